@@ -1,0 +1,36 @@
+"""Eigenscope's methods: arrays and tables in, typed results out.
+
+Names load on first use, so that a command pays only for the libraries it needs.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "InputError": "core.errors",
+    "read_study": "core.reading",
+    "load_example": "core.examples",
+    "Recipe": "core.preparation",
+    "default_recipe": "core.preparation",
+    "prepare": "core.preparation",
+    "Geometry": "core.geometry",
+    "embed": "core.embeddings",
+    "kappa_sweep": "core.evaluation",
+    "accuracy_by_dimension": "core.evaluation",
+    "rank_genes": "core.ranking",
+    "accuracy_by_gene_count": "core.ranking",
+    "GeneSelector": "core.ranking.selector",
+    "assess_group": "core.groups",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'core' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

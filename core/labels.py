@@ -1,0 +1,50 @@
+"""Class labels as integer codes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.errors import InputError
+
+UNLABELLED = -1
+
+# One entry per sample (list, array or Series), with None or NaN for unlabelled.
+Labels = Any
+
+
+@dataclass(frozen=True)
+class Classes:
+    """`codes[i]` indexes `names`, or is `UNLABELLED`. Every named class has a sample."""
+
+    codes: np.ndarray
+    names: tuple[str, ...]
+
+    @property
+    def labelled(self) -> np.ndarray:
+        return self.codes != UNLABELLED
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.codes[self.labelled], minlength=len(self.names))
+
+
+def encode_labels(labels: Labels, n_samples: int) -> Classes:
+    """Code labels in sorted order of their names, so that sample order does not matter."""
+    if isinstance(labels, Classes):
+        return labels
+    if labels is None:
+        return Classes(np.full(n_samples, UNLABELLED), ())
+    values = np.asarray(labels, dtype=object)
+    if values.shape != (n_samples,):
+        raise InputError(f"There are {values.size} labels for {n_samples} samples.")
+    codes, found = pd.factorize(values)
+    names, recode = np.unique([label_text(value) for value in found], return_inverse=True)
+    return Classes(np.append(recode, UNLABELLED)[codes], tuple(names.tolist()))
+
+
+def label_text(value: object) -> str:
+    """A label as users wrote it: a gap turns a column of 1 and 2 into 1.0 and 2.0."""
+    whole = isinstance(value, float) and value.is_integer()
+    return f"{value:.0f}" if whole else str(value)
