@@ -1,0 +1,147 @@
+"""What the columns of a sample sheet are likely to mean. Users can overrule every guess."""
+
+import re
+from typing import Literal
+
+import pandas as pd
+
+Kind = Literal["categorical", "numeric", "identifier", "constant"]
+Role = Literal["technical", "biological"]
+
+# Whole numbers with at most this many values are codes, such as a batch or a 0/1 event.
+MOST_CODES = 10
+MOST_LABEL_CLASSES = 50
+
+# In order of preference.
+LABEL_WORDS = (
+    "class", "label", "labels", "group", "grouping", "condition", "celltype", "subtype",
+    "diagnosis", "disease", "phenotype", "treatment", "genotype", "type", "status", "tissue",
+    "cluster", "clusters", "leiden", "louvain", "y",
+)  # fmt: skip
+SUBJECT_WORDS = {
+    "subject", "patient", "donor", "individual", "participant", "person", "mouse", "rat",
+    "animal", "volunteer", "case", "pair", "subj", "indiv", "usubj",
+}  # fmt: skip
+IDENTIFIER_WORDS = {"id", "identifier", "no", "nr", "num", "number", "code", "name", "barcode"}
+TECHNICAL_WORDS = {
+    "batch", "batches", "plate", "lane", "run", "flowcell", "chip", "slide", "well", "sentrix",
+    "date", "scan", "scanner", "operator", "technician", "center", "centre", "lab", "laboratory",
+    "platform", "instrument", "machine", "sequencer", "kit", "lot", "library", "lib", "chemistry",
+    "technical", "rin", "depth", "reads", "counts", "count", "umi", "umis", "mito", "mt",
+    "doublet", "plex", "tmt", "channel", "injection", "split", "pmi", "qc", "processing",
+    "extraction", "hybridization", "hybridisation", "dataset", "study", "cohort",
+}  # fmt: skip
+TECHNICAL_PHRASES = re.compile(
+    r"\bn (genes|features?)\b|\bn(feature|count)\b|\bsize factors?\b|\borig ident\b"
+    r"|^site$|\b(collection|source|clinical|study|sequencing) site\b"
+)
+BIOLOGICAL_PHRASES = re.compile(r"\b(blood|cell|wbc|platelet|node|mutation) counts?\b")
+TIME_WORDS = {"time", "days", "day", "months", "month", "years", "weeks", "followup", "futime"}
+ENDPOINTS = ("os", "overall", "survival", "surv", "dss", "pfs", "pfi", "dfs", "rfs", "efs", "dmfs")
+EVENT_WORDS = {"event", "dead", "death", "died", "deceased", "status", "vital", "fustat"}
+
+
+def column_kind(series: pd.Series) -> Kind:
+    """Whether a column holds groups, measurements, one name per sample, or a single value."""
+    values = series.dropna()
+    distinct = values.nunique()
+    if distinct <= 1:
+        return "constant"
+    if pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values):
+        whole = bool((values % 1 == 0).all())
+        codes = whole and distinct <= MOST_CODES and 2 * distinct <= len(values)
+        named_codes = whole and distinct < len(values) and _names_groups(series.name)
+        return "categorical" if codes or named_codes else "numeric"
+    # A sheet that labels two samples, one in each class, is not a list of names.
+    mostly_filled = 2 * len(values) > len(series)
+    return "identifier" if mostly_filled and distinct > 0.9 * len(values) else "categorical"
+
+
+def guess_label(obs: pd.DataFrame) -> str | None:
+    """The column most likely to hold the classes of interest."""
+
+    def preference(name: str) -> tuple[bool, int, bool, bool]:
+        words = name_words(name)
+        words.append("".join(words))
+        rank = min((LABEL_WORDS.index(w) for w in words if w in LABEL_WORDS), default=99)
+        numeric = pd.api.types.is_numeric_dtype(obs[name])
+        return guess_role(name, obs[name]) == "technical", rank, numeric, "sex" in words
+
+    candidates = [
+        name
+        for name in obs.columns
+        if column_kind(obs[name]) == "categorical"
+        and obs[name].nunique() <= MOST_LABEL_CLASSES
+        and not _names_subject(name)
+    ]
+    return min(candidates, key=preference, default=None)
+
+
+def guess_subject(obs: pd.DataFrame) -> str | None:
+    """The column that says which samples come from one patient, donor or animal."""
+    for name in obs.columns:
+        values = obs[name].dropna()
+        if _names_subject(name) and 3 <= values.nunique() < len(values):
+            return name
+    return None
+
+
+def guess_role(name: str, series: pd.Series) -> Role:
+    """Whether a column describes how samples were processed or what they are."""
+    words = name_words(name)
+    phrase = " ".join(words)
+    if BIOLOGICAL_PHRASES.search(phrase):
+        return "biological"
+    named = TECHNICAL_WORDS.intersection(words) or TECHNICAL_PHRASES.search(phrase)
+    dated = pd.api.types.is_datetime64_any_dtype(series)
+    return "technical" if named or dated or "batch" in phrase else "biological"
+
+
+def guess_survival(obs: pd.DataFrame) -> tuple[str, str] | None:
+    """The follow-up time column and the two-valued event column that goes with it."""
+    times = [name for name in obs.columns if _is_follow_up(name, obs[name])]
+    events = [name for name in obs.columns if _is_event(name, obs[name])]
+
+    def preference(pair: tuple[str, str]) -> tuple[bool, int, bool]:
+        time, event = (_endpoint(name) for name in pair)
+        vague = name_words(pair[1]) == ["status"]
+        return event is not None and time != event, 99 if time is None else time, vague
+
+    return min(((t, e) for t in times for e in events), key=preference, default=None)
+
+
+def name_words(name: object) -> list[str]:
+    """The lower-case words of a column name: `patientID_2` gives patient, id."""
+    return [w.lower() for w in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", str(name))]
+
+
+def _names_subject(name: object) -> bool:
+    """True for `patient` or `donor_id`, but not for `patient_age`."""
+    words = [w for w in name_words(name) if w not in IDENTIFIER_WORDS | {"bcr", "ch"}]
+    return len(words) == 1 and words[0].removesuffix("id") in SUBJECT_WORDS
+
+
+def _names_groups(name: object) -> bool:
+    words = set(name_words(name))
+    grouping = {"batch", "plate", "lane", "run", "class", "cluster", "clusters", "group", "y"}
+    return _names_subject(name) or bool(words & (grouping | {"leiden", "louvain", "label"}))
+
+
+def _endpoint(name: str) -> int | None:
+    """The position in `ENDPOINTS` of the outcome a name mentions; overall survival is 0."""
+    found = [ENDPOINTS.index(word) for word in name_words(name) if word in ENDPOINTS]
+    return (max(found) if max(found) > ENDPOINTS.index("surv") else 0) if found else None
+
+
+def _is_follow_up(name: str, series: pd.Series) -> bool:
+    words = set(name_words(name))
+    named = _endpoint(name) is not None or words & {"follow", "followup", "futime"}
+    plain = words == {"time"} or ("death" in words and words & TIME_WORDS)
+    numeric = pd.api.types.is_numeric_dtype(series)
+    return bool((named or plain) and numeric and series.nunique() > 5 and series.min() >= 0)
+
+
+def _is_event(name: str, series: pd.Series) -> bool:
+    words = set(name_words(name)) - set(ENDPOINTS) - {"ch", "is", "ind", "indicator"}
+    named = words <= EVENT_WORDS and (words or _endpoint(name) is not None)
+    return bool(named) and series.nunique() == 2
