@@ -1,0 +1,1 @@
+"""The two classifiers that judge embeddings and gene panels: a linear SVM and C4.5."""
