@@ -1,0 +1,110 @@
+"""Check a request, run its method, and give every result the same form."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from core.embeddings.results import Axes, Embedding, Request
+from core.embeddings.table import METHODS, Method
+from core.errors import InputError
+from core.geometry import Geometry
+from core.geometry.spectra import axis_signs, padded
+from core.labels import UNLABELLED, Classes, Labels, encode_labels
+
+
+def embed(
+    geometry: Geometry,
+    method: str,
+    dims: int = 3,
+    kappa: int = 10,
+    labels: Labels = None,
+    subjects: Labels = None,
+) -> Embedding:
+    """A picture of the samples.
+
+    LDA and MMP place each labelled sample by a fit that saw neither its label nor those of its
+    subject and near-duplicates, so classes look apart only if they can be predicted.
+    """
+    row, request = _checked(geometry, method, dims, kappa, labels)
+    return _finished(geometry, row, request, row.fit(geometry, request), kappa)
+
+
+def fit_embedding(
+    geometry: Geometry, method: str, dims: int = 3, kappa: int = 10, training_labels: Labels = None
+) -> Embedding:
+    """One fit on the given labels that places every sample: for scoring, not for pictures."""
+    row, request = _checked(geometry, method, dims, kappa, training_labels)
+    return _finished(geometry, row, request, row.fit(geometry, request), kappa)
+
+
+def _checked(
+    geometry: Geometry, method: str, dims: int, kappa: int, labels: Labels
+) -> tuple[Method, Request]:
+    if method not in METHODS:
+        raise InputError(f"There is no method {method!r}. Choose from {', '.join(METHODS)}.")
+    row = METHODS[method]
+    if reason := row.unavailable_reason:
+        raise InputError(reason)
+    dims = _counting_number(dims, "The number of dimensions")
+    kappa = min(_counting_number(kappa, "κ"), geometry.n - 1) if row.uses_kappa else 0
+    classes = _present(encode_labels(labels if row.uses_labels else None, geometry.n))
+    if row.uses_labels and len(classes.names) < 2:
+        found = f"every label is “{classes.names[0]}”" if classes.names else "no sample has a label"
+        raise InputError(
+            f"{row.short_title} needs at least two classes, but {found}. "
+            "Choose another label column, or a method that needs no labels."
+        )
+    return row, Request(dims, kappa, classes)
+
+
+def _counting_number(value: Any, what: str) -> int:
+    if not isinstance(value, Real) or not float(value).is_integer() or value < 1:
+        raise InputError(f"{what} must be a whole number of at least 1, not {value}.")
+    return int(float(value))
+
+
+def _present(classes: Classes) -> Classes:
+    """Without the classes that a caller's mask has left with no sample."""
+    found = classes.sizes > 0
+    if found.all():
+        return classes
+    recode = np.append(np.cumsum(found) - 1, UNLABELLED)
+    return Classes(recode[classes.codes], tuple(np.array(classes.names)[found].tolist()))
+
+
+def _finished(
+    geometry: Geometry, row: Method, request: Request, axes: Axes, asked_kappa: int
+) -> Embedding:
+    coords, notes = padded(axes.coords, request.dims), [*geometry.notes, *axes.notes]
+    if row.uses_kappa and request.kappa < asked_kappa:
+        notes.append(
+            f"κ was lowered from {asked_kappa} to {request.kappa}, because there are only "
+            f"{geometry.n} samples."
+        )
+    if geometry.exact or row.uses_kappa:
+        notes += _merge_identical(geometry.identical(), coords, move=not row.uses_labels)
+    if (filled := np.count_nonzero(coords.any(axis=0))) < request.dims:
+        notes.append(f"The samples fill only {filled} of the {request.dims} axes; the rest are 0.")
+    coords *= axis_signs(coords, geometry.ranks)
+    numbered = (f"{row.axis_prefix} {axis + 1}" for axis in range(len(axes.names), request.dims))
+    return Embedding(
+        coords,
+        row.name,
+        request.kappa if row.uses_kappa else None,
+        (*axes.names, *numbered),
+        axes.pieces,
+        axes.variance_shares,
+        tuple(notes),
+    )
+
+
+def _merge_identical(groups: np.ndarray, coords: np.ndarray, move: bool) -> list[str]:
+    """Put copies on one spot: a graph can tell them apart only by an arbitrary choice."""
+    sizes = np.bincount(groups)
+    if len(sizes) == len(groups):
+        return []
+    if move:
+        for axis in coords.T:
+            axis[:] = (np.bincount(groups, axis) / sizes)[groups]
+    return [f"{sizes[sizes > 1].sum():,} samples are exact duplicates of another, and overlap it."]

@@ -1,0 +1,109 @@
+"""The exact strategy: every squared distance, from one Gram product."""
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import lapack
+
+from core.errors import InputError
+from core.geometry.matrix import Profiles, slices
+from core.geometry.memo import Memo
+from core.geometry.spectra import NEGLIGIBLE, Eigenpairs, double_centred, leading_eigenpairs
+from core.geometry.ties import RANK_MASK, coarse_keys
+from core.limits import require_memory
+
+# Centring the product, not the genes, saves a copy and costs at most three of sixteen digits.
+HARMLESS_OFFSET = 1000.0
+ROUNDING = 2e-14
+
+
+class ExactSpace:
+    """Points known through their squared Euclidean distances."""
+
+    def __init__(self, squared: np.ndarray) -> None:
+        self.squared = squared
+        self._memo = Memo()
+
+    @classmethod
+    def of(cls, profiles: Profiles) -> "ExactSpace":
+        n = profiles.X.shape[0]
+        if n > 1000:
+            require_memory(6 * 8 * n * n, f"The exact geometry of {n:,} samples")
+        with np.errstate(over="ignore", invalid="ignore"):
+            products = _inner_products(profiles)
+        if not np.isfinite(products.trace()):
+            raise InputError("The values are too large to square. Rescale them or take logs.")
+        # A flat sample correlates with nothing: it gets a direction of its own.
+        products[profiles.flat, profiles.flat] += 1
+        return cls(_squared_distances(products))
+
+    @property
+    def gram(self) -> np.ndarray:
+        return self._memo.get("gram", lambda: double_centred(self.squared))
+
+    @property
+    def squared_radii(self) -> np.ndarray:
+        return self.gram.diagonal()
+
+    @property
+    def span(self) -> np.ndarray:
+        return self._memo.get("span", self._factorise)
+
+    def gram_times(self, vectors: np.ndarray) -> np.ndarray:
+        return self.gram @ vectors
+
+    def eigenpairs(self, count: int) -> Eigenpairs:
+        return leading_eigenpairs(self.gram, count)
+
+    def subset(self, indices: np.ndarray) -> "ExactSpace":
+        return ExactSpace(self.squared[indices][:, indices])
+
+    def squared_among(self, sets: np.ndarray) -> np.ndarray:
+        return self.squared.take(sets[:, :, None] * len(self.squared) + sets[:, None, :])
+
+    def nearest(self, k: int, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        # With the rank in a key's low bits, one sort of plain integers settles the ties too.
+        keys = coarse_keys(self.squared)
+        keys |= ranks
+        np.fill_diagonal(keys, np.iinfo(np.int64).max)
+        keys.partition(k - 1, axis=1)
+        indices = np.argsort(ranks)[np.sort(keys[:, :k], axis=1) & RANK_MASK]
+        return indices, np.take_along_axis(self.squared, indices, axis=1)
+
+    def _factorise(self) -> np.ndarray:
+        """Pivoted Cholesky gives coordinates for a small part of an eigensolver's cost."""
+        tolerance = NEGLIGIBLE * self.squared_radii.max()
+        factor, pivots, rank, _ = lapack.dpstrf(self.gram, tol=tolerance, lower=True)
+        return np.tril(factor[:, :rank])[np.argsort(pivots)]
+
+
+def _inner_products(profiles: Profiles) -> np.ndarray:
+    """Inner products of the samples about any origin near enough to keep their precision."""
+    X = profiles.X
+    if profiles.gain is None and _can_multiply_as_it_is(X):
+        products = X @ X.T
+        if products.trace() < HARMLESS_OFFSET * (products.trace() - products.sum() / len(X)):
+            return products
+    products = np.zeros((X.shape[0],) * 2)
+    for genes in slices(X.shape[1], X.shape[0], least=2048):
+        block = profiles.block(genes=genes)
+        block -= block.mean(axis=0)
+        products += block @ block.T
+    return products
+
+
+def _can_multiply_as_it_is(X: np.ndarray) -> bool:
+    if sparse.issparse(X) or X.dtype != np.float64 or not X.flags.forc:
+        return False
+    first, step = X[0], X[0] - X[-1]
+    return bool(first @ first < HARMLESS_OFFSET * (step @ step) / 2)
+
+
+def _squared_distances(products: np.ndarray) -> np.ndarray:
+    lengths = products.diagonal().copy()
+    sums = np.add.outer(lengths, lengths)
+    squared = products
+    squared *= -2
+    squared += sums
+    sums *= ROUNDING
+    squared[squared <= sums] = 0
+    return squared

@@ -1,0 +1,187 @@
+"""One matrix's geometry, behind the same names at every size."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy import sparse
+
+from core.errors import InputError
+from core.geometry import duplicates
+from core.geometry.exact import ExactSpace
+from core.geometry.graphs import undirected_graph
+from core.geometry.matrix import Matrix, Profiles, checked_matrix
+from core.geometry.memo import Memo
+from core.geometry.spectra import Eigenpairs, axis_signs, padded, settled_eigenpairs
+from core.geometry.ties import canonical_ranks
+
+T = TypeVar("T")
+
+METRICS = ("euclidean", "correlation")
+EXACT_SAMPLES = 4000
+# Requests are rounded up to these sizes, so that one result serves the smaller ones after it.
+FEWEST_NEIGHBOURS = 32
+FEWEST_AXES = 3
+
+
+class Geometry:
+    """Distances, neighbours and principal axes of the rows of `X`, each computed on first use.
+
+    Correlation distance is 1 - r; the Gram matrix and principal axes are then those of the
+    samples after each is centred and scaled to unit length. `X` is not copied, and must not
+    change afterwards. Returned arrays are shared and read-only. Safe to use from many threads.
+    """
+
+    def __init__(self, X: Any, metric: str = "euclidean", *, exact: bool | None = None) -> None:
+        if metric not in METRICS:
+            raise InputError(f"There is no distance {metric!r}. Choose {' or '.join(METRICS)}.")
+        self._source = checked_matrix(X)
+        self._rows: np.ndarray | None = None
+        self._parent: tuple[Geometry, np.ndarray] | None = None
+        self._memo = Memo()
+        self.metric = metric
+        self.n: int = self._source.shape[0]
+        self.n_genes: int = self._source.shape[1]
+        self.exact = True
+
+    @property
+    def X(self) -> Matrix:
+        return self._source if self._rows is None else self._source[self._rows]
+
+    @property
+    def profiles(self) -> Profiles:
+        """The points whose Euclidean geometry this is."""
+        build = Profiles.standardised if self.metric == "correlation" else Profiles
+        return self.cached("profiles", lambda: build(self.X))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        notes = []
+        if self.metric == "correlation" and (flat := len(self.profiles.flat)):
+            notes.append(
+                f"Samples with one value for every gene ({flat:,} here) have no correlation, "
+                "and count as unrelated to all others."
+            )
+        return tuple(notes)
+
+    @property
+    def gram(self) -> np.ndarray:
+        """Inner products of the centred samples, n x n. Exact geometries only."""
+        return self._space.gram
+
+    @property
+    def distances(self) -> np.ndarray:
+        """All distances in the chosen metric, n x n. Exact geometries only."""
+        return self.cached("distances", lambda: self.in_metric(self._space.squared))
+
+    @property
+    def span(self) -> np.ndarray:
+        """Centred coordinates, n x rank, in some orthonormal basis of the samples' span."""
+        return self._space.span
+
+    @property
+    def squared_radii(self) -> np.ndarray:
+        """Each sample's squared distance from the centre. The sum is that of all eigenvalues."""
+        return self._space.squared_radii
+
+    @property
+    def ranks(self) -> np.ndarray:
+        """A numbering of the samples that follows their values, for breaking ties."""
+        return self.cached(
+            "ranks",
+            lambda: canonical_ranks(self.squared_radii, lambda at: self.profiles.fingerprints(at)),
+        )
+
+    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Keep a result that depends on nothing but this geometry and `key`."""
+        return self._memo.get(key, compute)
+
+    def in_metric(self, squared: np.ndarray) -> np.ndarray:
+        """Squared Euclidean distances between profiles, as distances in the chosen metric."""
+        return squared / 2 if self.metric == "correlation" else np.sqrt(squared)
+
+    def gram_times(self, vectors: np.ndarray) -> np.ndarray:
+        """`gram @ vectors`, at any size."""
+        return self._space.gram_times(vectors)
+
+    def squared_among(self, sets: np.ndarray) -> np.ndarray:
+        """Squared Euclidean distances within each row of samples: m x k gives m x k x k."""
+        return self._space.squared_among(sets)
+
+    def neighbours(self, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each sample's `k` nearest others (at most n - 1) and their distances, nearest first."""
+        if k < 1:
+            raise InputError(f"The number of neighbours must be at least 1, not {k}.")
+        width = min(_rounded_up(k, FEWEST_NEIGHBOURS), self.n - 1)
+
+        def search() -> tuple[np.ndarray, np.ndarray]:
+            indices, squared = self._space.nearest(width, self.ranks)
+            return indices, self.in_metric(squared)
+
+        indices, distances = self.cached(("neighbours", width), search)
+        return indices[:, :k], distances[:, :k]
+
+    def graph(self, k: int) -> sparse.csr_array:
+        """1 where either sample is among the other's `k` nearest."""
+        indices, _ = self.neighbours(k)
+        return undirected_graph(indices, np.ones(indices.shape))
+
+    def principal(self, r: int) -> Eigenpairs:
+        """Unit principal axes (n x r) and their eigenvalues. Past the rank both are zero."""
+        count = _rounded_up(r, FEWEST_AXES)
+
+        def decompose() -> Eigenpairs:
+            vectors, values = settled_eigenpairs(self._space.eigenpairs, count, self.rank_form)
+            return padded(vectors * axis_signs(vectors, self.ranks), count), padded(values, count)
+
+        vectors, values = self.cached(("principal", count), decompose)
+        return vectors[:, :r], values[:r]
+
+    def rank_form(self, vectors: np.ndarray) -> np.ndarray:
+        """A quadratic form with no symmetry, to choose among equally good axes."""
+        return vectors.T @ (vectors * np.sqrt(self.ranks / self.n)[:, None])
+
+    def subset(self, indices: Any) -> "Geometry":
+        """The geometry of some samples (positions or a mask), without reading the genes again."""
+        indices = np.arange(self.n)[indices]
+        if len(indices) < 2:
+            raise InputError(f"At least 2 samples are needed, not {len(indices)}.")
+        part = object.__new__(Geometry)
+        part.__dict__.update(self.__dict__, n=len(indices), _memo=Memo(), _parent=(self, indices))
+        part._rows = indices if self._rows is None else self._rows[indices]
+        return part
+
+    def identical(self) -> np.ndarray:
+        """A group number per sample, shared by samples at distance zero."""
+
+        def group() -> np.ndarray:
+            indices, distances = self.neighbours(1)
+            return duplicates.linked_groups(indices, distances == 0)
+
+        return self.cached("identical", group)
+
+    def near_duplicates(self) -> np.ndarray:
+        """A group number per sample, shared by copies and by apparent replicates."""
+
+        def group() -> np.ndarray:
+            indices, distances = self.neighbours(duplicates.NEIGHBOURS)
+            lengths = np.sqrt(distances) if self.metric == "correlation" else distances
+            return duplicates.linked_groups(indices, duplicates.replicate_links(indices, lengths))
+
+        return self.cached("near duplicates", group)
+
+    @property
+    def _space(self) -> ExactSpace:
+        return self.cached("space", self._build_space)
+
+    def _build_space(self) -> ExactSpace:
+        if self._parent is not None:
+            parent, indices = self._parent
+            return parent._space.subset(indices)
+        return ExactSpace.of(self.profiles)
+
+
+def _rounded_up(count: int, least: int) -> int:
+    while least < count:
+        least *= 2
+    return least

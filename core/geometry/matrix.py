@@ -1,0 +1,92 @@
+"""The samples x genes matrix as a geometry reads it: checked, and a block at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from core.errors import InputError
+
+# A NumPy array of float32 or float64, or a SciPy CSR matrix.
+Matrix = Any
+
+BLOCK_VALUES = 2**21
+
+
+def checked_matrix(X: Any) -> Matrix:
+    """`X` as floats, copied only if it is not floats already."""
+    try:
+        X = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X)
+        if X.dtype not in (np.float32, np.float64):
+            X = X.astype(np.float64)
+    except (TypeError, ValueError):
+        raise InputError("The matrix must hold only numbers, in rows of equal length.") from None
+    if X.ndim != 2 or X.shape[0] < 2 or X.shape[1] < 1:
+        raise InputError(
+            f"A matrix of at least 2 samples (rows) and 1 gene is needed, not of shape {X.shape}."
+        )
+    with np.errstate(all="ignore"):
+        row_sums = X @ np.ones(X.shape[1], X.dtype)
+    if unusable := np.count_nonzero(~np.isfinite(row_sums)):
+        raise InputError(
+            f"{unusable:,} of the {X.shape[0]:,} samples have missing or infinite values. "
+            "Fill or drop them first, as the default preparation does."
+        )
+    return X
+
+
+def dense(block: Matrix) -> np.ndarray:
+    """A float64 copy that the caller may overwrite."""
+    if sparse.issparse(block):
+        return block.toarray().astype(np.float64, copy=False)
+    return np.array(block, dtype=np.float64)
+
+
+def slices(count: int, values_each: int, least: int = 1) -> Iterator[slice]:
+    """Cut `count` rows or columns into runs of about `BLOCK_VALUES` values."""
+    step = max(least, BLOCK_VALUES // max(values_each, 1))
+    return (slice(start, min(start + step, count)) for start in range(0, count, step))
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """The points whose Euclidean geometry is wanted: `(X - level) * gain`, row by row.
+
+    For correlation each row is centred and has unit length, so that a squared distance is
+    2(1 - r). For Euclidean distance `level` and `gain` are None and the points are `X`.
+    """
+
+    X: Matrix
+    level: np.ndarray | None = None
+    gain: np.ndarray | None = None
+
+    @classmethod
+    def standardised(cls, X: Matrix) -> "Profiles":
+        level, length = np.empty((2, X.shape[0]))
+        for rows in slices(*X.shape):
+            block = dense(X[rows])
+            varies = np.ptp(block, axis=1) > 0
+            level[rows] = block.mean(axis=1)
+            block -= level[rows, None]
+            length[rows] = np.sqrt(np.einsum("ij,ij->i", block, block)) * varies
+        return cls(X, level, np.divide(1, length, out=np.zeros_like(length), where=length > 0))
+
+    @property
+    def flat(self) -> np.ndarray:
+        """Positions of the samples that have no correlation, because no gene differs."""
+        return np.empty(0, int) if self.gain is None else np.flatnonzero(self.gain == 0)
+
+    def block(self, rows: Any = slice(None), genes: slice | None = None) -> np.ndarray:
+        block = dense(self.X[rows] if genes is None else self.X[rows, genes])
+        if self.level is not None and self.gain is not None:
+            block -= self.level[rows, None]
+            block *= self.gain[rows, None]
+        return block
+
+    def fingerprints(self, rows: np.ndarray) -> np.ndarray:
+        """One number per sample that depends on its values alone, and not on its position."""
+        weights = np.random.default_rng(0).standard_normal(self.X.shape[1])
+        parts = slices(len(rows), len(weights))
+        return np.concatenate([(self.block(rows[part]) * weights).sum(axis=1) for part in parts])
