@@ -24,9 +24,11 @@ def tune_c(
     kernel: np.ndarray, codes: np.ndarray, folds: Sequence[Fold], grid: Sequence[float] = C_GRID
 ) -> float:
     """The first C of the grid with the best cross-validated accuracy on the training kernel."""
+    if not folds:
+        return grid[len(grid) // 2]
     n_classes = int(codes.max()) + 1
 
-    def prepare(fold: Fold) -> Callable[[float], np.ndarray]:
+    def predictor(fold: Fold) -> Callable[[float], np.ndarray]:
         fitted, held = fold
         columns = kernel.take(fitted, axis=1)
         machine = _Machine(
@@ -34,7 +36,7 @@ def tune_c(
         )
         return lambda C: machine.margins(C).argmax(axis=1)
 
-    return best_setting(grid, folds, codes, prepare)
+    return best_setting(grid, [*map(predictor, folds)], [codes[held] for _, held in folds])
 
 
 def predict_tuned(

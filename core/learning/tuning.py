@@ -25,22 +25,18 @@ def tuning_folds(codes: np.ndarray, units: np.ndarray | None, seed: Any = 0) -> 
 
 def best_setting(
     grid: Sequence[float],
-    folds: Sequence[Fold],
-    codes: np.ndarray,
-    prepare: Callable[[Fold], Callable[[float], np.ndarray]],
+    predictors: Sequence[Callable[[float], np.ndarray]],
+    truths: Sequence[np.ndarray],
 ) -> float:
-    """The first setting with the best mean accuracy over the folds; with no fold, the middle one.
+    """The first setting with the best mean accuracy over the folds.
 
-    `prepare(fold)` gives a function from a setting to the held-out predictions. A setting is
-    abandoned as soon as it cannot win, which does not change the answer.
+    Each predictor maps a setting to one fold's held-out predictions. A setting is abandoned as
+    soon as it cannot win, which does not change the answer.
     """
-    if not folds:
-        return grid[len(grid) // 2]
-    trials = [(prepare(fold), codes[fold[1]]) for fold in folds]
     best, to_beat = grid[0], np.inf
     for setting in grid:
         error = 0.0
-        for predict, truth in trials:
+        for predict, truth in zip(predictors, truths, strict=True):
             if error >= to_beat:
                 break
             error += np.count_nonzero(predict(setting) != truth) / truth.size
