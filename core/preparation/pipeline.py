@@ -1,0 +1,129 @@
+"""Run a recipe on a study."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy import sparse
+
+from core.batches import correctable_batches, remove_batch_effect
+from core.errors import InputError
+from core.limits import require_memory
+from core.preparation import compressed, dense
+from core.preparation.cleaning import Cleaned, clean, fits_dense
+from core.preparation.defaults import FEWEST_GENES, default_recipe
+from core.preparation.recipe import Recipe
+from core.wording import counted
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+
+# A gene with more gaps than this would draw the filling, not the samples.
+MOST_GAPS_IN_PICTURES = 0.5
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """Matrices are samples x genes, dense or sparse; some may be one and the same object."""
+
+    samples: np.ndarray  # positions in study.obs
+    genes: np.ndarray  # positions in study.var
+    values: Any  # all kept genes: normalised, filled, corrected if asked, never scaled
+    uncorrected: Any  # the same before batch correction
+    embedding_input: Any  # the variable genes, scaled if asked
+    variable: np.ndarray  # their positions in `values`
+    scale: str  # of `values`: "log2", "ln", "linear" or "z"
+    depth: np.ndarray | None  # each sample's total in the file; None unless those are amounts
+    missing: np.ndarray  # each sample's share of missing values
+    notes: tuple[str, ...]
+
+
+def prepare(study: "AnnData", recipe: Recipe | None = None) -> Prepared:
+    """Apply `recipe`, or the study's default. The study is left as it was."""
+    if study.X is None or 0 in study.shape:
+        raise InputError("The study has no samples or no genes left to prepare.")
+    recipe = recipe or default_recipe(study)
+    unit = default_recipe(study).unit if recipe.unit == "auto" else recipe.unit
+    scale = "log2" if recipe.log or unit == "log10" else unit
+    if unit == "log10" and recipe.unit == "auto" and not recipe.log:
+        scale = "z"  # Values stay as they are, and no fold change is defined for base 10.
+    cleaned = clean(study, recipe, scale)
+    values, late_batches, batch_notes = _corrected(study, recipe, cleaned)
+    variable, chosen, gene_notes = _embedding_input(values, recipe, cleaned, late_batches)
+    amounts = unit == "linear" and len(cleaned.genes) >= FEWEST_GENES and cleaned.totals.min() > 0
+    return Prepared(
+        samples=cleaned.samples,
+        genes=cleaned.genes,
+        values=values,
+        uncorrected=cleaned.values,
+        embedding_input=chosen,
+        variable=variable,
+        scale=scale,
+        depth=cleaned.totals if amounts else None,
+        missing=cleaned.sample_gaps,
+        notes=cleaned.notes + batch_notes + gene_notes,
+    )
+
+
+def _corrected(
+    study: "AnnData", recipe: Recipe, cleaned: Cleaned
+) -> tuple[Any, np.ndarray | None, tuple[str, ...]]:
+    """Corrected values; or, if they would not fit, the batch codes to correct the pictures by."""
+    X = cleaned.values
+    if recipe.batch is None:
+        return X, None, ()
+    sheet = study.obs.iloc[cleaned.samples]
+    codes, notes = correctable_batches(sheet, recipe.batch, recipe.protected)
+    if not sparse.issparse(X) or fits_dense(X):
+        return remove_batch_effect(X, codes), None, notes
+    partial = (
+        "Batches are corrected in pictures and verdicts only, because correcting every gene "
+        "would fill in the zeros of this large sparse matrix."
+    )
+    return X, codes, (*notes, partial)
+
+
+def _embedding_input(
+    values: Any, recipe: Recipe, cleaned: Cleaned, batches: np.ndarray | None
+) -> tuple[np.ndarray, Any, tuple[str, ...]]:
+    variable, notes = np.arange(values.shape[1]), ()
+    if recipe.variable_genes is not None:
+        variable, notes = _most_variable(values, int(recipe.variable_genes), cleaned.gene_gaps)
+    chosen = values
+    if len(variable) < values.shape[1]:
+        chosen = values[:, variable] if sparse.issparse(values) else values.take(variable, axis=1)
+    if batches is not None:
+        chosen = remove_batch_effect(chosen, batches)
+    return variable, _standardised(chosen) if recipe.standardise else chosen, notes
+
+
+def _most_variable(values: Any, count: int, gaps: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
+    eligible, notes = np.flatnonzero(gaps <= MOST_GAPS_IN_PICTURES), []
+    if len(eligible) < max(FEWEST_GENES, len(gaps) // 10):
+        eligible = np.arange(len(gaps))
+    if patchy := len(gaps) - len(eligible):
+        notes.append(f"Pictures leave out {counted(patchy, 'gene')} missing in most samples.")
+    if count < len(eligible):
+        order = np.argsort(-_variances(values)[eligible], kind="stable")
+        eligible = np.sort(eligible[order[:count]])
+        notes.append(f"Pictures use the {count:,} most variable of {len(gaps):,} genes.")
+    return eligible, tuple(notes)
+
+
+def _variances(X: Any) -> np.ndarray:
+    return compressed.variances(X) if sparse.issparse(X) else dense.variances(X)
+
+
+def _standardised(X: Any) -> Any:
+    """Unit variance per gene. A sparse matrix is not centred; the geometry does that."""
+    spread = np.sqrt(_variances(X))
+    mean = np.asarray(X.mean(axis=0, dtype=float)).ravel()
+    # Rounding leaves a constant gene a tiny variance, which must not be blown up.
+    varies = spread > 16 * np.finfo(X.dtype).eps * np.abs(mean)
+    factor = np.divide(1, spread, out=np.zeros_like(spread), where=varies).astype(X.dtype)
+    if sparse.issparse(X):
+        return sparse.csr_matrix((X.data * factor[X.indices], X.indices, X.indptr), shape=X.shape)
+    require_memory(X.nbytes, "Scaling the genes")
+    scaled = X - mean.astype(X.dtype)
+    scaled *= factor
+    return scaled

@@ -1,0 +1,97 @@
+"""The settings of preparation, and how they read in words."""
+
+import math
+from dataclasses import dataclass
+from numbers import Real
+
+from core.errors import InputError
+
+UNITS = {
+    "auto": "Work it out",
+    "linear": "Linear",
+    "log2": "Log, base 2",
+    "ln": "Natural log",
+    "log10": "Log, base 10",
+    "z": "Z-scores or no scale",
+}
+NORMALISATIONS = {
+    "none": "None",
+    "ratios": "Depth, by median ratios",
+    "total": "Depth, by totals",
+    "median": "Equal medians",
+    "quantile": "Equal distributions",
+}
+DEPTH_NORMALISATIONS = ("ratios", "total")
+FILLS = {"median": "The gene's median", "low": "A low value", "zero": "Zero"}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Steps run in the order of these fields. The defaults change nothing that can be left."""
+
+    unit: str = "auto"  # what the file's values are; decides how fold changes are worked out
+    zero_is_missing: bool = False
+    normalise: str = "none"
+    depth: float = 1e6  # the total that depth normalisation scales to
+    floor: float | None = None
+    log: bool = False
+    offset: float = 0.0  # added before the log
+    fill: str = "median"
+    batch: str | None = None
+    protected: str | None = None  # classes that the correction must not erase; None: guessed
+    variable_genes: int | None = None
+    standardise: bool = False
+
+    def __post_init__(self) -> None:
+        for name, known in (("unit", UNITS), ("normalise", NORMALISATIONS), ("fill", FILLS)):
+            if (value := getattr(self, name)) not in tuple(known):
+                raise InputError(f"{name} must be one of {', '.join(known)}, not {value!r}.")
+        if not _is_number(self.depth) or not 1 <= self.depth <= 1e15:
+            raise InputError("The common depth must be a number from 1 to 1e15, such as 1000000.")
+        if not _is_number(self.offset) or self.offset < 0:
+            raise InputError("The amount added before the log must be a number, 0 or more.")
+        if self.floor is not None and not _is_number(self.floor):
+            raise InputError("The floor must be a number, or left empty for none.")
+        genes = self.variable_genes
+        if genes is not None and (not _is_number(genes) or genes < 2 or genes % 1):
+            raise InputError(
+                "The number of variable genes must be a whole number, 2 or more, "
+                "or left empty for all."
+            )
+
+    def describe(self) -> tuple[str, ...]:
+        """One sentence per step that does something."""
+        steps = [
+            self.zero_is_missing and "Zeros count as missing.",
+            self._normalisation(),
+            self.floor is not None and f"Values below {self.floor:g} are raised to it.",
+            self.log and f"Values become log2(x{f' + {self.offset:g}' if self.offset else ''}).",
+            self.unit == "log10" and not self.log and "Logs are converted to base 2.",
+        ]
+        if not any(steps):
+            steps.append("Values are used as in the file.")
+        steps += [
+            f"Any missing value is replaced by {FILLS[self.fill].lower()}.",
+            self.batch is not None
+            and f"Differences between the means of {self.batch} are removed.",
+            self.variable_genes is not None
+            and f"Pictures and verdicts use up to {self.variable_genes:,.0f} most variable genes.",
+            self.standardise and "For pictures and verdicts each gene is scaled to unit variance.",
+        ]
+        return tuple(step for step in steps if isinstance(step, str))
+
+    def _normalisation(self) -> str | None:
+        scaled = f"Samples are scaled to a common depth of {self.depth:,.0f}"
+        return {
+            "ratios": f"{scaled}, by their median ratio to the average sample.",
+            "total": f"{scaled}, by their totals.",
+            "median": "Samples are brought to the same median.",
+            "quantile": "Samples are given the same distribution of values.",
+        }.get(self.normalise)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+
+
+AS_IN_FILE = Recipe()
