@@ -1,0 +1,169 @@
+"""Which gene sets hold more of a group's markers than chance, given the genes measured."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, special
+
+from core.errors import InputError
+from core.groups.markers import Markers, false_discovery_rate
+
+MOST_MARKERS = 200
+MOST_MARKER_SHARE = 0.1
+FEWEST_IN_SET = 3
+FDR_LIMIT = 0.05
+COLUMNS = ["set", "direction", "overlap", "size", "expected", "p_value", "fdr", "genes"]
+
+
+@dataclass(frozen=True)
+class MatchedSets:
+    """Gene sets in terms of a study. Rows with the same symbols, such as probes, are one gene."""
+
+    set_names: tuple[str, ...]
+    gene_names: tuple[str, ...]
+    gene_of_row: np.ndarray
+    pair_sets: np.ndarray
+    pair_genes: np.ndarray
+
+
+@dataclass(frozen=True)
+class Enrichment:
+    """`table` has a row per set and direction ("higher" or "lower") with a marker, best first."""
+
+    table: pd.DataFrame
+    n_higher: int
+    n_lower: int
+    n_background: int
+    n_sets: int
+    notes: tuple[str, ...]
+
+
+def match_gene_sets(gene_sets: Mapping[str, Sequence[str]], *namings: Sequence[str]) -> MatchedSets:
+    """Match by whichever naming of the rows (symbols, identifiers) finds most, ignoring case.
+
+    A row named `A;B` is one gene, which belongs to every set that holds A or B.
+    """
+    listed = np.array([gene for genes in gene_sets.values() for gene in genes], dtype=object)
+    codes, spellings = pd.factorize(listed)
+    symbol_of_spelling, symbols = pd.factorize(np.array([_key(s) for s in spellings], dtype=object))
+    sets = np.repeat(np.arange(len(gene_sets)), [len(genes) for genes in gene_sets.values()])
+    holds = _incidence(sets, symbol_of_spelling[codes], (len(gene_sets), len(symbols)))
+    names, gene_of_row, named = max(
+        (_name_genes(naming, pd.Index(symbols)) for naming in namings), key=lambda m: m[2].nnz
+    )
+    if named.nnz == 0:
+        raise InputError(
+            f"No gene in these sets ({_examples(spellings)}) is named in the study "
+            f"({_examples(namings[0])}). Use a GMT file with the study's kind of gene name."
+        )
+    return MatchedSets(tuple(gene_sets), names, gene_of_row, *(holds @ named).nonzero())
+
+
+def enrich_markers(markers: Markers, matched: MatchedSets) -> Enrichment:
+    """Test the higher and the lower markers against every set, by the hypergeometric tail."""
+    shape = len(matched.set_names), len(matched.gene_names)
+    ranked = markers.ranked.assign(gene=lambda table: matched.gene_of_row[table.index])
+    # A gene with several probes is represented by its strongest.
+    ranked = ranked[ranked["gene"] >= 0].drop_duplicates("gene")
+    background = _incidence(matched.pair_sets, matched.pair_genes, shape)[:, ranked["gene"].array]
+    sizes = np.diff(background.indptr)
+    tested = np.flatnonzero(sizes >= FEWEST_IN_SET)
+    if tested.size == 0:
+        raise InputError(
+            f"No gene set holds {FEWEST_IN_SET} of the measured genes. Try other sets."
+        )
+    higher, lower = _marker_lists(ranked, markers.drawn)
+    set_names = np.array(matched.set_names, dtype=object)[tested]
+    gene_names = np.array(matched.gene_names, dtype=object)[ranked["gene"]]
+    table = pd.concat(
+        _test_sets(background[tested], chosen, gene_names).assign(set=set_names, direction=word)
+        for word, chosen in (("higher", higher), ("lower", lower))
+        if chosen.size or word == "higher"
+    )
+    table["fdr"] = false_discovery_rate(table["p_value"].to_numpy())
+    table = table[table["overlap"] > 0].sort_values("p_value", kind="stable", ignore_index=True)
+    notes = _notes(markers.drawn, len(sizes) - len(tested))
+    return Enrichment(table[COLUMNS], len(higher), len(lower), len(ranked), len(tested), notes)
+
+
+def hypergeometric_tail(hits: np.ndarray, sizes: np.ndarray, drawn: int, total: int) -> np.ndarray:
+    """The chance of at least `hits` from a set of `sizes`, in `drawn` picks out of `total`."""
+    distinct, which = np.unique(sizes, return_inverse=True)
+    counts, size = np.arange(drawn + 1), distinct[:, None]
+    ways = _log_choose(size, counts) + _log_choose(total - size, drawn - counts)
+    chances = np.exp(ways - _log_choose(np.array(total), np.array(drawn)))
+    return np.minimum(np.cumsum(chances[:, ::-1], axis=1)[:, ::-1][which, hits], 1)
+
+
+def _log_choose(n: np.ndarray, k: np.ndarray) -> np.ndarray:
+    """Minus infinity where k exceeds n."""
+    return special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(n - k + 1)
+
+
+def _marker_lists(ranked: pd.DataFrame, drawn: bool) -> tuple[np.ndarray, np.ndarray]:
+    most = max(min(MOST_MARKERS, int(MOST_MARKER_SHARE * len(ranked))), 1)
+    effect = ranked["effect"] if drawn else ranked["effect"].where(ranked["fdr"] < FDR_LIMIT)
+    return np.flatnonzero(effect > 0)[:most], np.flatnonzero(effect < 0)[:most]
+
+
+def _test_sets(holds: sparse.csr_array, chosen: np.ndarray, names: np.ndarray) -> pd.DataFrame:
+    found = holds[:, chosen]
+    found.sort_indices()
+    overlap, sizes, total = np.diff(found.indptr), np.diff(holds.indptr), holds.shape[1]
+    found_names = names[chosen][found.indices].tolist()
+    bounds = zip(found.indptr[:-1], found.indptr[1:], strict=True)
+    columns = {
+        "overlap": overlap,
+        "size": sizes,
+        "expected": sizes * len(chosen) / total,
+        "p_value": hypergeometric_tail(overlap, sizes, len(chosen), total),
+        "genes": [", ".join(found_names[start:stop]) for start, stop in bounds],
+    }
+    return pd.DataFrame(columns)
+
+
+def _name_genes(
+    naming: Sequence[str], symbols: pd.Index
+) -> tuple[tuple[str, ...], np.ndarray, sparse.csr_array]:
+    """The distinct genes, each row's gene (-1 if unnamed), and a symbols x genes incidence."""
+    genes: dict[frozenset[str], int] = {}
+    names, gene_of_row = [], np.full(len(naming), -1)
+    for row, name in enumerate(naming):
+        if keys := frozenset(map(_key, re.split(r";|///", name))) - {"", "---"}:
+            if keys not in genes:
+                genes[keys] = len(names)
+                names.append(name)
+            gene_of_row[row] = genes[keys]
+    found = symbols.get_indexer([key for keys in genes for key in keys])
+    owners = np.repeat(np.arange(len(genes)), [len(keys) for keys in genes])
+    named = _incidence(found[found >= 0], owners[found >= 0], (len(symbols), len(genes)))
+    return tuple(names), gene_of_row, named
+
+
+def _key(symbol: str) -> str:
+    """Upper case, and without the version of an Ensembl identifier."""
+    key = symbol.strip().upper()
+    return key.partition(".")[0] if re.match(r"ENS[A-Z]*\d{11}\.", key) else key
+
+
+def _incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(rows), dtype=bool), (rows, columns)), shape=shape)
+
+
+def _examples(names: Sequence[str]) -> str:
+    return "such as " + ", ".join(list(names[:3])) if len(names) else "there are none"
+
+
+def _notes(drawn: bool, too_small: int) -> tuple[str, ...]:
+    notes = []
+    if too_small:
+        notes.append(f"Sets with under {FEWEST_IN_SET} measured genes ({too_small:,}) are skipped.")
+    if drawn:
+        notes.append(
+            "Enrichment describes these markers. It is no evidence that the group is real: genes "
+            "of one pathway move together, so any cut through the samples can find some."
+        )
+    return tuple(notes)

@@ -1,0 +1,63 @@
+"""Every gene's AUC for a group: the chance that a member's value exceeds another sample's."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+# With this many on each side, an AUC's standard error is under 0.01.
+MOST_PER_SIDE = 2000
+_CELLS_AT_ONCE = 130_000
+
+
+def gene_auc(X: Any, inside: np.ndarray, batches: np.ndarray) -> np.ndarray:
+    """Ties count half, missing values not at all, and only pairs from one batch are compared."""
+    wins, pairs = np.zeros((2, X.shape[1]))
+    chosen = _subsample(inside)
+    for batch in np.intersect1d(batches[chosen & inside], batches[chosen & ~inside]):
+        rows = np.flatnonzero(chosen & (batches == batch))
+        columns = sparse.csc_array(X[rows]) if sparse.issparse(X) else None
+        width = max(_CELLS_AT_ONCE // len(rows), 32)
+        for start in range(0, X.shape[1], width):
+            genes = slice(start, start + width)
+            block = X[rows, genes] if columns is None else columns[:, genes].toarray()
+            block_wins, block_pairs = _count_wins(block.T, inside[rows])
+            wins[genes] += block_wins
+            pairs[genes] += block_pairs
+    return np.divide(wins, pairs, out=np.full_like(wins, np.nan), where=pairs > 0)
+
+
+def _subsample(inside: np.ndarray) -> np.ndarray:
+    chosen = np.zeros(len(inside), dtype=bool)
+    for side in (inside, ~inside):
+        chosen[np.random.default_rng(0).permutation(np.flatnonzero(side))[:MOST_PER_SIDE]] = True
+    return chosen
+
+
+def _count_wins(genes: np.ndarray, inside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Mann-Whitney U and the number of pairs, for each row.
+
+    Sorting values is several times faster than sorting positions, so each value carries its side
+    in its last binary digit. Rows with ties are sorted again with the digit flipped.
+    """
+    single = genes.dtype == np.float32
+    # Adding zero makes a contiguous copy, and turns -0.0 into 0.0.
+    values = np.add(genes, 0, order="C", dtype=np.float32 if single else np.float64)
+    bits = values.view(np.uint32 if single else np.uint64)
+    missing = np.isnan(values)
+    n_inside, n_measured = np.full((2, len(values)), [[inside.sum()], [len(inside)]])
+    bits |= 1
+    bits ^= ~inside
+    if missing.any():
+        values[missing] = np.nextafter(np.finfo(values.dtype).max, 0)  # Last, and not a member.
+        n_inside = n_inside - (missing & inside).sum(axis=1)
+        n_measured = n_measured - missing.sum(axis=1)
+    values.sort(axis=1)
+    ranks = np.arange(len(inside), dtype=bits.dtype)
+    rank_sums = np.einsum("ij,j->i", bits & 1, ranks).astype(np.float64)
+    tied = ((bits[:, 1:] ^ bits[:, :-1]) == 1).any(axis=1)
+    if tied.any():
+        flipped = bits[tied] ^ 1
+        flipped.view(values.dtype).sort(axis=1)
+        rank_sums[tied] = (rank_sums[tied] + np.einsum("ij,j->i", ~flipped & 1, ranks)) / 2
+    return rank_sums - n_inside * (n_inside - 1) / 2, n_inside * (n_measured - n_inside)
