@@ -1,0 +1,134 @@
+// The two permanent Plotly plots (3D and 2D), and where their points are on the screen.
+eigenscope.plot = (() => {
+  const { byId, numbers, painting, themeColour } = eigenscope;
+  const config = { displayModeBar: false, showSendToCloud: false, showTips: false, scrollZoom: true, doubleClick: "autosize", plotGlPixelRatio: Math.max(1.5, devicePixelRatio) };
+  let answer = null;
+  let points = null;
+  let homeCamera = null;
+
+  const is3d = () => Boolean(answer.figure.layout.scene);
+  const holder = () => byId(is3d() ? "plot-3d" : "plot-2d");
+  // Private to Plotly, which has no public projection. tests/browser/test_lasso.py guards it.
+  const scene = () => byId("plot-3d")._fullLayout?.scene?._scene;
+
+  function decode(trace) {
+    for (const key of ["x", "y", "z", "customdata"]) if (trace[key]?.bdata !== undefined) trace[key] = numbers(trace[key]);
+    if (trace.marker?.color.bdata) trace.marker.color = numbers(trace.marker.color);
+  }
+
+  function gather(traces) {
+    const joined = (Kind, part) => {
+      const all = new Kind(traces.reduce((sum, { x }) => sum + x.length, 0));
+      traces.reduce((start, trace) => (all.set(part(trace) ?? [], start), start + trace.x.length), 0);
+      return all;
+    };
+    const [x, y, z] = ["x", "y", "z"].map((key) => joined(Float32Array, (trace) => trace[key]));
+    return { x, y, z, samples: joined(Int32Array, (trace) => trace.customdata), colours: joined(Uint32Array, painting.colours) };
+  }
+
+  function range(values) {
+    let [low, high] = [Infinity, -Infinity];
+    for (const value of values) [low, high] = [value < low ? value : low, value > high ? value : high];
+    return [low, high];
+  }
+
+  // Plotly gets only the corners of a crowd, to set its axes; the overlay paints the points.
+  function corners(trace) {
+    const marker = { ...trace.marker, size: 0.01, symbol: "circle" };
+    if (typeof marker.color !== "string") marker.color = [marker.cmin, marker.cmax];
+    return { ...trace, marker, customdata: undefined, x: range(trace.x), y: range(trace.y), z: trace.z && range(trace.z) };
+  }
+
+  // The style sheet cannot reach into WebGL.
+  function themed(scene3d) {
+    for (const key of ["xaxis", "yaxis", "zaxis"]) {
+      scene3d[key].gridcolor = themeColour("--grid-3d");
+      scene3d[key].title.font.color = themeColour("--muted");
+    }
+    return { ...scene3d, camera: scene()?.getCamera() ?? eigenscope.view.all().camera ?? scene3d.camera };
+  }
+
+  async function draw(next, hidden) {
+    answer = next;
+    answer.figure.data.forEach(decode);
+    const traces = answer.figure.data.filter(({ legendgroup }) => !hidden.has(legendgroup));
+    points = gather(traces.filter(({ customdata }) => customdata));
+    byId("stage").dataset.dims = is3d() ? 3 : 2;
+    const { clientWidth: width, clientHeight: height } = holder();
+    const layout = { ...structuredClone(answer.figure.layout), width, height, showlegend: false, dragmode: "pan" };
+    if (is3d()) {
+      homeCamera = answer.figure.layout.scene.camera;
+      layout.scene = themed(layout.scene);
+    } else {
+      layout.uirevision = answer.frame;
+    }
+    const drawn = traces.map((trace) => (answer.crowd && trace.customdata ? corners(trace) : trace));
+    await Plotly.react(holder(), drawn, layout, config);
+  }
+
+  function multiply(a, b) {
+    return Array.from({ length: 16 }, (_, i) => [0, 1, 2, 3].reduce((sum, k) => sum + a[k * 4 + (i % 4)] * b[(i >> 2) * 4 + k], 0));
+  }
+
+  // The 4 x 4 matrix, by columns, from data to pixels of the stage.
+  function transform() {
+    if (!is3d()) {
+      const [x, y] = ["xaxis", "yaxis"].map((key) => {
+        const axis = holder()._fullLayout[key];
+        const [low, high] = axis.range;
+        const slope = ((key === "xaxis" ? 1 : -1) * axis._length) / (high - low);
+        return { slope, start: axis._offset - slope * (key === "xaxis" ? low : high) };
+      });
+      return [x.slope, 0, 0, 0, 0, y.slope, 0, 0, 0, 0, 0, 0, x.start, y.start, 0, 1];
+    }
+    const { glplot, dataScale: [sx, sy, sz] } = scene();
+    const { model, view, projection } = glplot.cameraParams;
+    const box = glplot.canvas.getBoundingClientRect();
+    const stage = byId("stage").getBoundingClientRect();
+    const [across, down] = [box.width / 2, box.height / 2];
+    const toPixels = [across, 0, 0, 0, 0, -down, 0, 0, 0, 0, 1, 0, box.left - stage.left + across, box.top - stage.top + down, 0, 1];
+    return [toPixels, projection, view, model, [sx, 0, 0, 0, 0, sy, 0, 0, 0, 0, sz, 0, 0, 0, 0, 1]].reduce(multiply);
+  }
+
+  // Points behind the camera get NaN, so that they are neither drawn nor lassoed.
+  function project({ x, y, z }) {
+    const m = transform();
+    const [across, down, depth] = [0, 1, 2].map(() => new Float32Array(x.length));
+    for (let i = 0; i < x.length; i++) {
+      const height = z ? z[i] : 0;
+      const w = m[3] * x[i] + m[7] * y[i] + m[11] * height + m[15];
+      depth[i] = w;
+      across[i] = w > 0 ? (m[0] * x[i] + m[4] * y[i] + m[8] * height + m[12]) / w : NaN;
+      down[i] = w > 0 ? (m[1] * x[i] + m[5] * y[i] + m[9] * height + m[13]) / w : NaN;
+    }
+    return { x: across, y: down, depth: is3d() ? depth : null };
+  }
+
+  // The visible samples in pixels. Those panned or zoomed out of the plotting area get NaN.
+  function onScreen() {
+    const placed = { ...points, ...project(points) };
+    const { clientWidth: w, clientHeight: h } = holder();
+    const area = is3d() ? { l: 0, t: 0, w, h } : holder()._fullLayout._size;
+    placed.x = placed.x.map((x, i) => (x < area.l || x > area.l + area.w || placed.y[i] < area.t || placed.y[i] > area.t + area.h ? NaN : x));
+    return placed;
+  }
+
+  function saveCamera() {
+    if (!answer || !is3d() || !scene()) return;
+    const round = (_, value) => (typeof value === "number" ? Number(value.toFixed(3)) : value);
+    const { eye, center } = scene().getCamera();
+    eigenscope.view.update({ camera: JSON.parse(JSON.stringify({ eye, center }, round)) });
+  }
+
+  eigenscope.actions.resetView = async () => {
+    await Plotly.relayout(holder(), is3d() ? { "scene.camera": homeCamera } : { "xaxis.autorange": true, "yaxis.autorange": true });
+    eigenscope.view.update({ camera: null });
+  };
+
+  return {
+    draw, is3d, scene, transform, project, onScreen, range, saveCamera,
+    answer: () => answer,
+    points: () => points,
+    ready: () => Boolean(answer && byId("stage").dataset.state !== "failed" && (is3d() ? scene()?.glplot : holder()._fullLayout)),
+  };
+})();

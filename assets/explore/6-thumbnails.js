@@ -1,0 +1,79 @@
+// The strip of six small pictures. They are plain canvases: a page gets few WebGL contexts.
+eigenscope.thumbnails = (() => {
+  const { byId, numbers, painting, plot } = eigenscope;
+  const MARGIN = 7;
+  const pictures = new Map();
+  const buttons = () => [...document.querySelectorAll(".thumbnail")];
+
+  function paint(button) {
+    const canvas = button.querySelector("canvas");
+    const pen = painting.context(canvas);
+    const picture = pictures.get(button.dataset.method);
+    if (!picture?.x || !plot.points()) return;
+    const { samples, colours } = plot.points();
+    const { view } = plot.answer().question;
+    const flip = view.method === button.dataset.method ? plot.answer().flip : [];
+    const spread = (values, size, reversed) => {
+      const [low, high] = plot.range(values);
+      return Float32Array.from(samples, (sample) => {
+        const share = high > low ? (values[picture.rows[sample]] - low) / (high - low) : 0.5;
+        return MARGIN + (reversed ? 1 - share : share) * (size - 2 * MARGIN);
+      });
+    };
+    const x = spread(picture.x, canvas.clientWidth, flip.includes(1));
+    const y = spread(picture.y, canvas.clientHeight, !flip.includes(2));
+    const many = samples.length > 1000;
+    const size = many ? 1.4 : (samples.length > 300 ? 1.2 : 1.9) * (canvas.clientHeight > 90 ? 1.3 : 1);
+    (many ? painting.splat : painting.dots)(pen, { x, y, samples, colours }, size, eigenscope.selection.mask());
+  }
+
+  function showScores() {
+    const scores = buttons().map(({ dataset }) => pictures.get(dataset.method)?.score);
+    const best = Math.max(...scores.map((score) => score?.value ?? -1));
+    buttons().forEach((button, i) => {
+      const label = button.querySelector(".score");
+      label.textContent = scores[i]?.text ?? "";
+      label.classList.toggle("best", scores[i]?.value === best);
+    });
+    const { sentence, definition } = scores.find(Boolean) ?? {};
+    const meaning = Object.assign(eigenscope.element("span", "term", sentence), { tabIndex: 0 });
+    meaning.dataset.tip = definition;
+    byId("score-meaning").replaceChildren(...(sentence ? [meaning] : []));
+  }
+
+  const load = eigenscope.newestOnly(async (question, superseded) => {
+    for (const button of buttons()) {
+      const { method, kappa: usesKappa } = button.dataset;
+      const key = JSON.stringify([question.scope, usesKappa === "True" && question.view.kappa]);
+      if (pictures.get(method)?.key === key) continue;
+      button.ariaBusy = true;
+      const answer = await eigenscope.post("explore/thumbnail", { ...question, view: { ...question.view, method } });
+      const picture = { key, score: answer.score, scope: JSON.stringify(question.scope) };
+      if (!answer.error) {
+        picture.rows = new Int32Array(plot.answer().studySize).fill(-1);
+        numbers(answer.samples).forEach((sample, row) => (picture.rows[sample] = row));
+        [picture.x, picture.y] = [numbers(answer.x), numbers(answer.y)];
+      }
+      pictures.set(method, picture);
+      Object.assign(button, { ariaBusy: false, title: answer.error ?? "" });
+      button.classList.toggle("unavailable", Boolean(answer.error));
+      paint(button);
+      showScores();
+      if (superseded()) return;
+    }
+  });
+
+  const repaint = () => buttons().forEach(paint);
+  document.addEventListener("eigenscope:selection", repaint);
+  eigenscope.actions.chooseMethod = (button) => eigenscope.set("method", { value: button.dataset.method });
+
+  return {
+    load,
+    show({ scope, view }) {
+      for (const [method, picture] of pictures) if (picture.scope !== JSON.stringify(scope)) pictures.delete(method);
+      for (const button of buttons()) button.ariaPressed = button.dataset.method === view.method;
+      repaint();
+      showScores();
+    },
+  };
+})();

@@ -1,0 +1,44 @@
+// The eigenplot's legend: a name selects its samples, and its mark hides them.
+eigenscope.legend = (() => {
+  const { actions, byId, element } = eigenscope;
+  const hidden = new Set();
+  let entries = [];
+  let lastDrawn = "";
+
+  function row({ name, count, colour, symbol }, index) {
+    const mark = element("button", `mark ${symbol}`);
+    mark.style.setProperty("--colour", colour);
+    mark.title = mark.ariaLabel = `${hidden.has(name) ? "Show" : "Hide"} ${name}`;
+    const label = Object.assign(element("button", "name", name), { title: `Select ${name} (Shift adds, Alt subtracts)` });
+    Object.assign(mark.dataset, { action: "hideClass", index });
+    Object.assign(label.dataset, { action: "selectClass", index });
+    const line = element("div", hidden.has(name) ? "hidden-class" : "");
+    line.append(mark, label, element("span", "count", count.toLocaleString("en")));
+    return line;
+  }
+
+  actions.hideClass = async ({ dataset: { index } }) => {
+    if (!hidden.delete(entries[index].name)) hidden.add(entries[index].name);
+    await eigenscope.redraw();
+    byId("legend").querySelector(`.mark[data-index="${index}"]`).focus();
+  };
+
+  actions.selectClass = ({ dataset }, event) => {
+    const { name, origin } = entries[dataset.index];
+    const { figure, studySize } = eigenscope.plot.answer();
+    const mask = new Uint8Array(studySize);
+    for (const trace of figure.data) if (trace.legendgroup === name) trace.customdata?.forEach((sample) => (mask[sample] = 1));
+    eigenscope.selection.choose(mask, origin, event.altKey ? "subtract" : event.shiftKey ? "add" : "lasso");
+  };
+
+  return {
+    hidden,
+    show(next) {
+      if (JSON.stringify(next) !== JSON.stringify(entries)) hidden.clear();
+      entries = next;
+      const drawn = JSON.stringify([entries, [...hidden]]);
+      if (drawn !== lastDrawn) byId("legend").replaceChildren(...entries.map(row));
+      lastDrawn = drawn;
+    },
+  };
+})();

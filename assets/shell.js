@@ -1,0 +1,80 @@
+// Tabs, theme, messages, and the state that the tabs share (see dashboard/shell.py).
+(() => {
+  const { actions, byId, element, set } = eigenscope;
+  const passed = {};
+  const root = document.documentElement;
+
+  const prefersDark = matchMedia("(prefers-color-scheme: dark)").matches;
+  root.dataset.theme = localStorage.getItem("eigenscope-theme") ?? (prefersDark ? "dark" : "light");
+
+  actions.switchTheme = () => {
+    root.dataset.theme = root.dataset.theme === "dark" ? "light" : "dark";
+    localStorage.setItem("eigenscope-theme", root.dataset.theme);
+    document.dispatchEvent(new Event("eigenscope:theme"));
+  };
+  actions.showTab = (button) => set("tab", { data: button.dataset.tab });
+  actions.clear = (button) => set(button.dataset.store, { data: null });
+  actions.closeToast = (toast) => toast.remove();
+
+  eigenscope.toast = (text, kind = "info") => {
+    byId("toast-box")?.remove();
+    const box = Object.assign(element("button", kind, text), { id: "toast-box", role: "alert", title: "Close" });
+    box.dataset.action = "closeToast";
+    document.body.append(box);
+    if (kind !== "error") setTimeout(() => box.remove(), 5000);
+  };
+
+  function showPane(tab) {
+    for (const button of document.querySelectorAll("#header [role=tab]")) {
+      button.ariaSelected = button.dataset.tab === tab;
+      byId(`${button.dataset.tab}-tab`).classList.toggle("shown", button.dataset.tab === tab);
+    }
+  }
+
+  const goTo = ({ study, tab }) => location.assign(`?${new URLSearchParams({ study, ...(tab && { tab }) })}`);
+
+  dash_clientside.shell = {
+    goTo,
+    chooseStudy(study) {
+      const view = eigenscope.view.all();
+      if (study && study !== view.study) goTo({ study, tab: view.tab });
+    },
+    toast: ({ text, kind }) => eigenscope.toast(text, kind),
+    select: ({ mask, origin }) => eigenscope.selection.choose(eigenscope.selection.unpack(mask), origin),
+
+    scope(label, subset, panel, revision, metric, scope) {
+      const next = { ...scope, label: label ?? null, subset: subset ?? null, panel: panel ?? null, revision, metric };
+      return JSON.stringify(next) === JSON.stringify(scope) ? dash_clientside.no_update : next;
+    },
+
+    syncLabel(shown, label, options) {
+      const { no_update, callback_context } = dash_clientside;
+      if (callback_context.triggered.some(({ prop_id }) => prop_id === "label.value")) {
+        return [no_update, shown || null];
+      }
+      const known = options.some(({ value }) => value === label);
+      const wanted = known ? label : "";
+      return [wanted === shown ? no_update : wanted, no_update];
+    },
+
+    passOn(tab, scope, kappa, selection, view) {
+      eigenscope.view.start(view);
+      const { label, subset, panel, metric } = scope;
+      eigenscope.view.update({ tab, label: label ?? "", subset, panel, metric, kappa });
+      showPane(tab);
+      for (const [name, value] of Object.entries({ scope, kappa, selection })) {
+        const id = `${tab}-${name}`;
+        const text = JSON.stringify(value ?? null);
+        if (text !== (passed[id] ?? JSON.stringify(dash_component_api.getLayout(id).props.data ?? null))) {
+          set(id, { data: value });
+        }
+        passed[id] = text;
+      }
+      if (!passed[tab]) set(`${tab}-mount`, { data: { ...eigenscope.view.all() } });
+      passed[tab] = true;
+    },
+  };
+
+  // Coming back through the browser's history must not show the study that was chosen on leaving.
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
+})();

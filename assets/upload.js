@@ -1,0 +1,82 @@
+// Streams chosen or dropped files to the server (see widgets.upload_zone).
+(() => {
+  const { actions, element, post, set } = eigenscope;
+
+  function sendFile(batch, name, file, onProgress) {
+    return new Promise((resolve) => {
+      // fetch reports no upload progress.
+      const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
+      request.upload.onprogress = ({ loaded }) => onProgress(loaded);
+      request.onloadend = () => resolve(request.response ?? { error: `${name} did not arrive. Try again.` });
+      request.open("PUT", `uploads/${batch}?${new URLSearchParams({ name })}`);
+      request.send(file);
+    });
+  }
+
+  async function upload(zone, files) {
+    if (files.length === 0) return;
+    const status = zone.querySelector(".upload-status");
+    const fail = (error) => status.replaceChildren(element("div", "message error", error));
+    const { batch, error } = await post("uploads", Object.fromEntries(files.map(([name, file]) => [name, file.size])));
+    if (error) return fail(error);
+    const bar = Object.assign(element("progress", ""), { max: files.reduce((sum, [, file]) => sum + file.size, 1) });
+    let sent = 0;
+    for (const [name, file] of files) {
+      status.replaceChildren(bar, element("span", "", `Uploading ${name}`));
+      const { error } = await sendFile(batch, name, file, (loaded) => (bar.value = sent + loaded));
+      if (error) return fail(error);
+      sent += file.size;
+    }
+    status.replaceChildren();
+    set(zone.dataset.upload, { data: batch });
+  }
+
+  async function filesUnder(entry) {
+    if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise((resolve) => entry.file(resolve))]];
+    const reader = entry.createReader();
+    const files = [];
+    for (let page; (page = await new Promise((resolve) => reader.readEntries(resolve))).length; ) {
+      for (const child of page) files.push(...(await filesUnder(child)));
+    }
+    return files;
+  }
+
+  actions.pickFiles = (button) => {
+    const input = Object.assign(element("input", ""), { type: "file", multiple: true });
+    input.webkitdirectory = Boolean(button.dataset.folder);
+    input.onchange = () =>
+      upload(button.closest("[data-upload]"), [...input.files].map((file) => [file.webkitRelativePath || file.name, file]));
+    input.click();
+  };
+
+  const carriesFiles = (event) => event.dataTransfer.types.includes("Files");
+  const markTarget = (zone) => document.querySelectorAll("[data-upload]").forEach((each) => each.classList.toggle("over", each === zone));
+
+  document.addEventListener("dragover", (event) => {
+    if (!carriesFiles(event)) return;
+    event.preventDefault();
+    markTarget(event.target.closest("[data-upload]"));
+  });
+
+  // Files dropped anywhere else are a new study: they go to the Data tab's first zone.
+  async function studyZone() {
+    set("tab", { data: "data" });
+    for (;;) {
+      const zone = document.querySelector("#data-tab [data-upload]");
+      if (zone) return zone;
+      await new Promise((resolve) => setTimeout(resolve, 50));
+    }
+  }
+
+  document.addEventListener("drop", async (event) => {
+    if (!carriesFiles(event)) return;
+    event.preventDefault();
+    markTarget(null);
+    const dropped = [...event.dataTransfer.items].filter(({ kind }) => kind === "file").map((item) => {
+      const entry = item.webkitGetAsEntry();
+      const file = item.getAsFile();
+      return entry?.isDirectory ? filesUnder(entry) : [[file.name, file]];
+    });
+    upload(event.target.closest("[data-upload]") ?? (await studyZone()), (await Promise.all(dropped)).flat());
+  });
+})();

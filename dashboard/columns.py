@@ -1,0 +1,61 @@
+"""The columns that samples can be labelled or coloured by: the sheet's, and the user's groups."""
+
+import numpy as np
+import pandas as pd
+
+from core.columns import column_kind
+from core.labels import encode_labels
+from dashboard.figures.theme import Style, styles
+from dashboard.storage.record import Group, Record
+
+ALL_GROUPS = "All groups"
+MOST_CLASSES = 100
+
+
+def group_column(name: str) -> str:
+    """The column that sets one group against the rest."""
+    return f"Group: {name}"
+
+
+def sample_columns(record: Record) -> pd.DataFrame:
+    """The sheet, then a column per group, then one with every group."""
+    names = record.study.obs_names
+    added = {group_column(group.name): _classes([group], names) for group in record.groups}
+    if len(record.groups) > 1:
+        added[ALL_GROUPS] = _classes(record.groups, names)
+    return record.study.obs.assign(**added)
+
+
+def drawn_columns(record: Record) -> set[str]:
+    """Columns that come from looking at the data."""
+    drawn = {group_column(group.name) for group in record.groups if group.drawn}
+    return drawn | {ALL_GROUPS} if drawn else drawn
+
+
+def is_continuous(column: pd.Series) -> bool:
+    return pd.api.types.is_numeric_dtype(column) and column_kind(column) not in (
+        "categorical",
+        "constant",
+    )
+
+
+def label_choices(columns: pd.DataFrame) -> list[str]:
+    return [
+        name
+        for name, column in columns.items()
+        if not is_continuous(column) and column.nunique() <= min(MOST_CLASSES, len(column) - 1)
+    ]
+
+
+def class_styles(column: pd.Series) -> dict[str, Style]:
+    """Pass the whole study's column, so that a class keeps its colour in every subset and tab."""
+    return styles(encode_labels(column, len(column)).names)
+
+
+def _classes(groups: list[Group], names: pd.Index) -> pd.Categorical:
+    """Where groups overlap, a sample goes to the smallest, so that nested groups stay visible."""
+    rest = "rest" if all(group.name != "rest" for group in groups) else "other samples"
+    values = np.full(len(names), rest, dtype=object)
+    for group in sorted(groups, key=lambda group: -len(group.samples)):
+        values[names.isin(group.samples)] = group.name
+    return pd.Categorical(values)

@@ -1,0 +1,1 @@
+"""The Explore tab: the eigenplot, its controls and the strip of thumbnails."""

@@ -1,0 +1,147 @@
+"""The column of controls beside the eigenplot."""
+
+import re
+from typing import Any
+
+import numpy as np
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
+
+from core.embeddings import METHODS
+from core.errors import InputError
+from dashboard.analysis import PICTURE_AXES, Analysis
+from dashboard.explore.picture import Picture
+from dashboard.page import gene_option, scope_state
+from dashboard.services import Services
+from dashboard.widgets import dropdown, field, notes, options, segmented, slider, term
+
+# Everything that the plot follows, by component id.
+SETTINGS = ("method", "kappa", "dims", "axis-x", "axis-y", "axis-z", "colour", "gene", "overlays")
+LARGEST_KAPPA = 50
+_MOST_MATCHES = 30
+
+KAPPA = (
+    "How many nearest samples each sample is joined to, for Isomap, LLE and Laplacian Eigenmaps. "
+    "Small values follow fine structure; large ones come closer to PCA."
+)
+DISTANCE = (
+    "Euclidean distance compares the values themselves. Correlation (1 − r) compares the shapes of "
+    "two profiles and ignores their level and spread."
+)
+OVERLAYS = {
+    "ellipses": term("Class ellipses", "Each ellipse holds about 95% of a bell-shaped class."),
+    "graph": term("Neighbour graph", "Joins two samples if either is among the other's κ nearest."),
+}
+
+
+def layout(analysis: Analysis, picture: Picture) -> html.Aside:
+    methods: Any = [
+        {
+            "label": html.Span(m.short_title, title=m.description),
+            "value": name,
+            "disabled": not m.available,
+        }
+        for name, m in METHODS.items()
+    ]
+    most = max(picture.kappa, min(LARGEST_KAPPA, analysis.record.study.n_obs - 1))
+    numbers = range(1, PICTURE_AXES + 1)
+    axes = [
+        field(f"{letter.upper()} axis", dropdown(f"axis-{letter}", numbers, axis))
+        for letter, axis in zip("xyz", picture.axes, strict=True)
+    ]
+    metrics = {"euclidean": "Euclidean", "correlation": "Correlation"}
+    overlays: Any = [{"label": label, "value": name} for name, label in OVERLAYS.items()]
+    controls = [
+        field(
+            "Method", dcc.RadioItems(methods, picture.method, id="method", className="segmented")
+        ),
+        field("Neighbours (κ)", slider("kappa", 2, most, 1, picture.kappa), KAPPA),
+        html.Div(id="kappa-curve"),
+        field("Colour by", dropdown("colour", _colours(analysis), picture.colour)),
+        field("Colour by gene", _gene_search(analysis, picture)),
+        html.Div(axes, className="row", id="axes"),
+        field("Distance", segmented("metric", metrics, analysis.scope.metric), DISTANCE),
+        dcc.Checklist(overlays, list(picture.overlays), id="overlays"),
+        html.Div(_preparation(analysis), id="prepared-as"),
+    ]
+    return html.Aside(controls, id="controls")
+
+
+def register(app: Dash, services: Services) -> None:
+    @app.callback(
+        Output("colour", "options"),
+        Output("prepared-as", "children"),
+        Input("scope", "data"),
+        prevent_initial_call=True,
+    )
+    def follow_scope(scope: dict[str, Any]) -> Any:
+        analysis = services.analysis(scope)
+        return options(_colours(analysis)), _preparation(analysis)
+
+    @app.callback(
+        Output("gene", "options"),
+        Input("gene", "search_value"),
+        State("gene", "value"),
+        scope_state(),
+        prevent_initial_call=True,
+    )
+    def search_genes(typed: str | None, chosen: int | None, scope: dict[str, Any]) -> Any:
+        if not typed:
+            return no_update
+        analysis = services.analysis(scope)
+        rows = [*_matches(analysis, typed), *np.flatnonzero(analysis.prepared.genes == chosen)]
+        return [gene_option(analysis, row) for row in dict.fromkeys(rows)]
+
+    app.clientside_callback(
+        ClientsideFunction("explore", "followLabel"),
+        Input("colour", "value"),
+        Input("colour", "options"),
+        State("scope", "data"),
+    )
+
+
+def _colours(analysis: Analysis) -> dict[str, str]:
+    return {name: name for name in analysis.all_columns} | {"": "Nothing"}
+
+
+def _gene_search(analysis: Analysis, picture: Picture) -> dcc.Dropdown:
+    try:
+        rows = (
+            [] if picture.gene is None else np.flatnonzero(analysis.prepared.genes == picture.gene)
+        )
+    except InputError:
+        rows = []
+    return dcc.Dropdown(
+        [gene_option(analysis, row) for row in rows],
+        picture.gene if len(rows) else None,
+        id="gene",
+        placeholder="Search name or description",
+        search_order="original",
+        labels={"no_options_found": "Type a gene's name or description"},
+    )
+
+
+def _matches(analysis: Analysis, typed: str) -> np.ndarray:
+    """Exact names first, then names that start so, then any mention."""
+
+    def index() -> Any:
+        genes = analysis.genes
+        texts = ";" + genes["name"] + ";" + genes["id"] + "; " + genes["description"]
+        return texts.str.lower().astype("string[pyarrow]")
+
+    texts = analysis.held("gene search", index, analysis.record.revision)
+    word = re.sub(r"\s+", " ", typed.strip().lower())
+    score = sum(
+        texts.str.contains(part, regex=False).to_numpy(int)
+        for part in (f";{word};", f";{word}", word)
+    )
+    return np.argsort(-score, kind="stable")[: min(_MOST_MATCHES, np.count_nonzero(score))]
+
+
+def _preparation(analysis: Analysis) -> html.Details:
+    try:
+        sentences = [*analysis.record.recipe.describe(), *analysis.prepared.notes]
+    except InputError as error:
+        sentences = [str(error)]
+    if excluded := len(analysis.record.excluded):
+        sentences.append(f"Samples excluded in the Data tab: {excluded}.")
+    return html.Details([html.Summary("How the values were prepared"), notes(sentences)])

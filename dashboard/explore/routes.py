@@ -1,0 +1,129 @@
+"""What the Explore tab asks for while a control is dragged.
+
+These are routes, not callbacks: Dash discards an answer once a newer question is asked, so nothing
+would be painted until the slider rested.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import flask
+import numpy as np
+import orjson
+
+from core.embeddings import METHODS, Embedding
+from core.errors import InputError
+from dashboard.analysis import Analysis
+from dashboard.explore.picture import CROWD, MOST_EDGES, Picture, details, draw, layers
+from dashboard.explore.scores import thumbnail_score
+from dashboard.figures.theme import typed
+from dashboard.jobs.job import Job, Progress
+from dashboard.services import Services
+from dashboard.view import View
+
+# These take seconds even on small studies, so they run in the worker, where they can be dropped.
+_ITERATIVE = ("tsne", "umap")
+
+
+def register(server: flask.Flask, services: Services) -> None:
+    def asked() -> tuple[dict[str, Any], Analysis, Picture]:
+        question = flask.request.get_json()
+        analysis = services.analysis(question["scope"])
+        return question, analysis, Picture.of(View(question["view"]), analysis)
+
+    @server.post("/explore/plot")
+    def plot() -> Any:
+        question, analysis, picture = asked()
+        embedding = _embedding(services, f"{question['page']} plot", analysis, picture)
+        if embedding is None:
+            return {"busy": f"Computing {METHODS[picture.method].short_title}…"}
+        if before := question.get("before"):
+            picture = _facing(analysis, picture, embedding, Picture.of(View(before), analysis))
+        return flask.Response(
+            orjson.dumps(_answer(analysis, picture, embedding)), mimetype="application/json"
+        )
+
+    @server.post("/explore/thumbnail")
+    def thumbnail() -> Any:
+        _, analysis, picture = asked()
+        embedding = analysis.embedding(picture.method, picture.kappa)
+        x, y = embedding.coords[:, :2].T
+        points = {"x": typed(x), "y": typed(y), "samples": typed(analysis.samples, "i4")}
+        return points | {"score": thumbnail_score(analysis, picture)}
+
+    @server.post("/explore/sample")
+    def sample() -> Any:
+        question, analysis, picture = asked()
+        rows = np.flatnonzero(analysis.samples == question["sample"])
+        return {"lines": details(analysis, picture, rows)[0] if len(rows) else []}
+
+
+def embedding_steps(analysis: Analysis, method: str, kappa: int) -> Iterator[Progress]:
+    yield Progress(1, result=analysis.embedding(method, kappa, dims=3))
+
+
+def _embedding(
+    services: Services, watcher: str, analysis: Analysis, picture: Picture
+) -> Embedding | None:
+    if picture.method not in _ITERATIVE:
+        services.jobs.withdraw(watcher)
+        return analysis.embedding(picture.method, picture.kappa)
+    if max(picture.axes[: picture.dims]) > 3:
+        raise InputError(
+            f"{METHODS[picture.method].short_title} has three axes. Choose from 1 to 3."
+        )
+    kappa = picture.kappa if METHODS[picture.method].uses_kappa else 10
+    job = Job(embedding_steps, analysis, method=picture.method, kappa=kappa)
+    progress = services.jobs.ask(watcher, job, wait=0.3)
+    if progress.error:
+        raise InputError(progress.error)
+    return progress.result
+
+
+def _facing(analysis: Analysis, picture: Picture, embedding: Embedding, before: Picture) -> Picture:
+    """Reverse the axes that would otherwise flip from the picture now on the screen."""
+    if before.method != picture.method or picture.method in _ITERATIVE:
+        return replace(picture, flip=())
+    shown = before.oriented(analysis.embedding(before.method, before.kappa))
+    agreement = np.einsum("ij,ij->j", shown - shown.mean(axis=0), embedding.coords)
+    return replace(picture, flip=tuple((np.flatnonzero(agreement < 0) + 1).tolist()))
+
+
+def _answer(analysis: Analysis, picture: Picture, embedding: Embedding) -> dict[str, Any]:
+    n_samples, record = len(analysis.samples), analysis.record
+    notes = [*embedding.notes]
+    if picture.method == "mds" and analysis.scope.metric == "euclidean" and not notes:
+        notes.append("With Euclidean distance, MDS is the same picture as PCA.")
+    if "graph" in picture.overlays and n_samples * picture.kappa > 2 * MOST_EDGES:
+        notes.append(f"At most {MOST_EDGES:,} of the graph's edges are drawn.")
+    names = analysis.names if record.groups else None
+    return {
+        "figure": draw(analysis, picture, embedding, hover=n_samples <= CROWD),
+        "crowd": n_samples > CROWD,
+        "studySize": record.study.n_obs,
+        "flip": picture.flip,
+        "title": _title(picture, embedding),
+        "subtitle": f"{n_samples:,} samples · {analysis.geometry.X.shape[1]:,} genes",
+        "notes": list(dict.fromkeys([*notes, *analysis.geometry.notes])),
+        "legend": [
+            {
+                "name": layer.name,
+                "count": len(layer.rows),
+                "origin": [picture.colour, layer.name] if layer.is_class else None,
+                **layer.style._asdict(),
+            }
+            for layer in layers(analysis, picture)
+            if layer.values is None
+        ],
+        "outlines": [
+            {"name": group.name, "mask": analysis.mask_text(names.isin(group.samples))}
+            for group in record.groups
+            if group.outlined and names is not None
+        ],
+    }
+
+
+def _title(picture: Picture, embedding: Embedding) -> str:
+    method = METHODS[picture.method]
+    return f"{method.title}, κ = {embedding.kappa}" if method.uses_kappa else method.title

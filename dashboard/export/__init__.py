@@ -1,0 +1,1 @@
+"""Taking results out: tables, the whole analysis, the report and scripts."""

@@ -1,0 +1,38 @@
+"""The CSV and xlsx buttons beside a table."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pandas as pd
+from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
+
+from dashboard.export.tables import table_csv, table_xlsx
+from dashboard.widgets import button
+
+WRITERS = {"csv": table_csv, "xlsx": table_xlsx}
+
+
+def table_buttons(name: str) -> html.Div:
+    buttons = [
+        button(format.upper(), f"{name}-{format}", "quiet", title="Save this table in full")
+        for format in WRITERS
+    ]
+    return html.Div([*buttons, dcc.Download(f"{name}-download")], className="tools")
+
+
+def serve_table(
+    app: Dash, name: str, states: Sequence[State], make: Callable[..., pd.DataFrame]
+) -> None:
+    """Answer the buttons of `table_buttons(name)` with `make(*states)`."""
+
+    @app.callback(
+        Output(f"{name}-download", "data"),
+        *(Input(f"{name}-{format}", "n_clicks") for format in WRITERS),
+        *states,
+        prevent_initial_call=True,
+    )
+    def download(*values: Any) -> Any:
+        if not any(values[: len(WRITERS)]):
+            return no_update
+        format = str(ctx.triggered_id).rpartition("-")[2]
+        return dcc.send_bytes(WRITERS[format](make(*values[len(WRITERS) :])), f"{name}.{format}")

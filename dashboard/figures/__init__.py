@@ -1,0 +1,1 @@
+"""Figures as pure functions of results. Each is a plain dict that Plotly draws."""

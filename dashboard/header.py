@@ -1,0 +1,104 @@
+"""The header (study, tabs, label column) and the banner that says what is left out."""
+
+from typing import Any
+
+from dash import ClientsideFunction, Dash, Input, Output, html
+
+from dashboard.analysis import Analysis
+from dashboard.columns import label_choices
+from dashboard.services import EXAMPLE_IDS, Services
+from dashboard.tabs import TITLES
+from dashboard.widgets import button, dropdown, field, options
+
+LABELS_DEFINITION = (
+    "The column that holds your classes. It colours the plot, trains LDA, scores the embeddings "
+    "and ranks the genes. Samples without a value count as unlabelled."
+)
+
+
+def layout(analysis: Analysis, services: Services) -> list[Any]:
+    tabs = [
+        button(title, kind="tab", role="tab", data_action="showTab", data_tab=name)
+        for name, title in TITLES.items()
+    ]
+    logo = html.Img(src="assets/icon.svg", alt="")
+    header = [
+        html.H1([logo, "Eigenscope"]),
+        html.Nav(tabs, role="tablist"),
+        html.Span(id="saved", role="status"),
+        field("Study", dropdown("study", _studies(services), analysis.record.id)),
+        field(
+            "Labels", dropdown("label", _labels(analysis), analysis.label or ""), LABELS_DEFINITION
+        ),
+        button("Upload", data_action="showTab", data_tab="data"),
+        button(
+            "◐",
+            "theme",
+            "quiet",
+            data_action="switchTheme",
+            aria_label="Switch light or dark theme",
+            title="Light or dark theme",
+        ),
+    ]
+    return [html.Header(header, id="header"), html.Div(_banner(analysis), id="banner")]
+
+
+def register(app: Dash, services: Services) -> None:
+    @app.callback(
+        Output("study", "options"),
+        Output("label", "options"),
+        Output("banner", "children"),
+        Input("scope", "data"),
+        prevent_initial_call=True,
+    )
+    def follow_scope(scope: dict[str, Any]) -> Any:
+        analysis = services.analysis(scope)
+        return options(_studies(services)), options(_labels(analysis)), _banner(analysis)
+
+    app.clientside_callback(
+        ClientsideFunction("shell", "chooseStudy"),
+        Input("study", "value"),
+        prevent_initial_call=True,
+    )
+    # The dropdown drops a value that is not yet among its options, so a store holds the truth.
+    app.clientside_callback(
+        ClientsideFunction("shell", "syncLabel"),
+        Output("label", "value"),
+        Output("label-column", "data"),
+        Input("label", "value"),
+        Input("label-column", "data"),
+        Input("label", "options"),
+        prevent_initial_call=True,
+    )
+
+
+def _studies(services: Services) -> dict[str, str]:
+    stored = {entry.id: entry.name for entry in services.store.entries()}
+    own = {id: name for id, name in stored.items() if id not in EXAMPLE_IDS}
+    return own | {id: f"{stored.get(id, ex.title)} (example)" for id, ex in EXAMPLE_IDS.items()}
+
+
+def _labels(analysis: Analysis) -> dict[str, str]:
+    return {name: name for name in label_choices(analysis.all_columns)} | {"": "No labels"}
+
+
+def _banner(analysis: Analysis) -> list[Any]:
+    lines = []
+    if analysis.subset:
+        column, value = analysis.subset
+        sentence = f"Only “{value}” ({column}) is shown, prepared and embedded on its own."
+        lines.append(
+            [sentence, button("Back to all samples", data_action="clear", data_store="subset")]
+        )
+    if analysis.panel:
+        sentence = f"Embedding with {analysis.panel.title}."
+        if analysis.panel.chosen_on:
+            sentence += " Hollow samples chose these genes, so judge by the filled ones."
+        lines.append(
+            [sentence, button("Back to all genes", data_action="clear", data_store="panel")]
+        )
+    if analysis.label_is_drawn:
+        lines.append(
+            ["These labels were drawn from the data, so their accuracy is no evidence for them."]
+        )
+    return [html.Div(line) for line in lines]

@@ -1,0 +1,1 @@
+"""Long work: generators stepped in one lasting worker process, and followed by the page."""

@@ -1,0 +1,125 @@
+"""Shares the worker between jobs in turns, and drops the jobs that nobody wants any more."""
+
+import multiprocessing
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dashboard.jobs import worker
+from dashboard.jobs.job import Job, Progress
+
+# A page that has not asked for this long was closed. Browsers slow hidden pages to once a minute.
+_ABANDONED_SECONDS = 90
+# Restarting the worker costs about this much, so a superseded step may run that long.
+_GRACE_SECONDS = 2
+_MOST_CRASHES = 2
+
+
+@dataclass
+class _Task:
+    order: worker.Order
+    progress: Progress
+    last_turn: float = 0
+    crashes: int = 0
+
+
+class Scheduler:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._tasks: dict[str, _Task] = {}
+        self._watchers: dict[str, tuple[str, float]] = {}
+        self._changed = threading.Condition()
+        self._closed = False
+        self._process: Any = None
+        self._pipe: Any = None
+        self._thread = threading.Thread(target=self._run, name="jobs", daemon=True)
+        self._thread.start()
+
+    def ask(self, watcher: str, job: Job, wait: float = 0.1) -> Progress:
+        """The job's progress, starting it if need be. It supersedes `watcher`'s earlier job."""
+        with self._changed:
+            self._watchers[watcher] = job.key, time.monotonic()
+            task = self._tasks.get(job.key)
+        if task is None and (result := job.analyses[0].cache.read(job.key)) is not None:
+            return Progress(1, result=result, done=True)
+        with self._changed:
+            scopes = tuple(analysis.scope for analysis in job.analyses)
+            order = worker.Order(job.key, job.work, scopes, job.settings)
+            asked = self._tasks.setdefault(job.key, task or _Task(order, Progress(0, "Starting")))
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: asked.progress.done, wait)
+            if asked.progress.error:
+                # Forgotten once told, so that asking again tries again.
+                self._tasks.pop(job.key, None)
+            return asked.progress
+
+    def withdraw(self, watcher: str) -> None:
+        with self._changed:
+            self._watchers.pop(watcher, None)
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        self._thread.join()
+
+    def _run(self) -> None:
+        while task := self._next_task():
+            progress = self._give_turn(task)
+            with self._changed:
+                task.progress, task.last_turn = progress, time.monotonic()
+                self._changed.notify_all()
+        self._stop_worker()
+
+    def _next_task(self) -> _Task | None:
+        with self._changed:
+            while not self._closed:
+                if waiting := self._unfinished().values():
+                    return min(waiting, key=lambda task: task.last_turn)
+                self._changed.wait(_ABANDONED_SECONDS)
+        return None
+
+    def _unfinished(self) -> dict[str, _Task]:
+        with self._changed:
+            oldest = time.monotonic() - _ABANDONED_SECONDS
+            self._watchers = {name: ask for name, ask in self._watchers.items() if ask[1] > oldest}
+            wanted = {key for key, _ in self._watchers.values()}
+            self._tasks = {key: task for key, task in self._tasks.items() if key in wanted}
+            return {key: task for key, task in self._tasks.items() if not task.progress.done}
+
+    def _give_turn(self, task: _Task) -> Progress:
+        try:
+            if self._process is None:
+                self._start_worker()
+            self._pipe.send((task.order, set(self._unfinished())))
+            grace_ends = time.monotonic() + _GRACE_SECONDS
+            while not self._pipe.poll(0.1):
+                dropped = task.order.key not in self._unfinished()
+                if self._closed or (dropped and time.monotonic() > grace_ends):
+                    self._stop_worker()
+                    return task.progress
+            return self._pipe.recv()
+        except (EOFError, OSError):
+            self._stop_worker()
+            task.crashes += 1
+            if task.crashes <= _MOST_CRASHES:
+                return task.progress
+            reason = "This kept stopping, probably for lack of memory. Try fewer samples or genes."
+            return Progress(1, done=True, error=reason)
+
+    def _start_worker(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, theirs = context.Pipe()
+        process = context.Process(target=worker.serve, args=(theirs, self._home), daemon=True)
+        process.start()
+        self._process = process
+        theirs.close()
+
+    def _stop_worker(self) -> None:
+        if self._process is not None:
+            self._process.kill()
+            self._process.join()
+            self._pipe.close()
+            self._process = None

@@ -1,0 +1,91 @@
+"""The worker process. It advances whichever job the scheduler names, for a short while."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from core.errors import InputError
+from dashboard.analysis import Analysis, Scope
+from dashboard.jobs.job import Job, Progress, Work
+from dashboard.storage.cache import Cache
+from dashboard.storage.store import Store
+
+TURN_SECONDS = 0.25
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Order:
+    """A job in a form that crosses the pipe: identifiers and settings, never a matrix."""
+
+    key: str
+    work: Work
+    scopes: tuple[Scope, ...]
+    settings: dict[str, Any]
+
+
+def serve(pipe: Connection, home: Path) -> None:
+    _stay_in_background()
+    store, cache = Store(home), Cache(home / "cache")
+    running: dict[str, tuple[Iterator[Progress], Progress]] = {}
+    while True:
+        try:
+            order, wanted = pipe.recv()
+        except EOFError:
+            return
+        running = {key: state for key, state in running.items() if key in wanted}
+        steps, last = running.get(order.key) or (_steps(order, store, cache), Progress(0))
+        progress = _take_turn(steps, last)
+        running[order.key] = steps, progress
+        pipe.send(progress)
+
+
+def _steps(order: Order, store: Store, cache: Cache) -> Iterator[Progress]:
+    analyses = [Analysis(store.load(scope.study), scope, cache) for scope in order.scopes]
+    job = Job(order.work, *analyses, **order.settings)
+    if job.key != order.key:
+        raise InputError("The study was changed in another window. Reload the page.")
+    progress = Progress(0)
+    for progress in job.steps():
+        yield progress
+    cache.write(job.key, progress.result)
+
+
+def _take_turn(steps: Iterator[Progress], progress: Progress) -> Progress:
+    end = time.monotonic() + TURN_SECONDS
+    try:
+        for progress in steps:
+            if time.monotonic() > end:
+                return progress
+    except InputError as error:
+        return Progress(1, done=True, error=str(error))
+    except Exception as error:
+        log.exception("A job failed")
+        return Progress(1, done=True, error=f"This could not be computed ({error!r}).")
+    return replace(progress, share=1, done=True)
+
+
+def _stay_in_background() -> None:
+    """Leave the processor to the plot, leave Ctrl-C to the server, and never outlive it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threadpool_limits(max(1, (os.cpu_count() or 2) - 1))
+    if hasattr(os, "nice"):
+        os.nice(5)
+
+    def end_with_server() -> None:
+        if server := multiprocessing.parent_process():
+            server.join()
+            os._exit(0)
+
+    threading.Thread(target=end_with_server, daemon=True).start()

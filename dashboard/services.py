@@ -1,0 +1,47 @@
+"""The store, cache and worker behind one running dashboard."""
+
+import threading
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from core.examples import EXAMPLES, load_example
+
+from dashboard.analysis import Analysis, Scope
+from dashboard.jobs.scheduler import Scheduler
+from dashboard.storage.cache import Cache
+from dashboard.storage.record import Record
+from dashboard.storage.store import Entry, Store
+from dashboard.storage.uploads import Uploads
+
+EXAMPLE_IDS = {f"example-{key}": example for key, example in EXAMPLES.items()}
+FIRST_EXAMPLE = "example-khan"
+
+
+class Services:
+    def __init__(self, home: Path) -> None:
+        self.store = Store(home)
+        self.uploads = Uploads(home / "uploads")
+        self.cache = Cache(home / "cache")
+        self.jobs = Scheduler(home)
+        self._adding_example = threading.Lock()
+
+    def analysis(self, scope: dict[str, Any]) -> Analysis:
+        """The analysis for a scope as the browser sends it."""
+        return Analysis(self.store.load(scope["study"]), Scope(**scope), self.cache)
+
+    def entry(self, study_id: str | None) -> Entry:
+        """The named study, else the last one used. An example is stored when first opened."""
+        with self._adding_example:
+            entries = {entry.id: entry for entry in self.store.entries()}
+            if study_id is None or study_id not in entries.keys() | EXAMPLE_IDS.keys():
+                study_id = next(iter(entries), FIRST_EXAMPLE)
+            if study_id in entries:
+                return entries[study_id]
+            example = EXAMPLE_IDS[study_id]
+            record = replace(Record.of(load_example(example.key), example.title), id=study_id)
+            self.store.add(record, view={"label": example.label or ""})
+        return self.entry(study_id)
+
+    def close(self) -> None:
+        self.jobs.close()

@@ -1,0 +1,103 @@
+"""Computed results, in memory and on disk. Bounded, and safe to delete at any time."""
+
+import hashlib
+import logging
+import shutil
+import sqlite3
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import diskcache
+import psutil
+
+import core
+from dashboard.storage.codec import decode, encode
+from dashboard.storage.memory import Memory
+
+T = TypeVar("T")
+
+DISK_BYTES = 2**30
+_DISK_FAULTS = (OSError, sqlite3.Error, diskcache.Timeout)
+
+log = logging.getLogger(__name__)
+
+
+class BytesOnly(diskcache.Disk):
+    """diskcache unpickles whatever its folder holds; this reads text keys and bytes alone."""
+
+    def get(self, key: Any, raw: bool) -> Any:
+        return key
+
+    def fetch(self, mode: int, filename: str, value: Any, read: bool) -> bytes:
+        if mode not in (diskcache.core.MODE_RAW, diskcache.core.MODE_BINARY):
+            raise ValueError("the cache holds bytes only")
+        return super().fetch(mode, filename, value, read)
+
+
+class Cache:
+    """With no folder, results stay in memory."""
+
+    def __init__(self, folder: Path | None = None, disk_bytes: int = DISK_BYTES) -> None:
+        self._folder, self._disk_bytes = folder, disk_bytes
+        self._disk: diskcache.Cache | None = None
+        self._opening = threading.Lock()
+        self._version = code_version() if folder else ""
+        self.results = Memory(max_bytes=2**27, max_entries=1024)
+        # Prepared matrices and geometries: too large to write, and quick to make again.
+        self.working = Memory(max_bytes=psutil.virtual_memory().total // 12, max_entries=64)
+
+    def get(self, key: str, compute: Callable[[], T]) -> T:
+        def from_disk() -> T:
+            result = self.read(key)
+            if result is None:
+                result = compute()
+                self.write(key, result)
+            return result
+
+        return self.results.get(key, from_disk)
+
+    def read(self, key: str) -> Any:
+        """The result on disk, or None. A damaged entry is a miss, and is then overwritten."""
+        try:
+            content = self._on_disk(lambda disk: disk.get(self._version + key))
+            return None if content is None else decode(content)
+        except Exception:
+            log.debug("Ignored a damaged cache entry", exc_info=True)
+            return None
+
+    def write(self, key: str, result: Any) -> None:
+        if self._folder is not None:
+            content = encode(result)
+            self._on_disk(lambda disk: disk.set(self._version + key, content))
+
+    def _on_disk(self, action: Callable[[diskcache.Cache], Any]) -> Any:
+        if self._folder is None:
+            return None
+        try:
+            return action(self._open(self._folder))
+        except _DISK_FAULTS:
+            log.debug("Emptied the cache after a fault", exc_info=True)
+            with self._opening:
+                self._disk = None
+                shutil.rmtree(self._folder, ignore_errors=True)
+            return None
+
+    def _open(self, folder: Path) -> diskcache.Cache:
+        with self._opening:
+            if self._disk is None or not folder.is_dir():
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                self._disk = diskcache.Cache(
+                    str(folder), 5, BytesOnly, size_limit=self._disk_bytes, sqlite_synchronous=0
+                )
+            return self._disk
+
+
+def code_version() -> str:
+    """A hash of the source, so that no result outlives the code that made it."""
+    content = hashlib.sha256()
+    for package in (Path(core.__file__).parent, Path(__file__).parents[1]):
+        for path in sorted(package.rglob("*.py")):
+            content.update(path.read_bytes())
+    return content.hexdigest()[:16]

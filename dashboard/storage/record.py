@@ -1,0 +1,93 @@
+"""A study together with everything the user has decided about it."""
+
+import hashlib
+import secrets
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import orjson
+import pandas as pd
+from anndata import AnnData
+from scipy import sparse
+
+from core.columns import guess_subject
+from core.preparation import Recipe, default_recipe
+
+
+@dataclass(frozen=True)
+class Group:
+    """Named samples. A `drawn` group was picked by looking at the data, so is no evidence."""
+
+    name: str
+    samples: list[str]
+    drawn: bool = True
+    outlined: bool = True
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Genes to embed with (positions in the study), and the samples whose labels chose them."""
+
+    title: str
+    genes: list[int]
+    chosen_on: list[str]
+
+
+@dataclass(frozen=True)
+class Record:
+    """`study` holds the values as uploaded; the other fields say what to do with them."""
+
+    study: AnnData
+    name: str
+    matrix_hash: str
+    recipe: Recipe
+    subject: str | None = None
+    roles: dict[str, str] = field(default_factory=dict)
+    excluded: list[str] = field(default_factory=list)
+    groups: list[Group] = field(default_factory=list)
+    panels: dict[str, Panel] = field(default_factory=dict)
+    gene_sets: dict[str, list[str]] = field(default_factory=dict)
+    id: str = field(default_factory=lambda: secrets.token_hex(6))
+    revision: int = 0
+
+    @classmethod
+    def of(cls, study: AnnData, name: str) -> "Record":
+        """A newly read study with the default decisions."""
+        return cls(
+            study=study,
+            name=name,
+            matrix_hash=matrix_hash(study.X),
+            recipe=default_recipe(study),
+            subject=guess_subject(study.obs),
+        )
+
+
+def matrix_parts(matrix: Any) -> dict[str, np.ndarray]:
+    """The plain arrays that make up a dense or sparse matrix."""
+    if not sparse.issparse(matrix):
+        return {"values": np.ascontiguousarray(matrix)}
+    rows = matrix.tocsr()
+    return {"data": rows.data, "indices": rows.indices, "indptr": rows.indptr}
+
+
+def matrix_hash(matrix: Any) -> str:
+    """SHA-256 of the matrix's shape, type and values."""
+    content = hashlib.sha256(f"{matrix.shape} {matrix.dtype}".encode())
+    for part in matrix_parts(matrix).values():
+        content.update(part.data)
+    return content.hexdigest()
+
+
+def fingerprint(*parts: Any) -> str:
+    """A short key for settings, arrays and tables."""
+    options = orjson.OPT_SORT_KEYS | orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_NON_STR_KEYS
+    return hashlib.sha256(orjson.dumps(parts, _plain, options)).hexdigest()[:32]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, pd.DataFrame | pd.Series):
+        rows = pd.util.hash_pandas_object(value, index=False).to_numpy()
+        columns = value.dtypes.to_dict() if isinstance(value, pd.DataFrame) else None
+        return [str(columns), hashlib.sha256(rows.tobytes()).hexdigest()]
+    return value.tolist()

@@ -1,0 +1,16 @@
+"""Tables as Parquet bytes."""
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+
+def table_to_bytes(table: pd.DataFrame) -> bytes:
+    sink = pa.BufferOutputStream()
+    pq.write_table(pa.Table.from_pandas(table, nthreads=1), sink)
+    return bytes(sink.getvalue())
+
+
+def table_from_bytes(content: bytes) -> pd.DataFrame:
+    table = pq.ParquetFile(pa.BufferReader(content)).read(use_threads=False)
+    return table.to_pandas(use_threads=False)

@@ -1,0 +1,57 @@
+"""Files on their way in. Each upload is a private folder, written as the bytes arrive."""
+
+import re
+import secrets
+import shutil
+import time
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from core.errors import InputError
+from core.limits import require_within
+
+_KEPT_SECONDS = 24 * 3600
+
+
+class Uploads:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def begin(self, sizes: dict[str, int]) -> str:
+        """Check the announced files against the limit, before any is sent. Returns a batch id."""
+        what = next(iter(sizes)) if len(sizes) == 1 else "The upload"
+        require_within("upload_bytes", sum(sizes.values()), what)
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        for old in self._folder.iterdir():
+            if old.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                shutil.rmtree(old, ignore_errors=True)
+        batch = secrets.token_hex(8)
+        (self._folder / batch).mkdir(mode=0o700)
+        return batch
+
+    def receive(self, batch: str, name: str, size: int, stream: IO[bytes]) -> None:
+        """Write one file. `name` may hold folders, as it does when a folder is dropped."""
+        arrived = sum(path.stat().st_size for path in self.files(batch))
+        require_within("upload_bytes", arrived + size, "The upload")
+        parts = [re.sub(r"[\\:\x00]", "_", part) for part in PurePosixPath(name).parts]
+        if not parts or {"/", "//", ".."} & set(parts):
+            raise InputError(f"{name!r} is not a usable file name. Rename the file.")
+        target = self.folder(batch).joinpath(*parts)
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with target.open("xb") as file:
+                shutil.copyfileobj(stream, file, 2**20)
+        except OSError as error:
+            self.discard(batch)
+            raise InputError(f"{name} could not be saved: {error.strerror}.") from error
+
+    def folder(self, batch: str) -> Path:
+        if not re.fullmatch("[0-9a-f]{16}", batch) or not (self._folder / batch).is_dir():
+            raise InputError("These files are no longer here. Upload them again.")
+        return self._folder / batch
+
+    def files(self, batch: str) -> list[Path]:
+        return sorted(path for path in self.folder(batch).rglob("*") if path.is_file())
+
+    def discard(self, batch: str) -> None:
+        shutil.rmtree(self.folder(batch), ignore_errors=True)

@@ -1,0 +1,66 @@
+"""Install Eigenscope into `.venv` if need be, then open the dashboard or run the tests.
+
+python3 scripts/run.py [ARGUMENTS]         the `eigenscope` command
+python3 scripts/run.py test [ARGUMENTS]    pytest, browser tests included
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def main(arguments: list[str]) -> None:
+    if arguments[:1] == ["test"]:
+        install("test")
+        get_chromium()
+        os.chdir(ROOT)
+        hand_over("-m", "pytest", *arguments[1:])
+    else:
+        install("")
+        hand_over(str(ROOT / "app.py"), *arguments)
+
+
+def install(extra: str) -> None:
+    """Does nothing once these dependencies are in place."""
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()[:16]
+    stamp = ENVIRONMENT / f"installed-{extra}-{wanted}"
+    if stamp.exists():
+        return
+    print("Installing Eigenscope into .venv; this takes a minute or two, once.", file=sys.stderr)
+    if not PYTHON.exists():
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    target = f"{ROOT}[{extra}]" if extra else str(ROOT)
+    subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", "--editable", target], check=True)
+    stamp.touch()
+
+
+def get_chromium() -> None:
+    """Use an installed Chromium; else Debian's, where we may install it; else Playwright's."""
+    sys.path.insert(0, str(ROOT))
+    from tests.running import find_chromium
+
+    if find_chromium():
+        return
+    if Path("/etc/debian_version").exists() and os.geteuid() == 0:
+        subprocess.run(["apt-get", "update", "-qq"], check=False)
+        packages = ["--no-install-recommends", "chromium", "fonts-dejavu-core"]
+        subprocess.run(["apt-get", "install", "-y", "-qq", *packages], check=False)
+    if not find_chromium():
+        subprocess.run([PYTHON, "-m", "playwright", "install", "chromium"], check=True)
+
+
+def hand_over(*arguments: str) -> None:
+    if os.name == "nt":
+        sys.exit(subprocess.call([PYTHON, *arguments]))
+    os.execv(PYTHON, [PYTHON, *arguments])
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,44 @@
+import pytest
+from core.examples import load_example
+
+from dashboard.storage.record import Record
+from dashboard.storage.store import Store
+from tests import running
+from tests.browser.driver import Dashboard
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in getattr(item, "fixturenames", ()):
+            item.add_marker("browser")
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with running.chromium() as chromium:
+        yield chromium
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
+    with running.server(tmp_path_factory.mktemp("home")) as started:
+        yield started
+
+
+@pytest.fixture
+def open_study(browser, server):
+    """`open_study(study or example key, **view)` shows a fresh copy; any fault fails the test."""
+    opened, logged = [], len(server.log.read_text())
+
+    def open_study(study="khan", size=(1366, 768), dark=False, **view):
+        name = study if isinstance(study, str) else "Test study"
+        study = load_example(study) if isinstance(study, str) else study
+        opened.append(dashboard := Dashboard(browser, server, size, dark))
+        return dashboard.open(study=Store(server.home).add(Record.of(study, name)), **view)
+
+    yield open_study
+    faults = [fault for dashboard in opened for fault in dashboard.faults]
+    for dashboard in opened:
+        dashboard.close()
+    assert faults == []
+    assert "Traceback" not in server.log.read_text()[logged:]

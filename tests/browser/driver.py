@@ -1,0 +1,101 @@
+"""The dashboard as a user handles it: real clicks, keys and mouse paths."""
+
+import numpy as np
+from playwright.sync_api import expect
+
+POSITIONS = """() => {
+  const {x, y, samples} = eigenscope.plot.onScreen();
+  const {left, top} = document.getElementById("stage").getBoundingClientRect();
+  return Array.from(samples, (sample, i) => [sample, x[i] + left, y[i] + top]);
+}"""
+COUNT_PAINTS = "window.paints = 0; document.addEventListener('eigenscope:painted', () => paints++)"
+
+
+class Dashboard:
+    """`page` is Playwright's. Script errors and requests to other hosts collect in `faults`."""
+
+    def __init__(self, browser, server, size=(1366, 768), dark=False):
+        self.server, self.faults = server, []
+        self.context = browser.new_context(
+            viewport={"width": size[0], "height": size[1]}, color_scheme="dark" if dark else "light"
+        )
+        self.context.set_default_timeout(60_000)
+        self.context.add_init_script(COUNT_PAINTS)
+        self.page = self.context.new_page()
+        self.page.on("pageerror", lambda error: self.faults.append(error.stack or str(error)))
+        self.page.on("console", self._note_console)
+        self.page.on("request", self._note_request)
+        expect.set_options(timeout=60_000)
+
+    def open(self, **view):
+        self.page.goto(self.server.url(**view))
+        self.page.wait_for_selector("main.shown > *")
+        if self.page.locator("#explore-tab.shown").count():
+            self.painted()
+        return self
+
+    def painted(self, after=0):
+        self.page.wait_for_function("count => window.paints > count", arg=after)
+
+    def repainting(self, action):
+        """Do `action`, and wait for the plot that follows."""
+        before = self.page.evaluate("paints")
+        action()
+        self.painted(before)
+
+    def tab(self, title):
+        self.page.get_by_role("tab", name=title).click()
+        self.page.wait_for_selector(f"#{title.lower()}-tab.shown > *")
+
+    def choose(self, dropdown, option):
+        self.page.click(f"#{dropdown}")
+        self.page.locator(".dash-dropdown-content").get_by_text(option, exact=True).click()
+
+    def press(self, segmented, option):
+        self.page.locator(f"#{segmented} label").filter(
+            has=self.page.get_by_text(option, exact=True)
+        ).click()
+
+    def upload(self, zone, *paths):
+        with self.page.expect_file_chooser() as chooser:
+            self.page.locator(f"[data-upload={zone}] button").first.click()
+        chooser.value.set_files(paths)
+
+    def drag(self, path, steps=1):
+        self.page.mouse.move(*path[0])
+        self.page.mouse.down()
+        for point in path[1:]:
+            self.page.mouse.move(*point, steps=steps)
+        self.page.mouse.up()
+
+    def positions(self):
+        """Sample -> its pixel in the window."""
+        return {int(sample): (x, y) for sample, x, y in self.page.evaluate(POSITIONS)}
+
+    def lasso(self, path, tool="lasso"):
+        self.page.click(f"#tool-{tool}")
+        self.drag([tuple(map(float, point)) for point in path])
+
+    def lasso_around(self, samples, margin=6):
+        from scipy.spatial import ConvexHull
+
+        positions = self.positions()
+        turns = np.exp(2j * np.pi * np.arange(6) / 6) * margin
+        ring = np.array(
+            [(x + t.real, y + t.imag) for x, y in map(positions.get, samples) for t in turns]
+        )
+        self.lasso(ring[ConvexHull(ring).vertices])
+
+    def selected(self):
+        return set(np.flatnonzero(self.page.evaluate("[...eigenscope.selection.mask() ?? []]")))
+
+    def close(self):
+        self.context.close()
+
+    def _note_console(self, message):
+        if message.type == "error":
+            self.faults.append(message.text)
+
+    def _note_request(self, request):
+        if not request.url.startswith(("http://127.0.0.1:", "blob:", "data:")):
+            self.faults.append(f"outside request: {request.url}")
