@@ -17,7 +17,7 @@ from core.labels import UNLABELLED
 NO_FOLD = -1
 
 
-def merge_units(*groupings: Any) -> np.ndarray | None:
+def merge_units(*groupings: Any) -> Any:
     """One id per sample, shared by samples that any chain of the groupings links.
 
     A grouping may be None, and a blank entry links nothing. With no grouping the result is None.

@@ -1,0 +1,49 @@
+"""Each classifier's test predictions on an embedding's first d axes, and the lines to beat.
+
+Only the training part's labels are passed in, so no test label can reach a prediction.
+"""
+
+import numpy as np
+import pandas as pd
+
+from core.evaluation.measures import balanced_accuracy
+from core.evaluation.protocol import Protocol, Split
+from core.learning.c45 import tuned_rule_sets
+from core.learning.svm import predict_tuned, standardise
+
+# The all-genes kernel is scaled as if it came from this many standardised axes, or fewer.
+MOST_EFFECTIVE_AXES = 100
+
+
+def svm(coords: np.ndarray, known: np.ndarray, split: Split, dims: list[int]) -> np.ndarray:
+    axes = standardise(coords, split.train)
+    train, test = axes[split.train], axes[split.test]
+    kernels = ((train[:, :d] @ train[:, :d].T, test[:, :d] @ train[:, :d].T) for d in dims)
+    return np.array(
+        [predict_tuned(within, known, across, split.folds) for within, across in kernels]
+    )
+
+
+def c45(coords: np.ndarray, known: np.ndarray, split: Split, dims: list[int]) -> np.ndarray:
+    axes = standardise(coords, split.train)
+    rule_sets = tuned_rule_sets(axes[split.train], known, split.folds, dims)
+    return np.array([rules.predict(axes[split.test]) for rules in rule_sets])
+
+
+CLASSIFIERS = {"svm": svm, "c45": c45}
+
+
+def baselines(protocol: Protocol) -> pd.DataFrame:
+    """Per repeat, the accuracy of naming the largest class, and of an SVM on all the genes."""
+    geometry, codes = protocol.geometry, protocol.classes.codes
+    typical = geometry.squared_radii.mean() or 1.0
+    kernel = geometry.gram * (min(geometry.n_genes, MOST_EFFECTIVE_AXES) / typical)
+    rows = []
+    for repeat, split in enumerate(protocol.splits):
+        known, truth, columns = codes[split.train], codes[split.test], kernel[:, split.train]
+        right = (
+            predict_tuned(columns[split.train], known, columns[split.test], split.folds) == truth
+        )
+        majority = np.mean(truth == np.bincount(known).argmax())
+        rows.append((repeat, majority, right.mean(), balanced_accuracy(right, truth)))
+    return pd.DataFrame(rows, columns=["repeat", "majority", "all_genes", "all_genes_balanced"])

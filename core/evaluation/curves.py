@@ -1,0 +1,85 @@
+"""Accuracy and validity against the number of dimensions."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pandas as pd
+
+from core.embeddings import METHODS
+from core.errors import InputError
+from core.evaluation.classifiers import baselines
+from core.evaluation.protocol import MAX_SAMPLES, make_protocol
+from core.evaluation.scores import Block, collect
+from core.evaluation.scoring import Scorer
+from core.geometry import Geometry
+from core.labels import Labels
+
+DIMS = tuple(range(2, 11))
+STANDARD_METHODS = tuple(name for name, method in METHODS.items() if method.standard)
+
+
+def accuracy_by_dimension(
+    X: Any,
+    labels: Labels,
+    methods: Iterable[str] = STANDARD_METHODS,
+    dims: Iterable[int] = DIMS,
+    classifier: str = "svm",
+    repeats: int = 10,
+    prune: float | None = None,
+    subjects: Labels = None,
+    seed: int = 0,
+    *,
+    kappa: int = 10,
+    neighbours: bool = False,
+    chose_genes: Any = None,
+    max_samples: int = MAX_SAMPLES,
+) -> pd.DataFrame:
+    """Held-out scores, one row per method, dimension and repeat, on the same splits throughout.
+
+    `X` is a matrix or a `Geometry`. `prune` is the share of genes kept by t-statistic. Besides
+    `accuracy` there are `balanced_accuracy`, the validity measures of the test samples, and the
+    lines to beat: `majority` and `all_genes`. `neighbours` adds trustworthiness and continuity.
+    `chose_genes` marks samples whose labels chose the genes of `X`; they are never tested on.
+    Adjustments are listed in `attrs["notes"]`.
+    """
+    methods = checked_methods(methods)
+    protocol = make_protocol(
+        X if isinstance(X, Geometry) else Geometry(X),
+        labels,
+        repeats=repeats,
+        subjects=subjects,
+        seed=seed,
+        chose_genes=chose_genes,
+        max_samples=max_samples,
+    ).require_labels()
+    scorer = Scorer(protocol, dims, classifier, prune, neighbours=neighbours)
+    scores = collect(dimension_blocks(scorer, methods, kappa))
+    table = scores.table.merge(baselines(protocol), on="repeat")
+    table = table.sort_values(
+        ["method", "dims", "repeat"],
+        key=lambda column: column.map(methods.index) if column.name == "method" else column,
+        ignore_index=True,
+    )
+    table.attrs["notes"] = (*protocol.notes, *scores.notes)
+    return table
+
+
+def dimension_blocks(
+    scorer: Scorer, methods: Iterable[str], kappa: int, repeats: Iterable[int] | None = None
+) -> Iterator[Block]:
+    """Repeat by repeat, so that every curve appears early and then settles."""
+    for repeat in range(scorer.repeats) if repeats is None else repeats:
+        for method in methods:
+            yield scorer.block(method, kappa, repeat)
+
+
+def checked_methods(methods: Iterable[str] | str) -> list[str]:
+    names = list(dict.fromkeys([methods] if isinstance(methods, str) else methods))
+    unknown = [name for name in names if name not in METHODS]
+    if unknown or not names:
+        asked = f"There is no method {unknown[0]!r}" if names else "No method was given"
+        raise InputError(f"{asked}. Choose from {', '.join(METHODS)}.")
+    for name in names:
+        if reason := METHODS[name].unavailable_reason:
+            raise InputError(reason)
+    return names

@@ -1,0 +1,57 @@
+"""One honest number for an embedding, quick enough to sit under a thumbnail."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from core.embeddings import METHODS, Embedding
+from core.evaluation.measures import MEASURES
+from core.evaluation.protocol import make_protocol
+from core.evaluation.scores import collect
+from core.evaluation.scoring import Scorer
+from core.geometry import Geometry
+from core.labels import Labels
+
+# Large studies need fewer splits for the same precision, and each costs far more.
+SMALL_STUDY = 300
+MOST_SAMPLES = 600
+
+
+@dataclass(frozen=True)
+class Headline:
+    """`measure` is a key of `MEASURES`; `text` is the value as it should be shown."""
+
+    measure: str
+    value: float
+    text: str
+    title: str
+    definition: str
+
+
+def headline_score(
+    geometry: Geometry,
+    embedding: Embedding,
+    labels: Labels = None,
+    subjects: Labels = None,
+    chose_genes: Any = None,
+) -> Headline:
+    """Held-out balanced accuracy where the labels allow it, and trustworthiness otherwise.
+
+    A picture drawn from labels is not scored itself: its method is fitted anew on each split.
+    """
+    protocol = make_protocol(
+        geometry,
+        labels,
+        repeats=10 if geometry.n <= SMALL_STUDY else 2,
+        subjects=subjects,
+        chose_genes=chose_genes,
+        max_samples=MOST_SAMPLES,
+    )
+    scorer = Scorer(protocol, [embedding.coords.shape[1]], measures=False, neighbours=False)
+    if not (protocol.splits and METHODS[embedding.method].uses_labels):
+        scorer.adopt(embedding)
+    kappa = embedding.kappa or 0
+    rows = collect(scorer.block(embedding.method, kappa, r) for r in range(scorer.repeats)).table
+    measure = MEASURES["balanced_accuracy" if protocol.splits else "trustworthiness"]
+    value = float(rows[measure.name].mean())
+    text = f"{value:.0%}" if measure.share else f"{value:.2f}"
+    return Headline(measure.name, value, text, measure.title, measure.definition)

@@ -1,0 +1,118 @@
+"""Any measure against κ, with where the graph is in pieces and where the picture is stable."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.embeddings import METHODS
+from core.errors import InputError
+from core.evaluation.curves import checked_methods
+from core.evaluation.measures import measure_columns
+from core.evaluation.protocol import MAX_SAMPLES, Protocol, Split, make_protocol
+from core.evaluation.scores import Block, collect
+from core.evaluation.scoring import Scorer
+from core.geometry import Geometry
+from core.labels import Labels
+
+STABLE = 0.9
+_KAPPAS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 18, 20, 23, 26, 30, 35, 40, 45, 50)
+
+
+def default_kappas(n_samples: int) -> list[int]:
+    """Up to twenty values, closer together where the picture changes fastest."""
+    return [kappa for kappa in _KAPPAS if kappa < n_samples] or [1]
+
+
+def kappa_sweep(
+    geometry: Geometry,
+    method: str,
+    kappas: Iterable[int] | None = None,
+    dims: int = 3,
+    labels: Labels = None,
+    *,
+    classifier: str | None = None,
+    repeats: int = 10,
+    subjects: Labels = None,
+    seed: int = 0,
+    chose_genes: Any = None,
+    max_samples: int = MAX_SAMPLES,
+) -> pd.DataFrame:
+    """One row per κ: `kappa`, `kappa_used`, `pieces`, `stability`, `stable` and the measures.
+
+    A method that reads no labels is scored on all labelled samples. With a `classifier`, which
+    adds its accuracies, or a method that reads labels, each value is a mean over test parts.
+    Without usable labels `icd` is blank, and trustworthiness and continuity remain.
+    `stability` is the picture's likeness to those at the neighbouring κ values of the sweep.
+    """
+    [method] = checked_methods(method)
+    asked = default_kappas(geometry.n) if kappas is None else list(kappas)
+    if not asked:
+        raise InputError("Give at least one value of κ.")
+    held_out = classifier is not None or METHODS[method].uses_labels
+    protocol = make_protocol(
+        geometry,
+        labels,
+        repeats=repeats if held_out else 1,
+        subjects=subjects,
+        seed=seed,
+        chose_genes=chose_genes,
+        max_samples=max_samples,
+    )
+    scorer = Scorer(protocol if held_out else _unsplit(protocol), [dims], classifier)
+    scores = collect(kappa_blocks(scorer, [method], asked))
+    curve = kappa_curves(scores.table).drop(columns="method").set_index("kappa", drop=False)
+    curve = curve.loc[asked].reset_index(drop=True)
+    if "icd" not in curve:
+        curve["icd"] = np.nan
+    unusable = [protocol.why_unlabelled] if labels is not None and not protocol.splits else []
+    curve.attrs["notes"] = (*protocol.notes, *unusable, *scores.notes)
+    return curve
+
+
+def kappa_blocks(scorer: Scorer, methods: Iterable[str], kappas: Iterable[int]) -> Iterator[Block]:
+    """Rows as from `Scorer.block`, with the κ `asked` and the `likeness` to the κ before."""
+    [dims] = scorer.dims
+    earlier: dict[str, np.ndarray] = {}
+    for kappa in sorted(set(kappas)):
+        for method in methods:
+            picture = scorer.embedding(method, kappa, 0, dims).coords
+            before = earlier.get(method)
+            likeness = np.nan if before is None else procrustes_likeness(before, picture)
+            earlier[method] = picture
+            extra = {"asked": np.array([kappa]), "likeness": np.array([likeness])}
+            for repeat in range(scorer.repeats):
+                block = scorer.block(method, kappa, repeat)
+                yield block._replace(columns=block.columns | extra)
+
+
+def kappa_curves(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `kappa_blocks` as one per method and κ, with means over the repeats."""
+    grouped = rows.groupby(["method", "asked"], sort=False)
+    curves = (
+        grouped[["kappa", "pieces"]]
+        .max()
+        .join(grouped[["likeness", *measure_columns(rows)]].mean())
+    )
+    before = curves.pop("likeness")
+    after = before.groupby(level="method").shift(-1)
+    curves.insert(2, "stability", np.fmin(before, after))
+    curves.insert(3, "stable", curves["stability"] >= STABLE)
+    return curves.rename(columns={"kappa": "kappa_used"}).reset_index(names=["method", "kappa"])
+
+
+def procrustes_likeness(first: np.ndarray, second: np.ndarray) -> float:
+    """The share of one picture that the other explains, once shifted, turned and scaled to fit."""
+    first, second = first - first.mean(axis=0), second - second.mean(axis=0)
+    size = np.vdot(first, first) * np.vdot(second, second)
+    return float(np.linalg.norm(first.T @ second, "nuc") ** 2 / size) if size else 1.0
+
+
+def _unsplit(protocol: Protocol) -> Protocol:
+    """Where nothing reads labels, every labelled sample can be scored at once."""
+    if not protocol.splits:
+        return protocol
+    scored = np.flatnonzero(protocol.classes.labelled & ~protocol.chose_genes)
+    return replace(protocol, splits=(Split(scored[:0], scored, []),))

@@ -1,0 +1,157 @@
+"""What is measured of an embedding, and the measures that need labels."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Measure:
+    """`name` is a column of the result tables. `share` marks values shown as percentages."""
+
+    name: str
+    title: str
+    definition: str
+    larger_is_better: bool = True
+    share: bool = False
+
+
+_SCALED = "on the test samples, after scaling each axis to run from 0 to 1"
+_BALANCED = "The share of each class's test samples that {} gets right, averaged over classes."
+_C45 = "C4.5's if-then rules"
+
+MEASURES = {
+    measure.name: measure
+    for measure in (
+        Measure(
+            "balanced_accuracy",
+            "SVM balanced accuracy",
+            _BALANCED.format("a linear SVM") + " Guessing scores 1 / number of classes.",
+            share=True,
+        ),
+        Measure(
+            "accuracy",
+            "SVM accuracy",
+            "The share of test samples that a linear SVM gets right, trained and tuned on the "
+            "other third of the labelled samples.",
+            share=True,
+        ),
+        Measure(
+            "c45_balanced_accuracy",
+            "C4.5 balanced accuracy",
+            _BALANCED.format("C4.5's rule set"),
+            share=True,
+        ),
+        Measure(
+            "c45_accuracy",
+            "C4.5 accuracy",
+            f"The share of test samples that {_C45} get right, built and tuned on the other third "
+            "of the labelled samples.",
+            share=True,
+        ),
+        Measure(
+            "icd",
+            "Centroid distance",
+            f"Intercluster distance (ICD): how far apart the class centres lie, averaged over "
+            f"pairs of classes, {_SCALED}.",
+        ),
+        Measure(
+            "radius",
+            "Mean radius",
+            f"The mean distance of a class's samples from its centre, {_SCALED}. Small is tight.",
+            larger_is_better=False,
+        ),
+        Measure(
+            "spread",
+            "SD of radius",
+            f"The standard deviation of a class's distances from its centre, {_SCALED}.",
+            larger_is_better=False,
+        ),
+        Measure(
+            "silhouette",
+            "Silhouette",
+            f"From −1 to 1: how much nearer a sample is to its own class than to the next, "
+            f"{_SCALED}. Near 0 means that the classes overlap.",
+        ),
+        Measure(
+            "trustworthiness",
+            "Trustworthiness",
+            "Whether a sample's nearest neighbours in the picture are near it in the genes too. "
+            "1 is perfect and a random picture scores 0.5. It needs no labels.",
+        ),
+        Measure(
+            "continuity",
+            "Continuity",
+            "Whether a sample's nearest neighbours in the genes stay near it in the picture. "
+            "1 is perfect and a random picture scores 0.5. It needs no labels.",
+        ),
+    )
+}
+
+
+def measure_of(column: str) -> Measure:
+    """The measure of a column. `radius:AML` is the radius of the class AML."""
+    name, _, class_name = column.partition(":")
+    general = MEASURES[name]
+    title = f"{general.title}, {class_name}" if class_name else general.title
+    return Measure(column, title, general.definition, general.larger_is_better, general.share)
+
+
+def measure_columns(columns: Iterable[str]) -> list[str]:
+    """Those of a table's columns that are measures, in the order of `MEASURES`."""
+    found = [column for column in columns if column.partition(":")[0] in MEASURES]
+    return sorted(found, key=lambda column: list(MEASURES).index(column.partition(":")[0]))
+
+
+def balanced_accuracy(correct: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Mean recall over the classes present. The last axis of `correct` runs over samples."""
+    sizes = np.bincount(codes)
+    return correct @ (1 / sizes[codes]) / np.count_nonzero(sizes)
+
+
+def validity(
+    coords: np.ndarray, codes: np.ndarray, names: tuple[str, ...], dims: list[int]
+) -> dict[str, np.ndarray]:
+    """ICD, radius, spread and silhouette of these samples on their first d axes, for each d.
+
+    `radius` and `spread` average the classes present; a class without a sample gets NaN.
+    """
+    scaled = _unit_range(coords)
+    present, local, sizes = np.unique(codes, return_inverse=True, return_counts=True)
+    averaging = (local == np.arange(present.size)[:, None]) / sizes[:, None]
+    centres = averaging @ scaled
+    first, second = np.triu_indices(present.size, 1)
+    distances = _lengths(scaled - centres[local], dims)
+    radii = averaging @ distances
+    spreads = np.sqrt(averaging @ (distances - radii[local]) ** 2)
+    found = {"icd": _lengths(centres[first] - centres[second], dims).mean(axis=0)}
+    for measure, by_class in (("radius", radii), ("spread", spreads)):
+        every_class = np.full((len(names), len(dims)), np.nan)
+        every_class[present] = by_class
+        found[measure] = by_class.mean(axis=0)
+        found |= {f"{measure}:{name}": row for name, row in zip(names, every_class, strict=True)}
+    found["silhouette"] = np.array([_silhouette(scaled[:, :d], local, averaging) for d in dims])
+    return found
+
+
+def _unit_range(coords: np.ndarray) -> np.ndarray:
+    lowest, span = coords.min(axis=0), np.ptp(coords, axis=0)
+    return (coords - lowest) / np.where(span > 1e-10 * np.abs(coords).max(), span, np.inf)
+
+
+def _lengths(vectors: np.ndarray, dims: list[int]) -> np.ndarray:
+    return np.sqrt(np.cumsum(vectors**2, axis=1)[:, np.subtract(dims, 1)])
+
+
+def _silhouette(points: np.ndarray, codes: np.ndarray, averaging: np.ndarray) -> float:
+    from scipy.spatial.distance import cdist
+
+    to_class = averaging @ cdist(points, points)
+    mine = codes, np.arange(codes.size)
+    sizes = np.bincount(codes)[codes]
+    own = to_class[mine] * sizes / np.maximum(sizes - 1, 1)
+    to_class[mine] = np.inf
+    nearest = to_class.min(axis=0)
+    larger = np.maximum(own, nearest)
+    return float(np.mean((nearest - own) / np.where((sizes > 1) & (larger > 0), larger, np.inf)))

@@ -1,0 +1,213 @@
+"""Who trains and who is tested: the splits that every method of a comparison shares."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from core.errors import InputError
+from core.folds import merge_units, stratified_split
+from core.geometry import Geometry
+from core.labels import UNLABELLED, Classes, Labels, encode_labels
+from core.learning.tuning import Fold, tuning_folds
+from core.wording import listed
+
+TRAIN_SHARE = 1 / 3
+MAX_SAMPLES = 2000
+MAX_CLASSES = 50
+# A subsample keeps at least this many of each class, so that rare ones can still be tested.
+MIN_KEPT_PER_CLASS = 12
+UNEVEN = 4
+
+
+@dataclass(frozen=True)
+class Split:
+    """Positions of the two parts; `folds` divide the training part for tuning."""
+
+    train: np.ndarray
+    test: np.ndarray
+    folds: list[Fold]
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """`samples` are positions in the study. Without usable labels there are no splits."""
+
+    geometry: Geometry
+    samples: np.ndarray
+    classes: Classes
+    units: np.ndarray
+    chose_genes: np.ndarray
+    splits: tuple[Split, ...]
+    notes: tuple[str, ...]
+    why_unlabelled: str = ""
+
+    @property
+    def chance(self) -> float:
+        """The balanced accuracy of guessing."""
+        tested = [np.unique(self.classes.codes[split.test]).size for split in self.splits]
+        return float(np.mean(np.divide(1, tested)))
+
+    def training_labels(self, split: Split) -> Classes:
+        """All that a step which reads labels may know of them in this split."""
+        codes = np.full(self.geometry.n, UNLABELLED)
+        codes[split.train] = self.classes.codes[split.train]
+        return Classes(codes, self.classes.names)
+
+    def require_labels(self) -> "Protocol":
+        if not self.splits:
+            raise InputError(self.why_unlabelled)
+        return self
+
+
+def make_protocol(
+    geometry: Geometry,
+    labels: Labels = None,
+    *,
+    repeats: int = 10,
+    subjects: Any = None,
+    seed: int = 0,
+    chose_genes: np.ndarray | None = None,
+    max_samples: int = MAX_SAMPLES,
+) -> Protocol:
+    """Stratified splits that keep subjects and near-duplicates together.
+
+    `chose_genes` marks samples whose labels chose the matrix's genes. They, and whatever must stay
+    with them, always train. Split r depends on `seed` and r alone, not on the number of repeats.
+    """
+    if repeats < 1:
+        raise InputError(f"There must be at least one repeat, not {repeats}.")
+    classes = encode_labels(labels, geometry.n)
+    subject_ids = merge_units(np.arange(geometry.n), subjects)
+    spent = _spread_to_units(_as_mask(chose_genes, geometry.n), subject_ids)
+    samples, notes = _subsample(classes, max_samples, seed)
+    if samples.size < geometry.n:
+        geometry = geometry.subset(samples)
+    classes = _named(classes.codes[samples], classes.names)
+    units = subject_ids[samples]
+    try:
+        _require_classes(classes)
+        units = _with_duplicates(units, geometry, notes)
+        spent = _spread_to_units(spent[samples], units)
+        classes = _testable(classes, units, spent, notes)
+        splits = tuple(_split(classes.codes, units, spent, [seed, r]) for r in range(repeats))
+    except InputError as error:
+        nobody = encode_labels(None, geometry.n)
+        said = tuple(notes[: int(samples.size < subject_ids.size)])
+        return Protocol(geometry, samples, nobody, units, nobody.labelled, (), said, str(error))
+    notes += _remarks(classes, spent)
+    return Protocol(geometry, samples, classes, units, spent, splits, tuple(notes))
+
+
+def _as_mask(chose_genes: np.ndarray | None, n: int) -> np.ndarray:
+    mask = np.zeros(n, dtype=bool) if chose_genes is None else np.asarray(chose_genes)
+    if mask.shape != (n,) or mask.dtype != bool:
+        raise InputError(f"chose_genes must be true or false for each of the {n} samples.")
+    return mask
+
+
+def _spread_to_units(mask: np.ndarray, units: np.ndarray) -> np.ndarray:
+    return np.isin(units, units[mask])
+
+
+def _named(codes: np.ndarray, names: tuple[str, ...]) -> Classes:
+    """Coded afresh, since some classes may have lost every sample."""
+    return encode_labels(np.array([*names, None], dtype=object)[codes], codes.size)
+
+
+def _subsample(classes: Classes, most: int, seed: int) -> tuple[np.ndarray, list[str]]:
+    """A few of every class first, then other labelled samples, then unlabelled ones."""
+    n = classes.codes.size
+    if n <= most:
+        return np.arange(n), []
+    shuffled = np.random.default_rng(seed).permutation(n)
+    codes = classes.codes[shuffled]
+    turn = np.where(codes == UNLABELLED, 2, 1)
+    for code in range(min(len(classes.names), MAX_CLASSES)):
+        turn[np.flatnonzero(codes == code)[:MIN_KEPT_PER_CLASS]] = 0
+    kept = np.sort(shuffled[np.argsort(turn, kind="stable")[:most]])
+    note = f"Scores are approximate: they use a random {most:,} of the {n:,} samples."
+    return kept, [note]
+
+
+def _require_classes(classes: Classes) -> None:
+    count = len(classes.names)
+    if count == 0:
+        raise InputError("No sample has a label. Choose a label column to measure accuracy.")
+    if count == 1:
+        raise InputError(
+            f"Every labelled sample is “{classes.names[0]}”, so there is nothing to tell apart. "
+            "Choose a label column with two or more classes."
+        )
+    if count > MAX_CLASSES:
+        raise InputError(
+            f"The labels have {count:,} different values, and at most {MAX_CLASSES} classes can be "
+            "scored. Choose a column of classes, not of names or measurements."
+        )
+
+
+def _with_duplicates(subjects: np.ndarray, geometry: Geometry, notes: list[str]) -> np.ndarray:
+    units = merge_units(subjects, geometry.near_duplicates())
+    if (count := np.unique(units).size) < units.size:
+        by_subject = np.unique(subjects).size
+        causes = ["subject"] * (by_subject < units.size) + ["near-duplicate"] * (count < by_subject)
+        notes.append(
+            f"The {units.size:,} samples form {count:,} independent units (by "
+            f"{' and '.join(causes)}), and no split divides one."
+        )
+    return units
+
+
+def _testable(classes: Classes, units: np.ndarray, spent: np.ndarray, notes: list[str]) -> Classes:
+    """Unlabel each class that cannot give one unit to train on and another to test."""
+    members = [classes.codes == code for code in range(len(classes.names))]
+    usable = np.array([np.unique(units[m & ~spent]).size > 1 for m in members])
+    if usable.all():
+        return classes
+    lost = [f"“{name}”" for name, ok in zip(classes.names, usable, strict=True) if not ok]
+    besides = " besides those that chose the genes" if spent.any() else ""
+    reason = (
+        f"A class needs two independent samples or subjects{besides}, one to train on and one to "
+        f"test, and {listed(lost)} cannot"
+    )
+    if usable.sum() < 2:
+        raise InputError(f"{reason} give that. Label more samples to measure accuracy.")
+    notes.append(f"{reason} give that. Those samples are embedded but not scored.")
+    codes = np.where(np.append(usable, False)[classes.codes], classes.codes, UNLABELLED)
+    return _named(codes, classes.names)
+
+
+def _split(codes: np.ndarray, units: np.ndarray, spent: np.ndarray, seed: list[int]) -> Split:
+    rng = np.random.default_rng(seed)
+    labelled = codes != UNLABELLED
+    always = np.flatnonzero(spent & labelled)
+    wanted = max(TRAIN_SHARE * labelled.sum() - always.size, 0) / (labelled.sum() - always.size)
+    # Subjects that span classes can leave one side a single class; such a draw is made again.
+    for _ in range(50):
+        train, test = stratified_split(np.where(spent, UNLABELLED, codes), units, wanted, rng)
+        train = np.union1d(train, always)
+        if np.unique(codes[train]).size > 1 and np.unique(codes[test]).size > 1:
+            return Split(train, test, tuning_folds(codes[train], units[train], rng))
+    raise InputError(
+        "The subjects cannot be divided so that both training and testing see two classes. "
+        "Label more subjects, or check the subject column."
+    )
+
+
+def _remarks(classes: Classes, spent: np.ndarray) -> list[str]:
+    notes = []
+    if unlabelled := int((~classes.labelled).sum()):
+        notes.append(f"Unlabelled samples ({unlabelled:,}) shape the embeddings but get no score.")
+    if chosen := int((spent & classes.labelled).sum()):
+        notes.append(f"The {chosen:,} samples whose labels chose the genes are never tested on.")
+    sizes = classes.sizes
+    if sizes.max() >= UNEVEN * sizes.min():
+        notes.append(
+            f"The classes are uneven ({sizes.max():,} against {sizes.min():,}): always guessing "
+            f"the largest is right {sizes.max() / sizes.sum():.0%} of the time, so read balanced "
+            "accuracy."
+        )
+    if sizes.min() < 5:
+        name = classes.names[int(sizes.argmin())]
+        notes.append(f"“{name}” has only {sizes.min()} samples, so its share of a score is rough.")
+    return notes

@@ -1,0 +1,199 @@
+"""One recommended method, κ and dimension, with an accuracy that the choice has not inflated."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.embeddings import METHODS
+from core.evaluation.measures import balanced_accuracy
+from core.evaluation.protocol import Protocol
+from core.evaluation.scores import NOT_TESTED, SETTING, Scores
+from core.evaluation.scoring import twin_of
+from core.evaluation.statistics import ALPHA, paired_t, resampled_error, t_test
+from core.folds import stratified_folds
+from core.wording import counted, listed
+
+CHOICE_FOLDS = 5
+# Fewer axes are preferred to a gain smaller than this.
+NEGLIGIBLE = 0.01
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    """`kind` is "clear", "tied" or "chance". `kappa` is 0 for a method that has none.
+
+    With labels, `score` is the balanced accuracy of choosing in this way, on test samples that took
+    no part in the choice, and `best_seen` is the winner's own, which is too high. Without labels
+    both are the mean of trustworthiness and continuity. `tied_with` names methods.
+    """
+
+    kind: str
+    method: str
+    kappa: int
+    dims: int
+    score: float
+    error: float
+    best_seen: float
+    tied_with: tuple[str, ...]
+    sentence: str
+    explanation: str
+
+
+def recommend(protocol: Protocol, scores: Scores) -> Recommendation:
+    """Choose among every setting in `scores`, each of which must have all its repeats."""
+    settings, rows = _settings(scores.table, protocol.geometry.metric)
+    if protocol.splits:
+        return _by_accuracy(protocol, settings, scores.correct[rows])
+    faithfulness = scores.table[["trustworthiness", "continuity"]].mean(axis=1).to_numpy()
+    return _by_neighbours(settings, faithfulness[rows])
+
+
+def _settings(table: pd.DataFrame, metric: str) -> tuple[pd.DataFrame, np.ndarray]:
+    """The distinct settings, and the table's rows as settings x repeats."""
+    present = set(table["method"])
+    twins = [name for name in present if twin_of(name, metric) in present - {name}]
+    table = table.reset_index(drop=True).drop_duplicates([*SETTING, "repeat"])
+    table = table[~table["method"].isin(twins)]
+    order = table["method"].map(list(METHODS).index)
+    table = table.assign(order=order).sort_values(["order", "kappa", "dims", "repeat"])
+    settings = table[SETTING].drop_duplicates(ignore_index=True)
+    return settings, table.index.to_numpy().reshape(len(settings), -1)
+
+
+def _choose(means: np.ndarray, dims: np.ndarray) -> int:
+    """Among settings next to the best, the one with fewest axes, and then the highest score."""
+    return int(np.lexsort((-means, dims, means < means.max() - NEGLIGIBLE))[0])
+
+
+def _rivals(settings: pd.DataFrame, means: np.ndarray, winner: int) -> dict[str, int]:
+    """Each other method's own choice, best first."""
+    dims = settings["dims"].to_numpy()
+    own = settings.groupby("method", sort=False).indices
+    chosen = {name: int(rows[_choose(means[rows], dims[rows])]) for name, rows in own.items()}
+    del chosen[settings.at[winner, "method"]]
+    return dict(sorted(chosen.items(), key=lambda rival: -means[rival[1]]))
+
+
+def _by_accuracy(protocol: Protocol, settings: pd.DataFrame, correct: np.ndarray) -> Recommendation:
+    dims = settings["dims"].to_numpy()
+    means = _per_repeat(protocol, correct).mean(axis=-1)
+    winner = _choose(means, dims)
+    tied = [
+        name
+        for name, rival in _rivals(settings, means, winner).items()
+        if _difference(protocol, correct[winner] - correct[rival])[1] >= ALPHA
+    ]
+    held_out = _chosen_without_them(protocol, correct, dims)
+    score = float(_per_repeat(protocol, held_out).mean())
+    chance = protocol.chance
+    error, _ = _difference(protocol, held_out)
+    _, p_value = _difference(protocol, held_out - chance, least_variance=chance * (1 - chance))
+    # One-sided: only scoring above chance is a finding.
+    kind = "chance" if score <= chance or p_value / 2 >= ALPHA else "tied" if tied else "clear"
+    outcome = f"expect a balanced accuracy of about {score:.0%} (guessing gives {chance:.0%})"
+    sentence = _sentence(settings.iloc[winner], tied, outcome)
+    if kind == "chance":
+        sentence = (
+            "No embedding can be shown to predict these labels: choosing the best gives a balanced "
+            f"accuracy of {score:.0%}, which is within reach of guessing ({chance:.0%})."
+        )
+    explanation = (
+        f"The winner among {len(settings)} settings scored {means[winner]:.0%}, but the best of "
+        f"many is partly lucky. The {score:.0%} comes from making the choice again within every "
+        "split and scoring it on test samples that took no part in it. Methods are told apart by "
+        "the corrected resampled t-test."
+    )
+    found = (*_named(settings.iloc[winner]), score, error, float(means[winner]), tuple(tied))
+    return Recommendation(kind, *found, sentence, explanation)
+
+
+def _per_repeat(protocol: Protocol, correct: np.ndarray) -> np.ndarray:
+    """Balanced accuracy from an array whose last two axes are repeats and samples."""
+    codes = protocol.classes.codes
+    scores = [
+        balanced_accuracy(correct[..., repeat, split.test], codes[split.test])
+        for repeat, split in enumerate(protocol.splits)
+    ]
+    return np.stack(scores, axis=-1)
+
+
+def _chosen_without_them(protocol: Protocol, correct: np.ndarray, dims: np.ndarray) -> np.ndarray:
+    """Repeats x samples: whether the setting chosen on a split's other test samples is right.
+
+    Other splits are no help here, since they trained on these samples' labels.
+    """
+    outcome = np.full(correct.shape[1:], NOT_TESTED, dtype=np.int8)
+    for repeat, split in enumerate(protocol.splits):
+        codes = protocol.classes.codes[split.test]
+        folds = stratified_folds(codes, protocol.units[split.test], CHOICE_FOLDS, repeat)
+        for fold in np.unique(folds):
+            judges, judged = split.test[folds != fold], split.test[folds == fold]
+            best = 0
+            if judges.size:
+                means = balanced_accuracy(correct[:, repeat, judges], codes[folds != fold])
+                best = _choose(means, dims)
+            outcome[repeat, judged] = correct[best, repeat, judged]
+    return outcome
+
+
+def _difference(
+    protocol: Protocol, gains: np.ndarray, least_variance: float = 0.0
+) -> tuple[float, float]:
+    """Standard error and p-value of a gain in balanced accuracy, given as repeats x samples.
+
+    The corrected resampled error vanishes when the splits agree, however few the samples, so the
+    error of drawing those samples is its floor.
+    """
+    splits = protocol.splits
+    per_repeat = _per_repeat(protocol, gains)
+    overlap = float(np.mean([split.test.size / split.train.size for split in splits]))
+    tested = np.concatenate([split.test for split in splits])
+    gain = np.concatenate([gains[repeat, split.test] for repeat, split in enumerate(splits)])
+    keys = [protocol.classes.codes[tested], protocol.units[tested]]
+    by_class = pd.Series(gain, dtype=float).groupby(keys).mean().groupby(level=0)
+    variances = np.maximum(by_class.var().fillna(0), least_variance)
+    sampling = float(np.sqrt((variances / by_class.size()).sum()) / by_class.ngroups)
+    error = max(resampled_error(per_repeat, overlap), sampling)
+    degrees = len(splits) - 1 or int(by_class.size().sum()) - 1
+    return error, t_test(float(per_repeat.mean()), error, degrees)
+
+
+def _by_neighbours(settings: pd.DataFrame, scores: np.ndarray) -> Recommendation:
+    means = scores.mean(axis=1)
+    winner = _choose(means, settings["dims"].to_numpy())
+    # More axes always keep more neighbours, so rivals are met at the winner's dimension.
+    level = np.where(settings["dims"] <= settings.at[winner, "dims"], means, -np.inf)
+    tied = [
+        name
+        for name, rival in _rivals(settings, level, winner).items()
+        if means[winner] - means[rival] < NEGLIGIBLE / 2
+        or paired_t(scores[winner] - scores[rival]) >= ALPHA
+    ]
+    score = float(means[winner])
+    outcome = f"it scores {score:.2f} for keeping neighbours (1 is perfect, 0.5 is random)"
+    explanation = (
+        "The score is the mean of trustworthiness and continuity, which need no labels. Of the "
+        f"settings within {NEGLIGIBLE} of the best, the one with fewest axes is taken."
+    )
+    found = (*_named(settings.iloc[winner]), score, resampled_error(scores[winner]), score)
+    sentence = _sentence(settings.iloc[winner], tied, outcome)
+    return Recommendation("tied" if tied else "clear", *found, tuple(tied), sentence, explanation)
+
+
+def _named(setting: pd.Series) -> tuple[str, int, int]:
+    return str(setting["method"]), int(setting["kappa"]), int(setting["dims"])
+
+
+def _sentence(setting: pd.Series, tied: list[str], outcome: str) -> str:
+    method, kappa, dims = _named(setting)
+    title = METHODS[method].short_title
+    choice = title + (f" with κ = {kappa}" if kappa else "")
+    choice += f" in {counted(dims, 'dimension')}"
+    if not tied:
+        return f"Use {choice}: {outcome}."
+    leaders = listed([title, *(METHODS[name].short_title for name in tied)], most=len(METHODS))
+    return (
+        f"{leaders} cannot be told apart on this study, so {choice} is as "
+        f"good a choice as any: {outcome}."
+    )

@@ -1,0 +1,161 @@
+"""Scoring one embedding on one split: the piece that every curve and table is made of."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from core.contrasts import order_by_t
+from core.embeddings import METHODS, Embedding, fit_embedding
+from core.errors import InputError
+from core.evaluation.classifiers import CLASSIFIERS
+from core.evaluation.measures import balanced_accuracy, validity
+from core.evaluation.neighbourhoods import Neighbourhoods
+from core.evaluation.protocol import Protocol, Split
+from core.evaluation.scores import NOT_TESTED, Block, Columns, stack
+from core.geometry import Geometry
+
+# Without labels nothing is split, and the repeats are this many disjoint batches of samples.
+BATCHES = 10
+
+
+def twin_of(method: str, metric: str) -> str:
+    """The method whose result this one repeats, or itself."""
+    return "pca" if (method, metric) == ("mds", "euclidean") else method
+
+
+class Scorer:
+    """Scores embeddings on a protocol's splits. One that reads no labels is fitted only once.
+
+    `prune` is the share of genes kept, chosen anew from each training part. `measures` asks for
+    the validity measures, and `neighbours` for trustworthiness and continuity.
+    """
+
+    def __init__(
+        self,
+        protocol: Protocol,
+        dims: Iterable[int],
+        classifier: str | None = "svm",
+        prune: float | None = None,
+        *,
+        measures: bool = True,
+        neighbours: bool = True,
+    ) -> None:
+        self.protocol, self.dims = protocol, _checked_dims(dims)
+        if classifier is not None and classifier not in CLASSIFIERS:
+            raise InputError(f"There is no classifier {classifier!r}. Choose svm or c45.")
+        if prune is not None and not 0 < prune <= 1:
+            raise InputError(f"The share of genes kept must be above 0 and at most 1, not {prune}.")
+        if prune is not None:
+            protocol.require_labels()
+        self.classifier, self.prune = classifier, prune
+        self.measures, self.neighbours = measures, neighbours or not protocol.splits
+        self.repeats = len(protocol.splits) or min(BATCHES, protocol.geometry.n)
+        self._embeddings: dict[tuple, Embedding] = {}
+        self._faithfulness: dict[tuple, Columns] = {}
+        self._blocks: dict[tuple, Block] = {}
+        self._pruned: tuple[int, Geometry] | None = None
+
+    def block(self, method: str, kappa: int, repeat: int) -> Block:
+        """The rows of one method in one repeat. If it cannot be fitted, the notes say why."""
+        twin = twin_of(method, self.protocol.geometry.metric)
+        if (key := (twin, kappa, repeat)) not in self._blocks:
+            groups = [self.dims] if METHODS[twin].nested else [[d] for d in self.dims]
+            self._blocks[key] = stack([self._try(twin, kappa, repeat, g) for g in groups])
+        columns, correct, notes = self._blocks[key]
+        named = {"method": np.full(len(correct), method)} | columns if columns else {}
+        return Block(named, correct, notes)
+
+    def embedding(self, method: str, kappa: int, repeat: int, dims: int) -> Embedding:
+        if (key := self._key(method, kappa, repeat, dims)) not in self._embeddings:
+            splits = self.protocol.splits
+            labels = self.protocol.training_labels(splits[repeat]) if splits else None
+            geometry = self._geometry(repeat)
+            self._embeddings[key] = fit_embedding(geometry, method, dims, kappa, labels)
+        return self._embeddings[key]
+
+    def adopt(self, embedding: Embedding) -> None:
+        """Score this label-free picture of the whole study, in place of fitting one."""
+        coords = embedding.coords[self.protocol.samples]
+        key = embedding.method, embedding.kappa or 0, None, coords.shape[1]
+        self._embeddings[key] = replace(embedding, coords=coords)
+
+    def _key(self, method: str, kappa: int, repeat: int, dims: int) -> tuple:
+        row = METHODS[method]
+        reads_labels = row.uses_labels or self.prune is not None
+        return method, kappa if row.uses_kappa else 0, repeat if reads_labels else None, dims
+
+    def _geometry(self, repeat: int) -> Geometry:
+        whole = self.protocol.geometry
+        if self.prune is None:
+            return whole
+        if self._pruned is None or self._pruned[0] != repeat:
+            known = self.protocol.training_labels(self.protocol.splits[repeat])
+            count = kept_genes(whole.n_genes, self.prune)
+            genes = np.sort(order_by_t(self._matrix, known.codes)[:count])
+            self._pruned = repeat, Geometry(self._matrix[:, genes], whole.metric)
+        return self._pruned[1]
+
+    @cached_property
+    def _matrix(self) -> np.ndarray:
+        return self.protocol.geometry.X
+
+    def _try(self, method: str, kappa: int, repeat: int, dims: list[int]) -> Block:
+        n = self.protocol.geometry.n
+        try:
+            embedding = self.embedding(method, kappa, repeat, dims[-1])
+        except InputError as error:
+            return Block({}, np.empty((0, n), dtype=np.int8), (str(error),))
+        columns = {
+            "dims": np.array(dims),
+            "repeat": np.full(len(dims), repeat),
+            "kappa": np.full(len(dims), embedding.kappa or 0),
+            "pieces": np.full(len(dims), embedding.pieces),
+        }
+        correct = np.full((len(dims), n), NOT_TESTED, dtype=np.int8)
+        if self.protocol.splits:
+            columns |= self._on_split(embedding.coords, self.protocol.splits[repeat], dims, correct)
+        key = self._key(method, kappa, repeat, dims[-1])
+        if self.neighbours:
+            columns |= self._neighbour_scores(key, embedding.coords, dims, repeat)
+        if embedding.kappa in (None, kappa):
+            return Block(columns, correct)
+        return Block(columns, correct, (f"With {n} samples, κ is lowered to {embedding.kappa}.",))
+
+    def _on_split(
+        self, coords: np.ndarray, split: Split, dims: list[int], correct: np.ndarray
+    ) -> Columns:
+        classes, columns = self.protocol.classes, {}
+        truth = classes.codes[split.test]
+        if self.classifier:
+            predict = CLASSIFIERS[self.classifier]
+            right = predict(coords, classes.codes[split.train], split, dims) == truth
+            correct[:, split.test] = right
+            columns["accuracy"] = right.mean(axis=1)
+            columns["balanced_accuracy"] = balanced_accuracy(right, truth)
+        if self.measures:
+            columns |= validity(coords[split.test], truth, classes.names, dims)
+        return columns
+
+    def _neighbour_scores(
+        self, key: tuple, coords: np.ndarray, dims: list[int], repeat: int
+    ) -> Columns:
+        if key not in self._faithfulness:
+            geometry = self.protocol.geometry
+            reference = geometry.cached("neighbourhoods", lambda: Neighbourhoods(geometry))
+            self._faithfulness[key] = reference.per_sample(coords, dims)
+        batch = slice(None) if self.protocol.splits else slice(repeat, None, self.repeats)
+        return {name: each[:, batch].mean(axis=1) for name, each in self._faithfulness[key].items()}
+
+
+def kept_genes(total: int, share: float) -> int:
+    """At least two, so that correlation distance stays defined."""
+    return min(max(round(total * share), 2), total)
+
+
+def _checked_dims(dims: Iterable[int] | int) -> list[int]:
+    wanted = np.unique(list(dims) if isinstance(dims, Iterable) else [dims])
+    if not wanted.size or wanted.dtype.kind not in "iuf" or wanted[0] < 1 or (wanted % 1).any():
+        raise InputError(f"Dimensions must be whole numbers of at least 1, not {wanted.tolist()}.")
+    return wanted.astype(int).tolist()

@@ -1,0 +1,47 @@
+"""Tests of whether two sets of scores differ, within one study and across several."""
+
+import numpy as np
+from scipy.special import stdtr
+
+ALPHA = 0.05
+
+
+def t_test(mean: float, error: float, degrees: int) -> float:
+    """Two-sided p-value of a mean against 0, given its standard error."""
+    if abs(mean) < 1e-12 or degrees < 1:
+        return 1.0
+    return float(2 * stdtr(degrees, -abs(mean) / error)) if error > 0 else 0.0
+
+
+def resampled_error(values: np.ndarray, overlap: float = 0.0) -> float:
+    """Standard error of a mean over repeats.
+
+    `overlap` is test size over training size, which gives Nadeau and Bengio's correction for
+    splits that reuse the same samples. At 0 the repeats count as independent.
+    """
+    if values.size < 2:
+        return 0.0
+    return float(np.sqrt((1 / values.size + overlap) * values.var(ddof=1)))
+
+
+def paired_t(differences: np.ndarray, overlap: float = 0.0) -> float:
+    """The paired t-test's p-value; with `overlap`, the corrected resampled t-test's."""
+    error = resampled_error(differences, overlap)
+    return t_test(float(differences.mean()), error, differences.size - 1)
+
+
+def signed_rank(differences: np.ndarray) -> float:
+    """Wilcoxon's p-value, exact for up to 50 untied differences. Zeros are left out."""
+    from scipy.stats import wilcoxon
+
+    differences = differences[np.abs(differences) > 1e-12]
+    return float(wilcoxon(differences).pvalue) if differences.size > 1 else 1.0
+
+
+def holm(p_values: np.ndarray) -> np.ndarray:
+    """P-values adjusted so that the chance of any false finding stays at the nominal level."""
+    order = np.argsort(p_values)
+    stepped = p_values[order] * np.arange(p_values.size, 0, -1)
+    adjusted = np.empty(p_values.size)
+    adjusted[order] = np.minimum(np.maximum.accumulate(stepped), 1)
+    return adjusted
