@@ -32,11 +32,14 @@ _INDEX = """<!DOCTYPE html>
 log = logging.getLogger(__name__)
 
 
-def create_app(services: Services) -> Dash:
+def create_app(services: Services, path: str = "/") -> Dash:
+    """`path` is where a proxy shows the page. `access.Gate` must stand in front of the app."""
     app = Dash(
         __name__,
         title="Eigenscope",
         update_title=None,
+        routes_pathname_prefix="/",
+        requests_pathname_prefix=path,
         index_string=_INDEX,
         assets_folder=str(ASSETS),
         # Loaded with the page: Dash would fetch it only after its own start-up.

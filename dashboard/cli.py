@@ -1,29 +1,61 @@
 """The `eigenscope` command."""
 
 import argparse
+import os
 import sys
 from importlib import import_module
+from typing import NoReturn
 
 from core.errors import InputError
+from dashboard.commands.output import printable
 
 COMMANDS: dict[str, str] = {}
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"eigenscope: {printable(message)}. See `{self.prog} --help`.\n")
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"eigenscope {version('eigenscope')}")
+        parser.exit()
+
+
 def main(argv: list[str] | None = None) -> None:
-    words = sys.argv[1:] if argv is None else argv
+    try:
+        arguments = parse(sys.argv[1:] if argv is None else argv)
+        arguments.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would try to flush once more.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except (InputError, OSError) as error:
+        sys.exit(f"eigenscope: {printable(error)}")
+    except MemoryError:
+        sys.exit("eigenscope: Out of memory. Use fewer samples or genes, or a larger machine.")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def parse(words: list[str]) -> argparse.Namespace:
+    """The options of the command that `words` name, with the command itself as `run`."""
     name = words[0] if words and words[0] in COMMANDS else None
     command = import_module(f"dashboard.commands.{name or 'serve'}")
     others = "\n".join(f"  {name:<9}{summary}" for name, summary in COMMANDS.items())
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog=f"eigenscope {name}" if name else "eigenscope",
+        usage=getattr(command, "USAGE", None),
         description=command.__doc__,
         epilog=None if name else f"commands (each has its own --help):\n{others}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    if name is None:
+        parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     command.configure(parser)
-    try:
-        command.run(parser.parse_args(words[1:] if name else words))
-    except InputError as error:
-        sys.exit(f"eigenscope: {error}")
-    except KeyboardInterrupt:
-        sys.exit(130)
+    parser.set_defaults(run=command.run)
+    return parser.parse_args(words[1:] if name else words)

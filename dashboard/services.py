@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from core.examples import EXAMPLES, load_example
-
 from dashboard.analysis import Analysis, Scope
 from dashboard.jobs.scheduler import Scheduler
 from dashboard.storage.cache import Cache
@@ -21,7 +20,9 @@ FIRST_EXAMPLE = "example-khan"
 class Services:
     def __init__(self, home: Path) -> None:
         self.store = Store(home)
+        self.store.sweep()
         self.uploads = Uploads(home / "uploads")
+        self.uploads.sweep()
         self.cache = Cache(home / "cache")
         self.jobs = Scheduler(home)
         self._adding_example = threading.Lock()

@@ -2,72 +2,128 @@
 
 import argparse
 import errno
-import logging
+import os
+import secrets
+import signal
 import socket
+import sys
 import threading
 import webbrowser
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import platformdirs
 
+from core.errors import InputError
+from dashboard.storage.home import open_home, read_token
+
 DEFAULT_PORT = 8050
+LOOPBACK = "127.0.0.1"
+_EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="an expression matrix")
     parser.add_argument("--samples", type=Path, metavar="SHEET", help="its sample sheet")
-    parser.add_argument(
-        "--port", type=int, metavar="N", help=f"default: {DEFAULT_PORT}, or any free port"
+    server = parser.add_argument_group("serving")
+    server.add_argument(
+        "--port", type=_port, metavar="N", help=f"default: {DEFAULT_PORT}, or a free one if busy"
     )
-    parser.add_argument("--no-browser", action="store_true", help="only print the address")
-    parser.add_argument(
+    server.add_argument("--no-browser", action="store_true", help="only print the address")
+    server.add_argument(
         "--home",
-        type=Path,
+        type=lambda text: Path(text).expanduser(),
         metavar="DIR",
         default=platformdirs.user_data_path("eigenscope"),
         help="where studies are kept (default: %(default)s)",
     )
+    server.add_argument(
+        "--host",
+        default=LOOPBACK,
+        metavar="ADDRESS",
+        help="listen on this address, always with the token (default: this computer only)",
+    )
+    server.add_argument(
+        "--public-url", type=_url, metavar="URL", help="the address of a proxy that stands in front"
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
-    listener = _listen("127.0.0.1", arguments.port)
-    address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-    if arguments.file is None:
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    with _listen(arguments.host, arguments.port) as listener:
+        open_home(arguments.home)
+        token, ticket = read_token(arguments.home), secrets.token_hex(24)
+        study = _add_study(arguments)
         # The socket already queues requests, so the browser starts while the libraries load.
-        _announce(address, arguments)
+        address = f"{_address(arguments, listener)}?{f'study={study}&' if study else ''}token="
+        print(f"Eigenscope is at {address}{token}\nPress Ctrl-C to stop.", flush=True)
+        if not arguments.no_browser:
+            threading.Thread(target=webbrowser.open, args=(address + ticket,), daemon=True).start()
+        _serve(arguments, listener, token, ticket)
 
-    import waitress
 
-    from core.limits import limit
+def _serve(arguments: argparse.Namespace, listener: socket.socket, token: str, ticket: str) -> None:
+    from dashboard.access import Gate, Site
     from dashboard.app import create_app
-    from dashboard.opening import add_files
+    from dashboard.server import create_server
     from dashboard.services import Services
 
+    # Only now, so that the browser does not inherit it. It covers the files that libraries write.
+    os.umask(0o077)
+    site = Site(token, _network_names(arguments.host), arguments.public_url)
+    if site.names and site.public_url is None:
+        print("Traffic on the network is not encrypted; see --public-url.", file=sys.stderr)
     with closing(Services(arguments.home)) as services:
-        if arguments.file is not None:
-            study = add_files(services.store, arguments.file, arguments.samples)
-            _announce(f"{address}?study={study}", arguments)
-        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        waitress.create_server(
-            create_app(services).server,
-            sockets=[listener],
-            threads=16,
-            max_request_body_size=limit("upload_bytes") + 1,
-            recv_bytes=2**20,
-        ).run()
+        app = create_app(services, site.path)
+        create_server(Gate(app.server, site, app.csp_hashes(), ticket), listener).run()
+
+
+def _add_study(arguments: argparse.Namespace) -> str | None:
+    if arguments.file is None:
+        if arguments.samples:
+            raise InputError("--samples needs the FILE that the sheet describes.")
+        return None
+    from dashboard.opening import add_files
+    from dashboard.storage.store import Store
+
+    return add_files(Store(arguments.home), arguments.file, arguments.samples)
 
 
 def _listen(host: str, port: int | None) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, DEFAULT_PORT if port is None else port), backlog=128)
+        return socket.create_server((host, DEFAULT_PORT if port is None else port), family=family)
     except OSError as error:
         if error.errno != errno.EADDRINUSE:
-            raise
-        return socket.create_server((host, 0), backlog=128)
+            raise InputError(f"Cannot listen on {host}: {error.strerror}.") from error
+        if port is not None:
+            raise InputError(f"Port {port} is in use. Choose another with --port.") from error
+    return _listen(host, 0)
 
 
-def _announce(address: str, arguments: argparse.Namespace) -> None:
-    print(f"Eigenscope is at {address}\nPress Ctrl-C to stop.", flush=True)
-    if not arguments.no_browser:
-        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+def _address(arguments: argparse.Namespace, listener: socket.socket) -> str:
+    host = socket.gethostname() if arguments.host in _EVERY_ADDRESS else arguments.host
+    host = f"[{host}]" if ":" in host else host
+    return arguments.public_url or f"http://{host}:{listener.getsockname()[1]}/"
+
+
+def _network_names(host: str) -> tuple[str, ...]:
+    if host in (LOOPBACK, "::1", "localhost"):
+        return ()
+    names = (socket.gethostname(), socket.getfqdn()) if host in _EVERY_ADDRESS else (host,)
+    return tuple(name.lower() for name in names)
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)
+
+
+def _url(text: str) -> str:
+    parts = urlsplit(text)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.query:
+        raise argparse.ArgumentTypeError(f"{text!r} is not like https://lab.example.org/")
+    return f"{parts.scheme}://{parts.netloc}{parts.path.rstrip('/')}/"

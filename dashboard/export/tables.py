@@ -8,11 +8,11 @@ import pandas as pd
 _FORMULA = r"^(?=\s*[=+\-@]|[\t\r])(?![+-]?\d*\.?\d*(?:[eE][+-]?\d+)?$)"
 
 
-def table_csv(table: pd.DataFrame) -> bytes:
+def table_csv(table: pd.DataFrame, separator: str = ",") -> bytes:
     """The columns alone: put names in a column, not in the index."""
     guarded = table.apply(_guard) if len(table) else table
     header = _guard(pd.Series(table.columns.astype(str))).tolist()
-    return guarded.to_csv(index=False, header=header).encode()
+    return guarded.to_csv(sep=separator, index=False, header=header).encode()
 
 
 def table_xlsx(table: pd.DataFrame) -> bytes:

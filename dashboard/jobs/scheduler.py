@@ -1,9 +1,11 @@
 """Shares the worker between jobs in turns, and drops the jobs that nobody wants any more."""
 
 import multiprocessing
+import signal
 import threading
 import time
 from dataclasses import dataclass
+from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any
 
@@ -108,8 +110,15 @@ class Scheduler:
                 return task.progress
             reason = "This kept stopping, probably for lack of memory. Try fewer samples or genes."
             return Progress(1, done=True, error=reason)
+        except Exception as error:
+            return worker.failure(error)
 
     def _start_worker(self) -> None:
+        if hasattr(signal, "pthread_sigmask"):
+            # The worker inherits the mask, so Ctrl-C cannot interrupt its imports. Starting the
+            # tracker lifts the mask, hence the order.
+            resource_tracker.ensure_running()
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
         process = context.Process(target=worker.serve, args=(theirs, self._home), daemon=True)

@@ -45,9 +45,10 @@ def serve(pipe: Connection, home: Path) -> None:
         except EOFError:
             return
         running = {key: state for key, state in running.items() if key in wanted}
-        steps, last = running.get(order.key) or (_steps(order, store, cache), Progress(0))
+        steps, last = running.pop(order.key, (_steps(order, store, cache), Progress(0)))
         progress = _take_turn(steps, last)
-        running[order.key] = steps, progress
+        if not progress.done:
+            running[order.key] = steps, progress
         pipe.send(progress)
 
 
@@ -71,9 +72,13 @@ def _take_turn(steps: Iterator[Progress], progress: Progress) -> Progress:
     except InputError as error:
         return Progress(1, done=True, error=str(error))
     except Exception as error:
-        log.exception("A job failed")
-        return Progress(1, done=True, error=f"This could not be computed ({error!r}).")
+        return failure(error)
     return replace(progress, share=1, done=True)
+
+
+def failure(error: Exception) -> Progress:
+    log.error("A job failed", exc_info=error)
+    return Progress(1, done=True, error=f"This could not be computed ({error!r}).")
 
 
 def _stay_in_background() -> None:

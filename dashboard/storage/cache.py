@@ -3,7 +3,6 @@
 import hashlib
 import logging
 import shutil
-import sqlite3
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -19,7 +18,6 @@ from dashboard.storage.memory import Memory
 T = TypeVar("T")
 
 DISK_BYTES = 2**30
-_DISK_FAULTS = (OSError, sqlite3.Error, diskcache.Timeout)
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +40,7 @@ class Cache:
     def __init__(self, folder: Path | None = None, disk_bytes: int = DISK_BYTES) -> None:
         self._folder, self._disk_bytes = folder, disk_bytes
         self._disk: diskcache.Cache | None = None
+        self._index_file: int | None = None
         self._opening = threading.Lock()
         self._version = code_version() if folder else ""
         self.results = Memory(max_bytes=2**27, max_entries=1024)
@@ -68,36 +67,50 @@ class Cache:
             return None
 
     def write(self, key: str, result: Any) -> None:
-        if self._folder is not None:
-            content = encode(result)
-            self._on_disk(lambda disk: disk.set(self._version + key, content))
+        if self._folder is not None and len(content := encode(result)) < self._disk_bytes // 4:
+            self._on_disk(lambda disk: _set_within_bound(disk, self._version + key, content))
+
+    def erase(self) -> None:
+        """Remove all that is on disk. Other processes notice, and start afresh too."""
+        with self._opening:
+            self._disk = None
+            if self._folder is not None:
+                shutil.rmtree(self._folder, ignore_errors=True)
 
     def _on_disk(self, action: Callable[[diskcache.Cache], Any]) -> Any:
         if self._folder is None:
             return None
         try:
             return action(self._open(self._folder))
-        except _DISK_FAULTS:
+        except Exception:
+            # A damaged index fails in any number of ways, and nothing here is worth rescuing.
             log.debug("Emptied the cache after a fault", exc_info=True)
-            with self._opening:
-                self._disk = None
-                shutil.rmtree(self._folder, ignore_errors=True)
+            self.erase()
             return None
 
     def _open(self, folder: Path) -> diskcache.Cache:
+        index = folder / diskcache.core.DBNAME
         with self._opening:
-            if self._disk is None or not folder.is_dir():
+            if self._disk is None or not index.exists() or index.stat().st_ino != self._index_file:
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 self._disk = diskcache.Cache(
                     str(folder), 5, BytesOnly, size_limit=self._disk_bytes, sqlite_synchronous=0
                 )
+                self._index_file = index.stat().st_ino
             return self._disk
+
+
+def _set_within_bound(disk: diskcache.Cache, key: str, content: bytes) -> None:
+    """On its own diskcache drops ten entries a write, which may free less than one large adds."""
+    disk.set(key, content)
+    if disk.volume() > disk.size_limit:
+        disk.cull()
 
 
 def code_version() -> str:
     """A hash of the source, so that no result outlives the code that made it."""
     content = hashlib.sha256()
     for package in (Path(core.__file__).parent, Path(__file__).parents[1]):
-        for path in sorted(package.rglob("*.py")):
+        for path in sorted([*package.rglob("*.py"), *package.rglob("*_table.npz")]):
             content.update(path.read_bytes())
     return content.hexdigest()[:16]

@@ -1,41 +1,29 @@
 """The user's studies: one SQLite file for all that changes, and write-once files for matrices."""
 
-import os
+import re
 import secrets
 import shutil
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import orjson
 from anndata import AnnData
-from scipy import sparse
+from filelock import FileLock, Timeout
 
 from core.errors import InputError
 from core.preparation import Recipe
+from dashboard.storage.home import connect, explaining_faults, open_home
+from dashboard.storage.matrices import read_matrix, write_folder
 from dashboard.storage.memory import Memory
-from dashboard.storage.record import Group, Panel, Record, matrix_parts
+from dashboard.storage.record import Group, Panel, Record
 from dashboard.storage.tables import table_from_bytes, table_to_bytes
 
-FORMAT_VERSION = 1
 DECISIONS = ("recipe", "subject", "roles", "excluded", "groups", "panels", "gene_sets")
-
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS studies (
-    id TEXT PRIMARY KEY, name TEXT NOT NULL, folder TEXT NOT NULL, matrix_hash TEXT NOT NULL,
-    n_samples INTEGER NOT NULL, n_genes INTEGER NOT NULL,
-    opened REAL NOT NULL, revision INTEGER NOT NULL, view TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS documents (
-    study TEXT NOT NULL, key TEXT NOT NULL, content BLOB NOT NULL, PRIMARY KEY (study, key));
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
 
 # Takes the record as it is stored now, and returns the fields to replace.
 Change = Callable[[Record], dict[str, Any]]
@@ -62,21 +50,11 @@ class Store:
     def __init__(self, home: Path) -> None:
         self.home = home
         self._records = Memory(max_bytes=2**29, max_entries=16)
-        home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with self._connect() as database:
-            (version,) = database.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT_VERSION:
-                raise InputError(
-                    f"{home} was written by a newer Eigenscope (format {version}; this one reads "
-                    f"up to {FORMAT_VERSION}). Upgrade, or choose another folder with --home."
-                )
-            if version == 0:
-                database.executescript(_SCHEMA)
-        (home / "studies").mkdir(mode=0o700, exist_ok=True)
+        open_home(home)
 
     def entries(self) -> list[Entry]:
         """All studies, the last opened first."""
-        with self._connect() as database:
+        with connect(self.home) as database:
             rows = database.execute("SELECT * FROM studies ORDER BY opened DESC")
             return [Entry(*row) for row in rows]
 
@@ -89,23 +67,21 @@ class Store:
         row = (study_id, record.name, name, record.matrix_hash, *record.study.shape)
         # Counted from the clock: an example deleted and added again must not repeat a revision.
         revision = time.time_ns() // 10**6
-        try:
-            with _saving():
-                _write_matrix(folder, record.study.X)
-                if source is not None:
-                    shutil.copytree(source, folder / "source", copy_function=os.link)
-            with self._transaction() as database:
-                database.execute(
-                    "INSERT INTO studies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                    (*row, time.time(), revision, orjson.dumps(view or {}).decode()),
-                )
-                documents = {key: getattr(record, key) for key in DECISIONS}
-                documents |= {"sheet": record.study.obs, "genes": record.study.var}
-                documents["reading"] = record.study.uns.get("reading", {})
-                _write_documents(database, study_id, documents)
-        except BaseException:
-            shutil.rmtree(folder, ignore_errors=True)
-            raise
+        documents = {key: getattr(record, key) for key in DECISIONS}
+        documents |= {"sheet": record.study.obs, "genes": record.study.var}
+        documents["reading"] = record.study.uns.get("reading", {})
+        with explaining_faults(self.home), self._folders_lock():
+            try:
+                write_folder(folder, record.study.X, source)
+                with self._transaction() as database:
+                    database.execute(
+                        "INSERT INTO studies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                        (*row, time.time(), revision, orjson.dumps(view or {}).decode()),
+                    )
+                    _write_documents(database, study_id, documents)
+            except Exception:
+                shutil.rmtree(folder, ignore_errors=True)
+                raise
         return study_id
 
     def load(self, study_id: str) -> Record:
@@ -139,7 +115,7 @@ class Store:
 
     def source(self, study_id: str) -> Path | None:
         """The folder of files the study was read from, if it was uploaded."""
-        with self._connect() as database:
+        with connect(self.home) as database:
             folder = self.home / "studies" / _entry(database, study_id).folder / "source"
         return folder if folder.is_dir() else None
 
@@ -150,6 +126,18 @@ class Store:
             database.execute("DELETE FROM studies WHERE id = ?", (study_id,))
         shutil.rmtree(self.home / "studies" / entry.folder, ignore_errors=True)
 
+    def sweep(self) -> None:
+        """Remove the folders left by an `add` or `delete` that was cut short."""
+        with suppress(Timeout, OSError), self._folders_lock(timeout=0):
+            listed = {entry.folder for entry in self.entries()}
+            for folder in (self.home / "studies").iterdir():
+                if folder.name not in listed and re.fullmatch("[0-9a-f]{12}", folder.name):
+                    shutil.rmtree(folder, ignore_errors=True)
+
+    def _folders_lock(self, timeout: float = -1) -> FileLock:
+        """Held from making a folder until it is listed, so that no sweep takes it for an orphan."""
+        return FileLock(self.home / "studies" / "lock", timeout, mode=0o600)
+
     def _load(self, database: sqlite3.Connection, study_id: str) -> Record:
         entry = _entry(database, study_id)
 
@@ -157,35 +145,23 @@ class Store:
             rows = database.execute(
                 "SELECT key, content FROM documents WHERE study = ?", [entry.id]
             )
-            return _assemble(entry, self.home / "studies" / entry.folder, dict(rows))
+            try:
+                return _assemble(entry, self.home / "studies" / entry.folder, dict(rows))
+            except (OSError, EOFError, KeyError, TypeError, ValueError) as error:
+                raise InputError(
+                    f"The stored files of “{entry.name}” are damaged or missing ({error}). "
+                    f"Restore {self.home} from a backup, or delete the study and upload it again."
+                ) from error
 
         return self._records.get((entry.folder, entry.revision), read)
 
     @contextmanager
-    def _connect(self) -> Iterator[sqlite3.Connection]:
-        path = self.home / "workspace.sqlite"
-        with (
-            _saving(),
-            closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as database,
-        ):
-            yield database
-
-    @contextmanager
     def _transaction(self, lock: str = "IMMEDIATE") -> Iterator[sqlite3.Connection]:
-        with self._connect() as database, database:
+        with connect(self.home) as database, database:
+            # Otherwise a deleted sample sheet stays readable in the file's free pages.
+            database.execute("PRAGMA secure_delete = ON")
             database.execute(f"BEGIN {lock}")
             yield database
-
-
-@contextmanager
-def _saving() -> Iterator[None]:
-    try:
-        yield
-    except (OSError, sqlite3.OperationalError) as error:
-        raise InputError(
-            f"The data folder could not be used ({error}), so nothing was changed. "
-            "If the disk is full, free some space and try again."
-        ) from error
 
 
 def _entry(database: sqlite3.Connection, study_id: str) -> Entry:
@@ -205,29 +181,11 @@ def _to_json(value: Any) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
-def _write_matrix(folder: Path, matrix: Any) -> None:
-    folder.mkdir(mode=0o700)
-    for name, part in matrix_parts(matrix).items():
-        with (folder / f"{name}.npy").open("wb") as file:
-            np.save(file, part, allow_pickle=False)
-            file.flush()
-            os.fsync(file.fileno())
-
-
-def _read_matrix(folder: Path, shape: tuple[int, int]) -> Any:
-    def part(name: str) -> np.ndarray:
-        return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r", allow_pickle=False))
-
-    if (folder / "values.npy").exists():
-        return part("values")
-    return sparse.csr_matrix((part("data"), part("indices"), part("indptr")), shape=shape)
-
-
 def _assemble(entry: Entry, folder: Path, documents: dict[str, bytes]) -> Record:
     sheet, genes = table_from_bytes(documents["sheet"]), table_from_bytes(documents["genes"])
-    study = AnnData(_read_matrix(folder, (entry.n_samples, entry.n_genes)), sheet, genes)
+    study = AnnData(read_matrix(folder, (entry.n_samples, entry.n_genes)), sheet, genes)
     study.uns["reading"] = orjson.loads(documents["reading"])
-    fields = {key: orjson.loads(documents[key]) for key in DECISIONS}
+    fields = {key: orjson.loads(documents[key]) for key in DECISIONS if key in documents}
     fields["recipe"] = Recipe(**fields["recipe"])
     fields["groups"] = [Group(**group) for group in fields["groups"]]
     fields["panels"] = {key: Panel(**panel) for key, panel in fields["panels"].items()}

@@ -1,14 +1,16 @@
-"""Files on their way in. Each upload is a private folder, written as the bytes arrive."""
+"""Files on their way in or out. Each batch is a private folder, written as the bytes arrive."""
 
 import re
 import secrets
 import shutil
 import time
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from core.errors import InputError
 from core.limits import require_within
+from dashboard.storage.home import explaining_faults
 
 _KEPT_SECONDS = 24 * 3600
 
@@ -21,13 +23,22 @@ class Uploads:
         """Check the announced files against the limit, before any is sent. Returns a batch id."""
         what = next(iter(sizes)) if len(sizes) == 1 else "The upload"
         require_within("upload_bytes", sum(sizes.values()), what)
-        self._folder.mkdir(mode=0o700, exist_ok=True)
-        for old in self._folder.iterdir():
-            if old.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                shutil.rmtree(old, ignore_errors=True)
+        return self.new_batch()
+
+    def new_batch(self) -> str:
+        """An empty private folder, which is removed after a day at the latest."""
+        self.sweep()
         batch = secrets.token_hex(8)
-        (self._folder / batch).mkdir(mode=0o700)
+        with explaining_faults(self._folder.parent):
+            self._folder.mkdir(mode=0o700, exist_ok=True)
+            (self._folder / batch).mkdir(mode=0o700)
         return batch
+
+    def sweep(self) -> None:
+        for old in self._folder.glob("[0-9a-f]" * 16):
+            with suppress(FileNotFoundError):
+                if old.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                    shutil.rmtree(old, ignore_errors=True)
 
     def receive(self, batch: str, name: str, size: int, stream: IO[bytes]) -> None:
         """Write one file. `name` may hold folders, as it does when a folder is dropped."""

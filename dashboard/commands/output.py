@@ -1,0 +1,112 @@
+"""What commands show and write: progress, notes, JSON, and files that appear whole."""
+
+import os
+import secrets
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from core.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from dashboard.jobs.job import Progress
+
+# Takes a message and, if it is known, the share done.
+Show = Callable[..., None]
+
+
+@contextmanager
+def progress(message: str) -> Iterator[Show]:
+    """A bar on a terminal, gone when the block ends. A pipe or a log gets nothing."""
+    if not sys.stderr.isatty():
+        yield lambda *_: None
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    text = bars.TextColumn("{task.description}", markup=False)
+    columns = text, bars.BarColumn(), bars.TimeElapsedColumn()
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(message, total=None)
+
+        def show(message: str, share: float | None = None) -> None:
+            total = None if share is None else 1.001
+            bar.update(task, description=message, completed=share, total=total, refresh=True)
+
+        yield show
+
+
+def finish(steps: Iterable["Progress"], show: Show) -> Any:
+    """Run a job's steps here, and return its result."""
+    result = None
+    for step in steps:
+        show(step.message, step.share)
+        result = step.result
+    return result
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in dict.fromkeys(notes):
+        print(f"note: {printable(note)}", file=sys.stderr)
+
+
+def print_json(content: dict[str, Any]) -> None:
+    """Valid JSON: a number that is not finite becomes null."""
+    import orjson
+
+    options = orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY
+    sys.stdout.buffer.write(orjson.dumps(content, str, options) + b"\n")
+
+
+def printable(text: object) -> str:
+    """On one line, and without the control characters by which a name could drive a terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in str(text))
+
+
+def check_target(target: Path, inputs: Iterable[Path | None]) -> None:
+    """Refuse, before any work is done, a target that cannot be written or that is an input."""
+    if target.is_dir():
+        raise InputError(f"{target} is a folder. Give --out a file name.")
+    if not target.parent.is_dir():
+        raise InputError(f"There is no folder {target.parent}. Make it, or change --out.")
+    for given in filter(None, inputs):
+        files = given.rglob("*") if given.is_dir() else [given]
+        if target.exists() and any(file.exists() and target.samefile(file) for file in files):
+            raise InputError(f"{target} is one of the inputs. Give --out another name.")
+
+
+@contextmanager
+def writing(target: Path) -> Iterator[Path]:
+    """A path to write to. It replaces `target` only if the block succeeds."""
+    if target.exists() and not target.is_file():
+        yield target
+        return
+    target = target.resolve()
+    partial = target.with_name(f".{secrets.token_hex(4)}{target.suffix}")
+    try:
+        partial.touch(mode=target.stat().st_mode if target.exists() else 0o666)
+        yield partial
+        partial.replace(target)
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno else error
+        raise InputError(f"{target} could not be written: {reason}.") from error
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_table(table: "pd.DataFrame", target: Path | None) -> None:
+    """In the format that the name ends in, else CSV. With no target, to standard output."""
+    from dashboard.export.tables import table_csv, table_xlsx
+
+    suffix = target.suffix.lower() if target else ""
+    separator = "\t" if suffix == ".tsv" else ","
+    content = table_xlsx(table) if suffix == ".xlsx" else table_csv(table, separator)
+    if target is None:
+        sys.stdout.buffer.write(content)
+        return
+    with writing(target) as path:
+        path.write_bytes(content)
