@@ -4,6 +4,7 @@ eigenscope.plot = (() => {
   const config = { displayModeBar: false, showSendToCloud: false, showTips: false, scrollZoom: true, doubleClick: "autosize", plotGlPixelRatio: Math.max(1.5, devicePixelRatio) };
   let answer = null;
   let points = null;
+  let ellipsoids = [];
   let homeCamera = null;
 
   const is3d = () => Boolean(answer.figure.layout.scene);
@@ -45,7 +46,13 @@ eigenscope.plot = (() => {
       scene3d[key].gridcolor = themeColour("--grid-3d");
       scene3d[key].title.font.color = themeColour("--muted");
     }
-    return { ...scene3d, camera: scene()?.getCamera() ?? eigenscope.view.all().camera ?? scene3d.camera };
+    const { camera } = eigenscope.view.all();
+    return { ...scene3d, camera: scene()?.getCamera() ?? (camera?.eye ? camera : scene3d.camera) };
+  }
+
+  function rimmed(trace) {
+    if (!trace.z || !trace.marker?.line.color) return trace;
+    return { ...trace, marker: { ...trace.marker, line: { ...trace.marker.line, color: themeColour("--surface") } } };
   }
 
   async function draw(next, hidden) {
@@ -62,7 +69,11 @@ eigenscope.plot = (() => {
     } else {
       layout.uirevision = answer.frame;
     }
-    const drawn = traces.map((trace) => (answer.crowd && trace.customdata ? corners(trace) : trace));
+    // A surface would block hovering over the samples inside it, so the overlay draws its outline.
+    ellipsoids = traces.filter(({ type }) => type === "mesh3d");
+    const drawn = traces
+      .filter((trace) => !ellipsoids.includes(trace))
+      .map((trace) => rimmed(answer.crowd && trace.customdata ? corners(trace) : trace));
     await Plotly.react(holder(), drawn, layout, config);
   }
 
@@ -129,6 +140,7 @@ eigenscope.plot = (() => {
     draw, is3d, scene, transform, project, onScreen, range, saveCamera,
     answer: () => answer,
     points: () => points,
+    ellipsoids: () => ellipsoids,
     ready: () => Boolean(answer && byId("stage").dataset.state !== "failed" && (is3d() ? scene()?.glplot : holder()._fullLayout)),
   };
 })();

@@ -19,12 +19,17 @@ eigenscope.overlay = (() => {
     });
   }
 
-  function trace(pen, corners, colour) {
+  function silhouette(ellipsoid) {
+    const { x, y } = eigenscope.plot.project(ellipsoid);
+    return painting.hull(Array.from(x, (across, i) => [across, y[i]]).filter(([across]) => !isNaN(across)));
+  }
+
+  function trace(pen, corners, colour, dashes = [5, 4]) {
     pen.beginPath();
     corners.forEach(([x, y]) => pen.lineTo(x, y));
     pen.closePath();
     pen.strokeStyle = pen.fillStyle = colour;
-    pen.setLineDash([5, 4]);
+    pen.setLineDash(dashes);
     pen.stroke();
     pen.globalAlpha = 0.07;
     pen.fill("evenodd");
@@ -49,6 +54,7 @@ eigenscope.overlay = (() => {
       }
       pen.stroke();
     }
+    for (const ellipsoid of plot.ellipsoids()) trace(pen, silhouette(ellipsoid), ellipsoid.color, []);
     pen.font = `600 13px ${themeColour("--font")}`;
     pen.textAlign = "center";
     for (const { name, corners } of outlines(placed)) {
@@ -64,8 +70,9 @@ eigenscope.overlay = (() => {
   function follow() {
     requestAnimationFrame(follow);
     if (!eigenscope.plot?.ready() || eigenscope.view.all().tab !== "explore") return;
-    const transform = eigenscope.plot.transform().map((value) => value.toPrecision(5)).join();
-    const needed = path || eigenscope.selection.mask() || eigenscope.plot.answer().crowd || eigenscope.plot.answer().outlines.length;
+    const { plot, selection } = eigenscope;
+    const transform = plot.transform().map((value) => value.toPrecision(5)).join();
+    const needed = selection.mask() || plot.answer().crowd || plot.answer().outlines.length || plot.ellipsoids().length;
     if (stale || (needed && transform !== lastTransform)) paint();
     [stale, lastTransform] = [false, transform];
   }
@@ -75,7 +82,7 @@ eigenscope.overlay = (() => {
   document.addEventListener("eigenscope:selection", repaint);
 
   return {
-    repaint, outlines, pairs,
+    repaint, outlines, pairs, silhouette,
     showLasso(points) {
       path = points;
       repaint();

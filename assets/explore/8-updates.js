@@ -104,8 +104,10 @@
     followLabel(colour, options, { label }) {
       const triggers = dash_clientside.callback_context.triggered.map(({ prop_id }) => prop_id);
       if (triggers.includes("colour.value")) set("gene", { value: null });
-      if (lastLabel !== undefined && label !== lastLabel) set("colour", { value: label ?? "" });
-      else if (colour === null) set("colour", { value: "" });
+      if (lastLabel !== undefined && label !== lastLabel) {
+        set("gene", { value: null });
+        set("colour", { value: label ?? "" });
+      } else if (colour === null) set("colour", { value: "" });
       lastLabel = label;
     },
   };

@@ -42,6 +42,10 @@
   function projected({ data, layout }) {
     const { lines, names } = box(layout.scene);
     const traces = data.map(({ z, ...trace }) => {
+      if (trace.type === "mesh3d") {
+        const outline = line(overlay.silhouette({ ...trace, z }), { color: trace.color, width: 1 });
+        return { ...outline, fill: "toself", fillcolor: `${trace.color}1a` };
+      }
       const { x, y } = plot.project({ ...trace, z });
       const marker = trace.marker && { ...trace.marker, size: Math.min(10, Math.max(3, 26 / plot.points().x.length ** 0.2)) };
       return { ...trace, type: "scatter", x, y, ...(marker && { marker }) };

@@ -9,8 +9,8 @@ import numpy as np
 from dashboard.figures import theme
 from dashboard.figures.theme import Figure, Style, text, typed
 
-# The share of a Gaussian class that its ellipse holds is 95%: chi-square quantiles in 2D and 3D.
-_ELLIPSE_RADIUS = {2: 5.991**0.5, 3: 7.815**0.5}
+# In standard deviations: such an ellipse holds 95% of a Gaussian class.
+_ELLIPSE_RADIUS = np.sqrt(-2 * np.log(0.05))
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,9 @@ def eigenplot(
     for layer in layers:
         if ellipses and layer.is_class and len(layer.rows) > coords.shape[1]:
             traces.append(_ellipse_trace(coords[layer.rows], layer))
-        trace = _trace(coords[layer.rows], "markers", name=text(layer.name), legendgroup=layer.name)
+        trace = _trace(
+            coords[layer.rows], mode="markers", name=text(layer.name), legendgroup=layer.name
+        )
         trace["marker"] = _marker(layer, coords.shape, hollow)
         trace["showlegend"] = layer.values is None
         if samples is not None:
@@ -51,22 +53,22 @@ def eigenplot(
     return theme.figure(traces, **_layout(coords, axis_names))
 
 
-def _trace(points: np.ndarray, mode: str, **settings: Any) -> dict[str, Any]:
+def _trace(points: np.ndarray, **settings: Any) -> dict[str, Any]:
     kind = "scatter3d" if points.shape[1] == 3 else "scatter"
     columns = {name: typed(column) for name, column in zip("xyz", points.T, strict=False)}
-    return (
-        {"type": kind, "mode": mode, "hoverinfo": "skip", "showlegend": False} | columns | settings
-    )
+    return {"type": kind, "hoverinfo": "skip", "showlegend": False} | columns | settings
 
 
 def _marker(layer: Layer, shape: tuple[int, ...], hollow: np.ndarray | None) -> dict[str, Any]:
     n_samples, dims = shape
     size = float(np.clip(26 / n_samples**0.2, 4, 12))
     if dims == 3:
-        # In 3D Plotly doubles sizes, and draws some shapes larger than others.
-        size *= {"circle": 0.68, "diamond": 0.5, "square": 0.6, "cross": 0.85}[layer.style.symbol]
+        # In 3D Plotly triples sizes, and draws some shapes larger than others.
+        size *= {"circle": 0.38, "diamond": 0.42, "square": 0.33, "cross": 0.56}[layer.style.symbol]
     marker: dict[str, Any] = {"color": layer.style.colour, "symbol": layer.style.symbol}
-    marker |= {"size": size, "line": {"color": theme.PAPER, "width": 0.7 if dims == 2 else 0}}
+    # A rim parts overlapping points, but would swallow the thin 3D cross.
+    rim = 0 if (dims, layer.style.symbol) == (3, "cross") else 0.7
+    marker |= {"size": size, "line": {"color": theme.PAPER, "width": rim}}
     if hollow is not None:
         shapes = np.where(hollow[layer.rows], "circle-open", layer.style.symbol)
         marker |= {"symbol": shapes.tolist(), "line": {"width": 0 if dims == 3 else 1}}
@@ -80,27 +82,36 @@ def _marker(layer: Layer, shape: tuple[int, ...], hollow: np.ndarray | None) -> 
     return marker
 
 
-def _lines(paths: np.ndarray, colour: str, width: float, **settings: Any) -> dict[str, Any]:
-    """One trace for paths x points x axes; a row of NaN lifts the pen between paths."""
-    lifts = np.full((len(paths), 1, paths.shape[2]), np.nan)
-    points = np.concatenate([paths, lifts], axis=1).reshape(-1, paths.shape[2])
-    return _trace(points, "lines", line={"color": colour, "width": width}, **settings)
-
-
 def _edge_trace(coords: np.ndarray, edges: np.ndarray) -> dict[str, Any]:
-    return _lines(coords[edges], theme.UNLABELLED_COLOUR, 1, opacity=0.45, name="Neighbour graph")
+    # A row of NaN lifts the pen between edges.
+    lifts = np.full((len(edges), 1, coords.shape[1]), np.nan)
+    points = np.concatenate([coords[edges], lifts], axis=1).reshape(-1, coords.shape[1])
+    line = {"color": theme.UNLABELLED_COLOUR, "width": 1}
+    return _trace(points, mode="lines", line=line, opacity=0.45, name="Neighbour graph")
 
 
 def _ellipse_trace(points: np.ndarray, layer: Layer) -> dict[str, Any]:
-    dims = points.shape[1]
+    """An ellipse, or in 3D an ellipsoid whose outline is that ellipse from every side."""
     variances, directions = np.linalg.eigh(np.cov(points.T))
-    arms = (directions * np.sqrt(variances.clip(0))).T * _ELLIPSE_RADIUS[dims]
-    turn = np.linspace(0, 2 * np.pi, 49)[:, None]
-    planes = zip(*np.triu_indices(dims, 1), strict=True)
-    rings = np.array([np.cos(turn) * arms[a] + np.sin(turn) * arms[b] for a, b in planes])
-    trace = _lines(rings + points.mean(axis=0), layer.style.colour, dims - 0.8, opacity=0.6)
-    filled = {"fill": "toself", "fillcolor": theme.translucent(layer.style.colour, 0.15)}
-    return trace | {"name": "Ellipse", "legendgroup": layer.name} | (filled if dims == 2 else {})
+    arms = (directions * np.sqrt(variances.clip(0))).T * _ELLIPSE_RADIUS
+    surface = _unit_sphere(points.shape[1]) @ arms + points.mean(axis=0)
+    colour = layer.style.colour
+    if points.shape[1] == 3:
+        look = {"type": "mesh3d", "alphahull": 0, "color": colour, "opacity": 0.1}
+    else:
+        look = {"mode": "lines", "line": {"color": colour, "width": 1}, "fill": "toself"}
+        look["fillcolor"] = theme.translucent(colour, 0.1)
+    return _trace(surface, name="Ellipse", legendgroup=layer.name, **look)
+
+
+def _unit_sphere(dims: int) -> np.ndarray:
+    if dims == 2:
+        turn = np.linspace(0, 2 * np.pi, 65)
+        return np.column_stack([np.cos(turn), np.sin(turn)])
+    # Steps of the golden angle spread points evenly.
+    height = np.linspace(-1, 1, 700)
+    turn, radius = np.pi * (3 - 5**0.5) * np.arange(height.size), np.sqrt(1 - height**2)
+    return np.column_stack([radius * np.cos(turn), radius * np.sin(turn), height])
 
 
 def _layout(coords: np.ndarray, axis_names: Sequence[str]) -> dict[str, Any]:

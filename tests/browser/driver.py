@@ -3,6 +3,7 @@
 import numpy as np
 from playwright.sync_api import expect
 
+PATIENCE_MS = 40_000
 POSITIONS = """() => {
   const {x, y, samples} = eigenscope.plot.onScreen();
   const {left, top} = document.getElementById("stage").getBoundingClientRect();
@@ -19,13 +20,13 @@ class Dashboard:
         self.context = browser.new_context(
             viewport={"width": size[0], "height": size[1]}, color_scheme="dark" if dark else "light"
         )
-        self.context.set_default_timeout(60_000)
+        self.context.set_default_timeout(PATIENCE_MS)
         self.context.add_init_script(COUNT_PAINTS)
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.faults.append(error.stack or str(error)))
         self.page.on("console", self._note_console)
         self.page.on("request", self._note_request)
-        expect.set_options(timeout=60_000)
+        expect.set_options(timeout=PATIENCE_MS)
 
     def open(self, **view):
         self.page.goto(self.server.url(**view))
@@ -67,6 +68,19 @@ class Dashboard:
         for point in path[1:]:
             self.page.mouse.move(*point, steps=steps)
         self.page.mouse.up()
+
+    def move_camera(self, turn, zoom):
+        """Drag from the middle of the plot, scroll, and wait until the view is still."""
+        self.page.click("#tool-move")
+        box = self.page.locator("#stage").bounding_box()
+        start = np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
+        self.drag([start, start + turn], steps=3)
+        self.page.mouse.wheel(0, zoom)
+        self.page.mouse.move(5, 300)
+        last = None
+        while (now := self.page.evaluate("eigenscope.plot.transform()")) != last:
+            last = now
+            self.page.wait_for_timeout(400)
 
     def positions(self):
         """Sample -> its pixel in the window."""
