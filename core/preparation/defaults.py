@@ -37,7 +37,7 @@ def diagnose(study: "AnnData") -> Diagnosis:
     """Judge the values from an evenly spaced part of the matrix."""
     rows = _spread_rows(study.X)
     used = np.flatnonzero(((rows > 0) | (rows < 0)).any(axis=0))
-    block = rows[:, used[_evenly(len(used), GLANCE_GENES)]].astype(float)
+    block = rows[:, used[evenly(len(used), GLANCE_GENES)]].astype(float)
     if len(used) < FEWEST_GENES:
         unit = "linear" if np.nanmin(block, initial=0) >= 0 else "z"
         return Diagnosis("coordinates", "There are too few features to adjust.", Recipe(unit=unit))
@@ -56,7 +56,7 @@ def diagnose(study: "AnnData") -> Diagnosis:
 def _spread_rows(X: Any) -> np.ndarray:
     """A dense copy of some samples that are not blank, with NaN for anything not finite."""
     count = min(GLANCE_SAMPLES, max(8, 8_000_000 // max(X.shape[1], 1)))
-    chosen = _evenly(X.shape[0], count)
+    chosen = evenly(X.shape[0], count)
     rows = X.tocsr()[chosen].toarray() if sparse.issparse(X) else np.asarray(X[chosen])
     rows = rows if rows.dtype.kind == "f" else rows.astype(float)
     rows[np.isinf(rows)] = np.nan
@@ -64,7 +64,8 @@ def _spread_rows(X: Any) -> np.ndarray:
     return rows if filled.all() else rows[filled]
 
 
-def _evenly(size: int, most: int) -> np.ndarray:
+def evenly(size: int, most: int) -> np.ndarray:
+    """At most `most` positions, spread over `range(size)`."""
     return np.linspace(0, size - 1, min(size, most)).round().astype(int)
 
 
