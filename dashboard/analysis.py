@@ -17,6 +17,7 @@ from core.errors import InputError
 from core.geometry import Geometry
 from core.labels import Classes, encode_labels
 from core.preparation import Prepared, prepare
+from core.preparation.pipeline import standardised
 from dashboard.columns import drawn_columns, sample_columns
 from dashboard.masks import pack_mask, unpack_mask
 from dashboard.storage.cache import Cache
@@ -52,9 +53,9 @@ class Analysis:
         self.label = scope.label if scope.label in self.all_columns else None
         self.panel: Panel | None = record.panels.get(scope.panel or "")
         self._chosen = self._choose_samples()
-        batch = self.all_columns.get(record.recipe.batch or "")
+        batches = record.recipe.batch and self._sheet_key
         chosen = pack_mask(self._chosen, record.study.n_obs)
-        self._prepared_key = fingerprint(record.matrix_hash, record.recipe, chosen, batch)
+        self._prepared_key = fingerprint(record.matrix_hash, record.recipe, chosen, batches)
         self._geometry_key = fingerprint(self._prepared_key, self.panel, scope.metric)
         labels = self.all_columns.get(self.label or "")
         decisions = record.subject, record.roles, self.label, self.label_is_drawn
@@ -137,8 +138,7 @@ class Analysis:
         if columns.size == 0:
             raise InputError("None of the panel's genes is measured in these samples.")
         values = _dense(self.prepared.values[:, columns])
-        spread = values.std(axis=0)
-        return values / np.where(spread > 0, spread, 1) if self.record.recipe.scale else values
+        return standardised(values) if self.record.recipe.standardise else values
 
     def embedding(self, method: str, kappa: int = 10, dims: int = PICTURE_AXES) -> Embedding:
         """The picture of `method`. Label-free ones are shared by every label column."""

@@ -14,7 +14,7 @@ ORDER = [
     {"batches"},
     {"preparation"},
     {"geometry"},
-    {"quality"},
+    {"quality", "likeness"},
     {"embeddings"},
     {"learning"},
     {"evaluation"},

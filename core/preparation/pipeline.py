@@ -94,7 +94,7 @@ def _embedding_input(
         chosen = values[:, variable] if sparse.issparse(values) else values.take(variable, axis=1)
     if batches is not None:
         chosen = remove_batch_effect(chosen, batches)
-    return variable, _standardised(chosen) if recipe.standardise else chosen, notes
+    return variable, standardised(chosen) if recipe.standardise else chosen, notes
 
 
 def _most_variable(values: Any, count: int, gaps: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
@@ -114,7 +114,7 @@ def _variances(X: Any) -> np.ndarray:
     return compressed.variances(X) if sparse.issparse(X) else dense.variances(X)
 
 
-def _standardised(X: Any) -> Any:
+def standardised(X: Any) -> Any:
     """Unit variance per gene. A sparse matrix is not centred; the geometry does that."""
     spread = np.sqrt(_variances(X))
     mean = np.asarray(X.mean(axis=0, dtype=float)).ravel()

@@ -22,9 +22,6 @@ from dashboard.jobs.job import Job, Progress
 from dashboard.services import Services
 from dashboard.view import View
 
-# These take seconds even on small studies, so they run in the worker, where they can be dropped.
-_ITERATIVE = ("tsne", "umap")
-
 
 def register(server: flask.Flask, services: Services) -> None:
     def asked() -> tuple[dict[str, Any], Analysis, Picture]:
@@ -66,7 +63,8 @@ def embedding_steps(analysis: Analysis, method: str, kappa: int) -> Iterator[Pro
 def _embedding(
     services: Services, watcher: str, analysis: Analysis, picture: Picture
 ) -> Embedding | None:
-    if picture.method not in _ITERATIVE:
+    """Iterative methods take seconds on any study, so they run in the worker, to be dropped."""
+    if METHODS[picture.method].nested:
         services.jobs.withdraw(watcher)
         return analysis.embedding(picture.method, picture.kappa)
     if max(picture.axes[: picture.dims]) > 3:
@@ -83,7 +81,7 @@ def _embedding(
 
 def _facing(analysis: Analysis, picture: Picture, embedding: Embedding, before: Picture) -> Picture:
     """Reverse the axes that would otherwise flip from the picture now on the screen."""
-    if before.method != picture.method or picture.method in _ITERATIVE:
+    if before.method != picture.method or not METHODS[picture.method].nested:
         return replace(picture, flip=())
     shown = before.oriented(analysis.embedding(before.method, before.kappa))
     agreement = np.einsum("ij,ij->j", shown - shown.mean(axis=0), embedding.coords)
