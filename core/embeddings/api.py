@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from core.embeddings.crossfit import classes_among, cross_fitted
+from core.embeddings.pieces import split_note
 from core.embeddings.results import Axes, Embedding, Request
 from core.embeddings.table import METHODS, Method
 from core.errors import InputError
 from core.geometry import Geometry
 from core.geometry.spectra import axis_signs, padded
-from core.labels import UNLABELLED, Classes, Labels, encode_labels
+from core.labels import Labels, encode_labels
 
 
 def embed(
@@ -27,7 +29,11 @@ def embed(
     subject and near-duplicates, so classes look apart only if they can be predicted.
     """
     row, request = _checked(geometry, method, dims, kappa, labels)
-    return _finished(geometry, row, request, row.fit(geometry, request), kappa)
+    if row.separate is None:
+        axes = row.fit(geometry, request)
+    else:
+        axes = cross_fitted(geometry, request, row.separate, row.axis_prefix, subjects)
+    return _finished(geometry, row, request, axes, kappa)
 
 
 def fit_embedding(
@@ -48,8 +54,12 @@ def _checked(
         raise InputError(reason)
     dims = _counting_number(dims, "The number of dimensions")
     kappa = min(_counting_number(kappa, "κ"), geometry.n - 1) if row.uses_kappa else 0
-    classes = _present(encode_labels(labels if row.uses_labels else None, geometry.n))
-    if row.uses_labels and len(classes.names) < 2:
+    if not row.uses_labels:
+        return row, Request(dims, kappa)
+    classes = encode_labels(labels, geometry.n)
+    if not classes.sizes.all():
+        classes = classes_among(classes, classes.labelled)
+    if len(classes.names) < 2:
         found = f"every label is “{classes.names[0]}”" if classes.names else "no sample has a label"
         raise InputError(
             f"{row.short_title} needs at least two classes, but {found}. "
@@ -64,15 +74,6 @@ def _counting_number(value: Any, what: str) -> int:
     return int(float(value))
 
 
-def _present(classes: Classes) -> Classes:
-    """Without the classes that a caller's mask has left with no sample."""
-    found = classes.sizes > 0
-    if found.all():
-        return classes
-    recode = np.append(np.cumsum(found) - 1, UNLABELLED)
-    return Classes(recode[classes.codes], tuple(np.array(classes.names)[found].tolist()))
-
-
 def _finished(
     geometry: Geometry, row: Method, request: Request, axes: Axes, asked_kappa: int
 ) -> Embedding:
@@ -82,8 +83,11 @@ def _finished(
             f"κ was lowered from {asked_kappa} to {request.kappa}, because there are only "
             f"{geometry.n} samples."
         )
+    if axes.pieces > 1:
+        notes.append(split_note(axes.pieces, request.kappa))
+    # A large geometry knows its duplicates only once it has searched for neighbours.
     if geometry.exact or row.uses_kappa:
-        notes += _merge_identical(geometry.identical(), coords, move=not row.uses_labels)
+        notes += _merge_identical(geometry.identical(), coords)
     if (filled := np.count_nonzero(coords.any(axis=0))) < request.dims:
         notes.append(f"The samples fill only {filled} of the {request.dims} axes; the rest are 0.")
     coords *= axis_signs(coords, geometry.ranks)
@@ -99,12 +103,11 @@ def _finished(
     )
 
 
-def _merge_identical(groups: np.ndarray, coords: np.ndarray, move: bool) -> list[str]:
+def _merge_identical(groups: np.ndarray, coords: np.ndarray) -> list[str]:
     """Put copies on one spot: a graph can tell them apart only by an arbitrary choice."""
     sizes = np.bincount(groups)
     if len(sizes) == len(groups):
         return []
-    if move:
-        for axis in coords.T:
-            axis[:] = (np.bincount(groups, axis) / sizes)[groups]
+    for axis in coords.T:
+        axis[:] = (np.bincount(groups, axis) / sizes)[groups]
     return [f"{sizes[sizes > 1].sum():,} samples are exact duplicates of another, and overlap it."]

@@ -1,20 +1,28 @@
 """Laplacian Eigenmaps."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from core.embeddings.pieces import piece_by_piece
+from core.embeddings.pieces import Piece, piece_by_piece
 from core.embeddings.results import Axes, Request
-from core.embeddings.smooth import smoothest_vectors
+from core.embeddings.smooth import smoothest_by_laplacian
 from core.geometry import Geometry
+from core.geometry.graphs import undirected_graph
 
 
 def lem(geometry: Geometry, request: Request) -> Axes:
-    return piece_by_piece(geometry, request, _connected_lem)
+    axes = piece_by_piece(geometry, request, connected_lem)
+    if request.kappa < geometry.n - 1:
+        return axes
+    note = "Every sample is joined to every other, so LEM shows principal axes. Try a lower κ."
+    return replace(axes, notes=(note,))
 
 
-def _connected_lem(geometry: Geometry, dims: int, kappa: int) -> np.ndarray:
-    """Solve Ly = λDy through the symmetric matrix I - D^(-1/2) W D^(-1/2)."""
-    graph = geometry.graph(kappa).toarray()
-    root = np.sqrt(graph.sum(axis=1))
-    laplacian = np.eye(geometry.n) - graph / np.outer(root, root)
-    return smoothest_vectors(geometry, laplacian, root, dims, 1e-11) / root[:, None]
+def connected_lem(piece: Piece, dims: int) -> Axes:
+    """Solve Ly = λDy through the symmetric matrix D^(-1/2) W D^(-1/2)."""
+    graph = undirected_graph(piece.neighbours, np.ones(piece.neighbours.shape))
+    degrees = np.diff(graph.indptr)
+    root = np.sqrt(degrees)
+    graph.data /= root.repeat(degrees) * root[graph.indices]
+    return Axes(smoothest_by_laplacian(piece.geometry, graph, root, dims) / root[:, None])

@@ -1,34 +1,69 @@
 """Locally linear embedding."""
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components, dijkstra
 
-from core.embeddings.pieces import piece_by_piece
+from core.embeddings.lem import connected_lem
+from core.embeddings.pieces import Piece, piece_by_piece, side_by_side
 from core.embeddings.results import Axes, Request
-from core.embeddings.smooth import smoothest_vectors
+from core.embeddings.smooth import smoothest_by_residual
 from core.geometry import Geometry
 from core.geometry.graphs import directed_graph
 from core.geometry.matrix import slices
+from core.limits import require_memory
 
 RIDGE = 1e-3
 
 
 def lle(geometry: Geometry, request: Request) -> Axes:
+    if not geometry.exact:
+        require_memory(40 * geometry.n * request.kappa**2, f"LLE at κ = {request.kappa}")
     return piece_by_piece(geometry, request, _connected_lle)
 
 
-def _connected_lle(geometry: Geometry, dims: int, kappa: int) -> np.ndarray:
-    neighbours, _ = geometry.neighbours(kappa)
-    sets = np.column_stack([np.arange(geometry.n), neighbours])
+def _connected_lle(piece: Piece, dims: int) -> Axes:
+    geometry = piece.geometry
+    if (part := _self_contained_parts(piece)) is not None:
+        return _lle_of_parts(piece, part, dims)
+    sets = np.column_stack([np.arange(geometry.n), piece.neighbours])
     rows = np.column_stack([np.ones(geometry.n), -rebuilding_weights(geometry, sets)])
-    residual = directed_graph(sets, rows).toarray()
-    return smoothest_vectors(geometry, residual.T @ residual, np.ones(geometry.n), dims, 1e-15)
+    return smoothest_by_residual(
+        geometry, directed_graph(sets, rows), dims, lambda count: connected_lem(piece, count).coords
+    )
+
+
+def _self_contained_parts(piece: Piece) -> np.ndarray | None:
+    """A part number per sample, if three or more groups take no neighbour from outside.
+
+    Such a group can shrink to a point at no cost, even though strays between the groups keep
+    the graph connected. Two groups spend one axis on that; more would spend the picture.
+    """
+    graph = directed_graph(piece.neighbours, piece.distances)
+    count, group = connected_components(graph, connection="strong")
+    closed = np.ones(count, bool)
+    closed[group[(group[piece.neighbours] != group[:, None]).any(axis=1)]] = False
+    if closed.sum() < 3:
+        return None
+    inside = np.flatnonzero(closed[group])
+    nearest = dijkstra(graph.T, indices=inside, min_only=True, return_predecessors=True)[2]
+    return np.unique(group[nearest], return_inverse=True)[1]
+
+
+def _lle_of_parts(piece: Piece, part: np.ndarray, dims: int) -> Axes:
+    kappa = piece.neighbours.shape[1]
+
+    def draw(members: np.ndarray, count: int) -> Axes:
+        alone = piece.geometry.subset(members, refine=False)
+        return lle(alone, Request(count, min(kappa, alone.n - 1)))
+
+    return side_by_side(piece.geometry, part, draw, dims, to_scale=False)
 
 
 def rebuilding_weights(geometry: Geometry, sets: np.ndarray) -> np.ndarray:
     """Weights, summing to 1, that best rebuild each row's first sample from its others."""
     k = sets.shape[1] - 1
     weights = np.empty((len(sets), k))
-    for rows in slices(len(sets), 4 * k * k):
+    for rows in slices(len(sets), 4 * k * max(k, 50)):
         squared = geometry.squared_among(sets[rows])
         reach = squared[:, 0, 1:]
         local = (reach[:, :, None] + reach[:, None, :] - squared[:, 1:, 1:]) / 2

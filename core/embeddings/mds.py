@@ -1,14 +1,11 @@
 """Classical multidimensional scaling."""
 
 from dataclasses import replace
-from functools import partial
-
-import numpy as np
 
 from core.embeddings.pca import pca
 from core.embeddings.results import Axes, Request
+from core.embeddings.scaling import classical_scaling, landmark_count, landmark_scaling
 from core.geometry import Geometry
-from core.geometry.spectra import double_centred, leading_eigenpairs, settled_eigenpairs
 
 SAME_AS_PCA = "With Euclidean distance, classical MDS is the same picture as PCA."
 
@@ -16,11 +13,7 @@ SAME_AS_PCA = "With Euclidean distance, classical MDS is the same picture as PCA
 def mds(geometry: Geometry, request: Request) -> Axes:
     if geometry.metric == "euclidean":
         return replace(pca(geometry, request), notes=(SAME_AS_PCA,))
-    return Axes(classical_scaling(geometry, geometry.distances, request.dims))
-
-
-def classical_scaling(geometry: Geometry, distances: np.ndarray, dims: int) -> np.ndarray:
-    """Coordinates whose Euclidean distances come closest to these."""
-    solve = partial(leading_eigenpairs, double_centred(np.square(distances)))
-    vectors, values = settled_eigenpairs(solve, dims, geometry.rank_form)
-    return vectors * np.sqrt(values)
+    if geometry.exact:
+        return Axes(classical_scaling(geometry.distances, request.dims, geometry.ranks))
+    note = f"MDS is approximate: it uses the distances to {landmark_count(geometry.n)} landmarks."
+    return Axes(landmark_scaling(geometry, geometry.distances_from, request.dims), notes=(note,))

@@ -4,9 +4,17 @@ import numpy as np
 
 from core.embeddings.results import Axes, Request
 from core.geometry import Geometry
+from core.geometry.centred import Centred
 
 
 def pca(geometry: Geometry, request: Request) -> Axes:
     vectors, values = geometry.principal(request.dims)
     total = geometry.squared_radii.sum() or 1.0
     return Axes(vectors * np.sqrt(values), variance_shares=values / total)
+
+
+def gene_loadings(geometry: Geometry, dims: int = 3) -> np.ndarray:
+    """Genes x dims weights, each column of unit length: centred samples times these give PCA."""
+    vectors, values = geometry.principal(dims)
+    weights = Centred(geometry.profiles).transposed_times(vectors)
+    return weights / np.where(values > 0, np.linalg.norm(weights, axis=0), 1)

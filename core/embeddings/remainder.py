@@ -30,7 +30,7 @@ def _remaining_axes(geometry: Geometry, separating: np.ndarray, count: int) -> n
     if not rest.size:
         return rest
     solve = partial(leading_eigenpairs, rest.T @ rest)
-    turn, values = settled_eigenpairs(solve, count, lambda tied: geometry.rank_form(rest @ tied))
+    turn, values = settled_eigenpairs(solve, count, geometry.ranks, basis=rest)
     axes = rest @ turn[:, values > NEGLIGIBLE * geometry.squared_radii.sum()]
     if axes.size and separating.size:
         # The two kinds of axis have different units; neither should dwarf the other.

@@ -1,6 +1,6 @@
 """What a method is asked for, and what it gives back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -13,7 +13,7 @@ class Request:
 
     dims: int
     kappa: int
-    classes: Classes
+    classes: Classes = field(default_factory=lambda: Classes(np.empty(0, int), ()))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from core.embeddings import isomap, lda, lem, lle, mds, pca
+from core.embeddings import isomap, lda, lem, lle, mds, mmp, pca, tsne, umap
 from core.embeddings.results import Axes, Request
 from core.geometry import Geometry
 
@@ -101,6 +101,40 @@ _ROWS = (
         lem.lem,
         "LEM",
         uses_kappa=True,
+    ),
+    Method(
+        "mmp",
+        "Maximum margin projection",
+        "MMP",
+        "Pushes the labelled classes apart while unlabelled samples stay near their neighbours.",
+        mmp.mmp,
+        "MMP",
+        uses_kappa=True,
+        separate=mmp.class_axes,
+        standard=False,
+    ),
+    Method(
+        "tsne",
+        "t-distributed stochastic neighbour embedding",
+        "t-SNE",
+        "Keeps close neighbours together; sizes and gaps mean little. κ is its perplexity.",
+        tsne.tsne,
+        "t-SNE",
+        uses_kappa=True,
+        standard=False,
+        nested=False,
+    ),
+    Method(
+        "umap",
+        "Uniform manifold approximation and projection",
+        "UMAP",
+        "Packs neighbours into tight islands; sizes and gaps mean little.",
+        umap.umap,
+        "UMAP",
+        uses_kappa=True,
+        standard=False,
+        nested=False,
+        extra="umap",
     ),
 )
 

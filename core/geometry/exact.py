@@ -7,13 +7,18 @@ from scipy.linalg import lapack
 from core.errors import InputError
 from core.geometry.matrix import Profiles, slices
 from core.geometry.memo import Memo
-from core.geometry.spectra import NEGLIGIBLE, Eigenpairs, double_centred, leading_eigenpairs
+from core.geometry.spectra import (
+    NEGLIGIBLE,
+    ROUNDING,
+    Eigenpairs,
+    double_centred,
+    leading_eigenpairs,
+)
 from core.geometry.ties import RANK_MASK, coarse_keys
 from core.limits import require_memory
 
 # Centring the product, not the genes, saves a copy and costs at most three of sixteen digits.
 HARMLESS_OFFSET = 1000.0
-ROUNDING = 2e-14
 
 
 class ExactSpace:
@@ -59,6 +64,9 @@ class ExactSpace:
 
     def squared_among(self, sets: np.ndarray) -> np.ndarray:
         return self.squared.take(sets[:, :, None] * len(self.squared) + sets[:, None, :])
+
+    def squared_from(self, sources: np.ndarray) -> np.ndarray:
+        return self.squared[sources]
 
     def nearest(self, k: int, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         # With the rank in a key's low bits, one sort of plain integers settles the ties too.

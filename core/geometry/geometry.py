@@ -12,6 +12,8 @@ from core.geometry.exact import ExactSpace
 from core.geometry.graphs import undirected_graph
 from core.geometry.matrix import Matrix, Profiles, checked_matrix
 from core.geometry.memo import Memo
+from core.geometry.reduced import ReducedSpace
+from core.geometry.search import COMPLETE_SEARCH
 from core.geometry.spectra import Eigenpairs, axis_signs, padded, settled_eigenpairs
 from core.geometry.ties import canonical_ranks
 
@@ -30,6 +32,9 @@ class Geometry:
     Correlation distance is 1 - r; the Gram matrix and principal axes are then those of the
     samples after each is centred and scaled to unit length. `X` is not copied, and must not
     change afterwards. Returned arrays are shared and read-only. Safe to use from many threads.
+
+    Past `EXACT_SAMPLES` samples, or with `exact=False`, no n x n array is made: leading
+    principal components stand in for the genes, and `notes` says so.
     """
 
     def __init__(self, X: Any, metric: str = "euclidean", *, exact: bool | None = None) -> None:
@@ -42,7 +47,7 @@ class Geometry:
         self.metric = metric
         self.n: int = self._source.shape[0]
         self.n_genes: int = self._source.shape[1]
-        self.exact = True
+        self.exact = self.n <= EXACT_SAMPLES if exact is None else exact
 
     @property
     def X(self) -> Matrix:
@@ -62,17 +67,25 @@ class Geometry:
                 f"Samples with one value for every gene ({flat:,} here) have no correlation, "
                 "and count as unrelated to all others."
             )
+        if isinstance(space := self._space, ReducedSpace):
+            notes.append(
+                f"With {self.n:,} samples, distances are approximate: they use the first "
+                f"{space.span.shape[1]} principal components, which hold {space.kept_share:.0%} "
+                "of the variance."
+            )
+            if self.n > COMPLETE_SEARCH:
+                notes.append("Neighbours come from a short list, which can miss a few.")
         return tuple(notes)
 
     @property
     def gram(self) -> np.ndarray:
         """Inner products of the centred samples, n x n. Exact geometries only."""
-        return self._space.gram
+        return self._exact_space.gram
 
     @property
     def distances(self) -> np.ndarray:
         """All distances in the chosen metric, n x n. Exact geometries only."""
-        return self.cached("distances", lambda: self.in_metric(self._space.squared))
+        return self.cached("distances", lambda: self.in_metric(self._exact_space.squared))
 
     @property
     def span(self) -> np.ndarray:
@@ -108,6 +121,10 @@ class Geometry:
         """Squared Euclidean distances within each row of samples: m x k gives m x k x k."""
         return self._space.squared_among(sets)
 
+    def distances_from(self, sources: np.ndarray) -> np.ndarray:
+        """`distances[sources]`, at any size."""
+        return self.in_metric(self._space.squared_from(sources))
+
     def neighbours(self, k: int) -> tuple[np.ndarray, np.ndarray]:
         """Each sample's `k` nearest others (at most n - 1) and their distances, nearest first."""
         if k < 1:
@@ -131,24 +148,25 @@ class Geometry:
         count = _rounded_up(r, FEWEST_AXES)
 
         def decompose() -> Eigenpairs:
-            vectors, values = settled_eigenpairs(self._space.eigenpairs, count, self.rank_form)
+            vectors, values = settled_eigenpairs(self._space.eigenpairs, count, self.ranks)
             return padded(vectors * axis_signs(vectors, self.ranks), count), padded(values, count)
 
         vectors, values = self.cached(("principal", count), decompose)
         return vectors[:, :r], values[:r]
 
-    def rank_form(self, vectors: np.ndarray) -> np.ndarray:
-        """A quadratic form with no symmetry, to choose among equally good axes."""
-        return vectors.T @ (vectors * np.sqrt(self.ranks / self.n)[:, None])
+    def subset(self, indices: Any, *, refine: bool = True) -> "Geometry":
+        """The geometry of some samples (positions or a mask), without reading the genes again.
 
-    def subset(self, indices: Any) -> "Geometry":
-        """The geometry of some samples (positions or a mask), without reading the genes again."""
+        A small enough part of a large geometry does read them and is exact, if `refine` is set.
+        """
         indices = np.arange(self.n)[indices]
         if len(indices) < 2:
             raise InputError(f"At least 2 samples are needed, not {len(indices)}.")
         part = object.__new__(Geometry)
         part.__dict__.update(self.__dict__, n=len(indices), _memo=Memo(), _parent=(self, indices))
         part._rows = indices if self._rows is None else self._rows[indices]
+        if refine and not self.exact and part.n <= EXACT_SAMPLES:
+            part.exact, part._parent = True, None
         return part
 
     def identical(self) -> np.ndarray:
@@ -171,14 +189,23 @@ class Geometry:
         return self.cached("near duplicates", group)
 
     @property
-    def _space(self) -> ExactSpace:
+    def _exact_space(self) -> ExactSpace:
+        if not isinstance(space := self._space, ExactSpace):
+            raise InputError(
+                f"A table of all pairs of {self.n:,} samples is too large. "
+                f"Take a subset of at most {EXACT_SAMPLES:,}."
+            )
+        return space
+
+    @property
+    def _space(self) -> ExactSpace | ReducedSpace:
         return self.cached("space", self._build_space)
 
-    def _build_space(self) -> ExactSpace:
+    def _build_space(self) -> ExactSpace | ReducedSpace:
         if self._parent is not None:
             parent, indices = self._parent
             return parent._space.subset(indices)
-        return ExactSpace.of(self.profiles)
+        return (ExactSpace if self.exact else ReducedSpace).of(self.profiles)
 
 
 def _rounded_up(count: int, least: int) -> int:

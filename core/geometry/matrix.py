@@ -13,6 +13,8 @@ from core.errors import InputError
 Matrix = Any
 
 BLOCK_VALUES = 2**21
+# A sample whose spread is below this share of its mean varies by rounding error only.
+FLAT = 1e-14
 
 
 def checked_matrix(X: Any) -> Matrix:
@@ -50,6 +52,21 @@ def slices(count: int, values_each: int, least: int = 1) -> Iterator[slice]:
     return (slice(start, min(start + step, count)) for start in range(0, count, step))
 
 
+def _level_and_length(block: Matrix) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's mean, and its length about that mean."""
+    n, genes = block.shape
+    level = block.sum(axis=1) / genes
+    if sparse.issparse(block):
+        block.sum_duplicates()
+        stored = np.diff(block.indptr)
+        row = np.arange(n).repeat(stored)
+        squares = np.bincount(row, (block.data - level[row]) ** 2, n) + (genes - stored) * level**2
+    else:
+        block -= level[:, None]
+        squares = np.einsum("ij,ij->i", block, block)
+    return level, np.sqrt(squares)
+
+
 @dataclass(frozen=True)
 class Profiles:
     """The points whose Euclidean geometry is wanted: `(X - level) * gain`, row by row.
@@ -64,13 +81,11 @@ class Profiles:
 
     @classmethod
     def standardised(cls, X: Matrix) -> "Profiles":
-        level, length = np.empty((2, X.shape[0]))
-        for rows in slices(*X.shape):
-            block = dense(X[rows])
-            varies = np.ptp(block, axis=1) > 0
-            level[rows] = block.mean(axis=1)
-            block -= level[rows, None]
-            length[rows] = np.sqrt(np.einsum("ij,ij->i", block, block)) * varies
+        n, genes = X.shape
+        level, length = np.empty((2, n))
+        for rows in slices(n, X.size // n):
+            level[rows], length[rows] = _level_and_length(X[rows].astype(np.float64))
+        length[length <= FLAT * np.sqrt(genes) * np.abs(level)] = 0
         return cls(X, level, np.divide(1, length, out=np.zeros_like(length), where=length > 0))
 
     @property

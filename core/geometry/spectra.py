@@ -1,65 +1,93 @@
 """Leading eigenvectors that do not depend on the solver or on the order of the samples."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 from scipy.linalg import lapack
-from scipy.sparse.linalg import eigsh
+from scipy.sparse.linalg import ArpackError, eigsh
 
 Eigenpairs = tuple[np.ndarray, np.ndarray]
 
 # An eigenvalue below this share of the largest is rounding error.
 NEGLIGIBLE = 1e-11
-DIRECT_SIZE = 400
+# So is a squared distance below this share of the two points' squared lengths.
+ROUNDING = 2e-14
+# Up to this size LAPACK is faster than iterating.
+DIRECT_SIZE = 190
+RESTARTS = 100
+# A tie among more vectors than fit in this many numbers is left as the solver gives it.
+MOST_VALUES = 2**22
 
 
-def leading_eigenpairs(matrix: np.ndarray, count: int) -> Eigenpairs:
+def leading_eigenpairs(matrix: np.ndarray, count: int, iterate: bool = True) -> Eigenpairs:
     """Unit eigenvectors (columns) and eigenvalues of a symmetric matrix, largest first."""
     n = len(matrix)
     count = min(count, n)
-    if n > DIRECT_SIZE and count < n // 10 and matrix.any():
-        values, vectors = eigsh(matrix, count, which="LA", tol=1e-10, rng=0)
-    else:
-        values, vectors, found, _, failed = lapack.dsyevr(
-            matrix.T, range="I", il=n - count + 1, iu=n
-        )
-        if failed or found < count:
-            values, vectors = np.linalg.eigh(matrix)
-            values, vectors = values[-count:], vectors[:, -count:]
-    return vectors[:, :count][:, ::-1], values[:count][::-1]
+    if iterate and n > DIRECT_SIZE and count < n // 10:
+        # Iteration stalls on a matrix of very low rank or with crowded eigenvalues.
+        with suppress(ArpackError):
+            return iterated_eigenpairs(matrix, count, RESTARTS)
+    values, vectors, found, _, failed = lapack.dsyevr(matrix.T, range="I", il=n - count + 1, iu=n)
+    if failed or found < count:
+        values, vectors = np.linalg.eigh(matrix)
+        return vectors[:, ::-1][:, :count], values[::-1][:count]
+    return vectors[:, ::-1], values[:count][::-1]
+
+
+def iterated_eigenpairs(operator: Any, count: int, restarts: int) -> Eigenpairs:
+    """As `leading_eigenpairs`, by Lanczos iteration from a fixed start."""
+    n = operator.shape[0]
+    basis = min(n, max(2 * count + 1, 20 if n < 5000 else 40))
+    values, vectors = eigsh(
+        operator, count, which="LA", ncv=basis, tol=1e-10, maxiter=restarts, rng=0
+    )
+    return vectors[:, ::-1], values[::-1]
 
 
 def settled_eigenpairs(
     solve: Callable[[int], Eigenpairs],
     count: int,
-    preference: Callable[[np.ndarray], np.ndarray],
-    tolerance: float = 1e-10,
-    floor: float | None = NEGLIGIBLE,
+    ranks: np.ndarray,
+    *,
+    tolerance: float | None = None,
+    prefer: Callable[[np.ndarray], np.ndarray] | None = None,
+    basis: np.ndarray | None = None,
 ) -> Eigenpairs:
-    """The first `count` pairs from `solve`, with a definite basis where eigenvalues tie.
+    """The first `count` pairs from `solve`, with a definite choice where eigenvalues tie.
 
-    Any rotation of tied eigenvectors is as good as another, so the one that diagonalises
-    `preference(vectors)` is taken. `tolerance` and `floor` are shares of the first eigenvalue;
-    pairs at or below the floor are left out.
+    Any rotation of tied eigenvectors is as good as another. The one taken diagonalises
+    `prefer(vectors)`, and failing that a form made from the samples' `ranks`. `basis` turns
+    eigenvectors into values per sample, if they are not that already. Without a `tolerance`
+    for ties, the eigenvalues are variances: ties are relative, and negligible pairs are dropped.
     """
-    asked = count + 1
-    while True:
-        vectors, values = solve(asked)
-        scale = abs(values[0])
-        if floor is not None:
-            kept = np.count_nonzero(values > floor * scale)
-            vectors, values = vectors[:, :kept], values[:kept]
-        tied = values[:-1] - values[1:] <= tolerance * (scale if floor is None else values[1:])
-        if len(values) < asked or not tied[count - 1 :].all():
-            break
-        asked *= 4
+    vectors, values, tied = _through_last_tie(solve, count, tolerance)
     if tied.any():
         vectors = vectors.copy()
         for run in np.split(np.arange(len(values)), np.flatnonzero(~tied) + 1):
             if len(run) > 1 and run[0] < count:
-                turn = np.linalg.eigh(preference(vectors[:, run]))[1]
-                vectors[:, run] = vectors[:, run] @ turn[:, ::-1]
+                axes = vectors[:, run] if basis is None else basis @ vectors[:, run]
+                form = axes.T @ (axes * np.sqrt(ranks / len(ranks))[:, None])
+                form = form if prefer is None else prefer(axes) + 1e-6 * form
+                vectors[:, run] = vectors[:, run] @ np.linalg.eigh(form)[1][:, ::-1]
     return vectors[:, :count], values[:count]
+
+
+def _through_last_tie(
+    solve: Callable[[int], Eigenpairs], count: int, tolerance: float | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Enough pairs to hold all that tie with the last one wanted, and which tie with the next."""
+    asked = count + 1
+    while True:
+        vectors, values = solve(asked)
+        if tolerance is None:
+            kept = np.count_nonzero(values > NEGLIGIBLE * abs(values[0]))
+            vectors, values = vectors[:, :kept], values[:kept]
+        tied = values[:-1] - values[1:] <= (tolerance or 1e-9 * values[1:])
+        if len(values) < asked or not tied[count - 1 :].all() or asked * len(vectors) > MOST_VALUES:
+            return vectors, values, tied
+        asked *= 4
 
 
 def axis_signs(axes: np.ndarray, ranks: np.ndarray) -> np.ndarray:
