@@ -1,0 +1,86 @@
+"""Columns of text as typed sample-sheet and gene-table columns."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.read_options import AmbiguousInput
+from core.reading import vocabulary as words
+from core.reading.numbers import MISSING, NumberStyle, decimal_mark, is_number, is_text
+
+# Codes that a number cannot hold: 007, or more digits than a float has.
+CODE = re.compile(r"0\d+|\d{16,}|\d+[eE]\d+")
+
+
+def sheet_column(name: str, cells: Sequence[str], notes: list[str]) -> Any:
+    """Numbers as numbers and anything else as categories, with NaN where a cell is missing."""
+    spellings = Counter(cells)
+    if (numbers := _numbers(list(spellings))) is not None:
+        values = np.array([numbers[cell] for cell in cells])
+        return values.astype(np.int64) if (values % 1 == 0).all() else values
+    # A dash is a label opposite a plus, and "null" is a genotype; NULL comes from a database.
+    absent = {"NULL", "--", "---", ".", "–", "—"} | (set() if "+" in spellings else {"-"})
+    labels = {
+        cell: label
+        for cell, label in _one_case(spellings).items()
+        if cell.lower() not in MISSING and cell not in absent
+    }
+    if changed := [f"{cell} as {label}" for cell, label in labels.items() if cell != label]:
+        notes.append(
+            f"In {name}, spellings that differ by case were merged: {', '.join(changed[:5])}."
+        )
+    return pd.Categorical([labels.get(cell) for cell in cells])
+
+
+def gene_columns(columns: dict[str, Any]) -> dict[str, Any]:
+    """Gene annotation, with the columns of symbols and descriptions under those two names."""
+    renamed: dict[str, str] = {}
+    roles = [
+        ("symbol", words.SYMBOL),
+        ("symbol", words.LOOSE_SYMBOL),
+        ("description", words.DESCRIPTION),
+    ]
+    for role, pattern in roles:
+        fitting = [name for name in columns if pattern.fullmatch(words.key(name))]
+        if fitting and role not in columns and role not in renamed.values():
+            renamed[fitting[0]] = role
+    return {renamed.get(name, name): values for name, values in columns.items()}
+
+
+def gene_column(cells: Sequence[str]) -> pd.Categorical:
+    # "nan" is a fly gene, so only spellings that cannot be a symbol count as missing.
+    absent = {"", "NA", "N/A", "#N/A", "NaN", "na", "---", "-", "null"}
+    return pd.Categorical([None if cell in absent else cell for cell in cells])
+
+
+def _numbers(spellings: list[str]) -> dict[str, float] | None:
+    if any(is_text(cell) or CODE.fullmatch(cell) for cell in spellings):
+        return None
+    # One number beside "none" or "null" is a pair of labels.
+    numbers = sum(map(is_number, spellings))
+    if numbers <= 1 and {"none", "null", "unknown"} & {cell.lower() for cell in spellings}:
+        return None
+    try:
+        style = NumberStyle(decimal_mark(spellings))
+        parsed = {cell: style.parse(cell) for cell in spellings}
+    except AmbiguousInput:
+        return None
+    known = {
+        cell: value for cell, value in parsed.items() if value is not None and not np.isinf(value)
+    }
+    return known if len(known) == len(parsed) else None
+
+
+def _one_case(spellings: Counter[str]) -> dict[str, str]:
+    """Tumor, tumor and TUMOR become the commonest of them. Alleles (A, Aa, aaBB) stay apart."""
+    usual: dict[str, str] = {}
+    merged = {}
+    for cell, _ in spellings.most_common():
+        word = cell in (cell.lower(), cell.upper(), cell.title(), cell.capitalize())
+        alleles = re.fullmatch(r"(?i)[a-z]\d*|([a-z])/?\1(([a-z])\3)*", cell)
+        merged[cell] = usual.setdefault(cell.lower(), cell) if word and not alleles else cell
+    return merged

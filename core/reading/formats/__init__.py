@@ -1,0 +1,1 @@
+"""One small reader per family of formats."""

@@ -1,0 +1,186 @@
+"""HDF5 files: AnnData in its old and new layouts, 10x Genomics and Loom."""
+
+import warnings
+from typing import Any
+
+import h5py
+import numpy as np
+import pandas as pd
+from anndata.io import read_elem
+from scipy import sparse
+
+from core.errors import InputError
+from core.limits import require_memory
+from core.read_options import SAMPLES_IN_ROWS, AmbiguousInput, Choice, ReadOptions
+from core.reading.annotation import gene_columns
+from core.reading.files import File
+from core.reading.formats.tenx import feature_columns
+from core.reading.matrix import Matrix, as_floats, damage_reported, require_size
+from core.reading.tables import cell_text
+from core.wording import listed
+
+HDF5_MAGIC = b"\x89HDF\r\n\x1a\n"
+
+
+def read_hdf5(file: File, options: ReadOptions) -> Matrix:
+    with damage_reported(file.name, "an HDF5 file"), h5py.File(file.path, "r") as root:
+        _refuse_links(file.name, root)
+        if "obs" in root and "var" in root:
+            matrix = _anndata(file.name, root, options)
+        elif "row_attrs" in root and "matrix" in root:
+            matrix = _loom(file.name, root)
+        else:
+            matrix = _tenx(file.name, root, options)
+    return matrix.oriented(options.orientation)
+
+
+def _refuse_links(name: str, root: h5py.File) -> None:
+    """HDF5 has three ways to take values from another file on this computer."""
+
+    def outside(path: str, link: Any) -> str | None:
+        if isinstance(link, h5py.SoftLink):
+            return None
+        if not isinstance(link, h5py.HardLink):
+            return path
+        item = root[path]
+        return (
+            path if isinstance(item, h5py.Dataset) and (item.is_virtual or item.external) else None
+        )
+
+    if path := root.visititems_links(outside):
+        raise InputError(
+            f"{name} has a link to another file (at {path}), which is not followed. Save the "
+            "study as one self-contained file."
+        )
+
+
+def _anndata(name: str, root: h5py.File, options: ReadOptions) -> Matrix:
+    places = {"X": "X", "raw": "raw.X" if "raw.X" in root else "raw/X"}
+    places |= {layer: f"layers/{layer}" for layer in root.get("layers", ()) if layer not in places}
+    layers = [layer for layer, path in places.items() if path in root and _is_matrix(root[path])]
+    layer = _layer(name, layers, options.layer or ("X" if "X" in layers else None))
+    X = _matrix(name, root[places[layer]])
+    samples, obs = _frame(name, root, "obs")
+    genes, var = _frame(name, root, places["raw"][:-1] + "var" if layer == "raw" else "var")
+    details = {"layer": layer, "layers": layers}
+    return Matrix(
+        X, samples, genes, "AnnData", SAMPLES_IN_ROWS, obs, gene_columns(var), [], details
+    )
+
+
+def _tenx(name: str, root: h5py.File, options: ReadOptions) -> Matrix:
+    genomes = [
+        key for key, item in root.items() if isinstance(item, h5py.Group) and "barcodes" in item
+    ]
+    layer = _layer(name, genomes, options.layer)
+    group = root[layer]
+    genes, samples = (int(size) for size in _array(name, group["shape"]))
+    X = _compressed(name, group, (samples, genes), "csr")
+    paths = (
+        ["features/id", "features/name", "features/feature_type"]
+        if "features" in group
+        else ["genes", "gene_names"]
+    )
+    ids, *more = (_texts(_array(name, group[path])) for path in paths if path in group)
+    matrix = Matrix(X, _texts(_array(name, group["barcodes"])), ids, "10x Genomics HDF5")
+    matrix.var = feature_columns(more, matrix.notes)
+    matrix.details = {"layer": layer, "layers": genomes}
+    return matrix
+
+
+def _loom(name: str, root: h5py.File) -> Matrix:
+    genes, samples = root["matrix"].shape
+    require_size(name, samples, genes)
+    X = np.ascontiguousarray(as_floats(_array(name, root["matrix"])).T)
+    obs, var = (
+        {key: _column(_array(name, item)) for key, item in root[group].items() if item.ndim == 1}
+        for group in ("col_attrs", "row_attrs")
+    )
+    cells, symbols = obs.pop("CellID", [""] * samples), var.pop("Gene", [""] * genes)
+    return Matrix(X, _texts(cells), _texts(symbols), "Loom", obs=obs, var=var)
+
+
+def _layer(name: str, layers: list[str], wanted: str | None) -> str:
+    if not layers:
+        raise InputError(f"{name} is an HDF5 file without an AnnData, 10x Genomics or Loom matrix.")
+    if wanted in layers or (wanted is None and len(layers) == 1):
+        return wanted or layers[0]
+    choices = [Choice(layer, {"layer": layer}) for layer in layers]
+    raise AmbiguousInput(f"{name} holds {listed(layers)}. Which is the matrix to use?", choices)
+
+
+def _is_matrix(item: Any) -> bool:
+    return isinstance(item, h5py.Group) or item.ndim == 2
+
+
+def _matrix(name: str, item: Any) -> Any:
+    if isinstance(item, h5py.Dataset):
+        require_size(name, *item.shape)
+        return as_floats(_array(name, item))
+    shape = item.attrs.get("shape", item.attrs.get("h5sparse_shape"))
+    kind = cell_text(item.attrs.get("encoding-type", item.attrs.get("h5sparse_format")))
+    return _compressed(name, item, (int(shape[0]), int(shape[1])), kind[:3])
+
+
+def _compressed(name: str, group: h5py.Group, shape: tuple[int, int], kind: str) -> Any:
+    require_size(name, *shape, needed_bytes=group["data"].size * (12 if kind == "csr" else 24))
+    data = as_floats(_array(name, group["data"]))
+    # Reading 64-bit indices straight into 32 bits saves the largest array; overflow clips.
+    index_type = np.int32 if len(data) < 2**31 else np.int64
+    indices, indptr = (_array(name, group[part], index_type) for part in ("indices", "indptr"))
+    X = {"csr": sparse.csr_matrix, "csc": sparse.csc_matrix}[kind]((data, indices, indptr), shape)
+    # SciPy's compiled loops trust the indices, so a damaged file would crash them.
+    X.check_format(full_check=True)
+    if (np.diff(X.indptr) < 0).any():
+        raise ValueError("its row pointers are out of order")
+    X = X.tocsr()
+    X.sum_duplicates()
+    return X
+
+
+def _array(name: str, dataset: h5py.Dataset, dtype: Any = None) -> np.ndarray:
+    require_memory(dataset.nbytes, f"Reading {name}")
+    return dataset[()] if dtype is None else dataset.astype(dtype)[()]
+
+
+def _frame(name: str, root: h5py.File, path: str) -> tuple[list[str], dict[str, Any]]:
+    item = root[path]
+    if isinstance(item, h5py.Dataset):
+        return _old_frame(name, root, _array(name, item))
+    sizes: list[int] = []
+    item.visititems(lambda _, inner: sizes.append(getattr(inner, "nbytes", 0)))
+    require_memory(8 * sum(sizes), f"Reading {name}")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # anndata warns of layouts older than its own
+        frame = read_elem(item)
+    return _texts(frame.index), {str(key): _column(frame[key]) for key in frame}
+
+
+def _old_frame(name: str, root: h5py.File, records: np.ndarray) -> tuple[list[str], dict[str, Any]]:
+    """Before anndata 0.7, a frame was one record array and its categories were kept in uns."""
+    index, *fields = records.dtype.names or ()
+    columns = {}
+    for field in fields:
+        if (path := f"uns/{field}_categories") in root:
+            names = _texts(np.atleast_1d(_array(name, root[path])))
+            columns[field] = _column(pd.Categorical.from_codes(records[field], pd.Index(names)))
+        elif records[field].ndim == 1:
+            columns[field] = _column(records[field])
+    return _texts(records[index]), columns
+
+
+def _column(values: Any) -> Any:
+    """Plain numbers or categories, whichever of pandas' many types the file used."""
+    series = pd.Series(values)
+    if pd.api.types.is_numeric_dtype(series):
+        return series.to_numpy(float, na_value=np.nan) if series.hasnans else series.to_numpy()
+    series = series.astype("category").cat.remove_unused_categories()
+    names = [cell_text(name) or None for name in series.cat.categories]
+    return pd.Categorical(
+        np.array([*names, None], object)[series.cat.codes],
+        pd.Index([n for n in dict.fromkeys(names) if n]),
+    )
+
+
+def _texts(values: Any) -> list[str]:
+    return [cell_text(value) for value in list(values)]

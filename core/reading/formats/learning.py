@@ -1,0 +1,170 @@
+"""Formats of machine-learning tools, with samples in rows: ARFF, Orange and MATLAB."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from core.errors import InputError
+from core.read_options import GENES_IN_ROWS, SAMPLES_IN_ROWS, AmbiguousInput, Choice, ReadOptions
+from core.reading import vocabulary as words
+from core.reading.annotation import sheet_column
+from core.reading.files import File
+from core.reading.layout import Layout
+from core.reading.matrix import Matrix, as_floats, damage_reported, require_size
+from core.reading.tables import Grid, Table, cell_text
+from core.reading.text import TextTable
+
+ATTRIBUTE = re.compile(r"""(?i)@attribute\s+('(?:\\.|[^'])*'|"[^"]*"|[^\s{]+)\s*(.*)""")
+ARFF_CELL = r"""'(?:\\.|[^'])*'|"[^"]*"|[^,\s]+"""
+ORANGE_TYPE = re.compile(r"c|continuous|d|discrete|s|string|text|t|time|")
+ORANGE_ROLE = re.compile(r"((class|c|meta|m|ignore|i|weight|w|\S+=.*)\s*)?")
+MATLAB_NUMBERS = re.compile(r"double|single|u?int\d+|sparse|logical")
+
+
+def is_arff(table: Table) -> bool:
+    if not isinstance(table, TextTable):
+        return False
+    lines = (line.strip() for line in islice(table.lines(), 2000))
+    first = next((line for line in lines if line and not line.startswith("%")), "")
+    return first.lower().startswith("@relation")
+
+
+def arff_table(table: TextTable) -> tuple[Table, Layout]:
+    names, kinds = [], []
+    lines = enumerate((line.strip() for line in table.lines()), 1)
+    for number, line in lines:
+        if attribute := ATTRIBUTE.match(line):
+            names.append(_unquoted(attribute[1]))
+            kinds.append(attribute[2])
+        elif line.lower().startswith("@data") and names:
+            layout = _arff_layout(names, kinds, number + 1)
+            return Grid(table.name, [[]] * number + list(_arff_rows(lines, kinds))), layout
+    raise InputError(f"{table.name} is an ARFF file without attributes or a @data line.")
+
+
+def _arff_layout(names: list[str], kinds: list[str], first_line: int) -> Layout:
+    numeric = [bool(re.match(r"(?i)numeric|real|integer", kind)) for kind in kinds]
+    values = [i for i, name in enumerate(names) if numeric[i] and not words.describes_samples(name)]
+    others = sorted(set(range(len(names))) - set(values))
+    identifier = next((i for i in others if words.names_rows(names[i])), None)
+    return Layout("ARFF", names, first_line, identifier, values, others, SAMPLES_IN_ROWS)
+
+
+def _arff_rows(lines: Iterator[tuple[int, str]], kinds: list[str]) -> Iterator[list[str]]:
+    # An entry absent from a sparse row is zero, or the first of the nominal values.
+    zeros = [_arff_cells(k.strip("{} "))[0] if re.match(r"\{\s*[^\s,}]", k) else "0" for k in kinds]
+    for _, line in lines:
+        if line.startswith("{"):
+            given = dict(re.findall(rf"(\d+)\s+({ARFF_CELL})", line.strip("{}")))
+            yield [_unquoted(given.get(str(i), zero)) for i, zero in enumerate(zeros)]
+        else:
+            yield [] if line.startswith("%") else _arff_cells(line)
+
+
+def _arff_cells(line: str) -> list[str]:
+    cells = re.findall(ARFF_CELL, line)
+    return [_unquoted(cell) for cell in cells] if "'" in line or '"' in line else cells
+
+
+def _unquoted(cell: str) -> str:
+    return re.sub(r"\\(.)", r"\1", cell[1:-1]) if cell[0] in "'\"" else cell
+
+
+def is_orange(table: Table) -> bool:
+    if len(table.head) < 3:
+        return False
+    line, types = table.head[1]
+    known = [cell for cell in types if cell and ORANGE_TYPE.fullmatch(cell)]
+    roles = _orange_roles(table)
+    typed = {"c", "continuous"} & set(known) and 2 * len(known) > len(types)
+    return bool(typed) and line == 2 and all(ORANGE_ROLE.fullmatch(role) for role in roles)
+
+
+def orange_layout(table: Table) -> Layout:
+    names = table.head[0][1]
+    types, roles = (row + [""] * len(names) for row in (table.head[1][1], _orange_roles(table)))
+    layout = Layout("Orange", names, 4, None, [], orientation=SAMPLES_IN_ROWS)
+    for i, (kind, role) in enumerate(zip(types[: len(names)], roles, strict=False)):
+        role = "" if "=" in role.partition(" ")[0] else role[:1]
+        if kind in ("s", "string", "text") and role != "c" and layout.identifier is None:
+            layout.identifier = i
+        elif kind in ("c", "continuous") and not role:
+            layout.values.append(i)
+        elif role != "i":
+            layout.annotations.append(i)
+    return layout
+
+
+def _orange_roles(table: Table) -> list[str]:
+    return table.head[2][1] if table.head[2][0] == 3 else []
+
+
+def read_matlab(file: File, options: ReadOptions) -> Matrix:
+    """The largest numeric variable, with every vector of a fitting length as its annotation."""
+    from scipy.io import loadmat, whosmat
+
+    with damage_reported(file.name, "a MATLAB file"), file.path.open("rb") as stream:
+        variables = {name: (shape, kind) for name, shape, kind in whosmat(stream)}
+        layers = [
+            name
+            for name, (shape, kind) in variables.items()
+            if MATLAB_NUMBERS.fullmatch(kind) and len(shape) == 2 and min(shape) > 1
+        ]
+        chosen = _matlab_layer(file, layers, options)
+        shape, kind = variables[chosen]
+        require_size(
+            file.name, min(shape), max(shape), 16 * shape[0] * shape[1] * (kind != "sparse")
+        )
+        vectors = [
+            name
+            for name, (size, kind) in variables.items()
+            if np.prod(size) in shape
+            and (kind in ("cell", "char") or MATLAB_NUMBERS.fullmatch(kind))
+        ]
+        stream.seek(0)
+        loaded = loadmat(stream, variable_names=[chosen, *vectors], squeeze_me=True)
+        columns = {name: [cell_text(v).strip() for v in loaded[name].tolist()] for name in vectors}
+        matrix = _matlab_matrix(loaded[chosen], columns, options.orientation)
+    matrix.details = {"layer": chosen, "layers": layers}
+    return matrix
+
+
+def _matlab_layer(file: File, layers: list[str], options: ReadOptions) -> str:
+    if not layers:
+        raise InputError(f"{file.name} holds no numeric matrix. Save one as a variable called X.")
+    if options.layer in layers:
+        return str(options.layer)
+    if not options.layer and (len(layers) == 1 or "X" in layers):
+        return "X" if "X" in layers else layers[0]
+    choices = [Choice(name, {"layer": name}) for name in layers]
+    raise AmbiguousInput(f"Which variable of {file.name} is the expression matrix?", choices)
+
+
+def _matlab_matrix(X: Any, columns: dict[str, list[str]], orientation: str | None) -> Matrix:
+    labels = {len(cells) for cells in columns.values() if 2 * len(set(cells)) <= len(cells)}
+    orientation = orientation or (
+        GENES_IN_ROWS if labels == {X.shape[1]} - {X.shape[0]} != set() else SAMPLES_IN_ROWS
+    )
+    if sparse.issparse(X):
+        X.check_format(full_check=True)
+    X = X.T if orientation == GENES_IN_ROWS else X
+    X = (
+        sparse.csr_matrix(X, dtype=float)
+        if sparse.issparse(X)
+        else np.ascontiguousarray(as_floats(X))
+    )
+    matrix = Matrix(X, [""] * X.shape[0], [""] * X.shape[1], "MATLAB", orientation)
+    for name, cells in columns.items():
+        names = len(set(cells)) > 0.9 * len(cells) and not cells[0].lstrip("-")[:1].isdigit()
+        if len(cells) == X.shape[0] and not words.GENE_HEADER.fullmatch(words.key(name)):
+            if names and not any(matrix.samples):
+                matrix.samples = cells
+            else:
+                matrix.obs[name] = sheet_column(name, cells, matrix.notes)
+        elif names and len(cells) == X.shape[1]:
+            matrix.genes = cells
+    return matrix

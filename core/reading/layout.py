@@ -1,0 +1,61 @@
+"""Where the names, values and labels of a table are, and how users correct that."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from core.errors import InputError
+from core.read_options import GENES_IN_ROWS, NO_COLUMN, ReadOptions
+from core.reading.matrix import unique_names
+from core.wording import listed
+
+
+@dataclass
+class Layout:
+    """Columns are given by position. One that is in no list is left out."""
+
+    format: str
+    names: list[str]
+    first_line: int
+    identifier: int | None
+    values: list[int]
+    annotations: list[int] = field(default_factory=list)
+    orientation: str = GENES_IN_ROWS
+    # Rows of text, in line with `names`, that describe the value columns. The first cell names one.
+    label_rows: list[list[str]] = field(default_factory=list)
+    # A row is dropped if one of these columns holds a plus sign.
+    flags: list[int] = field(default_factory=list)
+    renamed: dict[int, str] = field(default_factory=dict)
+    zero_is_missing: bool = False
+    short_rows: bool = False
+    declared_rows: int | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @cached_property
+    def titles(self) -> list[str]:
+        return column_titles(self.names)
+
+    def correct(self, options: ReadOptions) -> None:
+        """Apply the user's choices of column."""
+        values = self._positions(options.value_columns)
+        annotations = self._positions(options.annotation_columns)
+        if options.identifier is not None:
+            former, chosen = self.identifier, options.identifier
+            self.identifier = None if chosen == NO_COLUMN else self._positions((chosen,)).pop()
+            if former is not None:
+                self.annotations.append(former)
+        named = {self.identifier}
+        self.values = sorted(({*self.values} | values) - annotations - named)
+        self.annotations = sorted(({*self.annotations} | annotations) - {*self.values} - named)
+
+    def _positions(self, titles: tuple[str, ...]) -> set[int]:
+        positions = {title: i for i, title in enumerate(self.titles)} if titles else {}
+        if unknown := [title for title in titles if title not in positions]:
+            raise InputError(
+                f"There is no column {listed(unknown)}. The columns are {listed(self.titles, 10)}."
+            )
+        return {positions[title] for title in titles}
+
+
+def column_titles(names: list[str]) -> list[str]:
+    """A distinct name for every column, by which options and messages refer to it."""
+    return unique_names(name or f"column {i}" for i, name in enumerate(names, 1))

@@ -1,0 +1,176 @@
+"""The layout of a table that no program's signature identifies."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from core.errors import InputError
+from core.read_options import GENES_IN_ROWS, ReadOptions
+from core.reading import vocabulary as words
+from core.reading.header import Header
+from core.reading.layout import Layout, column_titles
+from core.reading.numbers import is_number, is_text
+from core.reading.orientation import choose_orientation
+from core.reading.tables import Table
+from core.wording import listed
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column's name and its first cells."""
+
+    name: str
+    cells: tuple[str, ...]
+
+    @cached_property
+    def numeric(self) -> bool:
+        """A few words among numbers are a fault to report, not a reason to drop a sample."""
+        if all(map(is_number, self.cells[:3])) and is_number(self.cells[-1]):
+            return True
+        return sum(map(is_number, self.cells)) >= sum(map(is_text, self.cells))
+
+    @cached_property
+    def distinct(self) -> bool:
+        return len(set(self.cells)) > 0.8 * len(self.cells)
+
+    @cached_property
+    def whole(self) -> bool:
+        return all(cell.isdigit() for cell in self.cells if cell)
+
+    @cached_property
+    def counts_up(self) -> bool:
+        """Whether the cells are row numbers, as R and pandas write them."""
+        start = int(self.cells[0] != "0")
+        return self.cells == tuple(map(str, range(start, start + len(self.cells))))
+
+
+def first_cells(table: Table, header: Header) -> list[Column]:
+    rows = [cells for _, cells in table.sample(header.first_line)]
+    if not rows:
+        raise InputError(f"{table.name} has a header but no expression values. Export it again.")
+    width = len(header.names)
+    kept = [row for row in rows if any(row[1:]) and not words.LABEL.fullmatch(row[0].lower())]
+    padded = [row[:width] + [""] * (width - len(row)) for row in kept or rows]
+    return [Column(*pair) for pair in zip(header.names, zip(*padded, strict=True), strict=True)]
+
+
+def plain_layout(
+    table: Table, header: Header, options: ReadOptions, sheet_names: set[str]
+) -> Layout:
+    columns = first_cells(table, header)
+    titles = column_titles(header.names)
+    chosen = titles.index(options.identifier) if options.identifier in titles else None
+    identifier = _identifier(columns) if chosen is None else chosen
+    others = [i for i in range(len(columns)) if i != identifier]
+    numeric = [
+        i for i in others if columns[i].numeric and (columns[i].name or any(columns[i].cells))
+    ]
+    text = [i for i in others if not columns[i].numeric]
+    _refuse_other_tables(table, [columns[i].name for i in numeric], options)
+
+    layout = Layout("table", header.names, header.first_line, identifier, numeric)
+    layout.label_rows = header.label_rows
+    layout.orientation = options.orientation or choose_orientation(
+        table, layout, [column.cells for column in columns], text, sheet_names
+    )
+    aside = _not_measurements(columns, numeric, layout.orientation)
+    layout.values = [i for i in numeric if i not in aside]
+    layout.annotations = sorted([*text, *aside])
+    aside_titles = [titles[i] for i in sorted(aside) if titles[i] not in options.value_columns]
+    if aside_titles:
+        layout.notes.append(f"Numeric, but read as annotation: {listed(aside_titles)}.")
+    if header.skipped:
+        layout.notes.append(f"Title rows were skipped: {listed([*map(str, header.skipped)])}.")
+    if not header.line:
+        layout.notes.append("The table has no header row.")
+    return layout
+
+
+def _identifier(columns: list[Column]) -> int | None:
+    first = columns[0]
+    texts = [i for i, column in enumerate(columns) if not column.numeric]
+    named = [i for i in texts if words.names_rows(columns[i].name)]
+    distinct = [i for i in texts if columns[i].distinct and not _is_label(columns[i])]
+    if not first.numeric:
+        unlikely = _is_label(first) or words.DESCRIPTION.fullmatch(words.key(first.name))
+        if words.names_rows(first.name) or not first.name:
+            return 0
+        if named and (unlikely or not first.distinct or named[0] == len(columns) - 1):
+            return named[0]
+        return next(iter(distinct), None) if _is_label(first) else 0
+    if first.counts_up and not words.GENE_HEADER.fullmatch(words.key(first.name)):
+        next_names = 1 in named or (1 in distinct and words.names_rows(first.name or "id"))
+        if next_names:
+            return 1
+    if words.names_rows(first.name) or (not first.name and any(c.name for c in columns)):
+        return 0
+    stems = {re.sub(r"\d+", "", column.name) for column in columns[1:]}
+    if named or _is_label(first):
+        return next(iter(named or distinct), None)
+    if first.whole and first.distinct and re.sub(r"\d+", "", first.name) not in stems:
+        return 0
+    return next(iter(distinct), None)
+
+
+def _is_label(column: Column) -> bool:
+    repeats = len(set(column.cells)) < len(column.cells)
+    return repeats and bool(words.LABEL.fullmatch(words.key(column.name)))
+
+
+def _not_measurements(columns: list[Column], numeric: list[int], orientation: str) -> set[int]:
+    """Numeric columns that describe the rows, such as a gene's length or a patient's age."""
+    describes = words.describes_genes if orientation == GENES_IN_ROWS else words.describes_samples
+    aside = {i for i in numeric if describes(columns[i].name)}
+    ending_in_id = {
+        i for i in numeric if re.search(r"([a-z\W_]ID|[\W_]id|[a-z]Id)s?$", columns[i].name)
+    }
+    if 2 * len(ending_in_id) < len(numeric):
+        aside |= ending_in_id
+    if numeric and numeric[0] == 0 and not columns[0].name and columns[0].counts_up:
+        aside.add(0)
+    rest = [i for i in numeric if i not in aside]
+    if len(rest) > 2 and _is_second_identifier(columns[rest[0]], [columns[i] for i in rest[1:20]]):
+        aside.add(rest[0])
+    return aside
+
+
+def _is_second_identifier(column: Column, others: list[Column]) -> bool:
+    """Distinct whole numbers ahead of columns that are all unlike them, in name and in kind."""
+    cells = [cell for cell in column.cells if cell]
+    if not column.whole or len(set(cells)) < max(len(cells), 8) or "0" in cells:
+        return False
+    if re.sub(r"\d+", "", column.name) in {re.sub(r"\d+", "", other.name) for other in others}:
+        return False
+
+    def ascending(one: Column) -> bool:
+        return list(one.cells) == sorted(one.cells, key=lambda cell: (len(cell), cell))
+
+    fractions = all(any(not c.isdigit() and is_number(c) for c in o.cells) for o in others)
+    return fractions or (column.counts_up and not any(map(ascending, others)))
+
+
+def _refuse_other_tables(table: Table, numeric: list[str], options: ReadOptions) -> None:
+    if options.value_columns:
+        return
+    if not numeric:
+        raise InputError(
+            f"{table.name} is not an expression matrix: it has no column of numbers. If it is a "
+            "sample sheet, add it together with the matrix that it describes."
+        )
+    statistics = [name for name in numeric if _is_statistic(name)]
+    rest = [
+        name
+        for name in numeric
+        if not (_is_statistic(name) or words.describes_genes(name))
+        and not words.WEAK_STATISTIC.fullmatch(words.key(name))
+    ]
+    if len(statistics) >= 2 and len(rest) < 3:
+        raise InputError(
+            f"{table.name} holds differential expression results: its columns "
+            f"({listed(statistics)}) are statistics, not samples. Use the table of counts or "
+            "normalised values that the analysis started from."
+        )
+
+
+def _is_statistic(name: str) -> bool:
+    return bool(words.STATISTIC.fullmatch(words.key(name)))

@@ -1,0 +1,38 @@
+"""From a table to a matrix: which format it is, judged by content and never by file name."""
+
+from collections.abc import Callable
+
+from core.read_options import ReadOptions
+from core.reading.formats import genepattern, geo, learning, proteomics, sequencing
+from core.reading.header import find_header
+from core.reading.layout import Layout
+from core.reading.load import load
+from core.reading.matrix import Matrix
+from core.reading.plain import plain_layout
+from core.reading.tables import Table
+from core.reading.text import TextTable
+
+# Formats that announce themselves in their first lines.
+SIGNATURES: tuple[tuple[Callable[[Table], bool], Callable[[Table], Layout]], ...] = (
+    (geo.is_series_matrix, geo.series_layout),
+    (geo.is_soft, geo.soft_layout),
+    (genepattern.is_gct, genepattern.gct_layout),
+    (genepattern.is_res, genepattern.res_layout),
+    (learning.is_orange, learning.orange_layout),
+    (sequencing.is_count_summary, sequencing.refuse_count_summary),
+)
+
+
+def read_table(table: Table, options: ReadOptions, sheet_names: set[str]) -> Matrix:
+    """`sheet_names` are the loose names in the sample sheet, which show the orientation."""
+    if isinstance(table, TextTable) and learning.is_arff(table):
+        return load(*learning.arff_table(table), options)
+    layout = next((lay_out(table) for fits, lay_out in SIGNATURES if fits(table)), None)
+    if layout is None:
+        header = find_header(table, options.header_row)
+        layout = (
+            sequencing.featurecounts_layout(header)
+            or proteomics.protein_layout(header)
+            or plain_layout(table, header, options, sheet_names)
+        )
+    return load(table, layout, options)

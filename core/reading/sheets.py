@@ -1,0 +1,271 @@
+"""Joining a sample sheet or a gene table to a study, by name and in any order."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+
+import anndata as ad
+import numpy as np
+import pandas as pd
+
+from core.columns import name_words
+from core.errors import InputError
+from core.limits import limit
+from core.read_options import BY_POSITION, AmbiguousInput, Choice
+from core.reading import vocabulary as words
+from core.reading.annotation import gene_column, gene_columns, sheet_column
+from core.reading.cells import tidy
+from core.reading.formats import geo
+from core.reading.layout import column_titles
+from core.reading.names import loose_name, match_names
+from core.reading.tables import Table
+from core.wording import listed
+
+MOST_NAMES_LISTED = 1000
+# Enough of a column to see whether it holds names.
+CELLS_TRIED = 20_000
+
+
+@dataclass
+class Sheet:
+    name: str
+    columns: dict[str, list[str]]
+
+    @property
+    def length(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+
+def sheet_rows(table: Table) -> list[list[str]]:
+    if geo.is_series_matrix(table):
+        return geo.series_sheet(table)
+    most = 2 * max(limit("samples"), limit("features"))
+    rows = [[tidy(cell) for cell in cells] for _, cells in islice(table.rows(), most + 1)]
+    if len(rows) > most:
+        raise InputError(f"{table.name} has over {most:,} rows, the limit for annotation.")
+    return rows
+
+
+def names_in(table: Table) -> set[str]:
+    """The loose spelling of a sheet's first cells; none for a table about genes."""
+    titles = [words.key(cell) for cell in table.head[0][1][:4]]
+    if any(p.fullmatch(t) for t in titles for p in (words.GENE_HEADER, words.SYMBOL)):
+        return set()
+    return {loose_name(cell) for _, cells in table.head for cell in cells[:2000]}
+
+
+def join_sheet(study: ad.AnnData, table: Table, key: str | None) -> None:
+    """Add the sheet's columns to `study.obs`. A column of the same name is replaced."""
+    reading = study.uns["reading"]
+    samples = study.obs_names.tolist()
+    sheet = _as_sheet(table, [*samples, *study.obs.get("title", pd.Series()).dropna().astype(str)])
+    keys = _matching_columns(study, sheet)
+    key = key or _best_key(sheet, keys, samples)
+    if key == BY_POSITION and sheet.length == len(samples):
+        written, rows = samples, np.arange(len(samples))
+    elif key in keys:
+        written, rows = sheet.columns[key], keys[key]
+    else:
+        raise InputError(f"Column {key} of {sheet.name} does not name any sample of the matrix.")
+    for title, cells in sheet.columns.items():
+        if title != key:
+            agreed = _agreed(title, cells, written, rows, reading["notes"])
+            study.obs[title] = sheet_column(title, agreed, reading["notes"])
+    used = {written[row] for row in rows[rows >= 0]}
+    absent = [name for name, row in zip(samples, rows, strict=True) if row < 0]
+    extra = [name for name in dict.fromkeys(written) if name and name not in used]
+    _note_matches(reading["notes"], sheet.name, samples, written, rows, absent, extra)
+    reading |= {
+        "sheet": sheet.name,
+        "sheet_key": key,
+        "sheet_keys": list(keys),
+        "matched": len(samples) - len(absent),
+        "not_in_sheet": absent[:MOST_NAMES_LISTED],
+        "not_in_matrix": extra[:MOST_NAMES_LISTED],
+    }
+
+
+def join_genes(study: ad.AnnData, table: Table) -> None:
+    """Add a gene table's columns to `study.var`. Ensembl version suffixes do not matter."""
+    genes = study.var_names.tolist()
+    sheet = _as_sheet(table, genes)
+    found = {title: _gene_rows(genes, cells) for title, cells in sheet.columns.items()}
+    key = max(found, key=lambda title: (found[title] >= 0).sum(), default=None)
+    if key is None or not (matched := int((found[key] >= 0).sum())):
+        raise InputError(
+            f"No column of {sheet.name} names the matrix's genes ({listed(genes, 3)})."
+        )
+    others = {title: [*cells, ""] for title, cells in sheet.columns.items() if title != key}
+    for title, cells in gene_columns(others).items():
+        study.var[title] = gene_column([cells[row] for row in found[key]])
+    study.uns["reading"] |= {"gene_table": sheet.name, "genes_annotated": matched}
+    if matched < len(genes):
+        study.uns["reading"]["notes"].append(
+            f"{sheet.name} covers {matched:,} of {len(genes):,} genes."
+        )
+
+
+def count_named(table: Table, names: list[str]) -> int:
+    """How many of `names` stand in the table's first rows."""
+    cells = [cell for row in sheet_rows(table)[:CELLS_TRIED] for cell in row[:CELLS_TRIED]]
+    texts = {cell for cell in cells if not cell.replace(".", "").isdigit()}
+    wanted = {loose_name(name) for name in names}
+    return len(set(names) & set(cells) | {cell for cell in texts if loose_name(cell) in wanted})
+
+
+def _gene_rows(genes: list[str], cells: list[str]) -> np.ndarray:
+    if cells == genes:
+        return np.arange(len(genes))
+
+    def bare(name: str) -> str:
+        return (name.partition(".")[0] if name.startswith("ENS") else name).lower()
+
+    exact = {cell: row for row, cell in reversed(list(enumerate(cells))) if cell}
+    loose = {bare(cell): row for cell, row in exact.items()}
+    return np.array([exact.get(gene, loose.get(bare(gene), -1)) for gene in genes])
+
+
+def _as_sheet(table: Table, names: list[str]) -> Sheet:
+    """Find the header by where the names are. If they run along a row, turn the sheet."""
+    rows = [row for row in sheet_rows(table) if any(row) and not row[0].startswith("```")]
+    if not rows:
+        raise InputError(f"{table.name} is empty.")
+    known = set(names) if len(names) > CELLS_TRIED else {*names, *map(loose_name, names)}
+
+    def named(cell: str) -> bool:
+        return bool(cell) and (cell in known or loose_name(cell) in known)
+
+    def count(cells: list[str] | tuple[str, ...]) -> int:
+        return sum(map(named, set(cells[:2000])))
+
+    down = list(zip_longest(*(row[:200] for row in rows[:2000]), fillvalue=""))
+    across = max(rows[:20], key=count)
+    if count(across) > max(1, *map(count, down)):
+        below = [row for row in rows if row is not across and any(row[1:])]
+        across = [""] * (max(map(len, below), default=0) == len(across) + 1) + across
+        rows = [list(row) for row in zip_longest(across, *below, fillvalue="")]
+        down = [tuple(across)]
+    key = max(range(len(down)), key=lambda i: count(down[i]))
+    first = next((i for i, cell in enumerate(down[key]) if named(cell)), None)
+    header, body = _split_header(rows, key, first)
+    _refuse_long_rows(table.name, header, body)
+    columns = zip_longest(*body, fillvalue="")
+    filled = zip(column_titles(header), header, columns, strict=False)
+    return Sheet(
+        table.name, {title: list(cells) for title, name, cells in filled if name or any(cells)}
+    )
+
+
+def _split_header(
+    rows: list[list[str]], key: int, first: int | None
+) -> tuple[list[str], list[list[str]]]:
+    """`first` is the first row that names a sample, in column `key`; the header is above it."""
+    if first == 0:
+        return ["sample" if i == key else "" for i in range(max(map(len, rows)))], rows
+    width = len(rows[-1 if first is None else first])
+    above = rows[: min(first or 5, 100)]
+    uncommented = [i for i, row in enumerate(above) if not row[0].startswith("#")]
+
+    def score(i: int) -> tuple[bool, int, int]:
+        row = above[i]
+        filled = sum(map(bool, row)) + (len(row) == width and not row[0] and all(row[1:]))
+        return filled > 1 and any(map(words.names_rows, row[key : key + 1])), filled, -i
+
+    at = max(uncommented or [len(above) - 1], key=score)
+    body = [row for row in rows[at + 1 :] if not (row[0].startswith("#") and not any(row[1:]))]
+    # R's write.table leaves out the cell above the row names.
+    short = (
+        len(rows[at]) == width - 1
+        and all(len(row) == width for row in body)
+        and any(row[-1] for row in body)
+    )
+    return [""] * short + rows[at], body
+
+
+def _refuse_long_rows(name: str, header: list[str], body: list[list[str]]) -> None:
+    for row in body:
+        if any(row[len(header) :]):
+            raise InputError(
+                f"The row of {name} that starts with {row[0]!r} has {len(row)} cells where the "
+                f"header has {len(header)}. Look for a stray separator, or quote the cell."
+            )
+
+
+def _matching_columns(study: ad.AnnData, sheet: Sheet) -> dict[str, np.ndarray]:
+    """For each column that names samples, the row of each sample."""
+    samples = study.obs_names.tolist()
+    known = {loose_name(name) for name in samples}
+    found = {
+        title: match_names(samples, cells)
+        for title, cells in sheet.columns.items()
+        if any(loose_name(cell) in known for cell in set(cells[:CELLS_TRIED]))
+    }
+    for title, cells in sheet.columns.items():
+        # A sheet may list GEO's titles, or patients whom an earlier sheet tied to samples.
+        per_patient = title in study.obs and {"patient", "subject", "donor"} & {*name_words(title)}
+        alias = title if per_patient else "title"
+        if alias in study.obs and not any((rows >= 0).any() for rows in found.values()):
+            aliases = study.obs[alias].astype(object).fillna("").astype(str).tolist()
+            found[title] = match_names(aliases, cells)
+    return {title: rows for title, rows in found.items() if (rows >= 0).any()}
+
+
+def _best_key(sheet: Sheet, keys: dict[str, np.ndarray], samples: list[str]) -> str:
+    if not keys:
+        firsts = next(iter(sheet.columns.values()), [])
+        message = (
+            f"No column of {sheet.name} matches the sample names. The matrix has "
+            f"{listed(samples, 3)}; the sheet starts with {listed(firsts, 3) or 'no rows'}."
+        )
+        if sheet.length != len(samples):
+            raise InputError(f"{message} Use the same names in both.")
+        choice = Choice("Its rows are in the order of the matrix", {"sheet_key": BY_POSITION})
+        raise AmbiguousInput(message, [choice])
+
+    def score(title: str) -> tuple[int, bool]:
+        return (keys[title] >= 0).sum(), bool(re.match(r"sample|column\d", words.key(title)))
+
+    best = max(keys, key=score)
+    tied = [t for t in keys if score(t) == score(best) and not np.array_equal(keys[t], keys[best])]
+    if tied:
+        choices = [Choice(title, {"sheet_key": title}) for title in (best, *tied)]
+        raise AmbiguousInput(f"Which column of {sheet.name} names the samples?", choices)
+    return best
+
+
+def _agreed(
+    title: str, cells: list[str], written: list[str], rows: np.ndarray, notes: list[str]
+) -> list[str]:
+    """Each sample's cell. Where a sample is listed twice and the cells differ, it has none."""
+    if len(set(written)) == len(written):
+        return [cells[row] if row >= 0 else "" for row in rows]
+    given = defaultdict(set)
+    for name, cell in zip(written, cells, strict=True):
+        given[name] |= {cell} - {""}
+    values = [given[written[row]] if row >= 0 else set() for row in rows]
+    if clashes := [written[row] for row, one in zip(rows, values, strict=True) if len(one) > 1]:
+        notes.append(
+            f"Listed more than once with different {title}, so left blank: {listed(clashes)}."
+        )
+    return [min(one) if len(one) == 1 else "" for one in values]
+
+
+def _note_matches(
+    notes: list[str],
+    sheet: str,
+    samples: list[str],
+    written: list[str],
+    rows: np.ndarray,
+    absent: list[str],
+    extra: list[str],
+) -> None:
+    pairs = ((name, written[row]) for name, row in zip(samples, rows, strict=True) if row >= 0)
+    if respelled := [f"{theirs} to {ours}" for ours, theirs in pairs if ours != theirs]:
+        notes.append(
+            f"Names in {sheet} were matched despite their spelling: {listed(respelled, 2)}."
+        )
+    if absent:
+        notes.append(f"Samples that {sheet} does not list stay unlabelled: {listed(absent)}.")
+    if extra:
+        notes.append(f"Rows of {sheet} that match no sample were left out: {listed(extra)}.")

@@ -1,0 +1,164 @@
+"""The public readers: a whole study, more annotation for one, and gene sets."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import anndata as ad
+
+from core.errors import InputError
+from core.read_options import ReadOptions
+from core.reading.annotation import sheet_column
+from core.reading.choosing import choose_matrix
+from core.reading.files import Unpacker
+from core.reading.formats.genepattern import read_cls, read_gmt
+from core.reading.inventory import Inventory, require_any, take_inventory
+from core.reading.sheets import count_named, join_genes, join_sheet
+from core.reading.tables import Table
+from core.reading.text import TextTable
+
+Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
+
+
+def read_study(
+    path: Paths, samples: Paths | None = None, *, genes: Paths | None = None, **options: Any
+) -> ad.AnnData:
+    """Read an expression matrix, with samples in rows and values as in the file.
+
+    `path` is a file, an archive, a folder or a list of them; sample sheets, gene tables and gene
+    sets among them are recognised. `options` are the fields of `ReadOptions`. `uns["reading"]`
+    says how the files were read. Raises `InputError`, or `AmbiguousInput` with choices.
+    """
+    settings = ReadOptions(**options)
+    with _unpacked(settings, path, samples, genes) as (found, sheet, gene_table):
+        _set_aside(found, [*sheet.tables, *gene_table.tables])
+        chosen, candidates = choose_matrix(found, sheet.tables, settings)
+        study = chosen.read().to_study(chosen.name)
+        study.uns["reading"]["tables"] = [candidate.name for candidate in candidates][:100]
+        found.tables = [table for table in found.tables if table not in chosen.tables]
+        _add_companions(study, found, settings, has_sheet=samples is not None)
+        if samples is not None:
+            require_any(sheet, sheet.tables + sheet.class_files, "a sample sheet")
+            _add_classes(study, sheet)
+            if sheet.tables:
+                join_sheet(
+                    study, _naming(sheet.tables, study.obs_names.tolist()), settings.sheet_key
+                )
+        if genes is not None:
+            require_any(gene_table, gene_table.tables, "a gene table")
+            join_genes(study, _naming(gene_table.tables, study.var_names.tolist()))
+    return study
+
+
+def annotate_study(study: ad.AnnData, path: Paths, **options: Any) -> ad.AnnData:
+    """A study with the same values, and with the sheets, gene tables or gene sets at `path`."""
+    settings = ReadOptions(**options)
+    annotated = ad.AnnData(study.X, uns=copy.deepcopy(dict(study.uns)))
+    annotated.obs, annotated.var = study.obs.copy(), study.var.copy()
+    annotated.uns.setdefault("reading", {}).setdefault("notes", [])
+    with _unpacked(settings, path) as (found,):
+        usable = found.tables + found.class_files + found.gene_set_files
+        require_any(found, usable, "a sample sheet, a gene table or a list of gene sets")
+        _add_companions(annotated, found, settings, has_sheet=False)
+    return annotated
+
+
+def read_gene_sets(path: Paths) -> dict[str, list[str]]:
+    """Read GMT files: each set's name and its genes, in file order."""
+    with _unpacked(ReadOptions(), path) as (found,):
+        tables = found.gene_set_files + [t for t in found.tables if isinstance(t, TextTable)]
+        require_any(found, tables, "a list of gene sets in GMT format")
+        return {name: genes for table in tables for name, genes in read_gmt(table).items()}
+
+
+@contextmanager
+def _unpacked(options: ReadOptions, *groups: Paths | None) -> Iterator[list[Inventory]]:
+    # The separator is the matrix's alone; the reader of that one table applies it.
+    shared = replace(options, separator=None)
+    with TemporaryDirectory(prefix="eigenscope-") as scratch:
+        unpacker = Unpacker(Path(scratch))
+        try:
+            yield [take_inventory(unpacker.files(_paths(group)), shared) for group in groups]
+        except MemoryError:
+            raise InputError("There is not enough free memory to read these files.") from None
+        except OSError as error:
+            raise InputError(f"A file cannot be read: {error}.") from None
+
+
+def _paths(group: Paths | None) -> list[Path]:
+    if isinstance(group, str | PathLike):
+        return [Path(group)]
+    return [Path(path) for path in group or ()]
+
+
+def _set_aside(found: Inventory, named: list[Table]) -> None:
+    """A sheet that is named outright may also lie in the folder; it is no candidate matrix."""
+    paths = {table.file.path.resolve() for table in named if isinstance(table, TextTable)}
+    rest = [
+        t for t in found.tables if not (isinstance(t, TextTable) and t.file.path.resolve() in paths)
+    ]
+    found.tables = rest or found.tables
+
+
+def _naming(tables: list[Table], names: list[str]) -> Table:
+    return max(tables, key=lambda table: count_named(table, names)) if tables[1:] else tables[0]
+
+
+def _add_companions(
+    study: ad.AnnData, found: Inventory, options: ReadOptions, has_sheet: bool
+) -> None:
+    """Join each remaining table to the samples or to the genes, whichever it names."""
+    notes = study.uns["reading"]["notes"]
+    samples, genes = study.obs_names.tolist(), study.var_names.tolist()
+    strangers = []
+    _add_classes(study, found)
+    for table in found.tables:
+        as_sheet, as_genes = count_named(table, samples), count_named(table, genes)
+        if _is_another_matrix(table, samples, genes):
+            notes.append(f"{table.name} was not used: it looks like another matrix.")
+        elif as_sheet and as_sheet / len(samples) >= as_genes / len(genes):
+            join_sheet(study, table, None if has_sheet else options.sheet_key)
+        elif as_genes > 1:
+            join_genes(study, table)
+        else:
+            strangers.append(table)
+    for table in strangers:
+        _try_as_sheet(study, table, options, must=len(found.tables) == 1 and not has_sheet)
+    for table in found.gene_set_files:
+        study.uns["gene_sets"] = study.uns.get("gene_sets", {}) | read_gmt(table)
+    if found.unreadable:
+        notes.append(f"Other files were not used. {found.unreadable[0]}")
+
+
+def _try_as_sheet(study: ad.AnnData, table: Table, options: ReadOptions, must: bool) -> None:
+    """A lone table beside the matrix was meant as its sheet, so a mismatch is an error."""
+    try:
+        join_sheet(study, table, options.sheet_key if must else None)
+    except InputError:
+        if (
+            must
+            and sum(len(cells) > 1 for _, cells in table.head)
+            >= study.n_obs
+            == table.count_rows(study.n_obs + 1) - 1
+        ):
+            raise
+        note = f"{table.name} was not used: it names none of the samples or genes."
+        study.uns["reading"]["notes"].append(note)
+
+
+def _is_another_matrix(table: Table, samples: list[str], genes: list[str]) -> bool:
+    cells = {cell for _, row in table.head for cell in row if not cell.isdigit()}
+    return len(cells.intersection(samples)) > 1 and len(cells.intersection(genes)) > 1
+
+
+def _add_classes(study: ad.AnnData, found: Inventory) -> None:
+    for table in found.class_files:
+        for name, cells in read_cls(table, study.n_obs).items():
+            title = f"{name} ({table.file.base})" if found.class_files[1:] else name
+            study.obs[title] = sheet_column(title, cells, study.uns["reading"]["notes"])
+        study.uns["reading"] |= {"sheet": table.name, "matched": study.n_obs}
