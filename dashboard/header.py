@@ -6,7 +6,7 @@ from dash import ClientsideFunction, Dash, Input, Output, html
 
 from dashboard.analysis import Analysis
 from dashboard.columns import label_choices
-from dashboard.services import EXAMPLE_IDS, Services
+from dashboard.services import Services
 from dashboard.tabs import TITLES
 from dashboard.widgets import button, dropdown, field, options
 
@@ -26,7 +26,7 @@ def layout(analysis: Analysis, services: Services) -> list[Any]:
         html.H1([logo, "Eigenscope"]),
         html.Nav(tabs, role="tablist"),
         html.Span(id="saved", role="status"),
-        field("Study", dropdown("study", _studies(services), analysis.record.id)),
+        field("Study", dropdown("study", services.study_names(), analysis.record.id)),
         field(
             "Labels", dropdown("label", _labels(analysis), analysis.label or ""), LABELS_DEFINITION
         ),
@@ -53,7 +53,7 @@ def register(app: Dash, services: Services) -> None:
     )
     def follow_scope(scope: dict[str, Any]) -> Any:
         analysis = services.analysis(scope)
-        return options(_studies(services)), options(_labels(analysis)), _banner(analysis)
+        return options(services.study_names()), options(_labels(analysis)), _banner(analysis)
 
     app.clientside_callback(
         ClientsideFunction("shell", "chooseStudy"),
@@ -70,12 +70,6 @@ def register(app: Dash, services: Services) -> None:
         Input("label", "options"),
         prevent_initial_call=True,
     )
-
-
-def _studies(services: Services) -> dict[str, str]:
-    stored = {entry.id: entry.name for entry in services.store.entries()}
-    own = {id: name for id, name in stored.items() if id not in EXAMPLE_IDS}
-    return own | {id: f"{stored.get(id, ex.title)} (example)" for id, ex in EXAMPLE_IDS.items()}
 
 
 def _labels(analysis: Analysis) -> dict[str, str]:

@@ -44,5 +44,11 @@ class Services:
             self.store.add(record, view={"label": example.label or ""})
         return self.entry(study_id)
 
+    def study_names(self) -> dict[str, str]:
+        """By id: the user's own studies, then every example, stored yet or not."""
+        stored = {entry.id: entry.name for entry in self.store.entries()}
+        own = {id: name for id, name in stored.items() if id not in EXAMPLE_IDS}
+        return own | {id: f"{stored.get(id, ex.title)} (example)" for id, ex in EXAMPLE_IDS.items()}
+
     def close(self) -> None:
         self.jobs.close()

@@ -4,5 +4,6 @@ from importlib import import_module
 
 TITLES = {
     "explore": "Explore",
+    "compare": "Compare",
 }
 TABS = {name: import_module(f"dashboard.{name}.tab") for name in TITLES}

@@ -13,6 +13,7 @@ from core.learning.svm import predict_tuned, standardise
 
 # The all-genes kernel is scaled as if it came from this many standardised axes, or fewer.
 MOST_EFFECTIVE_AXES = 100
+BASELINES = ("majority", "chance", "all_genes", "all_genes_balanced")
 
 
 def svm(coords: np.ndarray, known: np.ndarray, split: Split, dims: list[int]) -> np.ndarray:
@@ -34,7 +35,7 @@ CLASSIFIERS = {"svm": svm, "c45": c45}
 
 
 def baselines(protocol: Protocol) -> pd.DataFrame:
-    """Per repeat, the accuracy of naming the largest class, and of an SVM on all the genes."""
+    """Per repeat, the plain and balanced accuracy of guessing and of an SVM on all genes."""
     geometry, codes = protocol.geometry, protocol.classes.codes
     typical = geometry.squared_radii.mean() or 1.0
     kernel = geometry.gram * (min(geometry.n_genes, MOST_EFFECTIVE_AXES) / typical)
@@ -45,5 +46,6 @@ def baselines(protocol: Protocol) -> pd.DataFrame:
             predict_tuned(columns[split.train], known, columns[split.test], split.folds) == truth
         )
         majority = np.mean(truth == np.bincount(known).argmax())
-        rows.append((repeat, majority, right.mean(), balanced_accuracy(right, truth)))
-    return pd.DataFrame(rows, columns=["repeat", "majority", "all_genes", "all_genes_balanced"])
+        chance = 1 / np.unique(truth).size
+        rows.append((repeat, majority, chance, right.mean(), balanced_accuracy(right, truth)))
+    return pd.DataFrame(rows, columns=["repeat", *BASELINES])

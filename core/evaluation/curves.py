@@ -64,11 +64,9 @@ def accuracy_by_dimension(
     return table
 
 
-def dimension_blocks(
-    scorer: Scorer, methods: Iterable[str], kappa: int, repeats: Iterable[int] | None = None
-) -> Iterator[Block]:
+def dimension_blocks(scorer: Scorer, methods: Iterable[str], kappa: int) -> Iterator[Block]:
     """Repeat by repeat, so that every curve appears early and then settles."""
-    for repeat in range(scorer.repeats) if repeats is None else repeats:
+    for repeat in range(scorer.repeats):
         for method in methods:
             yield scorer.block(method, kappa, repeat)
 

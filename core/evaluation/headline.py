@@ -11,9 +11,7 @@ from core.evaluation.scoring import Scorer
 from core.geometry import Geometry
 from core.labels import Labels
 
-# Large studies need fewer splits for the same precision, and each costs far more.
-SMALL_STUDY = 300
-MOST_SAMPLES = 600
+QUICK_SAMPLES = 600
 
 
 @dataclass(frozen=True)
@@ -25,6 +23,11 @@ class Headline:
     text: str
     title: str
     definition: str
+
+
+def quick_repeats(n_samples: int) -> int:
+    """Large studies need fewer splits for the same precision, and each costs far more."""
+    return 10 if n_samples <= 300 else 2
 
 
 def headline_score(
@@ -41,10 +44,10 @@ def headline_score(
     protocol = make_protocol(
         geometry,
         labels,
-        repeats=10 if geometry.n <= SMALL_STUDY else 2,
+        repeats=quick_repeats(geometry.n),
         subjects=subjects,
         chose_genes=chose_genes,
-        max_samples=MOST_SAMPLES,
+        max_samples=QUICK_SAMPLES,
     )
     scorer = Scorer(protocol, [embedding.coords.shape[1]], measures=False, neighbours=False)
     if not (protocol.splits and METHODS[embedding.method].uses_labels):

@@ -42,12 +42,6 @@ class Protocol:
     notes: tuple[str, ...]
     why_unlabelled: str = ""
 
-    @property
-    def chance(self) -> float:
-        """The balanced accuracy of guessing."""
-        tested = [np.unique(self.classes.codes[split.test]).size for split in self.splits]
-        return float(np.mean(np.divide(1, tested)))
-
     def training_labels(self, split: Split) -> Classes:
         """All that a step which reads labels may know of them in this split."""
         codes = np.full(self.geometry.n, UNLABELLED)
@@ -168,7 +162,7 @@ def _testable(classes: Classes, units: np.ndarray, spent: np.ndarray, notes: lis
     besides = " besides those that chose the genes" if spent.any() else ""
     reason = (
         f"A class needs two independent samples or subjects{besides}, one to train on and one to "
-        f"test, and {listed(lost)} cannot"
+        f"test (near-duplicates count as one), and {listed(lost)} cannot"
     )
     if usable.sum() < 2:
         raise InputError(f"{reason} give that. Label more samples to measure accuracy.")

@@ -1,13 +1,15 @@
 """C4.5's rules for one embedding, in words, with how each did on samples it never saw."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
 
 from core.evaluation.scoring import Scorer
 from core.learning.c45 import tuned_rule_sets
-from core.learning.rules import Condition
+from core.learning.rules import Condition, Rule
 from core.learning.svm import standardise
 
 
@@ -31,14 +33,13 @@ def readable_rules(scorer: Scorer, method: str, kappa: int, repeat: int = 0) -> 
     axes = standardise(embedding.coords, split.train)
     [found] = tuned_rule_sets(axes[split.train], codes[split.train], split.folds, [dims])
 
-    def in_words(condition: Condition) -> str:
+    def in_units(condition: Condition) -> str:
         # Every threshold is a training sample's value, which gives it in the picture's own units.
-        column = condition.axis
-        value = embedding.coords[np.argmax(axes[:, column] == condition.threshold), column]
-        return f"{embedding.axis_names[column]} {'>' if condition.above else '≤'} {value:.4g}"
+        sample = np.argmax(axes[:, condition.axis] == condition.threshold)
+        return f"{embedding.coords[sample, condition.axis]:.4g}".replace("-", "−")
 
     outcomes = np.array([*(rule.outcome for rule in found.rules), found.default])
-    conditions = [" and ".join(map(in_words, rule.conditions)) for rule in found.rules]
+    conditions = [_in_words(rule, embedding.axis_names, in_units) for rule in found.rules]
     table = pd.DataFrame(
         {
             "condition": [*conditions, "otherwise"],
@@ -51,3 +52,16 @@ def readable_rules(scorer: Scorer, method: str, kappa: int, repeat: int = 0) -> 
         table[part] = np.bincount(deciding, minlength=len(table))
         table[f"{part}_right"] = np.bincount(right, minlength=len(table))
     return ReadableRules(table, float(table["test_right"].sum() / split.test.size))
+
+
+def _in_words(rule: Rule, axis_names: tuple[str, ...], number: Callable[[Condition], str]) -> str:
+    """Two conditions on one axis read as a range."""
+    said = []
+    for axis, on_axis in groupby(rule.conditions, key=lambda condition: condition.axis):
+        bounds = {condition.above: number(condition) for condition in on_axis}
+        name, lower, upper = axis_names[axis], bounds.get(True), bounds.get(False)
+        if lower and upper:
+            said.append(f"{lower} < {name} ≤ {upper}")
+        else:
+            said.append(f"{name} > {lower}" if lower else f"{name} ≤ {upper}")
+    return " and ".join(said)

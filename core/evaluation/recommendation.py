@@ -86,7 +86,8 @@ def _by_accuracy(protocol: Protocol, settings: pd.DataFrame, correct: np.ndarray
     ]
     held_out = _chosen_without_them(protocol, correct, dims)
     score = float(_per_repeat(protocol, held_out).mean())
-    chance = protocol.chance
+    tested = [np.unique(protocol.classes.codes[split.test]).size for split in protocol.splits]
+    chance = float(np.mean(np.divide(1, tested)))
     error, _ = _difference(protocol, held_out)
     _, p_value = _difference(protocol, held_out - chance, least_variance=chance * (1 - chance))
     # One-sided: only scoring above chance is a finding.
@@ -187,13 +188,9 @@ def _named(setting: pd.Series) -> tuple[str, int, int]:
 
 def _sentence(setting: pd.Series, tied: list[str], outcome: str) -> str:
     method, kappa, dims = _named(setting)
-    title = METHODS[method].short_title
-    choice = title + (f" with κ = {kappa}" if kappa else "")
+    choice = METHODS[method].short_title + (f" with κ = {kappa}" if kappa else "")
     choice += f" in {counted(dims, 'dimension')}"
     if not tied:
         return f"Use {choice}: {outcome}."
-    leaders = listed([title, *(METHODS[name].short_title for name in tied)], most=len(METHODS))
-    return (
-        f"{leaders} cannot be told apart on this study, so {choice} is as "
-        f"good a choice as any: {outcome}."
-    )
+    rivals = listed((METHODS[name].short_title for name in tied), most=len(METHODS))
+    return f"{choice} comes first, but cannot be told apart from {rivals} on this study: {outcome}."

@@ -1,9 +1,15 @@
-"""Methods by measures at one dimension, with the best and the worst of each measure."""
+"""Means over repeats: curves by dimension, and a table of methods by measures."""
 
 import numpy as np
 import pandas as pd
 
 from core.evaluation.measures import measure_columns, measure_of
+
+
+def mean_curves(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """One measure's `mean` and `sd` by `method` and `dims`, over repeats or over studies."""
+    grouped = rows.groupby(["method", "dims"], sort=False)[measure]
+    return pd.DataFrame({"mean": grouped.mean(), "sd": grouped.std()}).reset_index()
 
 
 def scorecard(rows: pd.DataFrame, dims: int) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from core.errors import InputError
 
 NOT_TESTED = -1
 SETTING = ["method", "kappa", "dims"]
+C45_COLUMNS = {name: f"c45_{name}" for name in ("accuracy", "balanced_accuracy")}
 
 Columns = dict[str, np.ndarray]
 
@@ -36,6 +37,7 @@ class Block(NamedTuple):
 
 
 def stack(blocks: Sequence[Block]) -> Block:
+    """All the rows, in the columns of the first block that has any."""
     filled = [block.columns for block in blocks if block.columns]
     columns = {name: np.concatenate([c[name] for c in filled]) for name in next(iter(filled), ())}
     notes = tuple(dict.fromkeys(note for block in blocks for note in block.notes))
@@ -49,14 +51,8 @@ def collect(blocks: Iterable[Block]) -> Scores:
     return Scores(pd.DataFrame(columns), correct, notes)
 
 
-def pooled(*parts: Scores) -> Scores:
-    """The rows of several results on the same protocol."""
-    table = pd.concat([part.table for part in parts], ignore_index=True)
-    return Scores(table, np.concatenate([part.correct for part in parts]))
-
-
 def with_c45(svm: pd.DataFrame, c45: pd.DataFrame) -> pd.DataFrame:
     """The SVM's table with C4.5's two accuracies beside it, blank where they are not yet known."""
-    keys, scores = [*SETTING, "repeat"], ["accuracy", "balanced_accuracy"]
-    renamed = c45[[*keys, *scores]].rename(columns={name: f"c45_{name}" for name in scores})
+    keys = [*SETTING, "repeat"]
+    renamed = c45[[*keys, *C45_COLUMNS]].rename(columns=C45_COLUMNS)
     return svm.merge(renamed, on=keys, how="left")

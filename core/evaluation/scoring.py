@@ -57,9 +57,18 @@ class Scorer:
         self._blocks: dict[tuple, Block] = {}
         self._pruned: tuple[int, Geometry] | None = None
 
+    def for_c45(self) -> "Scorer":
+        """A scorer of C4.5's accuracy alone, which shares this one's embeddings."""
+        other = Scorer(
+            self.protocol, self.dims, "c45", self.prune, measures=False, neighbours=False
+        )
+        other._embeddings = self._embeddings
+        return other
+
     def block(self, method: str, kappa: int, repeat: int) -> Block:
         """The rows of one method in one repeat. If it cannot be fitted, the notes say why."""
         twin = twin_of(method, self.protocol.geometry.metric)
+        kappa = kappa if METHODS[twin].uses_kappa else 0
         if (key := (twin, kappa, repeat)) not in self._blocks:
             groups = [self.dims] if METHODS[twin].nested else [[d] for d in self.dims]
             self._blocks[key] = stack([self._try(twin, kappa, repeat, g) for g in groups])
@@ -90,12 +99,13 @@ class Scorer:
         whole = self.protocol.geometry
         if self.prune is None:
             return whole
-        if self._pruned is None or self._pruned[0] != repeat:
+        # Only the latest split's genes are kept, since each geometry holds n x n arrays.
+        if (pruned := self._pruned) is None or pruned[0] != repeat:
             known = self.protocol.training_labels(self.protocol.splits[repeat])
             count = kept_genes(whole.n_genes, self.prune)
             genes = np.sort(order_by_t(self._matrix, known.codes)[:count])
-            self._pruned = repeat, Geometry(self._matrix[:, genes], whole.metric)
-        return self._pruned[1]
+            self._pruned = pruned = repeat, Geometry(self._matrix[:, genes], whole.metric)
+        return pruned[1]
 
     @cached_property
     def _matrix(self) -> np.ndarray:

@@ -68,7 +68,9 @@ def generalise(
         size = covers.bit_count()
         return pessimistic_errors(size, (covers & others).bit_count(), confidence) / size
 
-    kept, rate = tuple(path), error_rate(path)
+    # Further down a path, a test of the same axis and side is always the tighter one.
+    kept = tuple({(condition.axis, condition.above): condition for condition in path}.values())
+    rate = error_rate(kept)
     while len(kept) > 1:
         lowest, shorter = min((error_rate(c), c) for c in combinations(kept, len(kept) - 1))
         if lowest > rate:

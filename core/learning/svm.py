@@ -92,7 +92,7 @@ class _Machine:
             return known[1]
         target = (self.codes == code).astype(np.float64)
         support, _, _, weights, offset, *_ = _libsvm_fit()(
-            self.kernel, target, kernel="precomputed", C=C, shrinking=len(target) > 200
+            self.kernel, target, kernel="precomputed", C=C
         )
         margin = -(self.test_kernel.take(support, axis=1) @ weights[0] + offset[0])
         if np.abs(weights).max(initial=0.0) < C:

@@ -9,6 +9,7 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_u
 from core.embeddings import METHODS
 from core.errors import InputError
 from dashboard.analysis import PICTURE_AXES, Analysis
+from dashboard.explore import kappa_curve
 from dashboard.explore.picture import Picture
 from dashboard.page import gene_option, scope_state
 from dashboard.services import Services
@@ -55,7 +56,7 @@ def layout(analysis: Analysis, picture: Picture) -> html.Aside:
             "Method", dcc.RadioItems(methods, picture.method, id="method", className="segmented")
         ),
         field("Neighbours (κ)", slider("kappa", 2, most, 1, picture.kappa), KAPPA),
-        html.Div(id="kappa-curve"),
+        kappa_curve.layout(),
         field("Colour by", dropdown("colour", _colours(analysis), picture.colour)),
         field("Colour by gene", _gene_search(analysis, picture)),
         html.Div(axes, className="row", id="axes"),
@@ -67,6 +68,8 @@ def layout(analysis: Analysis, picture: Picture) -> html.Aside:
 
 
 def register(app: Dash, services: Services) -> None:
+    kappa_curve.register(app, services)
+
     @app.callback(
         Output("colour", "options"),
         Output("prepared-as", "children"),

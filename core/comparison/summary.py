@@ -1,0 +1,125 @@
+"""What several studies say together: mean curves, paired tests, and the best and worst methods."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from core.comparison.tasks import LARGEST, OTHERS
+from core.embeddings import METHODS
+from core.evaluation.classifiers import BASELINES
+from core.evaluation.curves import STANDARD_METHODS
+from core.evaluation.measures import measure_columns, measure_of
+from core.evaluation.scorecard import marks, mean_curves
+from core.evaluation.statistics import ALPHA, holm, paired_t, signed_rank
+from core.wording import counted
+
+PAPER_MEASURES = (
+    "accuracy",
+    "c45_accuracy",
+    "icd",
+    *(f"{name}:{group}" for group in (LARGEST, OTHERS) for name in ("radius", "spread")),
+)
+NONLINEAR = tuple(name for name in STANDARD_METHODS if METHODS[name].uses_kappa)
+LINEAR = tuple(name for name in STANDARD_METHODS if name not in NONLINEAR)
+_TEST_COLUMNS = ["pruned", "measure", "linear", "nonlinear", "difference", "p_t", "p_wilcoxon"]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Each table has a `pruned` column.
+
+    `curves`: mean and deviation over studies, by method, dimension and measure.
+    `by_study`: each study's and method's means over dimensions and repeats.
+    `tests`: each linear against each nonlinear method; `difference` is nonlinear minus linear.
+    `extremes`: per measure the best and worst method, and in how many studies each is so.
+    """
+
+    curves: pd.DataFrame
+    by_study: pd.DataFrame
+    tests: pd.DataFrame
+    extremes: pd.DataFrame
+    sentence: str
+
+
+def summarise(rows: pd.DataFrame) -> Summary:
+    """Studies weigh equally, and each gives a test one value: its repeats are not independent."""
+    measures = measure_columns(rows)
+    by_dims = _means(rows, ["pruned", "study", "method", "dims"], [*measures, *BASELINES])
+    by_study = _means(by_dims, ["pruned", "study", "method"], [*measures, *BASELINES])
+    curves = pd.concat(
+        mean_curves(half, measure).assign(pruned=pruned, measure=measure)
+        for pruned, half in by_dims.groupby("pruned")
+        for measure in measures
+    )[["pruned", "measure", "method", "dims", "mean", "sd"]].reset_index(drop=True)
+    tests = paired_tests(rows)
+    sentence = _sentence(tests, rows["study"].nunique())
+    return Summary(curves, by_study, tests, extremes(by_study), sentence)
+
+
+def paired_tests(rows: pd.DataFrame) -> pd.DataFrame:
+    """Paired over studies; for one study, over its splits by the corrected resampled t-test.
+
+    Holm's correction takes the tests with pruning as one family, and those without as another.
+    """
+    alone = rows["study"].nunique() == 1
+    overlap = (rows["test"] / rows["train"]).mean() if alone else 0.0
+    pairs = [pair for pair in product(LINEAR, NONLINEAR) if set(pair) <= set(rows["method"])]
+    found = []
+    for pruned, half in rows.groupby("pruned"):
+        values = half.pivot_table(list(PAPER_MEASURES), "repeat" if alone else "study", "method")
+        for measure, (linear, nonlinear) in product(PAPER_MEASURES, pairs):
+            gains = (values[measure, nonlinear] - values[measure, linear]).dropna().to_numpy()
+            p_values = paired_t(gains, overlap), np.nan if alone else signed_rank(gains)
+            found.append((pruned, measure, linear, nonlinear, gains.mean(), *p_values))
+    tests = pd.DataFrame(found, columns=_TEST_COLUMNS).astype({"p_t": float, "p_wilcoxon": float})
+    for column in ("p_t", "p_wilcoxon"):
+        by_family = tests.groupby("pruned")[column]
+        tests[f"{column}_holm"] = by_family.transform(lambda p: holm(p.to_numpy()))
+    larger = np.array([measure_of(name).larger_is_better for name in tests["measure"]], dtype=bool)
+    return tests.assign(
+        favours=np.where((tests["difference"] > 0) == larger, "nonlinear", "linear")
+    )
+
+
+def extremes(by_study: pd.DataFrame) -> pd.DataFrame:
+    """Methods with equal means, such as PCA and MDS, are named together."""
+    found = []
+    long = by_study.melt(["pruned", "study", "method"], measure_columns(by_study), "measure")
+    for (pruned, measure), values in long.groupby(["pruned", "measure"], sort=False):
+        table = values.pivot_table("value", "study", "method", sort=False)
+        same = pd.Series(measure, index=table.columns)
+        means = table.mean()
+        overall = marks(means, same)
+        in_studies = np.array([marks(study, same) for _, study in table.iterrows()])
+        row = {"pruned": pruned, "measure": measure}
+        for mark in ("best", "worst"):
+            holders = overall == mark
+            row[mark] = " = ".join(METHODS[name].short_title for name in table.columns[holders])
+            row[f"{mark}_value"] = means[holders].mean()
+            row[f"{mark}_in_studies"] = int((in_studies[:, holders] == mark).any(axis=1).sum())
+        found.append(row)
+    return pd.DataFrame(found)
+
+
+def _means(rows: pd.DataFrame, keys: list[str], columns: list[str]) -> pd.DataFrame:
+    return rows.groupby(keys, sort=False)[columns].mean().reset_index()
+
+
+def _sentence(tests: pd.DataFrame, studies: int) -> str:
+    where = f"Over {studies} studies" if studies > 1 else "In this one study"
+    if tests.empty:
+        return f"{where}, no linear method was paired with a nonlinear one."
+    clear = tests.loc[tests["p_t_holm"] < ALPHA, "favours"]
+    comparisons = counted(len(tests), "comparison")
+    if clear.empty:
+        return (
+            f"{where}, none of the {comparisons} of a linear with a nonlinear method shows a clear "
+            "difference, once their number is allowed for."
+        )
+    nonlinear = int((clear == "nonlinear").sum())
+    return (
+        f"{where}, the nonlinear method clearly wins {nonlinear} of the {comparisons} and the "
+        f"linear one wins {len(clear) - nonlinear}, once their number is allowed for."
+    )

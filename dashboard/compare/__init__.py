@@ -1,0 +1,1 @@
+"""The Compare tab: which embedding suits this study, and what several studies say together."""

@@ -1,0 +1,176 @@
+"""The row of settings above the cards, and the plan that they make."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from dash import ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, no_update
+
+from core.columns import guess_subject
+from core.comparison.tasks import Plan
+from core.embeddings import METHODS
+from core.evaluation.curves import STANDARD_METHODS
+from dashboard import page
+from dashboard.analysis import Analysis
+from dashboard.explore.controls import KAPPA, LARGEST_KAPPA
+from dashboard.explore.picture import initial_kappa
+from dashboard.figures.theme import blank
+from dashboard.jobs.following import follow
+from dashboard.jobs.job import Job
+from dashboard.services import Services
+from dashboard.view import View
+from dashboard.widgets import button, dropdown, field, message, options, segmented
+
+MOST_DIMS = 20
+VIEWS = {"one": "This study", "several": "Several studies"}
+EXTRAS = {name: m.short_title for name, m in METHODS.items() if m.available and not m.standard}
+SHARES = {percent: f"{percent}%" for percent in (1, 2, 5, 10, 15, 20, 25, 30, 40, 50, 75)}
+REPEATS = (3, 5, 10, 20, 50)
+_OWN = ("compare-extras", "compare-from", "compare-to", "compare-prune", "compare-repeats")
+
+# What `Choices.of` takes, in order. Every job of the tab follows these first.
+INPUTS = [
+    page.shared("compare"),
+    page.shared("compare", "kappa"),
+    *(Input(id, "value") for id in ("compare-view", *_OWN)),
+]
+STATES = [State(given.component_id, given.component_property) for given in INPUTS]
+
+PRUNING = (
+    "Pruning keeps the genes that differ most between the classes, by t-statistic. They are chosen "
+    "anew from each split's training samples, among the genes that the embeddings use."
+)
+SPLITS = (
+    "Each split trains on a third of the labelled samples and tests on the rest. All methods get "
+    "the same splits; more of them steady the curves."
+)
+SUBJECTS = (
+    "The column that says which samples come from one patient or animal. They are kept on one side "
+    "of every split, or a classifier would score by recognising the subject."
+)
+
+
+class Choices(NamedTuple):
+    """The values of `INPUTS`. `own` holds whatever a callback follows after them."""
+
+    scope: dict[str, Any]
+    view: str
+    plan: Plan
+    repeats: int
+    own: list[Any]
+
+    @classmethod
+    def of(cls, *values: Any) -> "Choices":
+        scope, kappa, view, extras, low, high, percent, repeats, *own = values
+        methods = (*STANDARD_METHODS, *(name for name in EXTRAS if name in (extras or ())))
+        dims = tuple(range(min(low, high), max(low, high) + 1))
+        return cls(scope, view, Plan(methods, dims, kappa, percent / 100), repeats, own)
+
+
+def follow_choices(
+    app: Dash,
+    services: Services,
+    name: str,
+    *,
+    view: str,
+    own: Sequence[str],
+    outputs: dict[str, str],
+    start: Callable[[Choices], Job | None],
+    show: Callable[[Any, Choices], Sequence[Any]],
+) -> None:
+    """`follow` for a job that runs only while `view` shows. `own` are further controls' ids."""
+
+    def start_if_shown(*values: Any) -> Job | None:
+        choices = Choices.of(*values)
+        return start(choices) if choices.view == view else None
+
+    def show_or_clear(result: Any, *values: Any) -> Sequence[Any]:
+        if result is None:
+            return [blank() if prop == "figure" else None for prop in outputs.values()]
+        return show(result, Choices.of(*values))
+
+    follow(
+        app,
+        services,
+        name,
+        inputs=[*INPUTS, *(Input(id, "value") for id in own)],
+        outputs=[Output(*output) for output in outputs.items()],
+        start=start_if_shown,
+        show=show_or_clear,
+    )
+
+
+def layout(analysis: Analysis, view: View) -> html.Div:
+    def choice(name: str, choices: Any, default: Any) -> dcc.Dropdown:
+        return dropdown(f"compare-{name}", choices, view.get(f"compare-{name}", default, choices))
+
+    kappa, dims = initial_kappa(view), range(1, MOST_DIMS + 1)
+    kappas = range(2, max(kappa, min(LARGEST_KAPPA, analysis.record.study.n_obs - 1)) + 1)
+    extras = [name for name in EXTRAS if name in view.get("compare-extras", [])]
+    subjects = dropdown(
+        "compare-subject", _subject_choices(analysis), analysis.record.subject or ""
+    )
+    controls = [
+        segmented("compare-view", VIEWS, view.get("compare-view", "one", VIEWS)),
+        field("Neighbours (κ)", dropdown("compare-neighbours", kappas, kappa), KAPPA),
+        field("Dimensions from", choice("from", dims, 2)),
+        field("to", choice("to", dims, 10)),
+        field("Pruning keeps", choice("prune", SHARES, 10), PRUNING),
+        field(
+            "Splits", choice("repeats", REPEATS, 10 if len(analysis.samples) <= 400 else 5), SPLITS
+        ),
+        field("Subjects", subjects, SUBJECTS),
+        field(
+            "Also compare",
+            dropdown("compare-extras", EXTRAS, extras, multi=True, placeholder="No other method"),
+        ),
+    ]
+    hint = html.Div(_subject_hint(analysis), id="compare-subject-hint")
+    return html.Div([html.Div(controls, className="row"), hint], id="compare-controls")
+
+
+def register(app: Dash, services: Services) -> None:
+    page.remember(app, "compare-view", *_OWN)
+    app.clientside_callback(
+        ClientsideFunction("compare", "syncKappa"),
+        Output("compare-neighbours", "value"),
+        Input("compare-neighbours", "value"),
+        page.shared("compare", "kappa"),
+    )
+
+    @app.callback(
+        Output("compare-subject", "options"),
+        Output("compare-subject", "value"),
+        Output("compare-subject-hint", "children"),
+        Input("compare-subject", "value"),
+        page.shared("compare"),
+        prevent_initial_call=True,
+    )
+    def follow_subject(chosen: str | None, scope: dict[str, Any]) -> Any:
+        analysis = services.analysis(scope)
+        if ctx.triggered_id != "compare-subject":
+            choices = options(_subject_choices(analysis))
+            return choices, analysis.record.subject or "", _subject_hint(analysis)
+        if chosen is not None and (chosen or None) != analysis.record.subject:
+            page.edit_study(services, scope, lambda _: {"subject": chosen or None})
+        return no_update, no_update, no_update
+
+
+def _subject_choices(analysis: Analysis) -> dict[str, str]:
+    sheet = analysis.record.study.obs
+    repeated = [
+        name
+        for name, column in sheet.items()
+        if name == analysis.record.subject or 1 < column.nunique() < column.count()
+    ]
+    return {"": "None"} | {name: name for name in repeated}
+
+
+def _subject_hint(analysis: Analysis) -> Any:
+    if analysis.record.subject or not (seen := guess_subject(analysis.record.study.obs)):
+        return None
+    sentence = (
+        f"“{seen}” looks like a subject column. If several samples come from one subject and it is "
+        "not named, the scores below are too high."
+    )
+    use = button(f"Use “{seen}”", data_action="useSubject", data_column=seen)
+    return message([sentence, use], "warning")
