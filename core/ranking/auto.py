@@ -1,0 +1,106 @@
+"""`auto`: spread the labels to similar samples, then choose genes that together predict them.
+
+The constants were set on the development studies of `benchmarks/auto_halves.py` alone.
+"""
+
+import numpy as np
+
+from core.geometry import Geometry
+from core.ranking.evidence import Evidence
+from core.ranking.genes import StandardGenes
+from core.ranking.panel import choose_panel
+from core.ranking.scores import RankSettings, Scores
+from core.ranking.spreading import main_axes, spread_labels
+
+AXES = 30
+CANDIDATES = 600
+PANEL = 150
+LEAST_PRIOR = 0.1
+# The share of genes, at the top by deviation, among which the prior stops rising.
+PRIOR_PLATEAU = 0.003
+# With this many labels per class, the prior has lost half its say.
+PRIOR_LABELS = 10
+# Added to a standardised gene's variance over the labelled samples, which few labels understate.
+VARIANCE_SHRINKAGE = 0.5
+DOUBT_WEIGHT = 0.5
+
+
+def auto_score(evidence: Evidence, settings: RankSettings) -> Scores:
+    """Scores above 1 mark the chosen panel; the other genes follow on their own merit."""
+    genes, classes = evidence.genes, evidence.classes
+    prior = genes.memo.get("prior", lambda: variance_prior(genes.deviations))
+    coordinates = genes.memo.get("coordinates", lambda: _coordinates(genes, prior))
+    if len(classes.names) < 2:
+        targets = main_axes(coordinates)
+        relevance = np.linalg.norm(_correlations(genes, targets), axis=0)[None]
+        note = "With fewer than two classes labelled, auto ranks by the study's main axes."
+        return _rank(genes, targets, relevance, prior, np.sqrt(prior), (note,))
+    beliefs, doubts = spread_labels(coordinates, classes)
+    relevance = np.abs(_correlations(genes, beliefs) + _shrunken_contrasts(evidence)) / 2
+    doubt = DOUBT_WEIGHT * np.mean(~classes.labelled)
+    targets = np.hstack([beliefs / np.sqrt(beliefs.shape[1]), np.sqrt(doubt) * doubts])
+    say = PRIOR_LABELS / (PRIOR_LABELS + classes.sizes.mean())
+    return _rank(genes, targets, relevance, prior, prior ** (say / 2))
+
+
+def variance_prior(deviations: np.ndarray) -> np.ndarray:
+    """From `LEAST_PRIOR` to 1, by a gene's place among the others, so logs need not be taken."""
+    varying = np.sort(deviations[deviations > 0])
+    share_above = 1 - np.searchsorted(varying, deviations, side="right") / len(varying)
+    by_place = np.log(PRIOR_PLATEAU + (1 - PRIOR_PLATEAU) * share_above) / np.log(PRIOR_PLATEAU)
+    # Where all genes vary alike, as z-scores do, their places mean nothing.
+    by_size = np.minimum(deviations / np.quantile(varying, 1 - PRIOR_PLATEAU), 1) ** 8
+    return LEAST_PRIOR + (1 - LEAST_PRIOR) * np.maximum(by_place, by_size)
+
+
+def _coordinates(genes: StandardGenes, prior: np.ndarray) -> np.ndarray:
+    """Principal coordinates under the prior, scaled so that all axes together have variance 1."""
+    weights = prior / np.linalg.norm(prior[~genes.constant])
+    weighted = genes.values * weights.astype(genes.values.dtype)
+    vectors, values = Geometry(weighted).principal(min(AXES, genes.n - 1))
+    return vectors * np.sqrt(values)
+
+
+def _correlations(genes: StandardGenes, targets: np.ndarray) -> np.ndarray:
+    """Targets x genes, for centred targets of unit length."""
+    return targets.T.astype(genes.values.dtype) @ genes.values / np.sqrt(genes.n)
+
+
+def _shrunken_contrasts(evidence: Evidence) -> np.ndarray:
+    """Each gene's correlation with each class on the labelled samples alone, shrunk."""
+    moments = evidence.moments
+    total = moments.sizes.sum()
+    odds = moments.sizes / (total - moments.sizes)
+    variance = (moments.within + moments.between) / total
+    return moments.offsets * np.sqrt(odds)[:, None] / np.sqrt(variance + VARIANCE_SHRINKAGE)
+
+
+def _rank(
+    genes: StandardGenes,
+    targets: np.ndarray,
+    relevance: np.ndarray,
+    prior: np.ndarray,
+    favour: np.ndarray,
+    notes: tuple[str, ...] = (),
+) -> Scores:
+    merit = _best_for_some_class(relevance * favour)
+    order = np.argsort(np.where(genes.constant, 1, -merit), kind="stable")
+    pool = order[: min(CANDIDATES, np.count_nonzero(~genes.constant))]
+    strongest = relevance.max(axis=0)
+    picks, gains = choose_panel(
+        genes.columns(pool), targets, (strongest * favour)[pool] ** 2, PANEL
+    )
+    panel = pool[picks]
+    still_to_gain = np.cumsum(gains[::-1])[::-1]
+    score = merit.copy()
+    score[panel] = 1 + still_to_gain / (still_to_gain[0] or 1)
+    order = np.concatenate([panel, order[~np.isin(order, panel)]])
+    return Scores(score, {"relevance": strongest, "prior": prior}, order, notes)
+
+
+def _best_for_some_class(merits: np.ndarray) -> np.ndarray:
+    """From 0 to 1, with each class's best genes on one level, so that a faint class is served."""
+    best = min(20, merits.shape[1])
+    levels = np.partition(merits, -best, axis=1)[:, -best:].mean(axis=1, keepdims=True)
+    merit = (merits / np.where(levels > 0, levels, 1)).max(axis=0)
+    return (merit / (merit.max() or 1)).round(12)

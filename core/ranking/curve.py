@@ -1,0 +1,166 @@
+"""Accuracy by number of genes, and the smallest panel that is as good as the best."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from core.errors import InputError
+from core.folds import merge_units
+from core.labels import Classes, Labels, encode_labels
+from core.learning.svm import svm_margins
+from core.ranking import trials
+from core.ranking.draws import keep_labels
+from core.ranking.evidence import Evidence
+from core.ranking.genes import StandardGenes, as_matrix
+from core.ranking.methods import RANKINGS, find_ranking, gene_order
+from core.ranking.metrics import score_margins
+from core.ranking.scores import RankSettings
+
+RANDOM = "random"
+COUNTS = tuple(range(5, 301, 5))
+PROTOCOLS = {
+    "revealed": "The classifier learns from the same few labels as the ranking.",
+    "paper": "The ranking sees few labels, but the classifier learns from the whole training part.",
+}
+
+
+@dataclass(frozen=True)
+class CurvePlan:
+    """What to measure. `labelled_per_class=None` reveals every training label to the ranking."""
+
+    methods: tuple[str, ...] = (*RANKINGS, RANDOM)
+    counts: tuple[int, ...] = COUNTS
+    labelled_per_class: int | None = None
+    repeats: int = 10
+    seed: int = 0
+    protocol: str = "paper"
+    settings: RankSettings = field(default_factory=RankSettings)
+
+    def __post_init__(self) -> None:
+        for method in set(self.methods) - {RANDOM}:
+            find_ranking(method)
+        if self.protocol not in PROTOCOLS:
+            raise InputError(f"The protocol is {' or '.join(PROTOCOLS)}, not {self.protocol!r}.")
+        if not self.methods or not self.counts:
+            raise InputError("Name at least one ranking and one number of genes.")
+        revealed = () if self.labelled_per_class is None else (self.labelled_per_class,)
+        for value in (*self.counts, self.repeats, *revealed):
+            if not isinstance(value, Integral) or value < 1:
+                raise InputError(
+                    f"Numbers of genes, labels and repeats are whole and positive, not {value!r}."
+                )
+
+
+def accuracy_by_gene_count(
+    X: Any,
+    labels: Labels,
+    methods: Sequence[str] = CurvePlan.methods,
+    counts: Iterable[int] = COUNTS,
+    labelled_per_class: int | None = None,
+    repeats: int = 10,
+    subjects: Any = None,
+    seed: int = 0,
+    *,
+    protocol: str = "paper",
+    **settings: Any,
+) -> pd.DataFrame:
+    """A row per method, number of genes and repeat, with the columns of `METRICS`.
+
+    A linear SVM (C = 1) is trained on each ranking's top genes and tested on 40% of the labelled
+    samples, which no ranking has seen the labels of. `methods` may include "random". `accuracy`
+    is the mean over one-against-rest classifiers; `plain_accuracy` is the multi-class one.
+    """
+    named = tuple(dict.fromkeys([methods] if isinstance(methods, str) else methods))
+    plan = CurvePlan(
+        named, tuple(counts), labelled_per_class, repeats, seed, protocol, RankSettings(**settings)
+    )
+    return deque(curve_steps(X, labels, plan, subjects), maxlen=1).pop()
+
+
+def curve_steps(
+    X: Any, labels: Labels, plan: CurvePlan, subjects: Any = None
+) -> Iterator[pd.DataFrame]:
+    """The table so far, after each method of each repeat."""
+    genes, classes, units, notes = _study(X, labels, subjects, plan.seed)
+    trials.require_testable(classes, units)
+    counts = np.unique(np.minimum(plan.counts, genes.n_genes))
+    if max(plan.counts) > genes.n_genes:
+        notes.append(f"The curve stops at the {genes.n_genes:,} genes that there are.")
+    pieces: list[dict[str, np.ndarray]] = []
+    for repeat in range(plan.repeats):
+        rng = np.random.default_rng([plan.seed, repeat])
+        trial = trials.draw_trial(classes.codes, units, plan.labelled_per_class, rng)
+        if repeat == 0:
+            notes += trials.trial_notes(classes, units, trial, plan.labelled_per_class)
+        evidence = Evidence(genes, keep_labels(classes, trial.revealed))
+        train = trial.train if plan.protocol == "paper" else trial.revealed
+        for method in plan.methods:
+            order = _order(evidence, method, plan.settings, rng)
+            margins = _margins(
+                genes.columns(order[: counts[-1]]), counts, classes, train, trial.test
+            )
+            keys = {"method": method, "genes": counts, "repeat": repeat}
+            columns = {name: np.broadcast_to(value, counts.shape) for name, value in keys.items()}
+            pieces.append(columns | score_margins(margins, classes.codes[trial.test]))
+            yield _table(pieces, plan, notes)
+
+
+def smallest_panels(curve: pd.DataFrame, metric: str = "accuracy") -> pd.DataFrame:
+    """Per method, the fewest `genes` whose `value` is within one standard error of its `best`."""
+    rows = []
+    for method, own in curve.groupby("method", sort=False):
+        by_count = own.groupby("genes")[metric].agg(["mean", "sem"]).fillna(0)
+        best = by_count.loc[by_count["mean"].idxmax()]
+        enough = by_count["mean"][by_count["mean"] >= best["mean"] - best["sem"] - 1e-12]
+        rows.append((method, enough.index[0], enough.iloc[0], best.name, best["mean"]))
+    return pd.DataFrame(rows, columns=["method", "genes", "value", "best_genes", "best"])
+
+
+def _study(
+    X: Any, labels: Labels, subjects: Any, seed: int
+) -> tuple[StandardGenes, Classes, np.ndarray, list[str]]:
+    X = as_matrix(X)
+    n, notes = X.shape[0], []
+    classes = encode_labels(labels, n)
+    kept = trials.subsample(classes, seed)
+    if len(kept) < n:
+        notes.append(f"The curve is approximate: it uses {len(kept):,} of the {n:,} samples.")
+        X = (X.tocsr() if sparse.issparse(X) else X)[kept]
+        present = keep_labels(classes, kept)
+        classes = Classes(present.codes[kept], present.names)
+        subjects = np.asarray(merge_units(np.arange(n), subjects))[kept]
+    genes = StandardGenes(X)
+    return genes, classes, genes.units(subjects), notes
+
+
+def _order(
+    evidence: Evidence, method: str, settings: RankSettings, rng: np.random.Generator
+) -> np.ndarray:
+    if method == RANDOM:
+        return np.argsort(rng.random(evidence.genes.n_genes) + evidence.genes.constant)
+    return gene_order(evidence, method, settings)
+
+
+def _margins(
+    ranked: np.ndarray, counts: np.ndarray, classes: Classes, train: np.ndarray, test: np.ndarray
+) -> np.ndarray:
+    """Counts x test samples x classes. Each kernel is the one before plus the added genes."""
+    both = ranked[np.concatenate([train, test])].astype(np.float64)
+    kernel = np.zeros((len(both), len(train)))
+    codes, size, margins = classes.codes[train], len(train), []
+    for added in np.split(both, counts[:-1], axis=1):
+        kernel += added @ added[:size].T
+        margins.append(svm_margins(kernel[:size], codes, kernel[size:], len(classes.names), C=1.0))
+    return np.array(margins)
+
+
+def _table(pieces: list[dict[str, np.ndarray]], plan: CurvePlan, notes: list[str]) -> pd.DataFrame:
+    table = pd.DataFrame({name: np.concatenate([p[name] for p in pieces]) for name in pieces[0]})
+    table.attrs = {"notes": tuple(notes), "protocol": plan.protocol}
+    return table

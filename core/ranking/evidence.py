@@ -1,0 +1,110 @@
+"""What one set of labels says about every gene. Parts are kept, so that settings move freely."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.special import xlogy
+
+from core.contrasts import Moments, class_moments
+from core.label_graphs import label_graphs
+from core.labels import Labels, encode_labels
+from core.ranking.genes import StandardGenes
+
+
+class Evidence:
+    """Standardised genes with one set of labels. Each part is computed on first use."""
+
+    def __init__(self, genes: StandardGenes, labels: Labels) -> None:
+        self.genes = genes
+        self.classes = encode_labels(labels, genes.n)
+        self._edge_roughness: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        self._last_spread: dict[tuple[int, float], np.ndarray] = {}
+
+    @cached_property
+    def moments(self) -> Moments:
+        return class_moments(self.genes.values, self.classes.codes)
+
+    @cached_property
+    def class_means(self) -> np.ndarray:
+        """Classes x genes, in the units of the matrix as given."""
+        genes = self.genes
+        origin = 0 if sparse.issparse(genes.values) else genes.means
+        return np.where(genes.constant, genes.means, self.moments.means * genes.deviations + origin)
+
+    def within_roughness(self, k: int, gamma: float) -> np.ndarray:
+        """fᵀL(W_w)f. The squared differences of all pairs in a class sum to n_c² v_c."""
+        return gamma * (self.moments.sizes**2 @ self.moments.variances) + self._edges(k)[0]
+
+    def between_roughness(self, k: int) -> np.ndarray:
+        """fᵀL(W_b)f, over neighbours with different labels."""
+        return self._edges(k)[1]
+
+    @cached_property
+    def separation(self) -> np.ndarray:
+        """fᵀL(B)f, over every pair with different labels."""
+        sizes = self.moments.sizes
+        total = sizes.sum()
+        return total * self.moments.between + (sizes * (total - sizes)) @ self.moments.variances
+
+    def margin_spread(self, k: int, gamma: float) -> np.ndarray:
+        """V(f, d), with d the row sums of W_w − W_b clipped at 0."""
+        spread = self._last_spread.get((k, gamma))
+        if spread is None:
+            graphs = label_graphs(self.genes.graph(k), self.classes.codes, gamma)
+            degrees = np.maximum(graphs.within_degrees - graphs.between.sum(axis=1), 0)
+            spread = self.genes.weighted_variance(degrees)
+            self._last_spread = {(k, gamma): spread}
+        return spread
+
+    @cached_property
+    def information(self) -> np.ndarray:
+        """NMI of each gene's tertile with the class, on the labelled samples."""
+        sizes = self.classes.sizes
+        total = sizes.sum()
+        above_low, above_high = (self._count_above(cuts) for cuts in self.genes.tertiles)
+        counts = np.stack([sizes[:, None] - above_low, above_low - above_high, above_high])
+        shares = np.arange(total + 1) / total
+        surprise = -xlogy(shares, shares)
+        gene_entropy = surprise[counts.sum(axis=1)].sum(axis=0)
+        class_entropy = surprise[sizes].sum()
+        shared = gene_entropy + class_entropy - surprise[counts].sum(axis=(0, 1))
+        # Equal tables summed in different orders must tie exactly.
+        return np.maximum(shared / np.maximum(gene_entropy, class_entropy), 0).round(12)
+
+    def _count_above(self, cuts: np.ndarray) -> np.ndarray:
+        """Classes x genes: how many labelled samples lie above each gene's cut."""
+        codes, n_classes = self.classes.codes, len(self.classes.names)
+        counts = np.zeros((n_classes, self.genes.n_genes), dtype=np.int32)
+        for rows, block in self.genes.row_blocks(np.flatnonzero(self.classes.labelled)):
+            members = sparse.csr_array(codes[rows] == np.arange(n_classes)[:, None], dtype=np.int32)
+            if sparse.issparse(block):
+                counts += (members @ _differs_from_zero(block, cuts)).toarray()
+            else:
+                counts += members @ (block > cuts)
+        if sparse.issparse(self.genes.values):
+            counts += np.outer(self.classes.sizes, cuts < 0)
+        return counts
+
+    def _edges(self, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """Roughness along the edges with an unlabelled end, and along those joining classes."""
+        if k not in self._edge_roughness:
+            graph = self.genes.graph(k)
+            graphs = label_graphs(graph, self.classes.codes)
+            closed = graph - graphs.unlabelled_edges
+            # With few labels it is cheaper to subtract their edges from the label-free total.
+            if closed.nnz < graphs.unlabelled_edges.nnz:
+                total = self.genes.smoothness(k)[0]
+                open_ended = np.maximum(total - self.genes.roughness(closed), 0)
+            else:
+                open_ended = self.genes.roughness(graphs.unlabelled_edges)
+            self._edge_roughness[k] = open_ended, self.genes.roughness(graphs.between)
+        return self._edge_roughness[k]
+
+
+def _differs_from_zero(block: Any, cuts: np.ndarray) -> sparse.csr_array:
+    """1 where a stored value is above its cut though a zero is not, and −1 for the reverse."""
+    own_cuts = cuts[block.indices]
+    change = (block.data > own_cuts).astype(np.int32) - (own_cuts < 0)
+    return sparse.csr_array((change, block.indices, block.indptr), shape=block.shape)

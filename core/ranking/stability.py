@@ -1,0 +1,45 @@
+"""How often each gene stays on top when the labelled samples are resampled."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from core.errors import InputError
+from core.ranking.draws import keep_labels, units_per_class
+from core.ranking.evidence import Evidence
+from core.ranking.methods import find_ranking, gene_order
+from core.ranking.scores import RankSettings
+
+DRAWS = 40
+
+
+def stability_steps(
+    evidence: Evidence,
+    method: str,
+    settings: RankSettings,
+    top: int,
+    subjects: Any = None,
+    draws: int = DRAWS,
+    seed: int = 0,
+) -> Iterator[np.ndarray]:
+    """After each draw, the share of draws so far in which each gene was among the `top`.
+
+    A draw keeps the labels of half of each class's subjects, and of at least two. Half a sample
+    varies about as much as a bootstrap does, and puts no sample in the graph twice.
+    """
+    genes, classes = evidence.genes, evidence.classes
+    if not find_ranking(method).reads_labels or len(classes.names) < 2:
+        raise InputError("This ranking reads no labels, so resampling them changes nothing.")
+    units = genes.units(subjects)
+    by_class = units_per_class(classes, units)
+    if max(map(len, by_class)) < 3:
+        raise InputError("Resampling needs at least three labelled samples in some class.")
+    rng = np.random.default_rng(seed)
+    on_top = np.zeros(genes.n_genes)
+    for draw in range(1, draws + 1):
+        halves = [rng.permutation(own)[: max(2, (len(own) + 1) // 2)] for own in by_class]
+        kept = [np.isin(units, half) & (classes.codes == code) for code, half in enumerate(halves)]
+        resampled = Evidence(genes, keep_labels(classes, np.flatnonzero(np.any(kept, axis=0))))
+        on_top[gene_order(resampled, method, settings)[:top]] += 1
+        yield on_top / draw

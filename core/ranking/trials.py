@@ -1,0 +1,89 @@
+"""The splits of an accuracy curve: who trains, who is tested, whose labels the ranking sees."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.errors import InputError
+from core.folds import stratified_split
+from core.labels import Classes
+from core.ranking.draws import draw_per_class, units_per_class
+from core.wording import counted, listed
+
+TRAIN_SHARE = 0.6
+# With fewer, a class would be tested on a single sample or trained on three.
+FEWEST_UNITS = 6
+MOST_CLASSES = 50
+MOST_SAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Sample positions. `revealed` is the part of `train` whose labels the ranking may read."""
+
+    train: np.ndarray
+    test: np.ndarray
+    revealed: np.ndarray
+
+
+def draw_trial(
+    codes: np.ndarray, units: np.ndarray, per_class: int | None, rng: np.random.Generator
+) -> Trial:
+    # Subjects that span classes can leave one side with a single class; then draw again.
+    for _ in range(50):
+        train, test = stratified_split(codes, units, TRAIN_SHARE, rng)
+        if min(len(np.unique(codes[part])) for part in (train, test)) > 1:
+            return Trial(train, test, draw_per_class(train, codes, units, per_class, rng))
+    raise InputError(
+        "No accuracy can be quoted: no split of the subjects gives both sides two classes. "
+        "Check the subject column."
+    )
+
+
+def require_testable(classes: Classes, units: np.ndarray) -> None:
+    if len(classes.names) > MOST_CLASSES:
+        raise InputError(
+            f"The labels take {len(classes.names):,} values, and accuracy is measured for at most "
+            f"{MOST_CLASSES} classes. Choose a column of classes."
+        )
+    if sum(len(own) >= FEWEST_UNITS for own in units_per_class(classes, units)) < 2:
+        raise InputError(
+            "Too few labels remain to test on, so no accuracy is quoted. Label at least "
+            f"{FEWEST_UNITS} independent samples or subjects in each of two classes."
+        )
+
+
+def trial_notes(
+    classes: Classes, units: np.ndarray, trial: Trial, per_class: int | None
+) -> list[str]:
+    names = np.array(classes.names)
+    trained, tested = (
+        np.bincount(classes.codes[part], minlength=len(names)) for part in (trial.train, trial.test)
+    )
+    notes = []
+    if (distinct := len(np.unique(units))) < len(units):
+        notes.append(
+            f"Subjects and near-duplicates stay on one side of each split ({len(units):,} samples "
+            f"in {distinct:,} units)."
+        )
+    if per_class and (trained < per_class).any():
+        short = listed(names[trained < per_class])
+        notes.append(f"Fewer than {per_class} training labels exist for {short}; all were used.")
+    if not tested.all():
+        notes.append(f"No sample is left to test for {listed(names[tested == 0])}.")
+    if len(trial.test) < 15:
+        notes.append(
+            f"A split tests only {counted(len(trial.test), 'sample')}: the curve is rough."
+        )
+    return notes
+
+
+def subsample(classes: Classes, seed: int) -> np.ndarray:
+    """At most `MOST_SAMPLES` positions: some of each class, then labelled ones, then the rest."""
+    n, rng = len(classes.codes), np.random.default_rng(seed)
+    if n <= MOST_SAMPLES:
+        return np.arange(n)
+    urgency = rng.random(n) + classes.labelled
+    labelled = np.flatnonzero(classes.labelled)
+    urgency[draw_per_class(labelled, classes.codes, np.arange(n), 3 * FEWEST_UNITS, rng)] += 1
+    return np.sort(np.argsort(-urgency)[:MOST_SAMPLES])
