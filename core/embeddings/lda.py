@@ -1,6 +1,7 @@
 """Linear discriminant analysis in the samples' span, with a shrunken within-class scatter."""
 
 import numpy as np
+from scipy.linalg import lapack
 
 from core.embeddings.remainder import with_remainder
 from core.embeddings.results import Axes, Request
@@ -9,8 +10,8 @@ from core.geometry.spectra import NEGLIGIBLE
 
 # With this many samples for each dimension, the scatter is known well enough as it is.
 AMPLE_SAMPLES = 5
-LEAST_SHRINKAGE = 1e-9
-LEAST_SHRINKAGE_IF_SCARCE = 0.01
+LEAST_WITHIN_SHARE = 1e-6
+LEAST_SHRINKAGE = 0.01
 
 
 def lda(geometry: Geometry, request: Request) -> Axes:
@@ -43,9 +44,10 @@ def _solve_within(
     if lengths.mean() <= NEGLIGIBLE * typical:
         return targets / (typical or 1)
     products = residuals @ residuals.T if m < rank else residuals.T @ residuals
+    if m - n_classes >= AMPLE_SAMPLES * rank and _varies_every_way(products / m, geometry):
+        return np.linalg.solve(products / m, targets)
     # The samples' own span stands in for the genes, so constant genes change nothing.
-    ample = m - n_classes >= AMPLE_SAMPLES * rank
-    share = LEAST_SHRINKAGE if ample else shrinkage(products, lengths, rank)
+    share = _shrinkage(products, lengths, rank)
     ridge, weight = share * lengths.mean() / rank, (1 - share) / m
     system = weight * products + ridge * np.eye(len(products))
     if m >= rank:
@@ -53,10 +55,16 @@ def _solve_within(
     return (targets - weight * residuals.T @ np.linalg.solve(system, residuals @ targets)) / ridge
 
 
-def shrinkage(products: np.ndarray, lengths: np.ndarray, rank: int) -> float:
+def _varies_every_way(within: np.ndarray, geometry: Geometry) -> bool:
+    """False if some direction, such as one gene, is all but constant within every class."""
+    total = geometry.span.T @ geometry.span / geometry.n
+    return lapack.dpotrf(within - LEAST_WITHIN_SHARE * total)[1] == 0
+
+
+def _shrinkage(products: np.ndarray, lengths: np.ndarray, rank: int) -> float:
     """Ledoit and Wolf's weight for the identity, from the residuals' inner products."""
     m = len(lengths)
     size = np.vdot(products, products) / m**2
     error = (lengths @ lengths / m - size) / m
     spread = size - lengths.mean() ** 2 / rank
-    return float(np.clip(error / spread, LEAST_SHRINKAGE_IF_SCARCE, 1)) if spread > 0 else 1.0
+    return float(np.clip(error / spread, LEAST_SHRINKAGE, 1)) if spread > 0 else 1.0

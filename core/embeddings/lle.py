@@ -1,5 +1,7 @@
 """Locally linear embedding."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse.csgraph import connected_components, dijkstra
 
@@ -56,7 +58,9 @@ def _lle_of_parts(piece: Piece, part: np.ndarray, dims: int) -> Axes:
         alone = piece.geometry.subset(members, refine=False)
         return lle(alone, Request(count, min(kappa, alone.n - 1)))
 
-    return side_by_side(piece.geometry, part, draw, dims, to_scale=False)
+    axes = side_by_side(piece.geometry, part, draw, dims, to_scale=False)
+    note = "For LLE, groups that take no neighbour from outside count as pieces of the graph."
+    return replace(axes, notes=tuple(dict.fromkeys((note, *axes.notes))))
 
 
 def rebuilding_weights(geometry: Geometry, sets: np.ndarray) -> np.ndarray:

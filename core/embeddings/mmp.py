@@ -12,7 +12,7 @@ from core.label_graphs import label_graphs
 
 ALPHA = 0.5
 # The ridge on the constraint, as a share of its mean eigenvalue.
-RIDGE = 1.0
+RIDGE = 0.3
 MOST_COMPONENTS = 192
 
 

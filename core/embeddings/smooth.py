@@ -48,7 +48,7 @@ def smoothest_by_laplacian(
         return np.eye(n) - affinity.toarray()
 
     def iterate(count: int) -> Eigenpairs:
-        if n > EXACT_SAMPLES and _widest_cut(affinity) <= WIDEST_CUT / 2:
+        if _widest_cut(affinity) <= min(n / 10, WIDEST_CUT / 2):
             return _by_inverse(_sparse_inverse(sparse.eye_array(n) - affinity), trivial, count)
         lowered = _operator(n, lambda v: affinity @ v - trivial * (3 * (trivial * v).sum()))
         vectors, values = iterated_eigenpairs(lowered, count, 10 * RESTARTS)

@@ -26,6 +26,8 @@ def replicate_links(neighbours: np.ndarray, distances: np.ndarray) -> np.ndarray
     n, k = distances.shape
     largest = min(LARGEST_SET, max(2, n // 8), k)
     jumps = distances[:, : largest - 1] < _closeness(distances) * distances[:, 1:largest]
+    # A small group far from the rest has a jump too, but its members are spaced like any others.
+    jumps &= distances[:, : largest - 1] < CLOSENESS * np.median(distances[:, largest - 1])
     linked = np.zeros((n, k), bool)
     linked[:, : largest - 1] = np.logical_or.accumulate(jumps[:, ::-1], axis=1)[:, ::-1]
     rows, places = np.nonzero(linked)
