@@ -9,7 +9,9 @@ from typing import NoReturn
 from core.errors import InputError
 from dashboard.commands.output import printable
 
-COMMANDS: dict[str, str] = {}
+COMMANDS: dict[str, str] = {
+    "compare": "compare the embeddings on one or more labelled studies",
+}
 
 
 class _Parser(argparse.ArgumentParser):

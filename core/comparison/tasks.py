@@ -53,6 +53,10 @@ def study_tasks(name: str, protocol: Protocol, plan: Plan) -> list[Task]:
 
 def run_task(task: Task) -> pd.DataFrame:
     """On one thread, since the order of a sum must not depend on the machine's cores."""
+    # A matrix that came over the network may lie unaligned in memory, which also reorders sums.
+    sent = task.protocol.geometry
+    geometry = Geometry(sent.X.copy(), sent.metric)
+    task = replace(task, protocol=replace(task.protocol, geometry=geometry))
     with threadpool_limits(1):
         return task_rows(task, list(task_blocks(task)))
 
