@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 
 from core.embeddings.pieces import Piece, piece_by_piece
 from core.embeddings.results import Axes, Request
 from core.embeddings.smooth import smoothest_by_laplacian
 from core.geometry import Geometry
-from core.geometry.graphs import undirected_graph
 
 
 def lem(geometry: Geometry, request: Request) -> Axes:
@@ -21,8 +21,9 @@ def lem(geometry: Geometry, request: Request) -> Axes:
 
 def connected_lem(piece: Piece, dims: int) -> Axes:
     """Solve Ly = λDy through the symmetric matrix D^(-1/2) W D^(-1/2)."""
-    graph = undirected_graph(piece.neighbours, np.ones(piece.neighbours.shape))
+    graph = piece.graph
     degrees = np.diff(graph.indptr)
     root = np.sqrt(degrees)
-    graph.data /= root.repeat(degrees) * root[graph.indices]
-    return Axes(smoothest_by_laplacian(piece.geometry, graph, root, dims) / root[:, None])
+    weights = 1 / (root.repeat(degrees) * root[graph.indices])
+    affinity = sparse.csr_array((weights, graph.indices, graph.indptr), graph.shape)
+    return Axes(smoothest_by_laplacian(piece.geometry, affinity, root, dims) / root[:, None])

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from core.embeddings.lem import connected_lem
@@ -25,29 +26,32 @@ def lle(geometry: Geometry, request: Request) -> Axes:
 
 def _connected_lle(piece: Piece, dims: int) -> Axes:
     geometry = piece.geometry
-    if (part := _self_contained_parts(piece)) is not None:
-        return _lle_of_parts(piece, part, dims)
     sets = np.column_stack([np.arange(geometry.n), piece.neighbours])
     rows = np.column_stack([np.ones(geometry.n), -rebuilding_weights(geometry, sets)])
+    residual = directed_graph(sets, rows)
+    if (part := _self_contained_parts(residual, piece.neighbours)) is not None:
+        return _lle_of_parts(piece, part, dims)
     return smoothest_by_residual(
-        geometry, directed_graph(sets, rows), dims, lambda count: connected_lem(piece, count).coords
+        geometry, residual, dims, lambda count: connected_lem(piece, count).coords
     )
 
 
-def _self_contained_parts(piece: Piece) -> np.ndarray | None:
+def _self_contained_parts(graph: sparse.csr_array, neighbours: np.ndarray) -> np.ndarray | None:
     """A part number per sample, if three or more groups take no neighbour from outside.
 
     Such a group can shrink to a point at no cost, even though strays between the groups keep
     the graph connected. Two groups spend one axis on that; more would spend the picture.
     """
-    graph = directed_graph(piece.neighbours, piece.distances)
     count, group = connected_components(graph, connection="strong")
     closed = np.ones(count, bool)
-    closed[group[(group[piece.neighbours] != group[:, None]).any(axis=1)]] = False
+    closed[group[(group[neighbours] != group[:, None]).any(axis=1)]] = False
     if closed.sum() < 3:
         return None
     inside = np.flatnonzero(closed[group])
-    nearest = dijkstra(graph.T, indices=inside, min_only=True, return_predecessors=True)[2]
+    # Each stray goes with the group to which the heaviest chain of weights leads.
+    steps = graph.T.copy()
+    steps.data = 1 / (np.abs(steps.data) + 1e-9)
+    nearest = dijkstra(steps, indices=inside, min_only=True, return_predecessors=True)[2]
     return np.unique(group[nearest], return_inverse=True)[1]
 
 
@@ -72,6 +76,6 @@ def rebuilding_weights(geometry: Geometry, sets: np.ndarray) -> np.ndarray:
         reach = squared[:, 0, 1:]
         local = (reach[:, :, None] + reach[:, None, :] - squared[:, 1:, 1:]) / 2
         trace = reach.sum(axis=1, keepdims=True)
-        local[:, range(k), range(k)] += RIDGE * np.where(trace > 0, trace, 1)
+        local.reshape(-1, k * k)[:, :: k + 1] += RIDGE * np.where(trace > 0, trace, 1)
         weights[rows] = np.linalg.solve(local, np.ones(k))
     return weights / weights.sum(axis=1, keepdims=True)

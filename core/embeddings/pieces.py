@@ -8,16 +8,19 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from core.embeddings.results import Axes, Request
 from core.embeddings.scaling import classical_scaling
 from core.errors import InputError
 from core.geometry import Geometry
-from core.geometry.graphs import directed_graph
+from core.geometry.graphs import undirected_graph
 from core.geometry.spectra import axis_signs, padded
 
 MOST_PIECES = 2000
+# Three methods share each graph, but a sweep over κ should not fill memory with large ones.
+MOST_EDGES_KEPT = 20_000
 # Sizes are measured on this many axes whatever is asked, so that more axes move nothing.
 SIZING_AXES = 3
 # Gaps are capped at this many times the widest one needed, or far pieces would look like dots.
@@ -30,7 +33,8 @@ class Piece:
 
     geometry: Geometry
     neighbours: np.ndarray
-    distances: np.ndarray
+    # Symmetric, and weighted by distance.
+    graph: sparse.csr_array
 
 
 def piece_by_piece(
@@ -41,18 +45,28 @@ def piece_by_piece(
 ) -> Axes:
     """Run `connected(piece, dims)` on every piece. `to_scale` says that its units are distances."""
     neighbours, distances = geometry.neighbours(request.kappa)
-    count, part = connected_components(directed_graph(neighbours, distances), directed=False)
+    graph, count, part = _graph_and_pieces(geometry, request.kappa)
 
     def draw(members: np.ndarray, dims: int) -> Axes:
         inner = np.searchsorted(members, neighbours[members])
         alone = geometry.subset(members, refine=False)
-        return connected(Piece(alone, inner, distances[members]), dims)
+        return connected(Piece(alone, inner, undirected_graph(inner, distances[members])), dims)
 
     if count > 1:
         return side_by_side(geometry, part, draw, request.dims, to_scale)
     if not distances.any():
         return Axes(np.zeros((geometry.n, 0)))
-    return connected(Piece(geometry, neighbours, distances), request.dims)
+    return connected(Piece(geometry, neighbours, graph), request.dims)
+
+
+def _graph_and_pieces(geometry: Geometry, kappa: int) -> tuple[sparse.csr_array, int, np.ndarray]:
+    def build() -> tuple[sparse.csr_array, int, np.ndarray]:
+        graph = undirected_graph(*geometry.neighbours(kappa))
+        # The same as weak components in a symmetric graph, and found without transposing it.
+        return graph, *connected_components(graph, connection="strong")
+
+    small = geometry.n * kappa <= MOST_EDGES_KEPT
+    return geometry.cached(("graph and pieces", kappa), build) if small else build()
 
 
 def split_note(pieces: int, kappa: int) -> str:

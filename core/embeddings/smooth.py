@@ -34,6 +34,7 @@ Solver = Callable[[int], Eigenpairs]
 
 # Factorising costs about the cube of the number of samples it takes to cut the graph in two.
 WIDEST_CUT = 2000
+CHEAP_TO_FACTORISE = 500
 SHIFT = 1e-13
 DESCENT_BLOCK = 6
 
@@ -48,6 +49,8 @@ def smoothest_by_laplacian(
         return np.eye(n) - affinity.toarray()
 
     def iterate(count: int) -> Eigenpairs:
+        if n <= CHEAP_TO_FACTORISE:
+            return _by_inverse(_dense_inverse(dense_cost()), trivial, count)
         if _widest_cut(affinity) <= min(n / 10, WIDEST_CUT / 2):
             return _by_inverse(_sparse_inverse(sparse.eye_array(n) - affinity), trivial, count)
         lowered = _operator(n, lambda v: affinity @ v - trivial * (3 * (trivial * v).sum()))
@@ -63,7 +66,7 @@ def smoothest_by_residual(
     """Bottom non-constant eigenvectors of RᵀR. `guess(count)` gives vectors to start from."""
     n, trivial = geometry.n, np.full(geometry.n, geometry.n**-0.5)
     # RᵀR joins neighbours of neighbours, which doubles the cut.
-    cut = 2 * _widest_cut(residual) if n > 3 * DIRECT_SIZE else n
+    cut = 2 * _widest_cut(residual) if n > CHEAP_TO_FACTORISE else n
     if n > EXACT_SAMPLES and cut > WIDEST_CUT:
         return lowest_by_descent(residual, guess(max(dims + 3, DESCENT_BLOCK)), dims)
 

@@ -67,7 +67,7 @@ class Geometry:
                 f"Samples with one value for every gene ({flat:,} here) have no correlation, "
                 "and count as unrelated to all others."
             )
-        if isinstance(space := self._space, ReducedSpace):
+        if not self.exact and isinstance(space := self._space, ReducedSpace):
             notes.append(
                 f"With {self.n:,} samples, distances are approximate: they use the first "
                 f"{space.span.shape[1]} principal components, which hold {space.kept_share:.0%} "

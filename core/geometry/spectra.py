@@ -14,8 +14,9 @@ Eigenpairs = tuple[np.ndarray, np.ndarray]
 NEGLIGIBLE = 1e-11
 # So is a squared distance below this share of the two points' squared lengths.
 ROUNDING = 2e-14
-# Up to this size LAPACK is faster than iterating.
-DIRECT_SIZE = 190
+# Up to this size LAPACK is faster than iterating. It also keeps to one thread, which matters:
+# SciPy's pool of BLAS threads is not NumPy's, and the two slow each other down tenfold.
+DIRECT_SIZE = 199
 RESTARTS = 100
 # A tie among more vectors than fit in this many numbers is left as the solver gives it.
 MOST_VALUES = 2**22
@@ -29,11 +30,14 @@ def leading_eigenpairs(matrix: np.ndarray, count: int, iterate: bool = True) -> 
         # Iteration stalls on a matrix of very low rank or with crowded eigenvalues.
         with suppress(ArpackError):
             return iterated_eigenpairs(matrix, count, RESTARTS)
-    values, vectors, found, _, failed = lapack.dsyevr(matrix.T, range="I", il=n - count + 1, iu=n)
-    if failed or found < count:
-        values, vectors = np.linalg.eigh(matrix)
-        return vectors[:, ::-1][:, :count], values[::-1][:count]
-    return vectors[:, ::-1], values[:count][::-1]
+    if count < n / 4:
+        values, vectors, found, _, failed = lapack.dsyevx(
+            matrix.T, range="I", il=n - count + 1, iu=n, lower=True, lwork=40 * n
+        )
+        if found == count and not failed:
+            return vectors[:, ::-1], values[:count][::-1]
+    values, vectors = np.linalg.eigh(matrix)
+    return vectors[:, ::-1][:, :count], values[::-1][:count]
 
 
 def iterated_eigenpairs(operator: Any, count: int, restarts: int) -> Eigenpairs:
@@ -41,7 +45,7 @@ def iterated_eigenpairs(operator: Any, count: int, restarts: int) -> Eigenpairs:
     n = operator.shape[0]
     basis = min(n, max(2 * count + 1, 20 if n < 5000 else 40))
     values, vectors = eigsh(
-        operator, count, which="LA", ncv=basis, tol=1e-10, maxiter=restarts, rng=0
+        operator, count, which="LA", ncv=basis, tol=1e-9, maxiter=restarts, rng=0
     )
     return vectors[:, ::-1], values[::-1]
 
