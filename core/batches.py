@@ -18,6 +18,10 @@ MOST_OVERLAP = 0.9
 SMALLEST_PROTECTED_CLASS = 3
 
 
+class CorrectionRefused(InputError):
+    """These batches cannot be corrected; the rest of the recipe may still be sound."""
+
+
 @dataclass(frozen=True)
 class Confounding:
     table: pd.DataFrame  # samples by batch (rows) and class (columns)
@@ -56,10 +60,12 @@ def correctable_batches(
     The classes in `protected` (guessed if None) decide only whether to refuse.
     """
     if column not in sheet:
-        raise InputError(f"The sample sheet has no column {column}. Choose another batch column.")
+        raise CorrectionRefused(
+            f"The sample sheet has no column {column}. Choose another batch column."
+        )
     batch = encode_labels(sheet[column], len(sheet))
     if np.sum(batch.sizes > 1) < 2:
-        raise InputError(
+        raise CorrectionRefused(
             f"{column} does not have two batches of two or more samples, so there is nothing to "
             "correct. Choose another batch column."
         )
@@ -154,12 +160,12 @@ def _refuse_if_confounded(sheet: pd.DataFrame, column: str, protected: str | Non
     if label is None:
         return
     if label == column:
-        raise InputError(
+        raise CorrectionRefused(
             f"{column} is the label column, so correcting for it would erase the classes. "
             "Choose another batch column, or another label column."
         )
     if erased := confounding(sheet[column], sheet[label], len(sheet)).erased:
-        raise InputError(
+        raise CorrectionRefused(
             f"{column} and {label} cannot be told apart: the batches of {listed(erased)} hold "
             "almost no other class, so correcting them would erase the class too. Only samples "
             "of different classes, processed together, can separate the two."

@@ -14,7 +14,7 @@ ORDER = [
     {"batches"},
     {"preparation"},
     {"geometry"},
-    {"quality", "likeness"},
+    {"quality"},
     {"embeddings"},
     {"learning"},
     {"evaluation"},

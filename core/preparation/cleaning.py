@@ -81,7 +81,8 @@ def _clean_dense(study: "AnnData", X: np.ndarray, recipe: Recipe, scale: str) ->
     X = X.take(genes, axis=1) if len(genes) < X.shape[1] else X.copy()
     if recipe.zero_is_missing:
         X[X == 0] = np.nan
-    samples = _measured_samples(X, zero_is_blank=not negative and len(genes) >= FEWEST_GENES)
+    amounts = len(genes) >= FEWEST_GENES or recipe.normalise in DEPTH_NORMALISATIONS
+    samples = _measured_samples(X, zero_is_blank=amounts and not negative)
     notes = _dropped(study, samples, int(blank.sum()), int(zero.sum()))
     X = X if len(samples) == len(X) else X[samples]
     totals = X.sum(axis=1, dtype=float)

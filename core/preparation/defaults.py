@@ -19,6 +19,8 @@ LARGEST_LOG = 50
 # Bulk counts are scaled so that the 1 added before the log is worth this many reads in a shallow
 # sample. That keeps counting noise, which depends on depth, off the leading axes.
 PSEUDO_READS = 4
+# Fewer negative values than this are strays, and say nothing of the scale.
+STRAY_SHARE = 0.001
 GLANCE_SAMPLES, GLANCE_GENES = 128, 1500
 
 
@@ -35,16 +37,15 @@ def default_recipe(study: "AnnData") -> Recipe:
 
 def diagnose(study: "AnnData") -> Diagnosis:
     """Judge the values from an evenly spaced part of the matrix."""
-    rows = _spread_rows(study.X)
+    rows, lowest = _spread_rows(study.X), _lowest(study.X)
     used = np.flatnonzero(((rows > 0) | (rows < 0)).any(axis=0))
     block = rows[:, used[evenly(len(used), GLANCE_GENES)]].astype(float)
     if len(used) < FEWEST_GENES:
-        unit = "linear" if np.nanmin(block, initial=0) >= 0 else "z"
-        return Diagnosis("coordinates", "There are too few features to adjust.", Recipe(unit=unit))
+        return _judge_few_features(block, lowest)
     hidden = _zero_means_missing(block)
     if hidden:
         block[block == 0] = np.nan
-    found = _judge(block, rows)
+    found = _judge(block, rows, np.inf if hidden and lowest == 0 else lowest)
     fill = "low" if hidden or _missing_when_low(block) else "median"
     recipe = replace(found.recipe, zero_is_missing=hidden, fill=fill, variable_genes=VARIABLE_GENES)
     gaps = " Gaps are commonest where values are low, as below a detection limit."
@@ -64,29 +65,40 @@ def _spread_rows(X: Any) -> np.ndarray:
     return rows if filled.all() else rows[filled]
 
 
+def _lowest(X: Any) -> float:
+    """Of the whole matrix, so that a value outside the glance cannot make the default fail."""
+    if not sparse.issparse(X):
+        return float(np.fmin.reduce(X, axis=None)) if X.size else 0.0
+    unstored = X.nnz < X.shape[0] * X.shape[1]
+    return float(np.fmin.reduce(X.data, initial=0 if unstored else X.data[0], dtype=X.dtype))
+
+
 def evenly(size: int, most: int) -> np.ndarray:
     """At most `most` positions, spread over `range(size)`."""
     return np.linspace(0, size - 1, min(size, most)).round().astype(int)
 
 
-def _judge(block: np.ndarray, rows: np.ndarray) -> Diagnosis:
+def _judge_few_features(block: np.ndarray, lowest: float) -> Diagnosis:
+    if lowest >= 0 and block.shape[1] > 3 and np.nanmedian(block) > LARGEST_LOG:
+        return _intensities(block[block > 0], lowest)
+    recipe = Recipe(unit="linear" if lowest >= 0 else "z")
+    return Diagnosis("coordinates", "There are too few features to adjust.", recipe)
+
+
+def _judge(block: np.ndarray, rows: np.ndarray, lowest: float) -> Diagnosis:
     values = block[~np.isnan(block)]
-    if values.min() < 0:
+    if np.mean(values < 0) > STRAY_SHARE:
         return _judge_signed(block, values)
     totals = np.nansum(rows, axis=1, dtype=float)
     zeros = float(np.mean(values == 0))
     positive = values[values > 0]
     large = np.quantile(positive, 0.999) > LARGEST_LOG
-    whole = np.mean(positive == np.rint(positive)) > 0.999
-    # Whole numbers far from zero, or spread like logs, are rounded intensities or rounded logs.
-    if whole and positive.min() < 1000 and (large or zeros > 0.01):
-        return _counts("These look like raw counts.", totals, zeros)
-    if zeros > 0.01 and (large or _is_constant(totals)):
-        return _judge_zero_based(positive, totals, zeros)
+    if lowest >= 0 and (found := _judge_sequencing(positive, totals, zeros, large)):
+        return found
     if large:
-        return _intensities(positive, zeros > 0)
+        return _intensities(positive, lowest)
     if zeros <= 0.01 and _is_multiplicative(block):
-        floor = _rounded(positive.min()) if zeros else None
+        floor = _rounded(np.quantile(positive, STRAY_SHARE)) if lowest <= 0 else None
         recipe = Recipe(unit="linear", floor=floor, log=True)
         return Diagnosis("ratios", "These look like ratios or shares, not yet logged.", recipe)
     unit = _log_base(rows, zeros)
@@ -110,10 +122,22 @@ def _judge_signed(block: np.ndarray, values: np.ndarray) -> Diagnosis:
     return Diagnosis("intensities", sentence, recipe)
 
 
-def _judge_zero_based(positive: np.ndarray, totals: np.ndarray, zeros: float) -> Diagnosis:
-    """Fractional amounts that reach down to zero: estimated counts, TPM, FPKM or shares."""
+def _judge_sequencing(
+    positive: np.ndarray, totals: np.ndarray, zeros: float, large: bool
+) -> Diagnosis | None:
+    """Amounts that reach down to zero: raw or estimated counts, TPM, FPKM or shares."""
+    whole = positive == np.rint(positive)
+    # Whole numbers that never come near zero are rounded intensities, or rounded logs.
+    if whole.mean() > 0.999 and positive.min() < 1000 and (large or zeros > 0.01):
+        return _counts("These look like raw counts.", totals, zeros)
+    # Estimated counts are fractional only where reads are shared, so many small ones stay whole.
+    small = whole[(positive > 1) & (positive < 10)]
+    from_zero = zeros > 0.0005 or (small.size > 50 and small.mean() > 0.25)
     if not _is_constant(totals):
-        return _counts("These look like estimated counts or FPKM.", totals, zeros)
+        sentence = "These look like estimated counts or FPKM."
+        return _counts(sentence, totals, zeros) if large and from_zero else None
+    if not (from_zero if large else zeros > 0.01):
+        return None
     # In sparse data the commonest small value is one read, and should come out near 1.
     one_read = np.quantile(positive, 0.1) / np.median(totals)
     depth = min(1e6, max(100.0, _rounded(1 / one_read, digits=1)))
@@ -133,11 +157,10 @@ def _counts(sentence: str, totals: np.ndarray, zeros: float) -> Diagnosis:
     return Diagnosis("counts", sentence, recipe)
 
 
-def _intensities(positive: np.ndarray, has_zeros: bool) -> Diagnosis:
+def _intensities(positive: np.ndarray, lowest: float) -> Diagnosis:
     # Below 1, on a scale that runs to thousands, lies only noise, which a log would magnify.
     floor = min(1.0, _rounded(np.quantile(positive, 0.1)))
-    needed = has_zeros or positive.min() < floor
-    recipe = Recipe(unit="linear", floor=floor if needed else None, log=True)
+    recipe = Recipe(unit="linear", floor=floor if lowest < floor else None, log=True)
     return Diagnosis("intensities", "These look like linear intensities.", recipe)
 
 
@@ -177,9 +200,15 @@ def _is_standardised(block: np.ndarray, exactly: bool = False) -> bool:
 
 def _is_multiplicative(block: np.ndarray) -> bool:
     """Whether small positive values scatter more evenly after a log (Box and Cox's criterion)."""
-    block = np.where(block > 0, block, np.nan)
+    block = np.where(block > 0, block, np.nan)[:, (block > 0).any(axis=0)]
+    levels = np.nanmean(block, axis=0)
+    low, upper, high = np.quantile(levels, [0.1, 0.67, 0.9])
+    if 0.75 < low <= high < 1.35:  # Every gene near 1: ratios to a common reference.
+        return True
     if np.nanmedian(block) > 4 and np.nanquantile(block, 0.99) < 4 * np.nanmedian(block):
         return False
+    # Near zero log(1 + x) is still linear, so only the stronger genes can tell.
+    block = block[:, levels >= upper]
     logs = np.log(block)
     after = np.nanvar(logs, axis=0).mean() * np.exp(2 * np.nanmean(logs))
     return bool(after < 0.85 * np.nanvar(block, axis=0).mean())
@@ -192,7 +221,7 @@ def _log_base(rows: np.ndarray, zeros: float) -> str:
         for unit, base in (("log2", 2.0), ("ln", np.e), ("log10", 10.0)):
             if _is_constant(np.nansum(np.expm1(few * np.log(base)), axis=1), within=0.002):
                 return unit
-    return "ln" if zeros > 0.5 and np.nanmax(rows) < 10 else "log2"
+    return "ln" if zeros > 0.3 and np.nanmax(rows) < 10 else "log2"
 
 
 def _is_constant(totals: np.ndarray, within: float = 0.005) -> bool:

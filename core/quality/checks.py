@@ -66,9 +66,8 @@ def _assess(
     failed = np.isin(np.arange(n), list(found))
     duplicates, notes = _duplicates(geometry)
     if not comparable:
-        notes += (
-            f"Comparing samples takes at least {FEWEST_SAMPLES} samples and {FEWEST_COMPARED_GENES} genes.",
-        )
+        least = f"{FEWEST_SAMPLES} samples and {FEWEST_COMPARED_GENES} genes"
+        notes += (f"Looking for outliers takes at least {least}.",)
     columns = {
         "depth": depth,
         "missing": missing,
@@ -126,6 +125,7 @@ def _isolated(likeness: Likeness) -> dict[int, str]:
     if (typical := np.median(nearest[ordinary])) >= SHARED_PROFILE:
         poor = (nearest < 0.75 * typical) & (1 - nearest > 4 * (1 - typical))
         poor |= (nearest < 0.4 * typical) & (_robust_z(nearest, nearest[ordinary]) < -4)
+        poor &= gap > 1.2 * np.median(gap[ordinary])
         found |= {
             int(sample): f"It resembles no other sample: its best correlation is {best:.2f}, "
             f"where {typical:.2f} is typical."
@@ -151,7 +151,8 @@ def _unrelated(likeness: Likeness) -> dict[int, str]:
         return {}
     return {
         int(sample): f"It has nothing in common with the rest of the study (correlation at most "
-        f"{highest:.2f}, where {typical:.2f} is typical). Its values may be against the wrong genes."
+        f"{highest:.2f}, where {typical:.2f} is typical). "
+        "Its values may be against the wrong genes."
         for sample, highest in zip(likeness.rows[island], best[island], strict=True)
     }
 

@@ -42,7 +42,7 @@ class Likeness:
         shuffled, any likeness between the two kinds of variation is chance.
         """
         parts = self.profiles[group], self.profiles[rest]
-        inner, outer = (_unit_rows(part - part.mean(axis=0)) for part in parts)
+        inner, outer = (unit_rows(part - part.mean(axis=0)) for part in parts)
         observed = np.mean((inner @ outer.T) ** 2)
         # By chance, a squared correlation averages one over the number of genes.
         return bool(observed > 2.5 / self.profiles.shape[1])
@@ -62,7 +62,7 @@ def measure_likeness(X: Any) -> Likeness:
     levels = block.mean(axis=1)
     block -= levels[:, None]
     lengths = np.linalg.norm(block, axis=1)
-    profiles = _unit_rows(block)
+    profiles = unit_rows(block)
     correlations = profiles @ profiles.T
     squared = np.add.outer(lengths**2, lengths**2) - 2 * np.outer(lengths, lengths) * correlations
     squared += X.shape[1] * np.subtract.outer(levels, levels) ** 2
@@ -103,15 +103,15 @@ def comparable_values(X: Any) -> Any:
 def _against_profile(X: Any, profile: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each sample's correlation with the profile, and its distance from it."""
     agreement, distance = np.empty((2, X.shape[0]))
-    direction = _unit_rows(profile[None] - profile.mean())[0]
+    direction = unit_rows(profile[None] - profile.mean())[0]
     for start in range(0, X.shape[0], 256):
         rows = slice(start, start + 256)
         block = dense(X[rows])
         distance[rows] = np.linalg.norm(block - profile, axis=1)
-        agreement[rows] = _unit_rows(block - block.mean(axis=1, keepdims=True)) @ direction
+        agreement[rows] = unit_rows(block - block.mean(axis=1, keepdims=True)) @ direction
     return agreement, distance
 
 
-def _unit_rows(rows: np.ndarray) -> np.ndarray:
+def unit_rows(rows: np.ndarray) -> np.ndarray:
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
     return rows / np.where(lengths > 0, lengths, 1)[:, None]
