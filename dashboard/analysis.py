@@ -12,12 +12,14 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
+from core.batches import CorrectionRefused
 from core.embeddings import METHODS, Embedding, embed
 from core.errors import InputError
 from core.geometry import Geometry
 from core.labels import Classes, encode_labels
 from core.preparation import Prepared, prepare
 from core.preparation.pipeline import standardised
+from core.quality import SampleQuality, assess_quality
 from dashboard.columns import drawn_columns, sample_columns
 from dashboard.masks import pack_mask, unpack_mask
 from dashboard.storage.cache import Cache
@@ -140,6 +142,21 @@ class Analysis:
         values = _dense(self.prepared.values[:, columns])
         return standardised(values) if self.record.recipe.standardise else values
 
+    @property
+    def quality(self) -> SampleQuality:
+        """Judged on all genes, before any scaling or batch correction."""
+
+        def assess() -> SampleQuality:
+            prepared, geometry = self.prepared, self.changed(panel=None).geometry
+            return assess_quality(
+                geometry,
+                values=prepared.uncorrected,
+                depth=prepared.depth,
+                missing=prepared.missing,
+            )
+
+        return self.cache.results.get((self._prepared_key, "quality"), assess)
+
     def embedding(self, method: str, kappa: int = 10, dims: int = PICTURE_AXES) -> Embedding:
         """The picture of `method`. Label-free ones are shared by every label column."""
         if method not in METHODS:
@@ -186,7 +203,13 @@ class Analysis:
             study = AnnData(
                 study.X[self._chosen], study.obs.iloc[self._chosen], study.var, study.uns
             )
-        return prepare(study, self.record.recipe)
+        try:
+            return prepare(study, self.record.recipe)
+        except CorrectionRefused as refusal:
+            # A subset, an exclusion or a new sheet can take away what the correction needed.
+            prepared = prepare(study, replace(self.record.recipe, batch=None))
+            note = f"Batches are not corrected in these samples. {refusal}"
+            return replace(prepared, notes=(*prepared.notes, note))
 
 
 def _dense(values: Any) -> np.ndarray:
