@@ -87,7 +87,7 @@ def fingerprint(*parts: Any) -> str:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, pd.DataFrame | pd.Series):
-        rows = pd.util.hash_pandas_object(value, index=False).to_numpy()
+        rows = pd.util.hash_pandas_object(value, index=True).to_numpy()
         columns = value.dtypes.to_dict() if isinstance(value, pd.DataFrame) else None
         return [str(columns), hashlib.sha256(rows.tobytes()).hexdigest()]
     return value.tolist()
