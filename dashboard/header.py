@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from dash import ClientsideFunction, Dash, Input, Output, html
+from dash import ClientsideFunction, Dash, Input, Output, dcc, html
 
+from dashboard import studies
 from dashboard.analysis import Analysis
 from dashboard.columns import label_choices
 from dashboard.services import Services
@@ -27,6 +28,7 @@ def layout(analysis: Analysis, services: Services) -> list[Any]:
         html.Nav(tabs, role="tablist"),
         html.Span(id="saved", role="status"),
         field("Study", dropdown("study", services.study_names(), analysis.record.id)),
+        studies.opener(),
         field(
             "Labels", dropdown("label", _labels(analysis), analysis.label or ""), LABELS_DEFINITION
         ),
@@ -40,10 +42,13 @@ def layout(analysis: Analysis, services: Services) -> list[Any]:
             title="Light or dark theme",
         ),
     ]
-    return [html.Header(header, id="header"), html.Div(_banner(analysis), id="banner")]
+    manager = [studies.dialog(services), dcc.Store("studies-current", data=analysis.record.id)]
+    return [html.Header(header, id="header"), html.Div(_banner(analysis), id="banner"), *manager]
 
 
 def register(app: Dash, services: Services) -> None:
+    studies.register(app, services)
+
     @app.callback(
         Output("study", "options"),
         Output("label", "options"),

@@ -50,5 +50,10 @@ class Services:
         own = {id: name for id, name in stored.items() if id not in EXAMPLE_IDS}
         return own | {id: f"{stored.get(id, ex.title)} (example)" for id, ex in EXAMPLE_IDS.items()}
 
+    def delete(self, study_id: str) -> None:
+        """The cache goes too: it holds results with the study's names in them."""
+        self.store.delete(study_id)
+        self.cache.erase()
+
     def close(self) -> None:
         self.jobs.close()

@@ -10,7 +10,8 @@ import orjson
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 
 from core.columns import guess_label
-from dashboard import header
+from core.errors import InputError
+from dashboard import header, studies
 from dashboard.analysis import Analysis
 from dashboard.columns import label_choices, sample_columns
 from dashboard.explore.picture import initial_kappa
@@ -65,6 +66,13 @@ def _layout(services: Services) -> html.Div:
     if flask.request.path != "/_dash-layout":
         # Dash also calls this to check ids, where no study need be opened.
         return html.Div()
+    try:
+        return _page(services)
+    except InputError as error:
+        return studies.unopenable(services, error)
+
+
+def _page(services: Services) -> html.Div:
     analysis, view = _requested(services)
     scope = asdict(analysis.scope)
     shared = {"scope": scope, "kappa": initial_kappa(view), "selection": None}

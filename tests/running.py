@@ -60,7 +60,7 @@ def server(home, *arguments, command=None, **popen):
         ) as process,
     ):
         try:
-            address = re.search(r"http://\S+", process.stdout.readline())
+            address = re.search(r"https?://\S+", process.stdout.readline())
             assert address, log.read_text()
             yield Server(process, address.group(), Path(home), log)
         finally:

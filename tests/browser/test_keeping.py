@@ -1,0 +1,151 @@
+import json
+import os
+import shutil
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from dashboard.storage.store import Store
+from tests import running
+from tests.browser.driver import Dashboard
+from tests.serving.proxy import tls_proxy
+from tests.small_study import small_record, small_study
+
+
+def study_of(dashboard):
+    return dashboard.page.evaluate("eigenscope.view.all().study")
+
+
+def row_of(page, study):
+    return page.locator("#studies tr").filter(has=page.locator(f"input[id*='{study}']"))
+
+
+def names(home):
+    return {entry.id: entry.name for entry in Store(home).entries()}
+
+
+def test_studies_are_renamed_deleted_and_reopened(open_study, server):
+    other, spare = (Store(server.home).add(small_record(name)) for name in ("Other", "Spare"))
+    dashboard = open_study(small_study())
+    page, own = dashboard.page, study_of(dashboard)
+    page.get_by_role("button", name="Manage").click()
+    row_of(page, own).get_by_role("textbox").fill("<b>Trial</b> 7")
+    page.keyboard.press("Enter")
+    expect(page.locator("#study")).to_contain_text("<b>Trial</b> 7")
+    row_of(page, own).get_by_role("textbox").fill(" ")
+    page.keyboard.press("Enter")
+    expect(page.locator("#studies-status")).to_contain_text("needs a name")
+
+    row_of(page, other).get_by_role("button", name="Delete").click()
+    row_of(page, other).get_by_role("button", name="Keep").click()
+    for _ in ("ask", "confirm"):
+        row_of(page, spare).get_by_role("button", name="Delete").click()
+    expect(row_of(page, spare)).to_have_count(0)
+    expect(page.get_by_role("button", name="Keep")).to_have_count(0)
+    assert spare not in names(server.home)
+    assert (names(server.home)[own], names(server.home)[other]) == ("<b>Trial</b> 7", "Other")
+
+    row_of(page, other).get_by_role("link", name="Open").click()
+    expect(page.locator("#study")).to_contain_text("Other")
+    page.get_by_role("button", name="Manage").click()
+    for _ in ("ask", "confirm"):
+        row_of(page, other).get_by_role("button", name="Delete").click()
+    expect(page.locator("#study")).to_contain_text("Trial")
+
+
+def test_a_damaged_study_says_so_and_can_be_deleted(open_study, server):
+    dashboard, store = open_study(small_study()), Store(server.home)
+    broken = store.add(small_record("Broken"))
+    os.truncate(server.home / "studies" / store.entries()[0].folder / "values.npy", 0)
+    page = dashboard.page
+    page.goto(server.url(study=broken))
+    expect(page.locator("#unopenable")).to_contain_text("“Broken” are damaged")
+    page.get_by_role("button", name="Manage").click()
+    for _ in ("ask", "confirm"):
+        row_of(page, broken).get_by_role("button", name="Delete").click()
+    expect(page.locator("#study")).to_contain_text("Test study")
+
+
+def test_two_windows_on_one_study_do_not_disturb_each_other(open_study):
+    first = open_study(small_study(), dims=2, method="lem")
+    second = open_study(small_study()).open(study=study_of(first), dims=2, method="isomap")
+    before = first.positions()
+    second.lasso_around([0, 1, 6, 7])
+    second.repainting(lambda: second.choose("label", "batch"))
+    first.page.reload()
+    first.painted()
+    assert first.positions() == before and first.selected() == set()
+    expect(first.page.locator("#label")).to_contain_text("class")
+    expect(second.page.locator("#plot-title")).to_contain_text("Isomap")
+
+
+def test_a_slow_answer_never_overwrites_a_newer_one(open_study):
+    dashboard, held = open_study(small_study(), dims=2), []
+    page = dashboard.page
+
+    def hold_the_first(route):
+        slow = not held and '"isomap"' in route.request.post_data
+        held.append(route) if slow else route.continue_()
+
+    page.route("**/explore/plot", hold_the_first)
+    with page.expect_request("**/explore/plot"):
+        page.click("[data-method=isomap]")
+    page.click("[data-method=lem]")
+    expect(page.locator("#plot-title")).to_contain_text("Laplacian")
+    held[0].continue_()
+    page.wait_for_timeout(1000)
+    expect(page.locator("#plot-title")).to_contain_text("Laplacian")
+
+
+def test_the_page_may_not_call_another_address(open_study, server):
+    dashboard = open_study(small_study(), dims=2)
+    ask = "url => fetch(url, {mode: 'no-cors'}).then(() => 'sent', () => 'blocked')"
+    own = f"127.0.0.1:{urlsplit(server.address).port}/assets/icon.svg"
+    assert dashboard.page.evaluate(ask, f"http://{own}") == "sent"
+    assert dashboard.page.evaluate(ask, f"http://{own.replace('127.0.0.1', 'localhost')}") != "sent"
+    assert any("Content Security Policy" in fault for fault in dashboard.faults)
+    dashboard.faults.clear()
+
+
+@pytest.mark.slow
+def test_an_open_page_and_a_bookmark_work_again_after_a_kill(browser, tmp_path):
+    study = Store(tmp_path).add(small_record())
+    with running.server(tmp_path) as first:
+        dashboard = Dashboard(browser, first).open(study=study, dims=2)
+        page = dashboard.page
+        dashboard.repainting(lambda: page.click("[data-method=lle]"))
+        expect(page.locator("#saved")).to_have_text("Saved")
+        first.process.kill()
+    bookmark = page.url
+    assert "token" not in parse_qs(urlsplit(bookmark).query)
+    assert json.loads(Store(tmp_path).entries()[0].view)["method"] == "lle"
+    with running.server(tmp_path, "--port", urlsplit(bookmark).port):
+        dashboard.repainting(lambda: page.click("[data-method=lem]"))
+        page.goto(bookmark)
+        expect(page.locator("#plot-title")).to_contain_text("Locally linear")
+        dashboard.context.clear_cookies()
+        assert page.goto(bookmark).status == 403
+    dashboard.close()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl for a certificate")
+def test_behind_a_tls_proxy_under_a_path(browser, tmp_path):
+    Store(tmp_path / "home").add(small_record())
+    with (
+        tls_proxy(tmp_path, "/scope/") as proxy,
+        running.server(tmp_path / "home", "--public-url", proxy.url) as server,
+        browser.new_context(ignore_https_errors=True) as context,
+    ):
+        proxy.forward_to(server)
+        page, failed = context.new_page(), []
+        page.on("response", lambda answer: answer.status >= 400 and failed.append(answer.url))
+        page.goto(server.url(dims=2))
+        expect(page.locator("#plot-title")).to_contain_text("Principal")
+        expect(page.locator("#saved")).to_have_text("Saved")
+        assert page.url.startswith(f"{proxy.url}?") and "token" not in page.url
+        assert [(cookie["secure"], cookie["path"]) for cookie in context.cookies()] == [
+            (True, "/scope/")
+        ]
+        assert failed == []
