@@ -1,0 +1,40 @@
+"""Jobs for the scheduler's tests. The worker imports them by name."""
+
+import os
+import time
+from pathlib import Path
+
+from core.errors import InputError
+from dashboard.jobs.job import Progress
+
+
+def until_file(analysis, path):
+    """Its partial result is the worker's process id. It marks its end, however that comes."""
+    try:
+        while not Path(path).exists():
+            time.sleep(0.01)
+            yield Progress(0.5, "Waiting", os.getpid())
+        yield Progress(1, result="released")
+    finally:
+        Path(f"{path}.ended").touch()
+
+
+def stuck(analysis, path):
+    Path(path).touch()
+    time.sleep(600)
+    yield Progress(1)
+
+
+def shape(analysis, tag):
+    yield Progress(1, result=(tag, *analysis.record.study.shape))
+
+
+def refusing_without(analysis, path):
+    if not Path(path).exists():
+        raise InputError("No such luck.")
+    yield Progress(1, result="found")
+
+
+def dying(analysis):
+    os._exit(1)
+    yield

@@ -1,0 +1,167 @@
+import os
+import shutil
+import sqlite3
+import threading
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from core.errors import InputError
+from core.preparation import Recipe
+from dashboard.storage import store as store_module
+from dashboard.storage.home import FORMAT_VERSION, open_home, read_token
+from dashboard.storage.record import Group, Panel, Record, matrix_hash
+from dashboard.storage.store import DECISIONS, Store
+from dashboard.storage.uploads import Uploads
+from tests.small_study import small_record, small_study
+
+
+def snapshot(folder):
+    return {
+        path: (path.stat().st_mode, path.stat().st_mtime_ns, path.is_file() and path.read_bytes())
+        for path in [folder, *folder.rglob("*")]
+    }
+
+
+@pytest.mark.parametrize("convert", [np.asarray, np.asfortranarray, np.float32, sparse.csr_matrix])
+def test_a_study_and_every_decision_come_back(tmp_path, convert):
+    study = small_study()
+    study.X = convert(study.X)
+    record = replace(
+        Record.of(study, "=Étude"),
+        recipe=Recipe(log=True, offset=1.0, batch="batch"),
+        roles={"age": "technical"},
+        excluded=["S03"],
+        groups=[Group("early", ["S01", "S02"], drawn=False)],
+        panels={"p": Panel("two genes", [4, 9], ["S01"])},
+        gene_sets={"set": ["G0001"]},
+    )
+    Store(tmp_path).add(record)
+    loaded = Store(tmp_path).load(record.id)
+    assert matrix_hash(loaded.study.X) == record.matrix_hash
+    pd.testing.assert_frame_equal(loaded.study.obs, study.obs)
+    assert all(getattr(loaded, key) == getattr(record, key) for key in ("name", *DECISIONS))
+
+
+def test_a_change_that_fails_changes_nothing(tmp_path):
+    store = Store(tmp_path)
+    study = store.add(small_record())
+    with pytest.raises(TypeError):
+        store.edit(study, lambda _: {"excluded": ["S01"], "roles": object()})
+    assert Store(tmp_path).load(study).excluded == []
+
+
+def test_deleting_leaves_no_trace_of_the_study(tmp_path):
+    def traces():
+        files = filter(os.path.isfile, tmp_path.rglob("*"))
+        return [path for path in files if b"Jane Roe" in path.read_bytes() or ".npy" in path.name]
+
+    store = Store(tmp_path)
+    study = store.add(replace(small_record(), groups=[Group("Jane Roe" * 2000, ["S01"])]))
+    assert len(traces()) == 2
+    store.delete(study)
+    assert traces() == []
+    with pytest.raises(InputError, match="deleted"):
+        store.load(study)
+
+
+def test_a_newer_format_is_refused_untouched(tmp_path):
+    Store(tmp_path).add(small_record())
+    with closing(sqlite3.connect(tmp_path / "workspace.sqlite")) as database:
+        database.execute(f"PRAGMA user_version = {FORMAT_VERSION + 1}")
+    (tmp_path / "workspace.sqlite").chmod(0o644)
+    before = snapshot(tmp_path)
+    with pytest.raises(InputError, match="newer Eigenscope"):
+        Store(tmp_path)
+    assert snapshot(tmp_path) == before
+
+
+@pytest.mark.parametrize("content", [b"not a database" * 99, b"", None])
+def test_a_damaged_or_lost_database_is_explained_and_no_matrix_is_swept(tmp_path, content):
+    Store(tmp_path).add(small_record())
+    path = tmp_path / "workspace.sqlite"
+    path.unlink() if content is None else path.write_bytes(content)
+    before = snapshot(tmp_path)
+    with pytest.raises(InputError, match=r"workspace\.sqlite.*Restore"):
+        Store(tmp_path).sweep()
+    assert snapshot(tmp_path) == before
+
+
+@pytest.mark.parametrize("kept_bytes", [0, 500])
+def test_a_damaged_matrix_is_explained_and_spares_the_other_studies(tmp_path, kept_bytes):
+    store = Store(tmp_path)
+    broken = store.add(small_record("Broken"))
+    os.truncate(next(tmp_path.rglob("values.npy")), kept_bytes)
+    whole = store.add(small_record("Whole"))
+    with pytest.raises(InputError, match=r"Broken.*damaged"):
+        store.load(broken)
+    assert store.load(whole).name == "Whole"
+    store.delete(broken)
+
+
+def test_a_sweep_spares_a_study_on_its_way_in(tmp_path, monkeypatch):
+    def write_then_sweep(*arguments):
+        write_folder(*arguments)
+        (sweeper := threading.Thread(target=Store(tmp_path).sweep)).start()
+        sweeper.join()
+
+    write_folder = store_module.write_folder
+    monkeypatch.setattr(store_module, "write_folder", write_then_sweep)
+    study = Store(tmp_path).add(small_record())
+    assert Store(tmp_path).load(study).study.shape == (40, 600)
+
+
+def test_an_existing_folder_keeps_its_mode_and_ours_in_it_are_private(tmp_path):
+    tmp_path.chmod(0o755)
+    (tmp_path / "thesis.txt").write_text("mine")
+    before = snapshot(tmp_path)[tmp_path / "thesis.txt"]
+    Store(tmp_path).add(small_record())
+    Uploads(tmp_path / "uploads").new_batch()
+    read_token(tmp_path)
+    assert tmp_path.stat().st_mode & 0o777 == 0o755
+    assert snapshot(tmp_path)[tmp_path / "thesis.txt"] == before
+    assert [path.name for path in tmp_path.iterdir() if path.stat().st_mode & 0o77] == [
+        "thesis.txt"
+    ]
+
+
+@pytest.mark.parametrize("name", ["cache", "studies", "uploads"])
+def test_a_users_own_folder_with_one_of_our_names_is_never_adopted(tmp_path, name):
+    (tmp_path / name).mkdir()
+    (tmp_path / name / "results.csv").write_text("mine")
+    before = snapshot(tmp_path)
+    with pytest.raises(InputError, match=name):
+        open_home(tmp_path)
+    assert snapshot(tmp_path) == before
+
+
+def test_the_token_lasts_unless_others_could_read_it(tmp_path):
+    token = read_token(tmp_path)
+    assert read_token(tmp_path) == token
+    (tmp_path / "access-token").chmod(0o644)
+    assert read_token(tmp_path) != token
+
+
+def test_a_moved_folder_opens(tmp_path):
+    study = Store(tmp_path / "here").add(small_record())
+    shutil.move(tmp_path / "here", moved := tmp_path / "a ?#% ü")
+    assert Store(moved).load(study).name == "Small"
+
+
+@pytest.mark.parametrize("name", ["../escape", "/etc/escape", "a/../../escape", ""])
+def test_an_upload_stays_inside_its_folder(tmp_path, name):
+    uploads = Uploads(tmp_path)
+    with pytest.raises(InputError, match="not a usable file name"):
+        uploads.receive(uploads.new_batch(), name, 0, None)
+
+
+def test_old_uploads_are_swept(tmp_path):
+    uploads = Uploads(tmp_path)
+    old, new = uploads.new_batch(), uploads.new_batch()
+    os.utime(tmp_path / old, (0, 0))
+    uploads.sweep()
+    assert [path.name for path in tmp_path.iterdir()] == [new]
