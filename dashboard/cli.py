@@ -2,14 +2,18 @@
 
 import argparse
 import os
+import shlex
 import sys
 from importlib import import_module
 from typing import NoReturn
 
 from core.errors import InputError
+from core.read_options import AmbiguousInput
+from dashboard.commands.options import flag
 from dashboard.commands.output import printable
 
 COMMANDS: dict[str, str] = {
+    "embed": "write the samples' coordinates in an embedding",
     "compare": "compare the embeddings on one or more labelled studies",
 }
 
@@ -36,6 +40,8 @@ def main(argv: list[str] | None = None) -> None:
         # The reader, such as `head`, has had enough. Python would try to flush once more.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
+    except AmbiguousInput as error:
+        sys.exit(f"eigenscope: {printable(_question(error))}")
     except (InputError, OSError) as error:
         sys.exit(f"eigenscope: {printable(error)}")
     except MemoryError:
@@ -61,3 +67,18 @@ def parse(words: list[str]) -> argparse.Namespace:
     command.configure(parser)
     parser.set_defaults(run=command.run)
     return parser.parse_args(words[1:] if name else words)
+
+
+def _question(error: AmbiguousInput) -> str:
+    """With each answer as the options to add."""
+
+    def typed(name: str, value: object) -> list[str]:
+        values = value if isinstance(value, list | tuple) else [value]
+        return [w for v in values for w in ([flag(name)] if v is True else [flag(name), str(v)])]
+
+    answers = (
+        (choice.label, [word for item in choice.options.items() for word in typed(*item)])
+        for choice in error.choices[:8]
+    )
+    ways = "; ".join(f"{shlex.join(words)} ({label})" for label, words in answers)
+    return f"{error.question} Add one of: {ways}."

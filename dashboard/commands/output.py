@@ -1,5 +1,6 @@
 """What commands show and write: progress, notes, JSON, and files that appear whole."""
 
+import argparse
 import os
 import secrets
 import sys
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 # Takes a message and, if it is known, the share done.
 Show = Callable[..., None]
+TABLE_HELP = "a .csv, .tsv or .xlsx file (default: print CSV)"
 
 
 @contextmanager
@@ -49,6 +51,25 @@ def finish(steps: Iterable["Progress"], show: Show) -> Any:
     return result
 
 
+def deliver(
+    table: "pd.DataFrame",
+    name: str,
+    summary: dict[str, Any],
+    notes: list[str],
+    arguments: argparse.Namespace,
+) -> None:
+    """The table goes to --out. Without that it is printed: as CSV, or in the JSON as `name`."""
+    if arguments.out or not arguments.json:
+        write_table(table, arguments.out)
+    if arguments.json:
+        rows = {"out": arguments.out} if arguments.out else {name: table.to_dict("records")}
+        print_json(summary | {"notes": list(dict.fromkeys(notes))} | rows)
+        return
+    print_notes(notes)
+    if arguments.out:
+        print(f"Wrote {len(table):,} rows to {printable(arguments.out)}")
+
+
 def print_notes(notes: Iterable[str]) -> None:
     for note in dict.fromkeys(notes):
         print(f"note: {printable(note)}", file=sys.stderr)
@@ -67,8 +88,10 @@ def printable(text: object) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in str(text))
 
 
-def check_target(target: Path, inputs: Iterable[Path | None]) -> None:
+def check_target(target: Path | None, inputs: Iterable[Path | None]) -> None:
     """Refuse, before any work is done, a target that cannot be written or that is an input."""
+    if target is None:
+        return
     if target.is_dir():
         raise InputError(f"{target} is a folder. Give --out a file name.")
     if not target.parent.is_dir():
@@ -100,11 +123,9 @@ def writing(target: Path) -> Iterator[Path]:
 
 def write_table(table: "pd.DataFrame", target: Path | None) -> None:
     """In the format that the name ends in, else CSV. With no target, to standard output."""
-    from dashboard.export.tables import table_csv, table_xlsx
+    from dashboard.export.tables import table_bytes
 
-    suffix = target.suffix.lower() if target else ""
-    separator = "\t" if suffix == ".tsv" else ","
-    content = table_xlsx(table) if suffix == ".xlsx" else table_csv(table, separator)
+    content = table_bytes(table, target.suffix if target else "")
     if target is None:
         sys.stdout.buffer.write(content)
         return

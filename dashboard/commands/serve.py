@@ -1,4 +1,4 @@
-"""Open the Eigenscope dashboard, on FILE if one is given."""
+"""Open the Eigenscope dashboard, on FILE if one is given. The same files resume their study."""
 
 import argparse
 import errno
@@ -16,16 +16,18 @@ from urllib.parse import urlsplit
 import platformdirs
 
 from core.errors import InputError
+from dashboard.commands import options
+from dashboard.commands.output import progress
 from dashboard.storage.home import open_home, read_token
 
+USAGE = "%(prog)s [FILE] [--samples SHEET] [options]\n       %(prog)s COMMAND FILE [options]"
 DEFAULT_PORT = 8050
 LOOPBACK = "127.0.0.1"
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="an expression matrix")
-    parser.add_argument("--samples", type=Path, metavar="SHEET", help="its sample sheet")
+    options.add_files(parser, nargs="?")
     server = parser.add_argument_group("serving")
     server.add_argument(
         "--port", type=_port, metavar="N", help=f"default: {DEFAULT_PORT}, or a free one if busy"
@@ -47,6 +49,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     server.add_argument(
         "--public-url", type=_url, metavar="URL", help="the address of a proxy that stands in front"
     )
+    options.add_reading(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -82,13 +85,13 @@ def _serve(arguments: argparse.Namespace, listener: socket.socket, token: str, t
 
 def _add_study(arguments: argparse.Namespace) -> str | None:
     if arguments.file is None:
-        if arguments.samples:
-            raise InputError("--samples needs the FILE that the sheet describes.")
+        if arguments.samples or arguments.genes or options.reading(arguments):
+            raise InputError("Name the FILE that these options describe.")
         return None
-    from dashboard.opening import add_files
-    from dashboard.storage.store import Store
+    with progress("Reading"):
+        from dashboard.commands.study import resume_or_add
 
-    return add_files(Store(arguments.home), arguments.file, arguments.samples)
+        return resume_or_add(arguments)
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -8,6 +8,13 @@ import pandas as pd
 _FORMULA = r"^(?=\s*[=+\-@]|[\t\r])(?![+-]?\d*\.?\d*(?:[eE][+-]?\d+)?$)"
 
 
+def table_bytes(table: pd.DataFrame, suffix: str) -> bytes:
+    """As .xlsx or .tsv if `suffix` says so, else as CSV."""
+    if suffix.lower() == ".xlsx":
+        return table_xlsx(table)
+    return table_csv(table, "\t" if suffix.lower() == ".tsv" else ",")
+
+
 def table_csv(table: pd.DataFrame, separator: str = ",") -> bytes:
     """The columns alone: put names in a column, not in the index."""
     guarded = table.apply(_guard) if len(table) else table

@@ -1,0 +1,117 @@
+"""From a command's options to an analysis."""
+
+import argparse
+import hashlib
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from core.columns import guess_label
+from core.errors import InputError
+from core.preparation import AS_IN_FILE, Recipe
+from core.wording import listed
+from dashboard.analysis import Analysis, Scope
+from dashboard.columns import MOST_CLASSES, label_choices, sample_columns
+from dashboard.commands import options
+from dashboard.opening import add_files, read_record
+from dashboard.storage.cache import Cache
+from dashboard.storage.record import Record, fingerprint
+from dashboard.storage.store import Store
+from dashboard.view import View
+
+
+def open_analysis(arguments: argparse.Namespace) -> tuple[Analysis, View]:
+    """The study under the options given. An exported analysis supplies those that are not."""
+    files = arguments.file, arguments.samples, arguments.genes
+    record, view = read_record(*files, **options.reading(arguments))
+    view |= options.given(arguments, ("label", "metric", "kappa"))
+    columns = sample_columns(record)
+    for name, column in options.given(
+        arguments, ("label", "subject", "batch", "protected")
+    ).items():
+        _require_column(columns, column, options.flag(name))
+    label = view.get("label", guess_label(record.study.obs)) or None
+    if label and columns[label].nunique() > MOST_CLASSES and label not in label_choices(columns):
+        raise InputError(f"“{label}” has over {MOST_CLASSES} values. Give --label a class column.")
+    record = replace(
+        record,
+        recipe=_recipe(record.recipe, arguments, label),
+        subject=record.subject if arguments.subject is None else arguments.subject or None,
+        excluded=[*record.excluded, *_known(arguments.exclude or [], record)],
+    )
+    scope = Scope(record.id, label, view.get("subset"), view.get("panel"))
+    scope = replace(scope, metric=view.get("metric", scope.metric))
+    return Analysis(record, scope, Cache()), View(view)
+
+
+def study_notes(analysis: Analysis, uses_labels: bool) -> list[str]:
+    """What was guessed or changed on the way from the file to the values."""
+    record, scope = analysis.record, analysis.scope
+    lines = [
+        *record.study.uns["reading"]["notes"],
+        " ".join(record.recipe.describe()),
+        *analysis.prepared.notes,
+        uses_labels and scope.label and f"The classes are those of “{scope.label}”.",
+        uses_labels and record.subject and f"The subjects are those of “{record.subject}”.",
+        analysis.subset and f"Only “{analysis.subset[1]}” is used, as in the saved analysis.",
+        analysis.panel and f"The saved analysis embeds with {analysis.panel.title}.",
+    ]
+    return [line for line in lines if isinstance(line, str)]
+
+
+def study_json(analysis: Analysis) -> dict[str, Any]:
+    record = analysis.record
+    return {
+        "name": record.name,
+        "sha256": record.matrix_hash,
+        "samples": len(analysis.samples),
+        "genes": len(analysis.prepared.genes),
+        "label": analysis.label,
+        "subject": record.subject,
+        "metric": analysis.scope.metric,
+        "recipe": asdict(record.recipe),
+    }
+
+
+def resume_or_add(arguments: argparse.Namespace) -> str:
+    """The stored study that came from files with these contents, else a new one."""
+    store, reading = Store(arguments.home), options.reading(arguments)
+    files = arguments.file, arguments.samples, arguments.genes
+    origin = fingerprint([_digests(path) if path else None for path in files], reading)
+    if (study := store.with_origin(origin)) is None:
+        study = add_files(store, *files, **reading)
+        store.edit(study, lambda _: {"origin": origin})
+    return study
+
+
+def _digests(path: Path) -> list[str]:
+    found = []
+    for file in filter(Path.is_file, [path, *sorted(path.rglob("*"))]):
+        with file.open("rb") as content:
+            digest = hashlib.file_digest(content, "sha256").hexdigest()
+        found.append(f"{file.relative_to(path)} {digest}")
+    return found
+
+
+def _recipe(default: Recipe, arguments: argparse.Namespace, label: str | None) -> Recipe:
+    steps = options.given(arguments, options.RECIPE_FLAGS)
+    for name in steps.keys() & {"variable_genes", "batch", "protected"}:
+        steps[name] = steps[name] or None
+    if steps.get("batch") not in (None, label):
+        steps.setdefault("protected", label)
+    return replace(AS_IN_FILE if arguments.as_is else default, **steps)
+
+
+def _require_column(columns: pd.DataFrame, name: str, flag: str) -> None:
+    if name and name not in columns:
+        known = f"The columns are {listed(columns, 20)}."
+        remedy = known if columns.shape[1] else "Give the sample sheet with --samples."
+        raise InputError(f"There is no column “{name}” for {flag}. {remedy}")
+
+
+def _known(samples: list[str], record: Record) -> list[str]:
+    if unknown := [name for name in samples if name not in record.study.obs_names]:
+        raise InputError(f"--exclude names no sample of this study: {listed(unknown)}.")
+    return samples

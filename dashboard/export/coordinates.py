@@ -1,0 +1,50 @@
+"""An embedding as a table."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from core.embeddings import METHODS, Embedding
+from core.reading.matrix import unique_names
+from dashboard.analysis import PICTURE_AXES, Analysis
+from dashboard.explore.picture import Picture
+from dashboard.export.tables import table_bytes
+from dashboard.jobs.job import Progress
+from dashboard.view import View
+
+
+def picture_axes(method: str) -> int:
+    """As many as the Explore tab computes."""
+    return PICTURE_AXES if METHODS[method].nested else 3
+
+
+def plotted(analysis: Analysis, picture: Picture) -> Embedding:
+    """The picture's embedding, with its axes facing as they do on the screen."""
+    embedding = analysis.embedding(picture.method, picture.kappa, picture_axes(picture.method))
+    return replace(embedding, coords=picture.oriented(embedding))
+
+
+def coordinate_table(analysis: Analysis, embedding: Embedding) -> pd.DataFrame:
+    # Without the share of variance, so that a program finds the same column in every study.
+    names = [re.sub(r" \([^)]*%\)$", "", name) for name in embedding.axis_names]
+    table = pd.DataFrame(embedding.coords, columns=names)
+    table.insert(0, "sample", analysis.names)
+    return table
+
+
+def steps(analysis: Analysis, view: dict[str, Any], selection: Any) -> Iterator[Progress]:
+    yield Progress(0, "Embedding")
+    table = coordinate_table(analysis, plotted(analysis, Picture.of(View(view), analysis)))
+    if (members := analysis.members(selection)).any():
+        table["selected"] = members
+    yield Progress(1, result=table)
+
+
+def write(analysis: Analysis, view: View, coordinates: pd.DataFrame, path: Path) -> None:
+    columns = analysis.all_columns.iloc[analysis.samples].reset_index(drop=True)
+    table = pd.concat([coordinates, columns], axis="columns")
+    path.write_bytes(table_bytes(table.set_axis(unique_names(table.columns), axis=1), path.suffix))
