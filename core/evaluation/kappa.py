@@ -12,7 +12,7 @@ from core.errors import InputError
 from core.evaluation.curves import checked_methods
 from core.evaluation.measures import measure_columns
 from core.evaluation.protocol import MAX_SAMPLES, Protocol, Split, make_protocol
-from core.evaluation.scores import Block, collect
+from core.evaluation.scores import Block, stack
 from core.evaluation.scoring import Scorer
 from core.geometry import Geometry
 from core.labels import Labels
@@ -34,6 +34,7 @@ def kappa_sweep(
     labels: Labels = None,
     *,
     classifier: str | None = None,
+    neighbours: bool = False,
     repeats: int = 10,
     subjects: Labels = None,
     seed: int = 0,
@@ -44,7 +45,8 @@ def kappa_sweep(
 
     A method that reads no labels is scored on all labelled samples. With a `classifier`, which
     adds its accuracies, or a method that reads labels, each value is a mean over test parts.
-    Without usable labels `icd` is blank, and trustworthiness and continuity remain.
+    `neighbours` adds trustworthiness and continuity. Without usable labels they are always
+    given, and `icd` is blank.
     `stability` is the picture's likeness to those at the neighbouring κ values of the sweep.
     """
     [method] = checked_methods(method)
@@ -61,14 +63,15 @@ def kappa_sweep(
         chose_genes=chose_genes,
         max_samples=max_samples,
     )
-    scorer = Scorer(protocol if held_out else _unsplit(protocol), [dims], classifier)
-    scores = collect(kappa_blocks(scorer, [method], asked))
-    curve = kappa_curves(scores.table).drop(columns="method").set_index("kappa", drop=False)
-    curve = curve.loc[asked].reset_index(drop=True)
+    scored = protocol if held_out else _unsplit(protocol)
+    scorer = Scorer(scored, [dims], classifier, neighbours=neighbours)
+    curve = kappa_curves(kappa_blocks(scorer, [method], asked))
+    if (order := np.searchsorted(curve["kappa"], asked).tolist()) != list(range(len(curve))):
+        curve = curve.iloc[order].reset_index(drop=True)
     if "icd" not in curve:
         curve["icd"] = np.nan
     unusable = [protocol.why_unlabelled] if labels is not None and not protocol.splits else []
-    curve.attrs["notes"] = (*protocol.notes, *unusable, *scores.notes)
+    curve.attrs["notes"] = (*protocol.notes, *unusable, *curve.attrs["notes"])
     return curve
 
 
@@ -88,26 +91,32 @@ def kappa_blocks(scorer: Scorer, methods: Iterable[str], kappas: Iterable[int]) 
                 yield block._replace(columns=block.columns | extra)
 
 
-def kappa_curves(rows: pd.DataFrame) -> pd.DataFrame:
+def kappa_curves(blocks: Iterable[Block]) -> pd.DataFrame:
     """The rows of `kappa_blocks` as one per method and κ, with means over the repeats."""
-    grouped = rows.groupby(["method", "asked"], sort=False)
-    curves = (
-        grouped[["kappa", "pieces"]]
-        .max()
-        .join(grouped[["likeness", *measure_columns(rows)]].mean())
-    )
-    before = curves.pop("likeness")
-    after = before.groupby(level="method").shift(-1)
-    curves.insert(2, "stability", np.fmin(before, after))
-    curves.insert(3, "stable", curves["stability"] >= STABLE)
-    return curves.rename(columns={"kappa": "kappa_used"}).reset_index(names=["method", "kappa"])
+    rows, _, notes = stack(list(blocks))
+    starts = np.flatnonzero(rows["repeat"] == 0)
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        counts = np.add.reduceat(~np.isnan(values), starts)
+        return np.add.reduceat(np.nan_to_num(values), starts) / np.where(counts, counts, np.nan)
+
+    methods, stability = rows["method"][starts], rows["likeness"][starts]
+    for method in set(methods):
+        to_previous = stability[methods == method]
+        stability[methods == method] = np.fmin(to_previous, np.append(to_previous[1:], np.nan))
+    columns = {"method": methods, "kappa": rows["asked"][starts]}
+    columns |= {"kappa_used": rows["kappa"][starts], "pieces": rows["pieces"][starts]}
+    columns |= {"stability": stability, "stable": stability >= STABLE}
+    curves = pd.DataFrame(columns | {name: mean(rows[name]) for name in measure_columns(rows)})
+    curves.attrs["notes"] = notes
+    return curves
 
 
 def procrustes_likeness(first: np.ndarray, second: np.ndarray) -> float:
     """The share of one picture that the other explains, once shifted, turned and scaled to fit."""
     first, second = first - first.mean(axis=0), second - second.mean(axis=0)
     size = np.vdot(first, first) * np.vdot(second, second)
-    return float(np.linalg.norm(first.T @ second, "nuc") ** 2 / size) if size else 1.0
+    return float(np.linalg.svdvals(first.T @ second).sum() ** 2 / size) if size else 1.0
 
 
 def _unsplit(protocol: Protocol) -> Protocol:

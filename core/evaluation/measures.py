@@ -120,10 +120,12 @@ def validity(
     `radius` and `spread` average the classes present; a class without a sample gets NaN.
     """
     scaled = _unit_range(coords)
-    present, local, sizes = np.unique(codes, return_inverse=True, return_counts=True)
-    averaging = (local == np.arange(present.size)[:, None]) / sizes[:, None]
+    counts = np.bincount(codes)
+    [present] = counts.nonzero()
+    local = present.searchsorted(codes)
+    averaging = (codes == present[:, None]) / counts[present, None]
     centres = averaging @ scaled
-    first, second = np.triu_indices(present.size, 1)
+    first, second = (present[:, None] < present).nonzero()
     distances = _lengths(scaled - centres[local], dims)
     radii = averaging @ distances
     spreads = np.sqrt(averaging @ (distances - radii[local]) ** 2)

@@ -8,6 +8,7 @@ import numpy as np
 from core.errors import InputError
 from core.folds import merge_units, stratified_split
 from core.geometry import Geometry
+from core.geometry.geometry import EXACT_SAMPLES
 from core.labels import UNLABELLED, Classes, Labels, encode_labels
 from core.learning.tuning import Fold, tuning_folds
 from core.wording import listed
@@ -72,12 +73,14 @@ def make_protocol(
     if repeats < 1:
         raise InputError(f"There must be at least one repeat, not {repeats}.")
     classes = encode_labels(labels, geometry.n)
-    subject_ids = merge_units(np.arange(geometry.n), subjects)
-    spent = _spread_to_units(_as_mask(chose_genes, geometry.n), subject_ids)
-    samples, notes = _subsample(classes, max_samples, seed)
-    if samples.size < geometry.n:
-        geometry = geometry.subset(samples)
-    classes = _named(classes.codes[samples], classes.names)
+    everyone = np.arange(geometry.n)
+    subject_ids = everyone if subjects is None else merge_units(everyone, subjects)
+    spent = _as_mask(chose_genes, geometry.n)
+    if spent.any():
+        spent = _spread_to_units(spent, merge_units(subject_ids, geometry.near_duplicates()))
+    samples, notes = _subsample(classes, min(max_samples, EXACT_SAMPLES), seed)
+    if samples.size < geometry.n or not geometry.exact:
+        geometry, classes = geometry.subset(samples), _named(classes.codes[samples], classes.names)
     units = subject_ids[samples]
     try:
         _require_classes(classes)

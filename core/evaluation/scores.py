@@ -38,6 +38,8 @@ class Block(NamedTuple):
 
 def stack(blocks: Sequence[Block]) -> Block:
     """All the rows, in the columns of the first block that has any."""
+    if len(blocks) == 1:
+        return blocks[0]
     filled = [block.columns for block in blocks if block.columns]
     columns = {name: np.concatenate([c[name] for c in filled]) for name in next(iter(filled), ())}
     notes = tuple(dict.fromkeys(note for block in blocks for note in block.notes))

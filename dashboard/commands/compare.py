@@ -2,15 +2,27 @@
 
 Each FILE is a matrix, or a folder that holds a matrix and its sample sheet. Finished work is kept
 in DIR/parts, so the same command resumes after an interruption.
+
+example:
+  eigenscope compare golub/ alon/ shipp.h5ad --out results
 """
 
 import argparse
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.errors import InputError
-from dashboard.commands.output import print_notes, printable, progress, write_table
+from dashboard.commands import options
+from dashboard.commands.output import (
+    check_target,
+    print_json,
+    print_notes,
+    printable,
+    progress,
+    write_table,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,11 +31,13 @@ if TYPE_CHECKING:
     from core.comparison.tasks import Task
     from dashboard.analysis import Analysis
 
+USAGE = "%(prog)s FILE... [--scheduler ADDRESS] --out DIR [options]"
 SHEET_BESIDE = "samples.csv"
+TABLES = ("scores", "curves", "by_study", "paired_tests", "best_and_worst")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
+    add, count = parser.add_argument, options.count
     add("files", nargs="+", type=Path, metavar="FILE", help="a matrix, or a study's folder")
     add("--out", type=Path, required=True, metavar="DIR", help="where the tables go")
     add(
@@ -33,21 +47,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="SHEET",
         help=f"once for all files or once for each (default: a {SHEET_BESIDE} beside the file)",
     )
-    add("--label", metavar="COLUMN", help="the column of classes (default: guessed per study)")
-    add("--subject", metavar="COLUMN", help="used in the studies that have it (default: guessed)")
-    add("--as-is", action="store_true", help="use the values as in the files, without preparing")
-    add("--metric", choices=("euclidean", "correlation"), default="euclidean")
-    add("--methods", nargs="+", metavar="M", help="default: pca lda mds isomap lle lem")
+    options.add_labels(parser)
+    options.add_metric(parser)
     add(
-        "--dims", nargs="+", type=_count, default=range(2, 11), metavar="D", help="default: 2 to 10"
+        "--methods",
+        nargs="+",
+        type=str.lower,
+        metavar="M",
+        help="default: pca lda mds isomap lle lem",
     )
-    add("--kappa", type=_count, default=10, metavar="K", help="neighbours (default: 10)")
+    add("--dims", nargs="+", type=count, default=range(2, 11), metavar="D", help="default: 2 to 10")
+    add("--kappa", type=count, default=10, metavar="K", help="neighbours (default: 10)")
     add("--prune", type=float, default=0.1, metavar="SHARE", help="of genes kept (default: 0.1)")
-    add("--repeats", type=_count, default=10, metavar="N", help="splits per study (default: 10)")
-    add("--max-samples", type=_count, metavar="N", help="subsample past this (default: 1000)")
+    add("--repeats", type=count, default=10, metavar="N", help="splits per study (default: 10)")
+    add("--max-samples", type=count, metavar="N", help="subsample past this (default: 1000)")
     where = parser.add_mutually_exclusive_group().add_argument
-    where("--jobs", type=_count, metavar="N", help="local processes (default: one per core)")
+    where("--jobs", type=count, metavar="N", help="local processes (default: one per core)")
     where("--scheduler", metavar="ADDRESS", help="a Dask scheduler, such as tcp://127.0.0.1:8786")
+    options.add_json(parser)
+    options.add_preparation(parser)
+    options.add_reading(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -55,27 +74,22 @@ def run(arguments: argparse.Namespace) -> None:
 
     if arguments.out.exists() and not arguments.out.is_dir():
         raise InputError(f"{arguments.out} is a file. Give --out a folder.")
+    targets = [arguments.out / f"{name}.csv" for name in TABLES]
+    for target in filter(Path.exists, targets):
+        check_target(target, [*arguments.files, *(arguments.samples or ())])
     tasks, notes = _plan(arguments)
     print_notes(notes)
     rows = _compute(tasks, arguments)
     summary = summarise(rows)
-    tables = {
-        "scores": rows,
-        "curves": summary.curves,
-        "by_study": summary.by_study,
-        "paired_tests": summary.tests,
-        "best_and_worst": summary.extremes,
-    }
-    for name, table in tables.items():
-        write_table(table, arguments.out / f"{name}.csv")
+    tables = rows, summary.curves, summary.by_study, summary.tests, summary.extremes
+    for table, target in zip(tables, targets, strict=True):
+        write_table(table, target)
+    if arguments.json:
+        found = {"sentence": summary.sentence, "by_study": summary.by_study.to_dict("records")}
+        print_json(found | {"files": targets, "notes": notes})
+        return
     _print(summary)
-    print(f"Wrote {', '.join(f'{name}.csv' for name in tables)} to {printable(arguments.out)}")
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least 1")
-    return int(text)
+    print(f"Wrote {', '.join(target.name for target in targets)} to {printable(arguments.out)}")
 
 
 def _plan(arguments: argparse.Namespace) -> tuple[list["Task"], list[str]]:
@@ -93,12 +107,15 @@ def _plan(arguments: argparse.Namespace) -> tuple[list["Task"], list[str]]:
     with progress("Reading") as show:
         for number, (name, file) in enumerate(zip(_names(files), files, strict=True)):
             show(f"Reading {printable(name)}", number / len(files))
-            analysis = _open(name, file, sheets[number % len(sheets)], arguments)
+            analysis = _open(file, sheets[number % len(sheets)], arguments)
             own, said = planned(analysis, name, plan, arguments.repeats, most)
-            if not own:
-                raise InputError(f"{said[0]} Name its sheet with --samples, or its --label.")
             tasks += own
-            notes += said
+            steps = analysis.record.recipe.describe() if own else ()
+            notes.append(" ".join([*said, *steps]))
+    if not tasks:
+        raise InputError(
+            f"{' '.join(notes)} Name a sheet with --samples, or a column with --label."
+        )
     return tasks, notes
 
 
@@ -114,33 +131,22 @@ def _names(files: list[Path]) -> list[str]:
     return distinct_names([p.parent.name if stems.count(s) > 1 else s for p, s in named])
 
 
-def _open(name: str, file: Path, sheet: Path | None, arguments: argparse.Namespace) -> "Analysis":
-    from dataclasses import replace
+def _open(file: Path, sheet: Path | None, arguments: argparse.Namespace) -> "Analysis":
+    """A matrix with no labels of its own takes them from the sample sheet beside it."""
+    from dashboard.commands.study import open_analysis
 
-    from core.columns import guess_label
-    from core.preparation import AS_IN_FILE
-    from core.reading import read_study
-    from dashboard.analysis import Analysis, Scope
-    from dashboard.storage.cache import Cache
-    from dashboard.storage.record import Record
+    def with_sheet(samples: Path | None) -> "Analysis":
+        files = {"file": file, "samples": samples, "genes": None}
+        return open_analysis(argparse.Namespace(**vars(arguments) | files))[0]
 
-    study, beside = read_study(file, sheet), file.parent / SHEET_BESIDE
-    label = arguments.label or guess_label(study.obs)
-    if label not in study.obs and sheet is None and file.is_file() and beside.is_file():
-        print_notes([f"{name} takes its labels from {beside}."])
-        return _open(name, file, beside, arguments)
-    if arguments.label and label not in study.obs:
-        raise InputError(
-            f"{name} has no column “{label}”. It has: {', '.join(study.obs) or 'none'}."
-        )
-    record = Record.of(study, name)
-    if arguments.subject in study.obs:
-        record = replace(record, subject=arguments.subject)
-    elif arguments.subject:
-        print_notes([f"{name} has no column “{arguments.subject}”, so --subject does not apply."])
-    if arguments.as_is:
-        record = replace(record, recipe=AS_IN_FILE)
-    return Analysis(record, Scope(record.id, label, metric=arguments.metric), Cache())
+    beside = file.parent / SHEET_BESIDE
+    if sheet is not None or not (file.is_file() and beside.is_file()):
+        return with_sheet(sheet)
+    with suppress(InputError):
+        if (alone := with_sheet(None)).label:
+            return alone
+    print_notes([f"{file} takes its labels from {beside}."])
+    return with_sheet(beside)
 
 
 def _compute(tasks: list["Task"], arguments: argparse.Namespace) -> "pd.DataFrame":

@@ -109,7 +109,7 @@ def kappa_steps(
     blocks: list[Block] = []
 
     def curves() -> pd.DataFrame:
-        table = kappa_curves(collect(blocks).table)
+        table = kappa_curves(blocks)
         return table.rename(columns=C45_COLUMNS) if classifier == "c45" else table
 
     latest = _now_and_then(curves)

@@ -1,3 +1,5 @@
+import json
+
 import pandas as pd
 import pytest
 
@@ -31,8 +33,10 @@ def test_the_command_writes_every_table_and_resumes(folders, tmp_path, capsys):
     assert {"curves.csv", "by_study.csv", "best_and_worst.csv"} < {f.name for f in out.iterdir()}
 
     before = (out / "scores.csv").read_bytes()
-    compare(out, *files, "--dims", 2, 3)
-    assert "4 of the 4 splits were already done" in capsys.readouterr().err
+    compare(out, *files, "--dims", 2, 3, "--json")
+    printed = capsys.readouterr()
+    assert "4 of the 4 splits were already done" in printed.err
+    assert len(json.loads(printed.out)["by_study"]) == 2 * 2 * 6
     assert (out / "scores.csv").read_bytes() == before
 
 
