@@ -75,6 +75,10 @@ class Analysis:
         """As `cached`, in memory alone: for what is large, quick to make, or not plain data."""
         return self.cache.results.get(fingerprint(self.key, name, settings), compute)
 
+    def from_values(self, name: str, compute: Callable[[], T]) -> T:
+        """As `held`, for a large object made from `prepared` alone and shared by every label."""
+        return self.cache.working.get((self._prepared_key, name), compute)
+
     @property
     def prepared(self) -> Prepared:
         return self.cache.working.get(self._prepared_key, self._prepare)
