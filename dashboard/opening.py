@@ -1,12 +1,71 @@
-"""From files to a stored study."""
+"""From files to a stored study: the one way in for uploads and for the command line."""
 
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 from core.reading import read_study
 from dashboard.storage.record import Record
 from dashboard.storage.store import Store
 
+# Where a kept folder holds files that were named outright. Readers skip hidden folders.
+SHEET_FOLDER, GENES_FOLDER = ".samples", ".genes"
 
-def add_files(store: Store, path: Path, samples: Path | None) -> str:
-    """Read a study named on the command line into the store. Returns its id."""
-    return store.add(Record.of(read_study(path, samples), path.name.partition(".")[0]))
+
+def read_record(
+    paths: Path | Sequence[Path],
+    samples: Path | None = None,
+    genes: Path | None = None,
+    **options: Any,
+) -> tuple[Record, dict[str, Any]]:
+    """A study with its default decisions, and the view to open it with."""
+    study = read_study(paths, samples, genes=genes, **options)
+    reading = study.uns["reading"]
+    reading["options"] = {name: value for name, value in options.items() if value not in (None, ())}
+    gene_sets = study.uns.pop("gene_sets", {})
+    return replace(Record.of(study, _study_name(reading)), gene_sets=gene_sets), {}
+
+
+def read_kept(folder: Path, **options: Any) -> tuple[Record, dict[str, Any]]:
+    """As `read_record`, for an uploaded batch or the files kept with a study."""
+    samples, genes = (folder / name for name in (SHEET_FOLDER, GENES_FOLDER))
+    return read_record(
+        folder, samples if samples.is_dir() else None, genes if genes.is_dir() else None, **options
+    )
+
+
+def add_files(
+    store: Store, path: Path, samples: Path | None, genes: Path | None = None, **options: Any
+) -> str:
+    """Read files named on the command line into the store, with a copy of them. Returns the id."""
+    record, view = read_record(path, samples, genes, **options)
+    with TemporaryDirectory(prefix="eigenscope-") as scratch:
+        for place, given in {".": path, SHEET_FOLDER: samples, GENES_FOLDER: genes}.items():
+            if given is not None:
+                _copy_into(Path(scratch, place), given)
+        return store.add(record, view, source=Path(scratch))
+
+
+def _copy_into(folder: Path, path: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    files = [path] if path.is_file() else [file for file in path.rglob("*") if file.is_file()]
+    for file in files:
+        if file == path or file.resolve().is_relative_to(path.resolve()):
+            target = folder / (file.name if file == path else file.relative_to(path))
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, target)
+
+
+def _study_name(reading: dict[str, Any]) -> str:
+    """The matrix file's name without its endings, or its folder's if every study has that name."""
+    *folders, file = reading["file"].split("/")
+    stem = re.sub(r"(\.[A-Za-z]\w{0,4})+(?=$|: )", "", file) or file
+    if "files" in reading:
+        folders = reading["files"][0].split("/")[:-1]
+    if folders and (stem in ("matrix", "expression", "data") or "files" in reading):
+        return folders[0]
+    return stem

@@ -5,5 +5,7 @@ from importlib import import_module
 TITLES = {
     "explore": "Explore",
     "compare": "Compare",
+    "genes": "Genes",
+    "data": "Data",
 }
 TABS = {name: import_module(f"dashboard.{name}.tab") for name in TITLES}

@@ -11,29 +11,42 @@ import pandas as pd
 from core.read_options import AmbiguousInput
 from core.reading import vocabulary as words
 from core.reading.numbers import MISSING, NumberStyle, decimal_mark, is_number, is_text
+from core.reading.tables import cell_text
+from core.wording import listed
 
 # Codes that a number cannot hold: 007, or more digits than a float has.
 CODE = re.compile(r"0\d+|\d{16,}|\d+[eE]\d+")
 
 
-def sheet_column(name: str, cells: Sequence[str], notes: list[str]) -> Any:
-    """Numbers as numbers and anything else as categories, with NaN where a cell is missing."""
+def sheet_column(name: str, cells: Sequence[str], notes: list[str] | None) -> Any:
+    """Numbers as numbers and anything else as categories, with NaN where a cell is missing.
+
+    Without `notes` to say so in, spellings that differ by case are not merged.
+    """
     spellings = Counter(cells)
     if (numbers := _numbers(list(spellings))) is not None:
         values = np.array([numbers[cell] for cell in cells])
         return values.astype(np.int64) if (values % 1 == 0).all() else values
     # A dash is a label opposite a plus, and "null" is a genotype; NULL comes from a database.
     absent = {"NULL", "--", "---", ".", "–", "—"} | (set() if "+" in spellings else {"-"})
+    merged = {cell: cell for cell in spellings} if notes is None else _one_case(spellings)
     labels = {
         cell: label
-        for cell, label in _one_case(spellings).items()
+        for cell, label in merged.items()
         if cell.lower() not in MISSING and cell not in absent
     }
-    if changed := [f"{cell} as {label}" for cell, label in labels.items() if cell != label]:
-        notes.append(
-            f"In {name}, spellings that differ by case were merged: {', '.join(changed[:5])}."
-        )
+    changed = [f"{cell} as {label}" for cell, label in labels.items() if cell != label]
+    if changed and notes is not None:
+        notes.append(f"In {name}, spellings that differ by case were merged: {listed(changed)}.")
     return pd.Categorical([labels.get(cell) for cell in cells])
+
+
+def column_texts(column: pd.Series) -> list[str]:
+    """The reverse of `sheet_column`: each cell as text, blank where it is missing."""
+    return [
+        "" if blank else cell_text(value)
+        for value, blank in zip(column.tolist(), column.isna(), strict=True)
+    ]
 
 
 def gene_columns(columns: dict[str, Any]) -> dict[str, Any]:

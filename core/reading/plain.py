@@ -68,7 +68,7 @@ def plain_layout(
     text = [i for i in others if not columns[i].numeric]
     _refuse_other_tables(table, [columns[i].name for i in numeric], options)
 
-    layout = Layout("table", header.names, header.first_line, identifier, numeric)
+    layout = Layout("a plain table", header.names, header.first_line, identifier, numeric)
     layout.label_rows = header.label_rows
     layout.orientation = options.orientation or choose_orientation(
         table, layout, [column.cells for column in columns], text, sheet_names

@@ -35,4 +35,7 @@ def read_table(table: Table, options: ReadOptions, sheet_names: set[str]) -> Mat
             or proteomics.protein_layout(header)
             or plain_layout(table, header, options, sheet_names)
         )
+        matrix = load(table, layout, options)
+        matrix.details["header_row"] = header.line
+        return matrix
     return load(table, layout, options)

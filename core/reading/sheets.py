@@ -14,10 +14,11 @@ from core.errors import InputError
 from core.limits import limit
 from core.read_options import BY_POSITION, AmbiguousInput, Choice
 from core.reading import vocabulary as words
-from core.reading.annotation import gene_column, gene_columns, sheet_column
+from core.reading.annotation import column_texts, gene_column, gene_columns, sheet_column
 from core.reading.cells import tidy
 from core.reading.formats import geo
 from core.reading.layout import column_titles
+from core.reading.matrix import unique_names
 from core.reading.names import loose_name, match_names
 from core.reading.tables import Table
 from core.wording import listed
@@ -56,7 +57,7 @@ def names_in(table: Table) -> set[str]:
 
 
 def join_sheet(study: ad.AnnData, table: Table, key: str | None) -> None:
-    """Add the sheet's columns to `study.obs`. A column of the same name is replaced."""
+    """Add the sheet's columns to `study.obs`. No label that is already there is lost."""
     reading = study.uns["reading"]
     samples = study.obs_names.tolist()
     sheet = _as_sheet(table, [*samples, *study.obs.get("title", pd.Series()).dropna().astype(str)])
@@ -71,11 +72,18 @@ def join_sheet(study: ad.AnnData, table: Table, key: str | None) -> None:
     for title, cells in sheet.columns.items():
         if title != key:
             agreed = _agreed(title, cells, written, rows, reading["notes"])
-            study.obs[title] = sheet_column(title, agreed, reading["notes"])
+            _add_column(study.obs, title, agreed, reading["notes"])
     used = {written[row] for row in rows[rows >= 0]}
     absent = [name for name, row in zip(samples, rows, strict=True) if row < 0]
     extra = [name for name in dict.fromkeys(written) if name and name not in used]
-    _note_matches(reading["notes"], sheet.name, samples, written, rows, absent, extra)
+    pairs = ((name, written[row]) for name, row in zip(samples, rows, strict=True) if row >= 0)
+    respelled = [f"{theirs} as {ours}" for ours, theirs in pairs if ours != theirs]
+    for names, sentence in (
+        (respelled, f"Names in {sheet.name} were matched despite their spelling"),
+        (absent, f"Samples that {sheet.name} does not list stay unlabelled"),
+        (extra, f"Rows of {sheet.name} that match no sample were left out"),
+    ):
+        reading["notes"] += [f"{sentence}: {listed(names, 3)}."] if names else []
     reading |= {
         "sheet": sheet.name,
         "sheet_key": key,
@@ -112,6 +120,18 @@ def count_named(table: Table, names: list[str]) -> int:
     texts = {cell for cell in cells if not cell.replace(".", "").isdigit()}
     wanted = {loose_name(name) for name in names}
     return len(set(names) & set(cells) | {cell for cell in texts if loose_name(cell) in wanted})
+
+
+def _add_column(obs: pd.DataFrame, title: str, cells: list[str], notes: list[str]) -> None:
+    added = sheet_column(title, cells, notes)
+    if title in obs:
+        pairs = list(zip(column_texts(obs[title]), column_texts(pd.Series(added)), strict=True))
+        if any(old and new and old != new for old, new in pairs):
+            earlier = unique_names([*obs.columns, f"{title} (earlier)"])[-1]
+            obs[earlier] = obs[title]
+            notes.append(f"The sheet changed labels in {title}; the former ones are in {earlier}.")
+        added = sheet_column(title, [new or old for old, new in pairs], None)
+    obs[title] = added
 
 
 def _gene_rows(genes: list[str], cells: list[str]) -> np.ndarray:
@@ -249,23 +269,3 @@ def _agreed(
             f"Listed more than once with different {title}, so left blank: {listed(clashes)}."
         )
     return [min(one) if len(one) == 1 else "" for one in values]
-
-
-def _note_matches(
-    notes: list[str],
-    sheet: str,
-    samples: list[str],
-    written: list[str],
-    rows: np.ndarray,
-    absent: list[str],
-    extra: list[str],
-) -> None:
-    pairs = ((name, written[row]) for name, row in zip(samples, rows, strict=True) if row >= 0)
-    if respelled := [f"{theirs} to {ours}" for ours, theirs in pairs if ours != theirs]:
-        notes.append(
-            f"Names in {sheet} were matched despite their spelling: {listed(respelled, 2)}."
-        )
-    if absent:
-        notes.append(f"Samples that {sheet} does not list stay unlabelled: {listed(absent)}.")
-    if extra:
-        notes.append(f"Rows of {sheet} that match no sample were left out: {listed(extra)}.")

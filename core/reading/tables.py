@@ -17,6 +17,7 @@ BLOCK_CELLS = 200_000
 class Table(ABC):
     name: str
     separator = ""
+    encoding: str | None = None
 
     @abstractmethod
     def rows(self) -> Iterator[Row]:

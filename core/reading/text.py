@@ -29,7 +29,6 @@ class TextTable(Table):
 
     def __init__(self, file: File, options: ReadOptions) -> None:
         self.name, self.file, self.options = file.name, file, options
-        self.encoding: str | None = None
 
     @cached_property
     def separator(self) -> str:  # type: ignore[override]

@@ -1,0 +1,1 @@
+"""The Data tab: files, the sample sheet, preparation, sample quality and batches."""

@@ -1,0 +1,111 @@
+"""Reading uploaded files, and the question or the reason when that does not succeed."""
+
+from typing import Any
+
+from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, set_props
+
+from core.errors import InputError
+from core.reading import AmbiguousInput, annotate_study
+from dashboard import page
+from dashboard.analysis import Analysis
+from dashboard.data.changes import annotation_change, read_again
+from dashboard.opening import read_kept
+from dashboard.services import Services
+from dashboard.view import View
+from dashboard.widgets import button, message, upload_zone
+
+FORMATS = (
+    "CSV or TSV, Excel, GEO, GCT, read counts, proteomics tables, 10x, .h5ad, Parquet and more, "
+    "zipped or not. Add the sample sheet and gene table in the same drop."
+)
+# Where the outcome of each kind of request is shown.
+PLACES = ("open", "reread", "annotate")
+
+# `action` is one of PLACES; `batch` holds the files, unless they are the study's own.
+Request = dict[str, Any]
+
+
+def layout(analysis: Analysis, view: View) -> Any:
+    invitation = [html.Strong("Drop your expression matrix here, as it is."), html.Span(FORMATS)]
+    return [upload_zone("data-upload", invitation, folders=True), outcome("open")]
+
+
+def outcome(place: str) -> html.Div:
+    busy = html.Div([html.Progress(), "Reading…"], className="job-progress data-busy")
+    shown = html.Div(id=f"data-{place}-outcome", role="alert")
+    return html.Div([busy, shown], id=f"data-{place}-status", className="data-status")
+
+
+def working(place: str) -> list[tuple[Any, str, str]]:
+    """For a callback's `running`: shows the progress bar of `outcome(place)`."""
+    return [(Output(f"data-{place}-status", "className"), "data-status busy", "data-status")]
+
+
+def register(app: Dash, services: Services) -> None:
+    for place, zone in {"open": "data-upload", "annotate": "data-annotate"}.items():
+        _read_arrivals(app, services, place, zone)
+    for place in PLACES:
+        _take_answers(app, services, place)
+
+
+def attempt(services: Services, scope: dict[str, Any], request: Request) -> bool:
+    """Carry out a request. If it fails, say why in its place and leave the open study alone."""
+    shown = None
+    try:
+        _carry_out(services, scope, request)
+    except AmbiguousInput as question:
+        shown = _question(question, request)
+    except InputError as error:
+        shown = message([html.Strong("Nothing was changed. "), str(error)], "error")
+    set_props(f"data-{request['action']}-outcome", {"children": shown})
+    return shown is None
+
+
+def _carry_out(services: Services, scope: dict[str, Any], request: Request) -> None:
+    options = request["options"]
+    if request["action"] == "reread":
+        page.open_study(read_again(services.store, scope["study"], options), "data")
+        return
+    folder = services.uploads.folder(request["batch"])
+    if request["action"] == "open":
+        page.open_study(services.store.add(*read_kept(folder, **options), source=folder), "data")
+    else:
+        before = services.store.load(scope["study"]).study
+        after = annotate_study(before, folder, **options)
+        page.edit_study(services, scope, annotation_change(before, after))
+        page.toast("Added to this study.")
+    services.uploads.discard(request["batch"])
+
+
+def _question(question: AmbiguousInput, request: Request) -> html.Div:
+    place = request["action"]
+    answers = [request | {"options": request["options"] | c.options} for c in question.choices]
+    buttons = [button(c.label, {f"data-{place}-answer": i}) for i, c in enumerate(question.choices)]
+    parts = [
+        html.P(question.question),
+        html.Div(buttons, className="row"),
+        dcc.Store({f"data-{place}-answers": 0}, data=answers),
+    ]
+    return message(html.Div(parts, className="stack"), "warning")
+
+
+def _read_arrivals(app: Dash, services: Services, place: str, zone: str) -> None:
+    @app.callback(
+        Input(zone, "data"), page.scope_state(), running=working(place), prevent_initial_call=True
+    )
+    def read(batch: str | None, scope: dict[str, Any]) -> None:
+        if batch:
+            attempt(services, scope, {"action": place, "batch": batch, "options": {}})
+
+
+def _take_answers(app: Dash, services: Services, place: str) -> None:
+    @app.callback(
+        Input({f"data-{place}-answer": ALL}, "n_clicks"),
+        State({f"data-{place}-answers": ALL}, "data"),
+        page.scope_state(),
+        running=working(place),
+        prevent_initial_call=True,
+    )
+    def answer(clicks: list[int | None], answers: list[list[Request]], scope: Any) -> None:
+        if any(clicks):
+            attempt(services, scope, answers[0][ctx.triggered_id[f"data-{place}-answer"]])
