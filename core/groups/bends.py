@@ -1,0 +1,79 @@
+"""Is a gap only a bend?
+
+Seen along a straight line, a curved gradient piles up wherever it turns away, which leaves a false
+gap between the piles. Counting samples in balls, not slabs, is blind to the turning.
+"""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from core.groups.gap import excess, gap_p_value, window
+
+# A neighbourhood with this share of its variance in two directions lies on a curve or a sheet.
+THIN = 0.8
+# How tightly the other directions must fix a sample's place, on thin data and on any data.
+BENT_IF_THIN = 0.1
+BENT = 0.3
+SHUFFLES = 4
+MOST_NEIGHBOURHOODS = 100
+
+
+def bend_p_value(signal: np.ndarray, members: np.ndarray) -> float:
+    """The gap's p-value in balls, or 0 where the samples do not bend."""
+    if signal.shape[1] < 2:
+        return 0.0
+    distances = cdist(signal, signal)
+    thin = local_shares(signal, distances)[:2].sum() > THIN
+    if _bending(signal, members) < (BENT_IF_THIN if thin else BENT):
+        return 0.0
+    return gap_p_value(_crossing_score(signal, distances, members))
+
+
+def local_shares(signal: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    """The typical share of a neighbourhood's variance in its first, second, ... direction."""
+    n = len(signal)
+    centres = np.argsort(distances.sum(axis=1))[:: -(-n // MOST_NEIGHBOURHOODS)]
+    near = signal[np.argsort(distances[centres], axis=1)[:, : max(8, n // 6)]]
+    variances = np.linalg.svd(near - near.mean(axis=1, keepdims=True), compute_uv=False) ** 2
+    return np.median(variances / np.maximum(variances.sum(axis=1, keepdims=True), 1e-300), axis=0)
+
+
+def _bending(signal: np.ndarray, members: np.ndarray) -> float:
+    """How much farther neighbours get when places along the direction are shuffled in each side.
+
+    In a cloud, a sample's place along the direction has nothing to do with where it lies across
+    it, and shuffling changes nothing. On a curve or a fold, shuffling tears neighbours apart.
+    """
+    along = signal @ np.linalg.lstsq(signal, members - members.mean(), rcond=1e-2)[0]
+    across = signal - np.outer(along, along @ signal / max(along @ along, 1e-300))
+    rng, growth = np.random.default_rng(0), []
+    for side in (members, ~members):
+        order = np.flatnonzero(side)[np.argsort(along[side])]
+        places = along[order] * across[order].std(axis=0).max() / max(along[order].std(), 1e-12)
+        apart = cdist(across[order], across[order], "sqeuclidean")
+        shuffled = [_log_spacing(apart, rng.permutation(places)) for _ in range(SHUFFLES)]
+        growth.append(np.mean(shuffled, axis=0) - _log_spacing(apart, places))
+    return float(np.concatenate(growth).mean())
+
+
+def _log_spacing(apart: np.ndarray, places: np.ndarray) -> np.ndarray:
+    nearest = np.partition(apart + (places[:, None] - places) ** 2, 2, axis=1)[:, :3]
+    return np.log(nearest.sum(axis=1) + 1e-300) / 2
+
+
+def _crossing_score(signal: np.ndarray, distances: np.ndarray, members: np.ndarray) -> float:
+    """How far the fullest ball between the sides falls short of a full ball in either side."""
+    small = members if members.mean() <= 0.5 else ~members
+    size, between = int(small.sum()), distances[small][:, ~small]
+    spans = np.sort(distances[small][:, small], axis=1)[:, int(0.85 * (size - 1))]
+    radius = max(np.quantile(spans, 0.25), 0.55 * between.min(), 1e-300)
+    closest = np.argpartition(between, size, axis=None)[:size]
+    ours, theirs = np.unravel_index(closest, between.shape)
+    crossings = window(cdist((signal[small][ours] + signal[~small][theirs]) / 2, signal) / radius)
+    crossing = crossings[crossings.sum(axis=1).argmax()]
+    scores = []
+    for side in (small, ~small):
+        balls = window(distances[side] / radius)
+        full = balls[np.argsort(balls.sum(axis=1))[int(0.75 * len(balls))]]
+        scores.append(float(excess(full, crossing)))
+    return min(scores)

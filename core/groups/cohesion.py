@@ -1,0 +1,99 @@
+"""How well a group holds together across methods, κ and resampled genes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.embeddings import METHODS
+from core.geometry import Geometry
+from core.groups.counting import checked_members, count_samples, units_of
+from core.groups.pictures import pictures, settings
+from core.groups.results import FEWEST, Evidence
+from core.labels import Labels
+from core.wording import listed
+
+NEIGHBOURS = 5
+GENE_DRAWS = 10
+MOST_GENES = 2000
+GENE_AXES = 10
+HOLDS = 0.7
+TITLE = "Holds together?"
+DEFINITION = (
+    "The share of each member's five nearest neighbours that are members too, scaled so that "
+    "chance gives 0 and a group that keeps to itself gives 1. It holds at 0.7 or more. The end of "
+    "a gradient holds together as well, so this is no evidence of a gap."
+)
+
+
+@dataclass(frozen=True)
+class Cohesion:
+    """`pictures` has method, kappa and cohesion. `genes` has a cohesion per half of the genes."""
+
+    pictures: pd.DataFrame
+    genes: np.ndarray
+    evidence: Evidence
+    notes: tuple[str, ...] = ()
+
+
+def group_cohesion(geometry: Geometry, members: Any, subjects: Labels = None) -> Cohesion | None:
+    """None if either side is too small to judge."""
+    return [result for _, result in cohesion_steps(geometry, members, subjects)][-1]
+
+
+def cohesion_steps(
+    geometry: Geometry, members: Any, subjects: Labels = None
+) -> Iterator[tuple[float, Cohesion | None]]:
+    """The share of the work done after each small piece. The last step carries the result."""
+    members = checked_members(members, geometry.n)
+    if members.all() or not members.any():
+        yield 1.0, None
+        return
+    counted = count_samples(geometry, members, units_of(geometry, subjects))
+    if min(counted.sizes) < FEWEST:
+        yield 1.0, None
+        return
+    part, members = counted.geometry, counted.members
+    steps, rows, genes = len(settings(part.n)) + GENE_DRAWS + 1, [], []
+    for picture in pictures(part, dims=3):
+        rows.append((picture.method, picture.kappa, _keeping(picture.coords, members)))
+        yield len(rows) / steps, None
+    for coords in _from_gene_halves(part):
+        genes.append(_keeping(coords, members))
+        yield (len(rows) + len(genes)) / steps, None
+    table = pd.DataFrame(rows, columns=["method", "kappa", "cohesion"])
+    evidence = Evidence(TITLE, _sentence(table, np.array(genes)), DEFINITION)
+    yield 1.0, Cohesion(table, np.array(genes), evidence, counted.notes)
+
+
+def _keeping(coords: np.ndarray, members: np.ndarray) -> float:
+    size = int(members.sum())
+    neighbours, _ = Geometry(coords).neighbours(min(NEIGHBOURS, size - 1))
+    chance = (size - 1) / (len(members) - 1)
+    return float((members[neighbours[members]].mean() - chance) / (1 - chance))
+
+
+def _from_gene_halves(geometry: Geometry) -> Iterator[np.ndarray]:
+    """Leading principal coordinates, each time from a random half of the genes."""
+    X, rng = geometry.X, np.random.default_rng(0)
+    count = min((geometry.n_genes + 1) // 2, MOST_GENES)
+    for _ in range(GENE_DRAWS):
+        genes = np.sort(rng.choice(geometry.n_genes, count, replace=False))
+        half = Geometry(X[:, genes], geometry.metric)
+        axes, values = half.principal(int(np.clip(geometry.n // 10, 2, GENE_AXES)))
+        yield axes * np.sqrt(values)
+
+
+def _sentence(table: pd.DataFrame, genes: np.ndarray) -> str:
+    holds = table["cohesion"] >= HOLDS
+    sentence = (
+        f"It stays together in {holds.sum()} of {len(table)} pictures (four methods, several κ), "
+        f"and with {(genes >= HOLDS).sum()} of {len(genes)} random halves of the genes."
+    )
+    ever = holds.groupby(table["method"], sort=False).any()
+    if holds.any() and not ever.all():
+        failing = listed(METHODS[name].short_title for name in ever.index[~ever])
+        sentence += f" It mixes with the rest in {failing}."
+    return sentence

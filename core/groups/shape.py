@@ -1,0 +1,80 @@
+"""The part of a verdict that reads the expression values alone."""
+
+import numpy as np
+
+from core.geometry import Geometry
+from core.groups import gap, sentences
+from core.groups.counting import Counted
+from core.groups.gradient import ends_gradient
+from core.groups.results import FEWEST, Evidence, Kind, Verdict
+from core.groups.separation import separation
+from core.groups.spectrum import spectrum_of
+
+OUTLIER_NEIGHBOURS = 3
+OUTLYING = 3.5
+
+
+def judge_shape(whole: Geometry, counted: Counted, tries: int = 1) -> Verdict:
+    """`tries` is the number of groups that a search put to the test, this one among them."""
+    geometry, members = counted.geometry, counted.members
+    if min(counted.sizes) < FEWEST:
+        headline = sentences.too_few(*counted.sizes, by_subject=counted.merged)
+        return Verdict("too_few", "shape", headline, _outlier_evidence(counted))
+    found = separation(geometry, members)
+    p_value = min(1.0, found.p_value * tries)
+    evidence = sentences.separation_evidence(found, members)
+    kind: Kind = "not_separated"
+    if found.distinct_among(tries):
+        kind = "distinct"
+    elif found.distinct:
+        evidence = (sentences.search_evidence(tries), *evidence)
+    elif ends_gradient(geometry, members):
+        kind, evidence = "gradient", (*evidence, sentences.GRADIENT)
+    headline = sentences.shape_headline(kind, found, members)
+    projection = _projection(whole, counted, tested=kind != "not_separated" or found.distinct)
+    return Verdict(kind, "shape", headline, evidence, p_value, projection=projection)
+
+
+def _projection(whole: Geometry, counted: Counted, tested: bool) -> np.ndarray | None:
+    """Every sample's place: in the mean of the tested views, or in the held-out ones alone.
+
+    A fitted view parts even a random selection a little, so it is shown only where it was earned.
+    """
+    spectrum, members = spectrum_of(counted.geometry), counted.members
+    if not len(spectrum.values):
+        return None
+    weights = gap.view_weights(spectrum, members)
+    shown = slice(0 if tested else gap.FITTED_VIEWS, None)
+    tested_places = gap.views(spectrum, members, weights)[shown].mean(axis=0)
+    places = np.zeros(whole.n)
+    if whole.n > len(members):
+        along = weights[shown].mean(axis=0) * (members @ spectrum.axes) / spectrum.values
+        places = _extended(whole, counted, spectrum.axes @ along)
+    places[counted.positions] = tested_places
+    rest, group = gap.medians(tested_places, members)
+    # Medians that nearly meet, or are the wrong way round, set no usable scale.
+    return (places - rest) / max(group - rest, tested_places.std(), 1e-12)
+
+
+def _extended(whole: Geometry, counted: Counted, weights: np.ndarray) -> np.ndarray:
+    """Places for samples that were not tested, from weights on those that were."""
+    spread = np.zeros((whole.n, 1))
+    spread[counted.positions, 0] = weights
+    places = whole.gram_times(spread)[:, 0]
+    return places - places[counted.positions].mean()
+
+
+def _outlier_evidence(counted: Counted) -> tuple[Evidence, ...]:
+    """How far the few lie from the many, against how far the many lie from one another."""
+    of_members = counted.sizes[0] <= counted.sizes[1]
+    few = counted.members if of_members else ~counted.members
+    if max(counted.sizes) < FEWEST:
+        return ()
+    nearest = np.sort(counted.geometry.distances[:, ~few], axis=1)
+    ours = nearest[few, :OUTLIER_NEIGHBOURS].mean(axis=1)
+    usual = nearest[~few, 1 : OUTLIER_NEIGHBOURS + 1].mean(axis=1)
+    if not (typical := np.median(usual)) > 0:
+        return ()
+    spread = 1.4826 * np.median(np.abs(usual - typical))
+    far = ours > max(typical + OUTLYING * spread, np.quantile(usual, 0.95))
+    return (sentences.outlier_evidence(far, float(np.median(ours) / typical), of_members),)

@@ -1,0 +1,130 @@
+"""Candidate subclusters: groups that recur across methods and κ, judged as one search."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from core.geometry import Geometry
+from core.groups.candidates import branches, recurring, with_the_others
+from core.groups.counting import representatives, units_of
+from core.groups.pictures import pictures, settings
+from core.groups.results import FEWEST, Verdict
+from core.groups.separation import overlap
+from core.groups.verdict import assess_group, checked_sheet, subjects_in
+from core.labels import Labels, encode_labels
+from core.quality import SampleQuality, assess_quality
+
+AXES = 6
+MOST_CLASSES = 8
+SMALLEST_CLASS = 3 * FEWEST
+MOST_SUGGESTIONS = 10
+SAME_GROUP = 0.8
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """`members` is a mask over all samples, and `recurrence` the share of pictures showing it.
+
+    If the group was found `within` a class, its verdict compares it with the rest of that class.
+    """
+
+    members: np.ndarray
+    within: str | None
+    recurrence: float
+    verdict: Verdict
+
+
+def suggest_groups(
+    geometry: Geometry,
+    labels: Labels = None,
+    annotations: pd.DataFrame | None = None,
+    *,
+    subjects: Labels = None,
+    roles: Mapping[str, str] | None = None,
+    quality: SampleQuality | None = None,
+) -> tuple[Suggestion, ...]:
+    """Groups in the whole study and inside each class of `labels`, the distinct ones first."""
+    steps = suggestion_steps(
+        geometry, labels, annotations, subjects=subjects, roles=roles, quality=quality
+    )
+    return [found for _, found in steps][-1]
+
+
+def suggestion_steps(
+    geometry: Geometry,
+    labels: Labels = None,
+    annotations: pd.DataFrame | None = None,
+    *,
+    subjects: Labels = None,
+    roles: Mapping[str, str] | None = None,
+    quality: SampleQuality | None = None,
+) -> Iterator[tuple[float, tuple[Suggestion, ...]]]:
+    """The share of the work done after each small piece, and the suggestions judged so far."""
+    sheet = checked_sheet(annotations, geometry.n)
+    units = units_of(geometry, subjects_in(sheet, subjects)[0])
+    quality = quality or assess_quality(geometry)
+    scopes, candidates = _scopes(geometry, labels), []
+    for done, (name, rows) in enumerate(scopes):
+        scope = geometry if name is None else geometry.subset(rows)
+        for share, found in _search(scope, units[rows]):
+            candidates += [(name, rows, scope, *candidate) for candidate in found]
+            yield 0.7 * (done + share) / len(scopes), ()
+    judged: list[Suggestion] = []
+    for name, rows, scope, members, recurrence in candidates:
+        verdict = assess_group(
+            scope,
+            members,
+            sheet.iloc[rows],
+            subjects=units[rows],
+            roles=roles,
+            quality=_quality_of(quality, rows),
+            tries=len(candidates),
+        )
+        mask = np.isin(np.arange(geometry.n), rows[members])
+        judged.append(Suggestion(mask, name, recurrence, verdict))
+        yield 0.7 + 0.3 * len(judged) / len(candidates), _best(judged)
+    yield 1.0, _best(judged)
+
+
+def _scopes(geometry: Geometry, labels: Labels) -> list[tuple[str | None, np.ndarray]]:
+    classes = encode_labels(labels, geometry.n)
+    largest = np.argsort(-classes.sizes, kind="stable")[:MOST_CLASSES]
+    return [(None, np.arange(geometry.n))] + [
+        (classes.names[code], np.flatnonzero(classes.codes == code))
+        for code in largest
+        if SMALLEST_CLASS <= classes.sizes[code] < geometry.n
+    ]
+
+
+def _search(
+    geometry: Geometry, units: np.ndarray
+) -> Iterator[tuple[float, list[tuple[np.ndarray, float]]]]:
+    """Progress through the pictures, then the recurring groups with their recurrence."""
+    kept = representatives(geometry, units)
+    if len(kept) < 2 * FEWEST:
+        return
+    part = geometry if len(kept) == geometry.n else geometry.subset(kept)
+    trees = []
+    for picture in pictures(part, min(AXES, len(kept) // FEWEST)):
+        trees.append(branches(picture.coords))
+        yield len(trees) / len(settings(part.n)), []
+    found = recurring(trees)
+    yield 1.0, [(with_the_others(geometry, kept, group), share) for group, share in found]
+
+
+def _quality_of(quality: SampleQuality, rows: np.ndarray) -> SampleQuality:
+    return replace(
+        quality, failed=quality.failed[rows], reasons=tuple(quality.reasons[i] for i in rows)
+    )
+
+
+def _best(judged: list[Suggestion]) -> tuple[Suggestion, ...]:
+    """The most convincing first, and each set of samples once."""
+    kept: list[Suggestion] = []
+    for found in sorted(judged, key=lambda s: (round(s.verdict.p_value, 3), -s.recurrence)):
+        repeated = any(overlap(found.members, other.members) >= SAME_GROUP for other in kept)
+        if not repeated and found.verdict.projection is not None:
+            kept.append(found)
+    return tuple(kept[:MOST_SUGGESTIONS])

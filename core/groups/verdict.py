@@ -1,0 +1,121 @@
+"""The verdict on a group: its shape, then whatever else could account for it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.columns import guess_subject
+from core.errors import InputError
+from core.geometry import Geometry
+from core.groups import explanations, sentences
+from core.groups.counting import Counted, checked_members, count_samples, units_of
+from core.groups.known_class import recognition
+from core.groups.results import Verdict
+from core.groups.shape import judge_shape
+from core.groups.sheet import match_columns
+from core.labels import Labels
+from core.quality import SampleQuality, assess_quality
+
+
+def assess_group(
+    geometry: Geometry,
+    members: Any,
+    annotations: pd.DataFrame | None = None,
+    *,
+    subjects: Labels = None,
+    roles: Mapping[str, str] | None = None,
+    from_sheet: bool | str = False,
+    quality: SampleQuality | None = None,
+    tries: int = 1,
+) -> Verdict:
+    """Judge the samples in the mask `members`, however they were picked.
+
+    `geometry` must be built on genes chosen without labels. `annotations` has a row per sample,
+    and `roles` overrules the guess of which columns are "technical" or "biological". Without
+    `subjects`, a column such as `patient` serves. Set `from_sheet` for a class that nobody picked
+    from the data; naming its column also leaves out the samples that have no label there.
+    `tries` is the number of groups tested, if this one came from a search.
+    """
+    members, sheet = checked_members(members, geometry.n), checked_sheet(annotations, geometry.n)
+    if not members.any() or members.all():
+        headline = sentences.EVERYTHING if members.any() else sentences.NOTHING
+        return Verdict("empty", "shape", headline)
+    own = from_sheet if isinstance(from_sheet, str) else None
+    eligible, label_notes = _labelled(sheet, own, members)
+    subjects, subject_notes = subjects_in(sheet, subjects)
+    counted = count_samples(geometry, members, units_of(geometry, subjects), eligible)
+    shape = judge_shape(geometry, counted, tries)
+    verdict = replace(shape, notes=(*label_notes, *subject_notes, *counted.notes))
+    if from_sheet and shape.kind != "too_few":
+        verdict = _with_recognition(verdict, counted)
+    if len(sheet.columns):
+        verdict = _with_columns(verdict, sheet, members, counted, roles or {}, from_sheet)
+    return _with_quality(verdict, quality or assess_quality(geometry), members)
+
+
+def checked_sheet(annotations: pd.DataFrame | None, n: int) -> pd.DataFrame:
+    if annotations is None or not len((sheet := pd.DataFrame(annotations)).columns):
+        return pd.DataFrame(index=range(n))
+    if len(sheet) != n:
+        raise InputError(f"The sample sheet has {len(sheet):,} rows for {n:,} samples.")
+    return sheet.rename(columns=str).loc[:, lambda named: ~named.columns.duplicated()]
+
+
+def subjects_in(sheet: pd.DataFrame, subjects: Labels) -> tuple[Labels, tuple[str, ...]]:
+    if subjects is None and (column := guess_subject(sheet)) is not None:
+        return sheet[column], (f"“{column}” was taken to name each sample's subject.",)
+    return subjects, ()
+
+
+def _labelled(
+    sheet: pd.DataFrame, own: str | None, members: np.ndarray
+) -> tuple[np.ndarray, tuple[str, ...]]:
+    """An unlabelled sample may belong to the class, so it cannot stand for the rest."""
+    if own in sheet:
+        known = sheet[own].notna().to_numpy() | members
+        if not known.all() and (known & ~members).any():
+            return known, (f"Samples with no “{own}” are left out ({(~known).sum():,} here).",)
+    return np.ones(len(members), bool), ()
+
+
+def _with_recognition(shape: Verdict, counted: Counted) -> Verdict:
+    area, p_value = recognition(counted.geometry, counted.members, counted.units)
+    evidence, headline = explanations.class_findings(area, p_value, shape)
+    return replace(
+        shape,
+        lead="class",
+        headline=headline,
+        evidence=(evidence, *shape.evidence),
+        auc=area,
+        auc_p_value=p_value,
+    )
+
+
+def _with_columns(
+    verdict: Verdict,
+    sheet: pd.DataFrame,
+    members: np.ndarray,
+    counted: Counted,
+    roles: Mapping[str, str],
+    from_sheet: bool | str,
+) -> Verdict:
+    matches = match_columns(sheet, members, counted.independent, roles)
+    own = from_sheet if isinstance(from_sheet, str) else None
+    evidence = explanations.column_evidence(matches, own)
+    verdict = replace(verdict, columns=matches)
+    if (led := explanations.column_headline(matches, verdict, bool(from_sheet))) is None:
+        return replace(verdict, evidence=(*verdict.evidence, *evidence))
+    return replace(verdict, lead=led[0], headline=led[1], evidence=(*evidence, *verdict.evidence))
+
+
+def _with_quality(verdict: Verdict, quality: SampleQuality, members: np.ndarray) -> Verdict:
+    evidence, flags, headline = explanations.quality_findings(quality, members)
+    verdict = replace(verdict, quality_flags=flags)
+    if headline is None:
+        return replace(verdict, evidence=(*verdict.evidence, evidence))
+    return replace(
+        verdict, lead="quality", headline=headline, evidence=(evidence, *verdict.evidence)
+    )
