@@ -26,13 +26,6 @@ class Evidence:
     def moments(self) -> Moments:
         return class_moments(self.genes.values, self.classes.codes)
 
-    @cached_property
-    def class_means(self) -> np.ndarray:
-        """Classes x genes, in the units of the matrix as given."""
-        genes = self.genes
-        origin = 0 if sparse.issparse(genes.values) else genes.means
-        return np.where(genes.constant, genes.means, self.moments.means * genes.deviations + origin)
-
     def within_roughness(self, k: int, gamma: float) -> np.ndarray:
         """fᵀL(W_w)f. The squared differences of all pairs in a class sum to n_c² v_c."""
         return gamma * (self.moments.sizes**2 @ self.moments.variances) + self._edges(k)[0]

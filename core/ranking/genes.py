@@ -31,7 +31,7 @@ class StandardGenes:
         X = as_matrix(X)
         self.n, self.n_genes = X.shape
         standardise = _standardise_sparse if sparse.issparse(X) else _standardise_dense
-        self.values, self.means, self.deviations, self.missing = standardise(X)
+        self.values, self.deviations, self.missing = standardise(X)
         self.constant = self.deviations == 0
         self.memo = Memo()
 
@@ -124,22 +124,22 @@ def as_matrix(X: Any) -> Any:
     return X if X.shape[0] * X.shape[1] > LARGE_CELLS else X.toarray()
 
 
-def _standardise_dense(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
+def _standardise_dense(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
     dtype = np.dtype(np.float32 if X.size > LARGE_CELLS else np.float64)
     require_memory(X.size * dtype.itemsize, "Ranking the genes")
     values = np.empty(X.shape, dtype)
-    means, deviations = np.empty((2, X.shape[1]))
+    deviations = np.empty(X.shape[1])
     missing = 0
     width = max(_BLOCK_CELLS // 4 // len(X), 64)
     for start in range(0, X.shape[1], width):
         genes = slice(start, start + width)
         block = X[:, genes].astype(np.float64)
-        means[genes], gaps = _centre(block)
+        means, gaps = _centre(block)
         spread = np.sqrt(np.einsum("ij,ij->j", block, block) / len(X))
-        deviations[genes] = np.where(spread > _FLAT * np.abs(means[genes]), spread, 0)
+        deviations[genes] = np.where(spread > _FLAT * np.abs(means), spread, 0)
         np.multiply(block, _reciprocal(deviations[genes]), out=values[:, genes])
         missing += gaps
-    return values, means, deviations, missing
+    return values, deviations, missing
 
 
 def _centre(block: np.ndarray) -> tuple[np.ndarray, int]:
@@ -155,7 +155,7 @@ def _centre(block: np.ndarray) -> tuple[np.ndarray, int]:
     return means, int(gaps.sum())
 
 
-def _standardise_sparse(X: Any) -> tuple[sparse.csr_array, np.ndarray, np.ndarray, int]:
+def _standardise_sparse(X: Any) -> tuple[sparse.csr_array, np.ndarray, int]:
     require_memory(X.nnz * 16, "Ranking the genes")
     values = sparse.csr_array(X, dtype=np.float32, copy=True)
     values.sum_duplicates()
@@ -167,7 +167,7 @@ def _standardise_sparse(X: Any) -> tuple[sparse.csr_array, np.ndarray, np.ndarra
     overall = class_moments(values, np.zeros(X.shape[0], dtype=np.intp))
     deviations = np.sqrt(overall.variances[0])
     values.data *= _reciprocal(deviations).astype(np.float32)[values.indices]
-    return values, overall.means[0], deviations, len(gaps)
+    return values, deviations, len(gaps)
 
 
 def _reciprocal(deviations: np.ndarray) -> np.ndarray:

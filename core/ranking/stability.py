@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from core.errors import InputError
+from core.labels import Classes
 from core.ranking.draws import keep_labels, units_per_class
 from core.ranking.evidence import Evidence
 from core.ranking.methods import find_ranking, gene_order
@@ -33,8 +34,8 @@ def stability_steps(
         raise InputError("This ranking reads no labels, so resampling them changes nothing.")
     units = genes.units(subjects)
     by_class = units_per_class(classes, units)
-    if max(map(len, by_class)) < 3:
-        raise InputError("Resampling needs at least three labelled samples in some class.")
+    if reason := too_few_to_resample(classes, units):
+        raise InputError(reason)
     rng = np.random.default_rng(seed)
     on_top = np.zeros(genes.n_genes)
     for draw in range(1, draws + 1):
@@ -43,3 +44,9 @@ def stability_steps(
         resampled = Evidence(genes, keep_labels(classes, np.flatnonzero(np.any(kept, axis=0))))
         on_top[gene_order(resampled, method, settings)[:top]] += 1
         yield on_top / draw
+
+
+def too_few_to_resample(classes: Classes, units: np.ndarray) -> str | None:
+    if max(map(len, units_per_class(classes, units)), default=0) >= 3:
+        return None
+    return "Resampling the labels needs three labelled samples or subjects in some class."

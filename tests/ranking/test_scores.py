@@ -100,5 +100,3 @@ def test_large_matrix_path_agrees_with_the_small(monkeypatch, method, form, per_
     assert sparse.issparse(StandardGenes(form(X)).values) == (form is not np.asarray)
     found = rank_genes(form(X), method, labels)
     np.testing.assert_allclose(found["score"], expected["score"], rtol=2e-3, atol=1e-4)
-    means = Evidence(StandardGenes(form(X)), labels).class_means
-    np.testing.assert_allclose(means[1], X[labels == "class 1"].mean(axis=0), atol=1e-5)

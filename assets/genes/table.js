@@ -1,0 +1,131 @@
+// Feeds the table of genes from dashboard/genes/table.py, and repaints it while sliders move.
+(() => {
+  const { actions, byId, element, set } = eigenscope;
+  const QUIET_MS = 300;
+  const POLL_MS = 500;
+  // A longer pasted list would not fit in the address bar.
+  const LONGEST_KEPT_LIST = 3000;
+  let grid = null;
+  let question = null;
+  let narrowing = { search: "", pasted: "" };
+  let settled = false;
+  let timer = null;
+  let picked = null;
+  // The question that the rows on the screen answer, and their columns.
+  const shown = { question: null, columns: "", announced: "" };
+  const loading = new Set();
+
+  function showAnswer({ error, busy, count, total, columns, lead, notes = [] }) {
+    const nothing = count === 0 ? "No gene matches. Change the search, or choose Show all." : "";
+    byId("genes-message").textContent = error ?? busy ?? nothing;
+    byId("genes-lead").textContent = lead ?? "";
+    byId("genes-notes").replaceChildren(...notes.map((note) => element("li", "", note)));
+    const number = (value) => value.toLocaleString("en");
+    const part = count < total ? `${number(count)} of ` : "";
+    byId("genes-count").textContent = total ? `${part}${number(total)} genes` : "";
+    byId("genes-footer").dataset.narrowed = Boolean(part);
+    if (columns && JSON.stringify(columns) !== shown.columns) {
+      shown.columns = JSON.stringify(columns);
+      set("genes-grid", { columnDefs: columns });
+    }
+  }
+
+  async function loadBlock({ startRow, sortModel, filterModel, successCallback }) {
+    const asked = question;
+    const query = { ...narrowing, sort: sortModel, filters: filterModel };
+    const answer = await eigenscope.post("genes/rows", { ...asked, query, settled, start: startRow });
+    // The grid ignores a block that it has since asked for again.
+    successCallback(answer.rows ?? [], answer.count ?? 0);
+    if (answer.rows && grid.getDisplayedRowCount() !== answer.count) grid.setRowCount(answer.count, true);
+    showAnswer(answer);
+    Object.assign(shown, { question: asked, query, busy: Boolean(answer.busy) });
+    document.dispatchEvent(new Event("eigenscope:ranked"));
+    if (asked !== question) return;
+    clearTimeout(timer);
+    timer = setTimeout(() => rest(answer), settled ? POLL_MS : QUIET_MS);
+  }
+
+  // Once the controls are at rest, the figures follow, and the slower columns are fetched.
+  function rest({ pending, busy }) {
+    settled = true;
+    const text = JSON.stringify(question);
+    if (!busy && text !== shown.announced) set("genes-settled", { data: question });
+    if (!busy) shown.announced = text;
+    set("genes-query", { data: shown.query });
+    if (pending || busy) refresh();
+  }
+
+  const refresh = eigenscope.newestOnly(async () => {
+    // A grid without rows has no block to refresh.
+    if (grid.getDisplayedRowCount()) grid.refreshInfiniteCache();
+    else grid.purgeInfiniteCache();
+    await new Promise((resolve) => setTimeout(resolve));
+    await Promise.all(loading);
+  });
+
+  function pick({ data }) {
+    if (!data) return;
+    picked = data.gene;
+    set("genes-gene", { data: picked });
+    grid.forEachNode((node) => node.data && node.setData(node.data));
+  }
+
+  async function connect() {
+    const api = await dash_ag_grid.getApiAsync("genes-grid");
+    picked = eigenscope.view.all()["genes-gene"];
+    api.addEventListener("cellClicked", pick);
+    api.addEventListener("cellKeyDown", (cell) => cell.event.key === "Enter" && pick(cell));
+    // The grid wants its own handling of rows done with before ours replaces it.
+    await new Promise((resolve) => setTimeout(resolve));
+    grid = api;
+    grid.updateGridOptions({
+      rowClassRules: {
+        "genes-top": ({ data }) => data?.top,
+        "genes-picked": ({ data }) => data && data.gene === picked,
+      },
+      datasource: {
+        getRows(request) {
+          const block = loadBlock(request).finally(() => loading.delete(block));
+          loading.add(block);
+        },
+      },
+    });
+  }
+
+  actions.showAllGenes = () => {
+    grid.setFilterModel(null);
+    set("genes-search", { value: "" });
+    set("genes-pasted", { value: "" });
+  };
+  actions.redrawLabels = () => set("genes-draw", { data: question.view["genes-draw"] + 1 });
+  actions.useTop = (button) => set("genes-top", { value: Number(button.dataset.top) });
+
+  document.addEventListener("click", ({ target }) => {
+    const list = byId("genes-paste");
+    if (list?.open && !list.contains(target)) list.open = false;
+  });
+
+  dash_clientside.genes = {
+    update(scope, ...rest) {
+      const [search, pasted, page] = rest.slice(-3);
+      const inputs = dash_clientside.callback_context.inputs_list.slice(1, -2);
+      const view = Object.fromEntries(inputs.map(({ id, value }) => [id, value]));
+      const first = question === null;
+      const next = { search: search ?? "", pasted: pasted ?? "" };
+      if (grid && JSON.stringify(next) !== JSON.stringify(narrowing) && grid.getDisplayedRowCount()) {
+        grid.ensureIndexVisible(0);
+      }
+      narrowing = next;
+      if (JSON.stringify({ scope, view, page }) !== JSON.stringify(question)) {
+        question = { scope, view, page };
+        settled = false;
+      }
+      clearTimeout(timer);
+      const kept = pasted && pasted.length <= LONGEST_KEPT_LIST ? pasted : null;
+      eigenscope.view.update({ ...view, "genes-search": search || null, "genes-pasted": kept });
+      if (first) connect();
+      else if (grid) refresh();
+      return question;
+    },
+  };
+})();

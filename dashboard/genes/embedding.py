@@ -1,0 +1,69 @@
+"""“Embed with these genes”: a gene panel for Explore and Compare, under the rule on labels."""
+
+from typing import Any
+
+import numpy as np
+from dash import Dash, Input, State
+
+from core.errors import InputError
+from core.folds import merge_units, stratified_split
+from core.ranking import RANKINGS, gene_order
+from core.ranking.draws import keep_labels
+from core.wording import counted
+from dashboard import page
+from dashboard.analysis import Analysis
+from dashboard.genes import ranked
+from dashboard.genes.choice import Choice
+from dashboard.genes.table import asked, pasted_genes
+from dashboard.services import Services
+from dashboard.storage.record import Panel, fingerprint
+
+# At most this share of the samples may choose the genes; the others show whether they work.
+CHOOSING_SHARE = 0.5
+
+
+def register(app: Dash, services: Services) -> None:
+    @app.callback(
+        Input("genes-embed", "n_clicks"),
+        State("genes-asked", "data"),
+        State("genes-pasted", "value"),
+        prevent_initial_call=True,
+    )
+    def embed(clicks: int | None, question: dict[str, Any] | None, pasted: str | None) -> None:
+        if not clicks or not question:
+            return
+        analysis, choice = asked(services, question)
+        own_list = (pasted or "").strip()
+        panel = pasted_panel(analysis, own_list) if own_list else ranked_panel(analysis, choice)
+        key = fingerprint(panel)[:12]
+        page.edit_study(services, question["scope"], lambda r: {"panels": r.panels | {key: panel}})
+        page.set_panel(key)
+        page.show_tab("explore")
+
+
+def pasted_panel(analysis: Analysis, pasted: str) -> Panel:
+    rows, _ = pasted_genes(analysis, pasted)
+    if len(rows) < 2:
+        raise InputError("Fewer than two of the pasted genes are in this study. Check the list.")
+    return _panel(analysis, counted(len(rows), "pasted gene"), rows, None)
+
+
+def ranked_panel(analysis: Analysis, choice: Choice) -> Panel:
+    """The table's top genes, unless most samples chose them: then half choose them afresh."""
+    rows = ranked.top_genes(ranked.ranking(analysis, choice), choice.top)
+    title = f"the top {counted(len(rows), 'gene')} by {RANKINGS[choice.method].title}"
+    if not ranked.reads_labels(analysis, choice):
+        return _panel(analysis, title, rows, None)
+    classes = ranked.revealed(analysis, choice)
+    units = np.asarray(merge_units(analysis.geometry.near_duplicates(), analysis.subjects))
+    if np.isin(units, units[classes.labelled]).mean() > CHOOSING_SHARE:
+        half, _ = stratified_split(classes.codes, units, CHOOSING_SHARE, np.random.default_rng(0))
+        classes = keep_labels(classes, half)
+        order = gene_order(ranked.evidence(analysis, classes), choice.method, choice.settings)
+        rows, title = order[: choice.top], f"{title}, chosen afresh on half of the labels"
+    return _panel(analysis, title, rows, np.isin(units, units[classes.labelled]))
+
+
+def _panel(analysis: Analysis, title: str, rows: np.ndarray, choosers: np.ndarray | None) -> Panel:
+    names = [] if choosers is None else analysis.names[choosers].tolist()
+    return Panel(title, analysis.prepared.genes[rows].tolist(), names)

@@ -1,0 +1,114 @@
+"""Labelling and unlabelling samples beside the table. Edits go to a copy of the label column."""
+
+import re
+from itertools import count
+from typing import Any
+
+import dash_ag_grid as dag
+import numpy as np
+import pandas as pd
+from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
+
+from core.errors import InputError
+from core.labels import encode_labels
+from dashboard import page
+from dashboard.columns import drawn_columns, sample_columns
+from dashboard.services import Services
+from dashboard.storage.record import Record
+from dashboard.widgets import button
+
+_EDITED = re.compile(r" \(edited( \d+)?\)$")
+
+
+def layout() -> html.Div:
+    text = {"filter": "agTextColumnFilter", "flex": 1, "minWidth": 70, "cellDataType": False}
+    selection = {"mode": "multiRow", "enableClickSelection": True, "selectAll": "filtered"}
+    samples = dag.AgGrid(
+        id="genes-samples",
+        columnDefs=[{"field": "sample"} | text, {"field": "label"} | text],
+        getRowId="params.data.row",
+        dashGridOptions={
+            "rowSelection": selection | {"enableSelectionWithoutKeys": True},
+            "selectionColumnDef": {"width": 34},
+            "rowHeight": 26,
+            "headerHeight": 26,
+            "suppressMovableColumns": True,
+        },
+        style={"height": "100%"},
+    )
+    named: dict[str, Any] = {"aria-label": "Class"}
+    entry = dcc.Input(
+        id="genes-class", list="genes-classes", placeholder="Class", autoComplete="off"
+    )
+    actions = [html.Label(entry, **named), button("Label", "genes-label")]
+    parts = [
+        html.P("Tick samples, then label or unlabel them. The ranking follows.", className="lead"),
+        html.Div(samples, id="genes-sample-list"),
+        html.Div([*actions, button("Unlabel", "genes-unlabel")], className="row"),
+        html.Datalist(id="genes-classes"),
+    ]
+    return html.Div(parts, id="genes-labelling")
+
+
+def register(app: Dash, services: Services) -> None:
+    @app.callback(
+        Output("genes-samples", "rowData"),
+        Output("genes-classes", "children"),
+        page.shared("genes"),
+        Input("genes-side", "value"),
+    )
+    def list_samples(scope: dict[str, Any], side: str) -> Any:
+        if side != "labels":
+            return no_update
+        analysis = services.analysis(scope)
+        classes = analysis.classes
+        labels = np.array([*classes.names, ""])[classes.codes].tolist()
+        cells = zip(analysis.samples.tolist(), analysis.names, labels, strict=True)
+        rows = [{"row": str(row), "sample": name, "label": label} for row, name, label in cells]
+        return rows, [html.Option(value=name) for name in classes.names]
+
+    @app.callback(
+        Output("genes-samples", "selectedRows"),
+        Input("genes-label", "n_clicks"),
+        Input("genes-unlabel", "n_clicks"),
+        State("genes-samples", "selectedRows"),
+        State("genes-class", "value"),
+        page.scope_state(),
+        prevent_initial_call=True,
+    )
+    def edit(*values: Any) -> Any:
+        *clicks, ticked, typed, scope = values
+        if not any(clicks):
+            return no_update
+        label = (typed or "").strip() if ctx.triggered_id == "genes-label" else None
+        if not ticked or label == "":
+            raise InputError("Type or choose a class first." if ticked else "Tick samples first.")
+        rows, source = [int(row["row"]) for row in ticked], scope["label"]
+        target = edited_column(services.store.load(scope["study"]), source)
+        page.edit_study(services, scope, lambda r: relabel(r, source, target, rows, label))
+        if target != source:
+            page.set_label(target)
+            page.toast(f"Your edits are kept in the column “{target}”. The original is unchanged.")
+        return []
+
+
+def edited_column(record: Record, source: str | None) -> str:
+    """`source` if it is already a copy; else a new name, so that no earlier edit is overwritten."""
+    if source and _EDITED.search(source):
+        return source
+    names = (f"{source or 'Labels'} (edited{f' {n}' if n > 1 else ''})" for n in count(1))
+    return next(name for name in names if name not in record.study.obs)
+
+
+def relabel(
+    record: Record, source: str | None, target: str, rows: list[int], label: str | None
+) -> dict[str, Any]:
+    """The change that gives the samples at `rows` a label, in `target`, a copy of `source`."""
+    if source in drawn_columns(record):
+        raise InputError("These labels are groups. Change them in Explore, or pick another column.")
+    classes = encode_labels(sample_columns(record).get(source or ""), record.study.n_obs)
+    labels = np.array([*classes.names, None], dtype=object)[classes.codes]
+    labels[rows] = label
+    sheet = record.study.obs.copy()
+    sheet[target] = pd.Categorical(labels)
+    return {"sheet": sheet}

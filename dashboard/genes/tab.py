@@ -1,0 +1,31 @@
+"""The Genes tab's layout, from its parts."""
+
+from typing import Any
+
+from dash import Dash, dcc, html
+
+from dashboard.analysis import Analysis
+from dashboard.genes import accuracy, controls, embedding, labelling, pictures, table
+from dashboard.genes.choice import Choice
+from dashboard.services import Services
+from dashboard.view import View
+from dashboard.widgets import segmented
+
+SIDES = {"gene": "One gene", "labels": "Edit labels"}
+
+
+def layout(analysis: Analysis, view: View) -> list[Any]:
+    side = [segmented("genes-side", SIDES, "gene"), pictures.gene_layout(view), labelling.layout()]
+    cards = [
+        html.Div([table.layout(view), html.Section(side, className="card")], id="genes-upper"),
+        html.Div([accuracy.layout(view), pictures.heatmap_layout()], id="genes-lower"),
+        # The settings that the table shows now; "genes-settled" follows once they are at rest.
+        dcc.Store("genes-asked"),
+    ]
+    return [controls.layout(Choice.from_view(view)), html.Div(cards, id="genes-cards")]
+
+
+def register(app: Dash, services: Services) -> None:
+    controls.register(app)
+    for part in (table, pictures, labelling, embedding, accuracy):
+        part.register(app, services)
