@@ -28,7 +28,7 @@ def shuffled_advice(folder: Path, shuffles: int) -> Iterator[Recommendation]:
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--shuffles", type=int, default=20, metavar="N", help="per study")
+    parser.add_argument("--shuffles", type=int, default=25, metavar="N", help="per study")
     arguments = parser.parse_args()
 
     def row(name: str) -> list[str]:

@@ -57,4 +57,5 @@ def headline_score(
     measure = MEASURES["balanced_accuracy" if protocol.splits else "trustworthiness"]
     value = float(rows[measure.name].mean())
     text = f"{value:.0%}" if measure.share else f"{value:.2f}"
-    return Headline(measure.name, value, text, measure.title, measure.definition)
+    definition = " ".join([measure.definition, *protocol.notes])
+    return Headline(measure.name, value, text, measure.title, definition)

@@ -1,5 +1,6 @@
 """One recommended method, κ and dimension, with an accuracy that the choice has not inflated."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from core.evaluation.measures import balanced_accuracy
 from core.evaluation.protocol import Protocol
 from core.evaluation.scores import NOT_TESTED, SETTING, Scores
 from core.evaluation.scoring import twin_of
-from core.evaluation.statistics import ALPHA, paired_t, resampled_error, t_test
+from core.evaluation.statistics import ALPHA, paired_t, resampled_error, t_test, wilson_lower
 from core.folds import stratified_folds
 from core.wording import counted, listed
 
@@ -33,7 +34,6 @@ class Recommendation:
     kappa: int
     dims: int
     score: float
-    error: float
     best_seen: float
     tied_with: tuple[str, ...]
     sentence: str
@@ -79,34 +79,44 @@ def _by_accuracy(protocol: Protocol, settings: pd.DataFrame, correct: np.ndarray
     dims = settings["dims"].to_numpy()
     means = _per_repeat(protocol, correct).mean(axis=-1)
     winner = _choose(means, dims)
-    tied = [
+    tied = tuple(
         name
         for name, rival in _rivals(settings, means, winner).items()
-        if _difference(protocol, correct[winner] - correct[rival])[1] >= ALPHA
-    ]
-    held_out = _chosen_without_them(protocol, correct, dims)
-    score = float(_per_repeat(protocol, held_out).mean())
-    tested = [np.unique(protocol.classes.codes[split.test]).size for split in protocol.splits]
-    chance = float(np.mean(np.divide(1, tested)))
-    error, _ = _difference(protocol, held_out)
-    _, p_value = _difference(protocol, held_out - chance, least_variance=chance * (1 - chance))
-    # One-sided: only scoring above chance is a finding.
-    kind = "chance" if score <= chance or p_value / 2 >= ALPHA else "tied" if tied else "clear"
+        if _p_of_lead(protocol, correct[winner] - correct[rival]) >= ALPHA
+    )
+    score = float(_per_repeat(protocol, _chosen_without_them(protocol, correct, dims)).mean())
+    chance, better, low = _against_guessing(protocol, score)
     outcome = f"expect a balanced accuracy of about {score:.0%} (guessing gives {chance:.0%})"
-    sentence = _sentence(settings.iloc[winner], tied, outcome)
-    if kind == "chance":
+    kind, sentence = "tied" if tied else "clear", _sentence(settings.iloc[winner], tied, outcome)
+    if not better:
+        kind = "chance"
         sentence = (
             "No embedding can be shown to predict these labels: choosing the best gives a balanced "
-            f"accuracy of {score:.0%}, which is within reach of guessing ({chance:.0%})."
+            f"accuracy of {score:.0%}, which is no clear gain on guessing ({chance:.0%})."
         )
     explanation = (
         f"The winner among {len(settings)} settings scored {means[winner]:.0%}, but the best of "
         f"many is partly lucky. The {score:.0%} comes from making the choice again within every "
-        "split and scoring it on test samples that took no part in it. Methods are told apart by "
-        "the corrected resampled t-test."
+        "split and scoring it on test samples that took no part in it. With this many samples, "
+        f"the truth could be as low as {low:.0%}."
     )
-    found = (*_named(settings.iloc[winner]), score, error, float(means[winner]), tuple(tied))
+    found = (*_named(settings.iloc[winner]), score, float(means[winner]), tied)
     return Recommendation(kind, *found, sentence, explanation)
+
+
+def _against_guessing(protocol: Protocol, score: float) -> tuple[float, bool, float]:
+    """What guessing scores, whether `score` is clearly higher, and its lower confidence limit.
+
+    More splits bring no more samples, so the evidence is the number of units tested per class.
+    """
+    codes, splits = protocol.classes.codes, protocol.splits
+    chance = float(np.mean([1 / np.unique(codes[split.test]).size for split in splits]))
+    tested = np.concatenate([split.test for split in splits])
+    units = pd.Series(protocol.units[tested]).groupby(codes[tested]).nunique()
+    worth = len(units) ** 2 / (1 / units).sum()
+    error = np.sqrt(chance * (1 - chance) / worth)
+    one_sided = t_test(score - chance, error, int(units.sum()) - len(units)) / 2
+    return chance, score > chance and one_sided < ALPHA, wilson_lower(score, worth)
 
 
 def _per_repeat(protocol: Protocol, correct: np.ndarray) -> np.ndarray:
@@ -138,13 +148,11 @@ def _chosen_without_them(protocol: Protocol, correct: np.ndarray, dims: np.ndarr
     return outcome
 
 
-def _difference(
-    protocol: Protocol, gains: np.ndarray, least_variance: float = 0.0
-) -> tuple[float, float]:
-    """Standard error and p-value of a gain in balanced accuracy, given as repeats x samples.
+def _p_of_lead(protocol: Protocol, gains: np.ndarray) -> float:
+    """The corrected resampled t-test of a gain in balanced accuracy, given as repeats x samples.
 
-    The corrected resampled error vanishes when the splits agree, however few the samples, so the
-    error of drawing those samples is its floor.
+    Its error vanishes when the splits agree, however few the samples, so the error of drawing
+    those samples is its floor.
     """
     splits = protocol.splits
     per_repeat = _per_repeat(protocol, gains)
@@ -153,11 +161,9 @@ def _difference(
     gain = np.concatenate([gains[repeat, split.test] for repeat, split in enumerate(splits)])
     keys = [protocol.classes.codes[tested], protocol.units[tested]]
     by_class = pd.Series(gain, dtype=float).groupby(keys).mean().groupby(level=0)
-    variances = np.maximum(by_class.var().fillna(0), least_variance)
-    sampling = float(np.sqrt((variances / by_class.size()).sum()) / by_class.ngroups)
+    sampling = float(np.sqrt((by_class.var() / by_class.size()).sum()) / by_class.ngroups)
     error = max(resampled_error(per_repeat, overlap), sampling)
-    degrees = len(splits) - 1 or int(by_class.size().sum()) - 1
-    return error, t_test(float(per_repeat.mean()), error, degrees)
+    return t_test(float(per_repeat.mean()), error, len(splits) - 1)
 
 
 def _by_neighbours(settings: pd.DataFrame, scores: np.ndarray) -> Recommendation:
@@ -177,7 +183,7 @@ def _by_neighbours(settings: pd.DataFrame, scores: np.ndarray) -> Recommendation
         "The score is the mean of trustworthiness and continuity, which need no labels. Of the "
         f"settings within {NEGLIGIBLE} of the best, the one with fewest axes is taken."
     )
-    found = (*_named(settings.iloc[winner]), score, resampled_error(scores[winner]), score)
+    found = (*_named(settings.iloc[winner]), score, score)
     sentence = _sentence(settings.iloc[winner], tied, outcome)
     return Recommendation("tied" if tied else "clear", *found, tuple(tied), sentence, explanation)
 
@@ -186,7 +192,7 @@ def _named(setting: pd.Series) -> tuple[str, int, int]:
     return str(setting["method"]), int(setting["kappa"]), int(setting["dims"])
 
 
-def _sentence(setting: pd.Series, tied: list[str], outcome: str) -> str:
+def _sentence(setting: pd.Series, tied: Sequence[str], outcome: str) -> str:
     method, kappa, dims = _named(setting)
     choice = METHODS[method].short_title + (f" with κ = {kappa}" if kappa else "")
     choice += f" in {counted(dims, 'dimension')}"

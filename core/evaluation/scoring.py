@@ -92,7 +92,7 @@ class Scorer:
 
     def _key(self, method: str, kappa: int, repeat: int, dims: int) -> tuple:
         row = METHODS[method]
-        reads_labels = row.uses_labels or self.prune is not None
+        reads_labels = self.protocol.splits and (row.uses_labels or self.prune is not None)
         return method, kappa if row.uses_kappa else 0, repeat if reads_labels else None, dims
 
     def _geometry(self, repeat: int) -> Geometry:

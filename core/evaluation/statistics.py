@@ -1,7 +1,7 @@
 """Tests of whether two sets of scores differ, within one study and across several."""
 
 import numpy as np
-from scipy.special import stdtr
+from scipy.special import ndtri, stdtr
 
 ALPHA = 0.05
 
@@ -36,6 +36,13 @@ def signed_rank(differences: np.ndarray) -> float:
 
     differences = differences[np.abs(differences) > 1e-12]
     return float(wilcoxon(differences).pvalue) if differences.size > 1 else 1.0
+
+
+def wilson_lower(share: float, trials: float) -> float:
+    """The lower end of Wilson's 95% interval for a share, which stays below 1 at a share of 1."""
+    weight = ndtri(1 - ALPHA / 2) ** 2 / trials
+    reach = np.sqrt(weight * (share * (1 - share) + weight / 4))
+    return max(float((share + weight / 2 - reach) / (1 + weight)), 0.0)
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:

@@ -110,6 +110,7 @@ def kappa_steps(
 
     def curves() -> pd.DataFrame:
         table = kappa_curves(blocks)
+        table.attrs["notes"] = protocol.notes
         return table.rename(columns=C45_COLUMNS) if classifier == "c45" else table
 
     latest = _now_and_then(curves)

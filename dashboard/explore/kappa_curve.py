@@ -75,7 +75,7 @@ def _key(curves: pd.DataFrame, name: str) -> list[Any]:
     measure = measure_of(name)
     meaning = (
         f"{measure.title} of the first three axes at each κ. {measure.definition} Where the "
-        "background is grey, the neighbour graph is in pieces."
+        "background is grey, the neighbour graph is in pieces. " + " ".join(curves.attrs["notes"])
     )
     methods = [
         html.B(METHODS[method].short_title, style={"color": METHOD_STYLES[method].colour})

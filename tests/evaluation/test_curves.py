@@ -9,6 +9,7 @@ from sklearn.preprocessing import StandardScaler, minmax_scale
 from sklearn.svm import SVC
 
 import core
+from core.embeddings import fit_embedding
 from core.evaluation import headline_score
 from core.evaluation.curves import STANDARD_METHODS
 from core.evaluation.protocol import make_protocol
@@ -165,6 +166,9 @@ def test_the_headline_is_the_curves_own_number_or_else_trustworthiness():
         score = headline_score(geometry, picture, labels).value
         assert score == pytest.approx(curve["balanced_accuracy"].mean())
     assert headline_score(geometry, picture, ["one class"] * 60).measure == "trustworthiness"
+    lone = ["a"] * 59 + ["b"]
+    fitted = fit_embedding(geometry, "lda", training_labels=lone)
+    assert headline_score(geometry, fitted, lone).measure == "trustworthiness"
 
 
 def test_the_rules_users_read_are_the_rules_that_are_scored():

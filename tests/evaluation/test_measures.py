@@ -10,7 +10,7 @@ from sklearn.preprocessing import minmax_scale
 import core
 from core.evaluation.measures import balanced_accuracy, validity
 from core.evaluation.neighbourhoods import Neighbourhoods
-from core.evaluation.statistics import holm, paired_t, signed_rank
+from core.evaluation.statistics import holm, paired_t, signed_rank, wilson_lower
 
 
 def test_the_five_measures_on_a_worked_example():
@@ -58,6 +58,12 @@ def test_paired_tests_agree_with_scipy_and_the_correction_widens_them():
     assert paired_t(gains, overlap=2) == pytest.approx(2 * stats.t.sf(shrunk, 9))
     assert signed_rank(np.arange(1.0, 10)) == pytest.approx(2 / 2**9)
     assert paired_t(np.zeros(5)) == signed_rank(np.zeros(5)) == 1
+
+
+@pytest.mark.parametrize("hits", [0, 13, 20])
+def test_the_lower_limit_is_wilsons(hits):
+    expected = stats.binomtest(hits, 20).proportion_ci(method="wilson").low
+    assert wilson_lower(hits / 20, 20) == pytest.approx(expected, abs=1e-12)
 
 
 def test_holm_on_a_worked_example():

@@ -23,7 +23,7 @@ def test_the_quoted_accuracy_is_not_inflated_but_the_winners_own_is():
     results = [recommended(*noise(seed, n=30), repeats=3) for seed in range(25)]
     assert np.mean([result.score for result in results]) == pytest.approx(0.5, abs=0.025)
     assert np.mean([result.best_seen for result in results]) > 0.57
-    assert sum(result.kind == "chance" for result in results) >= 24
+    assert sum(result.kind == "chance" for result in results) >= 23
     assert "No embedding can be shown" in results[0].sentence
 
 
@@ -39,7 +39,7 @@ def test_kappa_is_chosen_from_the_sweep_too():
     protocol = make_protocol(core.Geometry(X), labels, repeats=3)
     curves = list(dimension_blocks(Scorer(protocol, [2]), ["pca", "lem"], 100))
     sweep = list(kappa_blocks(Scorer(protocol, [2]), ["lem"], [5, 100]))
-    assert recommend(protocol, collect(curves)).kind == "chance"
+    assert recommend(protocol, collect(curves)).score < 0.8
     assert recommend(protocol, collect(curves + sweep)).kappa == 5
 
 
@@ -48,6 +48,12 @@ def test_equal_leaders_are_not_told_apart_and_mds_is_not_counted_as_a_rival_of_p
     assert result.kind == "tied"
     assert "cannot be told apart" in result.sentence
     assert "mds" not in (result.method, *result.tied_with)
+
+
+def test_a_modest_effect_in_a_small_study_is_a_finding():
+    result = recommended(*planted(30, 40, classes=3, shift=0.8), repeats=3)
+    assert 0.5 < result.score < 0.9
+    assert result.kind != "chance"
 
 
 def test_two_lucky_test_samples_are_not_a_finding():
