@@ -9,7 +9,8 @@ from scipy import sparse
 
 from core.embeddings.results import Axes
 
-MOST_STEPS = 400
+# Steps x samples is capped, which caps the time.
+MOST_WORK, FEWEST_STEPS = 30_000_000, 300
 # The search has settled when no wanted cost falls by this share over `PATIENCE` steps.
 SETTLED, PATIENCE = 1e-3, 20
 
@@ -20,7 +21,7 @@ def lowest_by_descent(residual: sparse.csr_array, start: np.ndarray, dims: int) 
     diagonal = residual.power(2).sum(axis=0)[:, None]
     basis = start - start.mean(axis=0)
     images, history = residual @ basis, []
-    for step in range(MOST_STEPS):
+    for step in range(max(FEWEST_STEPS, MOST_WORK // len(start))):
         mix, costs = _best_mixtures(basis, images, width)
         history.append(costs[:dims])
         if step >= PATIENCE and (history[-PATIENCE] - costs[:dims] < SETTLED * costs[:dims]).all():

@@ -1,6 +1,9 @@
 """Classical multidimensional scaling."""
 
 from dataclasses import replace
+from functools import partial
+
+import numpy as np
 
 from core.embeddings.pca import pca
 from core.embeddings.results import Axes, Request
@@ -16,4 +19,13 @@ def mds(geometry: Geometry, request: Request) -> Axes:
     if geometry.exact:
         return Axes(classical_scaling(geometry.distances, request.dims, geometry.ranks))
     note = f"MDS is approximate: it uses the distances to {landmark_count(geometry.n)} landmarks."
-    return Axes(landmark_scaling(geometry, geometry.distances_from, request.dims), notes=(note,))
+    distances_from = partial(_estimated_distances, geometry)
+    return Axes(landmark_scaling(geometry, distances_from, request.dims), notes=(note,))
+
+
+def _estimated_distances(geometry: Geometry, sources: np.ndarray) -> np.ndarray:
+    """What the components leave out of two samples is taken to be unrelated, so its lengths add."""
+    span, radii = geometry.span, geometry.squared_radii
+    squared = np.add.outer(radii[sources], radii) - 2 * span[sources] @ span.T
+    squared[np.arange(len(sources)), sources] = 0
+    return geometry.in_metric(np.maximum(squared, 0))

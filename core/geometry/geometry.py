@@ -69,7 +69,7 @@ class Geometry:
             )
         if not self.exact and isinstance(space := self._space, ReducedSpace):
             notes.append(
-                f"With {self.n:,} samples, distances are approximate: they use the first "
+                f"With {self.n:,} samples, results are approximate: they use the first "
                 f"{space.span.shape[1]} principal components, which hold {space.kept_share:.0%} "
                 "of the variance."
             )
@@ -122,7 +122,7 @@ class Geometry:
         return self._space.squared_among(sets)
 
     def distances_from(self, sources: np.ndarray) -> np.ndarray:
-        """`distances[sources]`, at any size."""
+        """`distances[sources]` at any size, measured as `neighbours` measures them."""
         return self.in_metric(self._space.squared_from(sources))
 
     def neighbours(self, k: int) -> tuple[np.ndarray, np.ndarray]:

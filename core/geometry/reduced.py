@@ -62,11 +62,10 @@ class ReducedSpace:
         return lengths[:, :, None] + lengths[:, None, :] - 2 * products
 
     def squared_from(self, sources: np.ndarray) -> np.ndarray:
-        """What is left out of two samples is taken to be unrelated, so its lengths add."""
-        squared = np.add.outer(self.squared_radii[sources], self.squared_radii)
-        squared -= 2 * self.span[sources] @ self.span.T
-        squared[np.arange(len(sources)), sources] = 0
-        return np.maximum(squared, 0, out=squared)
+        sums = np.add.outer(self._lengths[sources], self._lengths)
+        squared = sums - 2 * self.span[sources] @ self.span.T
+        squared[squared <= ROUNDING * sums] = 0
+        return squared
 
     def nearest(self, k: int, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         n = len(ranks)

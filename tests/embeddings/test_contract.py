@@ -15,7 +15,8 @@ from tests.embeddings.shapes import assert_same_picture, axis_agreement, distant
 pytestmark = pytest.mark.parametrize("exact", [True, False], ids=["exact", "large"])
 
 
-@pytest.fixture(params=METHODS)
+# UMAP compiles itself on first use.
+@pytest.fixture(params=[pytest.param(m, marks=[pytest.mark.slow] * (m == "umap")) for m in METHODS])
 def method(request):
     if not METHODS[request.param].available:
         pytest.skip(METHODS[request.param].unavailable_reason)

@@ -1,0 +1,170 @@
+"""The large strategy: time, peak memory, and agreement with the exact one.
+
+Each timed job runs in a new process, so that its peak memory is its own and nothing is warm.
+"""
+
+import argparse
+import resource
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import core
+from benchmarks import synthetic
+from benchmarks.common import format_seconds, print_table, timed
+from core import Geometry, embed
+
+KAPPA = 10
+
+
+def apart(job: Callable, *arguments: Any) -> Any:
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(job, *arguments).result()
+
+
+def peak_memory() -> str:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 2**30:.2f} GiB"
+
+
+def unroll(n: int) -> list[tuple]:
+    from scipy.stats import spearmanr
+
+    X, along = synthetic.swiss_roll(n, 500)
+    geometry = Geometry(X)
+    seconds, _ = timed(lambda: geometry.neighbours(KAPPA))
+    rows: list[tuple] = [("components and neighbours", format_seconds(seconds), "", peak_memory())]
+    for method in ("pca", "isomap", "lem", "lle"):
+        seconds, result = timed(lambda method=method: embed(geometry, method))  # type: ignore[misc]
+        unrolled = abs(spearmanr(result.coords[:, 0], along)[0])
+        rows.append((method, format_seconds(seconds), f"{unrolled:.4f}", peak_memory()))
+    return rows
+
+
+def roll(share: float) -> None:
+    n = int(50_000 * share)
+    header = f"Swiss roll, {n:,} x 500", "Time", "Rank correlation with the roll", "Peak so far"
+    print_table(header, apart(unroll, n))
+
+
+def write_counts(path: Path, n: int) -> int:
+    from anndata import AnnData
+
+    counts, _ = synthetic.cell_counts(n, 20_000)
+    AnnData(counts).write_h5ad(path)
+    return counts.nnz
+
+
+def our_pipeline(path: Path) -> tuple[float, float, str]:
+    def to_pca() -> Geometry:
+        geometry = Geometry(core.prepare(core.read_study(path)).embedding_input)
+        embed(geometry, "pca")
+        return geometry
+
+    first, geometry = timed(to_pca)
+    return first, first + timed(lambda: geometry.graph(15))[0], peak_memory()
+
+
+def scanpy_pipeline(path: Path) -> tuple[float, float, str]:
+    import scanpy
+
+    def to_pca() -> Any:
+        cells = scanpy.read_h5ad(path)
+        scanpy.pp.normalize_total(cells)
+        scanpy.pp.log1p(cells)
+        scanpy.pp.highly_variable_genes(cells, n_top_genes=2000)
+        scanpy.pp.pca(cells, n_comps=50)
+        return cells
+
+    first, cells = timed(to_pca)
+    return first, first + timed(lambda: scanpy.pp.neighbors(cells, 15))[0], peak_memory()
+
+
+def counts(share: float) -> None:
+    n = int(100_000 * share)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "counts.h5ad"
+        stored = apart(write_counts, path, n)
+        ours, theirs = apart(our_pipeline, path), apart(scanpy_pipeline, path)
+    title = f"Counts, {n:,} x 20,000, {stored / n / 20_000:.1%} non-zero"
+    print_table(
+        (title, "File to PCA", "File to PCA and neighbours", "Peak memory"),
+        [
+            ("Eigenscope", *map(format_seconds, ours[:2]), ours[2]),
+            ("scanpy", *map(format_seconds, theirs[:2]), theirs[2]),
+            ("Ratio", f"{theirs[0] / ours[0]:.1f}x", f"{theirs[1] / ours[1]:.1f}x", ""),
+        ],
+    )
+
+
+def race(n: int) -> list[tuple]:
+    from benchmarks import peers
+
+    X, _ = synthetic.swiss_roll(n, 500)
+    rows = []
+    for method in peers.NONLINEAR:
+        ours = timed(lambda m=method: embed(Geometry(X), m))[0]  # type: ignore[misc]
+        theirs = timed(lambda m=method: peers.plain_call(m, X))[0]  # type: ignore[misc]
+        rows.append((f"{method} alone", ours, theirs))
+    geometry = Geometry(X)
+    together, _ = timed(lambda: [embed(geometry, method) for method in peers.NONLINEAR])
+    rows.append(("all three", together, sum(row[2] for row in rows)))
+    return [(name, format_seconds(a), format_seconds(b), f"{b / a:.1f}x") for name, a, b in rows]
+
+
+def nonlinear(share: float) -> None:
+    n = int(10_000 * share)
+    print_table((f"Swiss roll, {n:,} x 500", "Eigenscope", "scikit-learn", "Ratio"), apart(race, n))
+
+
+def agreement(share: float) -> None:
+    n = int(4500 * share)
+    header = (
+        f"{n:,} samples, large against exact",
+        "Neighbours shared",
+        "PCA",
+        "Isomap",
+        "LLE",
+        "LEM",
+    )
+    print("Each method's figure is the lowest canonical correlation between the 3-axis pictures.\n")
+    print_table(header, (_agreement_row(name, X) for name, X in _agreement_inputs(n)))
+
+
+def _agreement_inputs(n: int) -> Iterator[tuple[str, Any]]:
+    yield "Swiss roll, 500 genes", synthetic.swiss_roll(n, 500)[0]
+    yield "Ten factors and noise, 2,000 genes", synthetic.factor_study(n, 2000)
+
+
+def _agreement_row(name: str, X: Any) -> tuple:
+    from scipy.linalg import subspace_angles
+
+    exact, large = Geometry(X, exact=True), Geometry(X, exact=False)
+    pairs = zip(exact.neighbours(KAPPA)[0], large.neighbours(KAPPA)[0], strict=True)
+    row = [name, np.mean([np.isin(first, second).mean() for first, second in pairs])]
+    for method in ("pca", "isomap", "lle", "lem"):
+        pictures = (embed(geometry, method).coords for geometry in (exact, large))
+        row.append(np.cos(subspace_angles(*(xyz - xyz.mean(axis=0) for xyz in pictures)).max()))
+    return tuple(row)
+
+
+PARTS = {"roll": roll, "counts": counts, "nonlinear": nonlinear, "agreement": agreement}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=list(PARTS), default=list(PARTS))
+    parser.add_argument("--share", type=float, default=1.0, help="scale every sample count")
+    options = parser.parse_args()
+    for name in options.only:
+        PARTS[name](options.share)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,101 @@
+"""The large strategy against the exact one, and against scikit-learn."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+from scipy import sparse
+from scipy.stats import spearmanr
+from sklearn.neighbors import NearestNeighbors
+
+from benchmarks.synthetic import factor_study, swiss_roll
+from core import Geometry, InputError, embed
+from core.embeddings import descent, gene_loadings, layouts, smooth
+from core.geometry import EXACT_SAMPLES, METRICS, search
+from tests.embeddings.shapes import assert_same_picture, axis_agreement
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("genes", [200, 3500], ids=["scatter", "krylov"])
+@pytest.mark.parametrize("convert", [np.array, np.float32, sparse.csr_array])
+def test_components_shares_and_loadings_are_the_exact_ones(metric, genes, convert):
+    X = np.maximum(factor_study(300, genes) - 9, 0)
+    exact, large = Geometry(X, metric), Geometry(convert(X), metric, exact=False)
+    ours, theirs = embed(large, "pca"), embed(exact, "pca")
+    assert_same_picture(ours.coords, theirs.coords, 1e-4)
+    np.testing.assert_allclose(ours.variance_shares, theirs.variance_shares, rtol=1e-4)
+    assert_same_picture(gene_loadings(large), gene_loadings(exact), 1e-4)
+    assert "first 50 principal components" in ours.notes[0]
+    assert not theirs.notes
+
+
+def test_landmark_mds_follows_exact_mds():
+    X = factor_study(1200, 300)
+    ours = embed(Geometry(X, "correlation", exact=False), "mds")
+    assert axis_agreement(ours.coords, embed(Geometry(X, "correlation"), "mds").coords).min() > 0.99
+    assert "landmarks" in ours.notes[-1]
+
+
+def test_the_short_list_finds_nearly_all_neighbours(monkeypatch):
+    monkeypatch.setattr(search, "COMPLETE_SEARCH", 0)
+    monkeypatch.setattr(search, "CANDIDATES", 1000)
+    monkeypatch.setattr(search, "CELL_SIZE", 50)
+    X = factor_study(4000, 40)
+    ours = Geometry(X, exact=False).neighbours(10)[0]
+    theirs = NearestNeighbors(n_neighbors=10).fit(X).kneighbors(return_distance=False)
+    assert 0.9 < (ours[:, :, None] == theirs[:, None, :]).any(axis=2).mean() < 1
+
+
+@pytest.fixture(scope="module")
+def roll():
+    X, along = swiss_roll(9000, 60)
+    return Geometry(X), along
+
+
+@pytest.mark.parametrize("method", ["isomap", "lle", "lem"])
+def test_a_large_roll_is_unrolled_without_a_table_of_all_pairs(roll, method):
+    geometry, along = roll
+    tracemalloc.start()
+    coords = embed(geometry, method).coords
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert abs(spearmanr(coords[:, 0], along)[0]) > 0.98
+    assert peak < 2 * geometry.n**2  # a quarter of one such table
+
+
+def test_tables_of_all_pairs_need_a_subset_which_is_exact(roll):
+    geometry = roll[0]
+    assert not geometry.exact
+    with pytest.raises(InputError, match="Take a subset"):
+        _ = geometry.gram
+    part = geometry.subset(np.arange(0, 9000, 30))
+    assert part.exact
+    np.testing.assert_allclose(part.gram, Geometry(geometry.X[::30]).gram)
+    assert not geometry.subset(np.arange(EXACT_SAMPLES + 1)).exact
+
+
+def test_lle_by_products_alone_finds_the_same_axes_or_says_that_it_stopped(monkeypatch):
+    geometry = Geometry(factor_study(800, 100))
+    factorised = embed(geometry, "lle").coords
+    monkeypatch.setattr(smooth, "EXACT_SAMPLES", 0)
+    monkeypatch.setattr(smooth, "WIDEST_CUT", 0)
+    finished = embed(geometry, "lle")
+    assert axis_agreement(finished.coords, factorised).min() > 0.999
+    assert not finished.notes
+    monkeypatch.setattr(descent, "MOST_WORK", 0)
+    monkeypatch.setattr(descent, "FEWEST_STEPS", 2)
+    stopped = embed(geometry, "lle")
+    assert axis_agreement(stopped.coords, factorised).min() < 0.999
+    assert "LLE is approximate" in stopped.notes[0]
+
+
+@pytest.mark.parametrize("method", ["lda", "mmp", "tsne"])
+def test_large_classes_are_drawn_apart(method, monkeypatch):
+    monkeypatch.setattr(layouts, "LANDMARKS", 300)
+    rng = np.random.default_rng(0)
+    classes = rng.integers(4, size=EXACT_SAMPLES + 200)
+    X = sparse.csr_array(rng.poisson(rng.gamma(0.4, 1, (4, 150))[classes]))
+    labels = np.where(rng.random(len(classes)) < 0.2, classes, np.nan)
+    coords = embed(Geometry(X), method, labels=labels).coords
+    nearest = NearestNeighbors(n_neighbors=1).fit(coords).kneighbors(return_distance=False)[:, 0]
+    assert (classes[nearest] == classes).mean() > 0.98
