@@ -18,6 +18,7 @@ from core.wording import counted, listed
 CHOICE_FOLDS = 5
 # Fewer axes are preferred to a gain smaller than this.
 NEGLIGIBLE = 0.01
+PICTURE_DIMS = 3
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def _by_accuracy(protocol: Protocol, settings: pd.DataFrame, correct: np.ndarray
         f"many is partly lucky. The {score:.0%} comes from making the choice again within every "
         "split and scoring it on test samples that took no part in it. With this many samples, "
         f"the truth could be as low as {low:.0%}."
-    )
+    ) + (_for_a_picture(settings, means, winner) if better else "")
     found = (*_named(settings.iloc[winner]), score, float(means[winner]), tied)
     return Recommendation(kind, *found, sentence, explanation)
 
@@ -182,7 +183,7 @@ def _by_neighbours(settings: pd.DataFrame, scores: np.ndarray) -> Recommendation
     explanation = (
         "The score is the mean of trustworthiness and continuity, which need no labels. Of the "
         f"settings within {NEGLIGIBLE} of the best, the one with fewest axes is taken."
-    )
+    ) + _for_a_picture(settings, means, winner)
     found = (*_named(settings.iloc[winner]), score, score)
     sentence = _sentence(settings.iloc[winner], tied, outcome)
     return Recommendation("tied" if tied else "clear", *found, tuple(tied), sentence, explanation)
@@ -192,10 +193,23 @@ def _named(setting: pd.Series) -> tuple[str, int, int]:
     return str(setting["method"]), int(setting["kappa"]), int(setting["dims"])
 
 
-def _sentence(setting: pd.Series, tied: Sequence[str], outcome: str) -> str:
+def _in_words(setting: pd.Series) -> str:
     method, kappa, dims = _named(setting)
-    choice = METHODS[method].short_title + (f" with κ = {kappa}" if kappa else "")
-    choice += f" in {counted(dims, 'dimension')}"
+    with_kappa = f" with κ = {kappa}" if kappa else ""
+    return f"{METHODS[method].short_title}{with_kappa} in {counted(dims, 'dimension')}"
+
+
+def _for_a_picture(settings: pd.DataFrame, means: np.ndarray, winner: int) -> str:
+    """What to look at, when the winner has more axes than can be drawn."""
+    drawable = (settings["dims"] <= PICTURE_DIMS).to_numpy()
+    if drawable[winner] or not drawable.any():
+        return ""
+    best = settings.iloc[int(np.where(drawable, means, -np.inf).argmax())]
+    return f" Of the settings that can be drawn, {_in_words(best)} comes first."
+
+
+def _sentence(setting: pd.Series, tied: Sequence[str], outcome: str) -> str:
+    choice = _in_words(setting)
     if not tied:
         return f"Use {choice}: {outcome}."
     rivals = listed((METHODS[name].short_title for name in tied), most=len(METHODS))

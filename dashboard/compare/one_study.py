@@ -80,7 +80,9 @@ def register(app: Dash, services: Services) -> None:
         measure = measure if measure in result.rows["all"] else columns[-1]
         return [
             advice(result, services.analysis(choices.scope).label_is_drawn),
-            None if rows is None else scorecard_table(rows, plan.nearest_dims(at), columns),
+            message("Computing…", "empty")
+            if rows is None
+            else scorecard_table(rows, plan.nearest_dims(at), columns),
             accuracy_figure(result, kind, plan.prune),
             validity_figure(result, measure, plan.prune),
             measure_of(measure).definition,

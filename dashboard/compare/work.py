@@ -64,10 +64,12 @@ def assessment_steps(analysis: Analysis, plan: Plan, repeats: int = 10) -> Itera
     stages = _stages(analysis, protocol, plan)
     lines = baselines(protocol).mean().to_dict() if protocol.splits else {}
     blocks: dict[str, list[Block]] = {}
-    advice = None
+    advice, width = None, len(_usable(plan.methods, protocol))
 
     def so_far() -> Assessment:
-        scores = {name: collect(made) for name, made in blocks.items() if made[0].columns}
+        # Whole repeats only, so that methods are always compared on the same splits.
+        whole = {name: made[: len(made) // width * width or None] for name, made in blocks.items()}
+        scores = {name: collect(made) for name, made in whole.items() if name != "candidates"}
         rows = {genes: _joined(scores, genes) for genes in ("all", "pruned") if genes in scores}
         notes = (*protocol.notes, *(scores["all"].notes if "all" in scores else ()))
         return Assessment(rows, lines, advice, notes, protocol.why_unlabelled)
