@@ -129,11 +129,13 @@ def _fits(axes: np.ndarray, column: pd.Series) -> list[tuple[float, float]]:
         fitted = (centred @ axes[known]) ** 2 / max(centred @ centred, np.finfo(float).tiny)
     elif kind == "categorical":
         groups = encode_labels(column, len(column))
-        known, used = groups.labelled, len(groups.names) - 1
-        fitted = _between_squares(axes, groups.codes)
+        # A group of one would fit its sample perfectly, however odd that sample is.
+        shared = np.flatnonzero(groups.sizes > 1)
+        known, used = np.isin(groups.codes, shared), len(shared) - 1
+        fitted = _between_squares(axes, np.where(known, groups.codes, UNLABELLED))
     else:
         return []
-    if (spare := int(known.sum()) - used - 1) < 2:
+    if (spare := int(known.sum()) - used - 1) < 2 or used < 1:
         return []
     total = axes[known].var(axis=0) * known.sum()
     left = np.clip(1 - np.divide(fitted, total, out=np.zeros_like(total), where=total > 0), 0, 1)

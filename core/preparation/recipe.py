@@ -22,7 +22,7 @@ NORMALISATIONS = {
     "quantile": "Equal distributions",
 }
 DEPTH_NORMALISATIONS = ("ratios", "total")
-FILLS = {"median": "The gene's median", "low": "A low value", "zero": "Zero"}
+FILLS = {"median": "The gene’s median", "low": "A low value", "zero": "Zero"}
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Recipe:
             self.batch is not None
             and f"Differences between the means of {self.batch} are removed.",
             self.variable_genes is not None
-            and f"Pictures and verdicts use up to {self.variable_genes:,.0f} most variable genes.",
+            and f"Pictures and verdicts use at most {self.variable_genes:,.0f} variable genes.",
             self.standardise and "For pictures and verdicts each gene is scaled to unit variance.",
         ]
         return tuple(step for step in steps if isinstance(step, str))

@@ -68,6 +68,8 @@ def _assess(
     if not comparable:
         least = f"{FEWEST_SAMPLES} samples and {FEWEST_COMPARED_GENES} genes"
         notes += (f"Looking for outliers takes at least {least}.",)
+    elif likeness and np.median(likeness.agreement) < SHARED_PROFILE:
+        notes += ("The samples share no common profile, so one with shuffled genes would pass.",)
     columns = {
         "depth": depth,
         "missing": missing,

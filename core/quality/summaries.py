@@ -14,7 +14,7 @@ MOST_GENES = 5000
 
 
 def samples_to_show(quality: SampleQuality, most: int) -> np.ndarray:
-    """At most `most` positions: up to half for failed samples and copies, the rest spread evenly."""
+    """At most `most` positions: up to half for failed samples and copies, the rest evenly."""
     flagged = np.union1d(np.flatnonzero(quality.failed), quality.duplicates)[: most // 2]
     others = np.setdiff1d(np.arange(len(quality.failed)), flagged)
     return np.union1d(flagged, others[evenly(len(others), most - len(flagged))])

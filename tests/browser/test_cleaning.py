@@ -1,0 +1,132 @@
+"""The Data tab's preparation, quality and batch cards."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from dashboard.storage.store import Store
+from tests.preparation.simulated import counts, log_levels, study_of
+
+
+@pytest.fixture
+def stored(server):
+    """The record of the study that a dashboard has open."""
+
+    def record(dashboard):
+        study = dashboard.page.evaluate("new URLSearchParams(location.search).get('study')")
+        return Store(server.home).load(study)
+
+    return record
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def enter(page, setting, text):
+    page.fill(f"#preparation-{setting}", text)
+    page.keyboard.press("Enter")
+
+
+def test_the_recipe_is_edited_refused_and_reset(open_study, stored):
+    study = study_of(counts(np.geomspace(4e5, 2e6, 20), genes=300))
+    dashboard = open_study(study, tab="data")
+    page, default = dashboard.page, stored(dashboard).recipe
+    steps, refusal = page.locator("#preparation-steps"), page.locator("#preparation-refusal")
+    expect(steps).to_contain_text("log2(x + 1)")
+    expect(page.locator("#preparation-default")).to_have_attribute("aria-pressed", "true")
+
+    enter(page, "variable_genes", "50")
+    expect(steps).to_contain_text("the 50 most variable")
+    enter(page, "offset", "0")
+    expect(refusal).to_contain_text("A log needs positive values")
+    enter(page, "offset", "1,5")
+    expect(refusal).to_contain_text("must be a plain number")
+    assert (stored(dashboard).recipe.offset, stored(dashboard).recipe.variable_genes) == (1, 50)
+
+    press(page, "As in the file")
+    expect(steps).to_contain_text("used as in the file")
+    expect(refusal).to_be_empty()
+    expect(page.locator("#preparation-log")).to_have_text("None")
+    dashboard.choose("preparation-standardise", "Unit variance")
+    expect(steps).to_contain_text("unit variance")
+    page.reload()
+    expect(steps).to_contain_text("unit variance")
+
+    press(page, "Default")
+    expect(steps).to_contain_text("log2(x + 1)")
+    assert stored(dashboard).recipe == default
+    np.testing.assert_array_equal(stored(dashboard).study.X, study.X)
+
+
+def test_bad_samples_are_excluded_in_one_click_and_come_back(open_study, stored):
+    X = log_levels(n=30, genes=200)
+    X[-3:], X[5] = X[-3:, ::-1], X[2]
+    study = study_of(X)
+    study.obs_names = [*study.obs_names[:-1], "<b>S29</b>"]
+    dashboard = open_study(study, tab="data")
+    page, findings = dashboard.page, dashboard.page.locator("#quality-findings")
+    expect(findings).to_contain_text("<b>S29</b>")
+    expect(findings).to_contain_text("S5 of S2")
+
+    press(page, "Exclude 3 samples")
+    expect(findings).not_to_contain_text("failed")
+    press(page, "Exclude 1 duplicate")
+    expect(findings).to_contain_text("All 26 samples pass")
+    findings.get_by_role("button", name="Undo").click()
+    expect(findings).to_contain_text("S5 of S2")
+    assert set(stored(dashboard).excluded) == {"S27", "S28", "<b>S29</b>"}
+    dashboard.tab("Explore")
+    dashboard.painted()
+    assert len(dashboard.positions()) == 27
+
+    dashboard.tab("Data")
+    press(page, "Restore all")
+    expect(findings).to_contain_text("3 samples of 30 failed")
+
+
+def test_a_sample_clicked_in_a_plot_can_be_excluded(open_study, stored):
+    dashboard = open_study(study_of(counts(np.full(12, 1e5), genes=200)), tab="data")
+    page = dashboard.page
+    bar = page.locator("#quality-depth .point").nth(4)
+    bar.scroll_into_view_if_needed()
+    box = bar.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)
+    expect(page.locator("#quality-sample")).to_contain_text("S4")
+    press(page, "Exclude")
+    expect(page.locator("#quality-findings")).to_contain_text("Excluded from every tab: S4.")
+    expect(page.locator("#quality-exclude")).to_be_disabled()
+    assert stored(dashboard).excluded == ["S4"]
+
+
+def test_batches_are_previewed_corrected_and_refused(open_study, stored):
+    batch, label = np.repeat(["Mon", "Tue", "Wed"], [10, 10, 1]), np.array(["a", "b"] * 11)[:21]
+    X = log_levels(n=21, genes=200)
+    X[batch == "Tue", :100] += 2
+    study = study_of(X, batch=batch, label=label, plate=np.where(label == "a", "P1", "P2"))
+    dashboard = open_study(study, tab="data", label="label")
+    page, cost = dashboard.page, dashboard.page.locator("#batches-cost")
+    expect(page.locator("#batches-sentence")).to_contain_text("PC 1 follows batch")
+    expect(cost).to_contain_text("A preview")
+    expect(cost).to_contain_text("Wed (S20)")
+    expect(page.locator("#batches-after .scatterlayer .point")).to_have_count(21)
+    expect(page.locator("#batches-table tbody tr").first).to_have_text("Mon55")
+
+    press(page, "Correct batches")
+    expect(cost).to_contain_text("Corrected in every tab")
+    expect(page.locator("#batches-sentence")).not_to_contain_text("follows batch")
+    assert stored(dashboard).recipe.batch == "batch"
+
+    dashboard.choose("batches-column", "plate")
+    expect(cost).to_contain_text("cannot be told apart")
+    expect(page.locator("#batches-correct")).to_be_disabled()
+    press(page, "Remove the correction")
+    expect(page.locator("#batches-sentence")).to_contain_text("PC 1 follows batch")
+
+
+@pytest.mark.parametrize("study", ["swiss-roll", "pbmc", "plasma", "tiny"])
+def test_every_kind_of_study_draws(open_study, study):
+    page = open_study(study_of(np.eye(3)) if study == "tiny" else study, tab="data").page
+    expect(page.locator("#quality-findings")).to_contain_text("pass the quality checks")
+    expect(page.locator("#values-prepared .point").first).to_be_attached()
+    expect(page.locator("#batches-sentence")).not_to_be_empty()
