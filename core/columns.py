@@ -102,12 +102,12 @@ def guess_survival(obs: pd.DataFrame) -> tuple[str, str] | None:
     times = [name for name in obs.columns if _is_follow_up(name, obs[name])]
     events = [name for name in obs.columns if _is_event(name, obs[name])]
 
-    def preference(pair: tuple[str, str]) -> tuple[bool, int, bool]:
-        time, event = (_endpoint(name) for name in pair)
-        vague = name_words(pair[1]) == ["status"]
-        return event is not None and time != event, 99 if time is None else time, vague
+    def preference(pair: tuple[str, str]) -> tuple[int, bool]:
+        endpoint = _endpoint(pair[0])
+        return 99 if endpoint is None else endpoint, name_words(pair[1]) == ["status"]
 
-    return min(((t, e) for t in times for e in events), key=preference, default=None)
+    pairs = [(t, e) for t in times for e in events if _endpoint(e) in (None, _endpoint(t) or 0)]
+    return min(pairs, key=preference, default=None)
 
 
 def name_words(name: object) -> list[str]:

@@ -1,6 +1,5 @@
 """Settings that correct a reading, and the question asked when a file allows several."""
 
-import codecs
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -46,8 +45,8 @@ class ReadOptions:
                 several = (value,) if isinstance(value, str) else tuple(value or ())
                 object.__setattr__(self, name, several)
         try:
-            codecs.decode(b"", self.encoding or "ascii").encode()
-        except (LookupError, AttributeError, TypeError):
+            "a".encode(self.encoding or "ascii")
+        except (LookupError, ValueError):
             raise InputError(f"{self.encoding!r} is not a known text encoding.") from None
 
 

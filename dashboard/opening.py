@@ -9,6 +9,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from core.reading import read_study
+from core.reading.formats.tenx import with_partners
+from dashboard.export.restore import restore
 from dashboard.storage.record import Record
 from dashboard.storage.store import Store
 
@@ -27,7 +29,8 @@ def read_record(
     reading = study.uns["reading"]
     reading["options"] = {name: value for name, value in options.items() if value not in (None, ())}
     gene_sets = study.uns.pop("gene_sets", {})
-    return replace(Record.of(study, _study_name(reading)), gene_sets=gene_sets), {}
+    record = replace(Record.of(study, _study_name(reading)), gene_sets=gene_sets)
+    return restore(record, [paths] if isinstance(paths, Path) else paths)
 
 
 def read_kept(folder: Path, **options: Any) -> tuple[Record, dict[str, Any]]:
@@ -52,10 +55,14 @@ def add_files(
 
 def _copy_into(folder: Path, path: Path) -> None:
     folder.mkdir(exist_ok=True)
-    files = [path] if path.is_file() else [file for file in path.rglob("*") if file.is_file()]
+    files = (
+        with_partners(path)
+        if path.is_file()
+        else [file for file in path.rglob("*") if file.is_file()]
+    )
     for file in files:
-        if file == path or file.resolve().is_relative_to(path.resolve()):
-            target = folder / (file.name if file == path else file.relative_to(path))
+        if path.is_file() or file.resolve().is_relative_to(path.resolve()):
+            target = folder / (file.name if path.is_file() else file.relative_to(path))
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, target)
 

@@ -92,7 +92,7 @@ def _one_case(spellings: Counter[str]) -> dict[str, str]:
     """Tumor, tumor and TUMOR become the commonest of them. Alleles (A, Aa, aaBB) stay apart."""
     usual: dict[str, str] = {}
     merged = {}
-    for cell, _ in spellings.most_common():
+    for cell in sorted(spellings, key=lambda cell: (spellings[cell], cell), reverse=True):
         word = cell in (cell.lower(), cell.upper(), cell.title(), cell.capitalize())
         alleles = re.fullmatch(r"(?i)[a-z]\d*|([a-z])/?\1(([a-z])\3)*", cell)
         merged[cell] = usual.setdefault(cell.lower(), cell) if word and not alleles else cell

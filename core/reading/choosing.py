@@ -13,7 +13,7 @@ from core.reading.formats.hdf5 import HDF5_MAGIC, read_hdf5
 from core.reading.inventory import Inventory, require_any
 from core.reading.layout import Layout
 from core.reading.matrix import Matrix
-from core.reading.numbers import is_number
+from core.reading.numbers import is_number, is_text
 from core.reading.recognise import read_table
 from core.reading.sheets import names_in
 from core.reading.tables import Table
@@ -119,6 +119,9 @@ def _rivals(other: Candidate, largest: Candidate) -> bool:
         return other.size == largest.size
     rows = [cells for _, cells in other.tables[0].head]
     numbers = sum(map(is_number, rows[-1]))
+    worded = sum(sum(map(is_text, cells)) > 0.6 * len(cells) for cells in rows[1:])
+    if worded >= len(rows[1:]) / 4 and len(rows) < 100:
+        return False
     if not other.size or numbers < max(2, 0.6 * len(rows[-1])):
         return False
     if not largest.tables:

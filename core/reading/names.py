@@ -42,9 +42,12 @@ def folded(name: str) -> str:
 
 
 def loose_name(name: str) -> str:
-    """What survives R's make.names, a spreadsheet's loss of leading zeros, and file endings."""
+    """What survives R's make.names, a spreadsheet's loss of leading zeros, and file endings.
+
+    TCGA barcodes count up to the sample type, and Ensembl identifiers without their version.
+    """
     name = re.sub(r"[\W_]+", ".", folded(MEASURE_PREFIX.sub("", file_stem(name))))
-    if barcode := re.match(r"tcga\.\w\w\.\w{4}\.\d\d", name):
+    if barcode := re.match(r"tcga\.\w\w\.\w{4}\.\d\d|ens[a-z]*[gtp]\d+(?=\.\d+$)", name):
         return barcode[0]
     return re.sub(r"^x(?=\d)|^0+(?=\d+$)", "", name)
 

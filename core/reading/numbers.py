@@ -43,6 +43,8 @@ class NumberStyle:
 
 def is_number(text: str) -> bool:
     """Whether the text is a number under either decimal mark."""
+    if _PLAIN.fullmatch(text):
+        return True
     return _parse(text) is not None or _parse(text.translate(SWAP_MARKS)) is not None
 
 

@@ -21,7 +21,8 @@ def choose_orientation(
     across = [layout.names[i] for i in layout.values]
     down = () if layout.identifier is None else cells[layout.identifier]
     in_sheet = [
-        sum(loose_name(name) in sheet for name in set(names) - {""}) for names in (across, down)
+        sum(loose_name(name) in sheet for name in set(names[:2000]) - {""})
+        for names in (across, down)
     ]
     score = _name_evidence(across, down) + _header_evidence(layout, cells, text)
     if max(in_sheet) > 2 * min(in_sheet) + 1:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from core.errors import InputError
+from core.limits import limit, require_within
 from core.read_options import GENES_IN_ROWS, ReadOptions
 from core.reading import vocabulary as words
 from core.reading.header import Header
@@ -25,7 +26,7 @@ class Column:
     @cached_property
     def numeric(self) -> bool:
         """A few words among numbers are a fault to report, not a reason to drop a sample."""
-        if all(map(is_number, self.cells[:3])) and is_number(self.cells[-1]):
+        if is_number(self.cells[0]) and is_number(self.cells[-1]):
             return True
         return sum(map(is_number, self.cells)) >= sum(map(is_text, self.cells))
 
@@ -44,7 +45,7 @@ class Column:
         return self.cells == tuple(map(str, range(start, start + len(self.cells))))
 
 
-def first_cells(table: Table, header: Header) -> list[Column]:
+def _first_cells(table: Table, header: Header) -> list[Column]:
     rows = [cells for _, cells in table.sample(header.first_line)]
     if not rows:
         raise InputError(f"{table.name} has a header but no expression values. Export it again.")
@@ -57,7 +58,14 @@ def first_cells(table: Table, header: Header) -> list[Column]:
 def plain_layout(
     table: Table, header: Header, options: ReadOptions, sheet_names: set[str]
 ) -> Layout:
-    columns = first_cells(table, header)
+    corner = words.key(header.names[0])
+    if (
+        not options.orientation
+        and words.GENE_HEADER.fullmatch(corner)
+        and len(header.names) > limit("samples") + 1000
+    ):
+        require_within("samples", len(header.names) - 1, table.name)
+    columns = _first_cells(table, header)
     titles = column_titles(header.names)
     chosen = titles.index(options.identifier) if options.identifier in titles else None
     identifier = _identifier(columns) if chosen is None else chosen
@@ -88,6 +96,9 @@ def plain_layout(
 
 def _identifier(columns: list[Column]) -> int | None:
     first = columns[0]
+    if not first.name and not any(first.cells) and len(columns) > 2:
+        rest = _identifier(columns[1:]) if columns[1].name or any(columns[1].cells) else None
+        return None if rest is None else rest + 1
     texts = [i for i, column in enumerate(columns) if not column.numeric]
     named = [i for i in texts if words.names_rows(columns[i].name)]
     distinct = [i for i in texts if columns[i].distinct and not _is_label(columns[i])]
@@ -120,6 +131,8 @@ def _is_label(column: Column) -> bool:
 def _not_measurements(columns: list[Column], numeric: list[int], orientation: str) -> set[int]:
     """Numeric columns that describe the rows, such as a gene's length or a patient's age."""
     describes = words.describes_genes if orientation == GENES_IN_ROWS else words.describes_samples
+    # In a very wide table, annotation stands at either end.
+    numeric = numeric if len(numeric) < 4000 else numeric[:2000] + numeric[-2000:]
     aside = {i for i in numeric if describes(columns[i].name)}
     ending_in_id = {
         i for i in numeric if re.search(r"([a-z\W_]ID|[\W_]id|[a-z]Id)s?$", columns[i].name)
@@ -157,6 +170,8 @@ def _refuse_other_tables(table: Table, numeric: list[str], options: ReadOptions)
             f"{table.name} is not an expression matrix: it has no column of numbers. If it is a "
             "sample sheet, add it together with the matrix that it describes."
         )
+    if len(numeric) > 200:
+        return
     statistics = [name for name in numeric if _is_statistic(name)]
     rest = [
         name

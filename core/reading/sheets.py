@@ -138,12 +138,13 @@ def _gene_rows(genes: list[str], cells: list[str]) -> np.ndarray:
     if cells == genes:
         return np.arange(len(genes))
 
-    def bare(name: str) -> str:
-        return (name.partition(".")[0] if name.startswith("ENS") else name).lower()
-
     exact = {cell: row for row, cell in reversed(list(enumerate(cells))) if cell}
-    loose = {bare(cell): row for cell, row in exact.items()}
-    return np.array([exact.get(gene, loose.get(bare(gene), -1)) for gene in genes])
+    loose = {_bare_gene(cell): row for cell, row in exact.items()}
+    return np.array([exact.get(gene, loose.get(_bare_gene(gene), -1)) for gene in genes])
+
+
+def _bare_gene(name: str) -> str:
+    return loose_name(name) if name.startswith("ENS") else name.lower()
 
 
 def _as_sheet(table: Table, names: list[str]) -> Sheet:

@@ -12,11 +12,12 @@ from typing import Any
 import anndata as ad
 
 from core.errors import InputError
-from core.read_options import ReadOptions
+from core.read_options import AmbiguousInput, ReadOptions
 from core.reading.annotation import sheet_column
 from core.reading.choosing import choose_matrix
 from core.reading.files import Unpacker
 from core.reading.formats.genepattern import read_cls, read_gmt
+from core.reading.formats.tenx import with_partners
 from core.reading.inventory import Inventory, require_any, take_inventory
 from core.reading.sheets import count_named, join_genes, join_sheet
 from core.reading.tables import Table
@@ -41,7 +42,10 @@ def read_study(
         study = chosen.read().to_study(chosen.name)
         study.uns["reading"]["tables"] = [candidate.name for candidate in candidates][:100]
         found.tables = [table for table in found.tables if table not in chosen.tables]
-        _add_companions(study, found, settings, has_sheet=samples is not None)
+        refusals = _add_companions(study, found, settings.sheet_key if samples is None else None)
+        questions = [refusal for refusal in refusals if isinstance(refusal, AmbiguousInput)]
+        if questions and samples is None and "sheet" not in study.uns["reading"]:
+            raise questions[0]
         if samples is not None:
             require_any(sheet, sheet.tables + sheet.class_files, "a sample sheet")
             _add_classes(study, sheet)
@@ -64,7 +68,9 @@ def annotate_study(study: ad.AnnData, path: Paths, **options: Any) -> ad.AnnData
     with _unpacked(settings, path) as (found,):
         usable = found.tables + found.class_files + found.gene_set_files
         require_any(found, usable, "a sample sheet, a gene table or a list of gene sets")
-        _add_companions(annotated, found, settings, has_sheet=False)
+        refusals = _add_companions(annotated, found, settings.sheet_key)
+        if len(refusals) == len(usable):
+            raise refusals[0]
     return annotated
 
 
@@ -92,7 +98,7 @@ def _unpacked(options: ReadOptions, *groups: Paths | None) -> Iterator[list[Inve
 
 def _paths(group: Paths | None) -> list[Path]:
     if isinstance(group, str | PathLike):
-        return [Path(group)]
+        return with_partners(Path(group))
     return [Path(path) for path in group or ()]
 
 
@@ -109,46 +115,37 @@ def _naming(tables: list[Table], names: list[str]) -> Table:
     return max(tables, key=lambda table: count_named(table, names)) if tables[1:] else tables[0]
 
 
-def _add_companions(
-    study: ad.AnnData, found: Inventory, options: ReadOptions, has_sheet: bool
-) -> None:
-    """Join each remaining table to the samples or to the genes, whichever it names."""
+def _add_companions(study: ad.AnnData, found: Inventory, key: str | None) -> list[InputError]:
+    """Join each table to the samples or the genes, whichever it names. Returns the refusals."""
     notes = study.uns["reading"]["notes"]
     samples, genes = study.obs_names.tolist(), study.var_names.tolist()
-    strangers = []
+    shares = [
+        (count_named(t, samples) / len(samples), count_named(t, genes) / len(genes))
+        for t in found.tables
+    ]
+    refusals = []
     _add_classes(study, found)
-    for table in found.tables:
-        as_sheet, as_genes = count_named(table, samples), count_named(table, genes)
-        if _is_another_matrix(table, samples, genes):
-            notes.append(f"{table.name} was not used: it looks like another matrix.")
-        elif as_sheet and as_sheet / len(samples) >= as_genes / len(genes):
-            join_sheet(study, table, None if has_sheet else options.sheet_key)
-        elif as_genes > 1:
-            join_genes(study, table)
-        else:
-            strangers.append(table)
-    for table in strangers:
-        _try_as_sheet(study, table, options, must=len(found.tables) == 1 and not has_sheet)
+    # Sheets that name samples go first, as a sheet of patients is joined through one of them.
+    for (as_sheet, as_genes), table in sorted(
+        zip(shares, found.tables, strict=True), key=lambda pair: -pair[0][0]
+    ):
+        try:
+            if _is_another_matrix(table, samples, genes):
+                raise InputError(f"{table.name} looks like another matrix.")
+            if as_genes > as_sheet:
+                join_genes(study, table)
+            else:
+                join_sheet(study, table, key)
+                key = None
+        except InputError as refusal:
+            if as_sheet and not _is_another_matrix(table, samples, genes):
+                raise
+            refusals.append(refusal)
+            notes.append(f"Not used: {getattr(refusal, 'question', refusal)}")
     for table in found.gene_set_files:
         study.uns["gene_sets"] = study.uns.get("gene_sets", {}) | read_gmt(table)
-    if found.unreadable:
-        notes.append(f"Other files were not used. {found.unreadable[0]}")
-
-
-def _try_as_sheet(study: ad.AnnData, table: Table, options: ReadOptions, must: bool) -> None:
-    """A lone table beside the matrix was meant as its sheet, so a mismatch is an error."""
-    try:
-        join_sheet(study, table, options.sheet_key if must else None)
-    except InputError:
-        if (
-            must
-            and sum(len(cells) > 1 for _, cells in table.head)
-            >= study.n_obs
-            == table.count_rows(study.n_obs + 1) - 1
-        ):
-            raise
-        note = f"{table.name} was not used: it names none of the samples or genes."
-        study.uns["reading"]["notes"].append(note)
+    notes += [f"Not used: {reason}" for reason in found.unreadable[:3]]
+    return refusals
 
 
 def _is_another_matrix(table: Table, samples: list[str], genes: list[str]) -> bool:

@@ -10,7 +10,8 @@ from itertools import islice
 from core.reading.cells import Cells, tidy
 
 Row = tuple[int, list[str]]
-HEAD_ROWS, HEAD_CELLS, FEWEST_HEAD_ROWS = 200, 30_000, 12
+# A sample is complete at any of these numbers of rows and cells: the wider, the fewer rows.
+ENOUGH = ((200, 0), (20, 30_000), (8, 200_000), (3, 1_000_000))
 BLOCK_CELLS = 200_000
 
 
@@ -38,17 +39,24 @@ class Table(ABC):
 
     def sample(self, first_line: int = 1) -> list[Row]:
         """Enough rows that are not blank to tell what the columns hold."""
-        found: list[Row] = []
-        size = 0
+        if first_line not in self._samples:
+            self._samples[first_line] = list(self._first_rows(first_line))
+        return self._samples[first_line]
+
+    def _first_rows(self, first_line: int) -> Iterator[Row]:
+        count = size = 0
         for line, cells in self.rows():
             if line >= first_line and any(cells := [tidy(cell) for cell in cells]):
-                found.append((line, cells))
-                size += len(cells)
-                if len(found) >= (FEWEST_HEAD_ROWS if size > HEAD_CELLS else HEAD_ROWS):
-                    break
-        return found
+                yield line, cells
+                count, size = count + 1, size + len(cells)
+                if any(count >= rows and size >= total for rows, total in ENOUGH):
+                    return
 
     @cached_property
+    def _samples(self) -> dict[int, list[Row]]:
+        return {}
+
+    @property
     def head(self) -> list[Row]:
         return self.sample()
 

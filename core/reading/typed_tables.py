@@ -33,11 +33,18 @@ def worksheets(file: File) -> list[Table]:
             )
             for name in book.sheet_names
         }
-    filled = {name: rows for name, rows in sheets.items() if rows}
+    filled = {name: _without_margin(rows) for name, rows in sheets.items() if rows}
     return [
         Grid(f"{file.name}: {name}" if len(filled) > 1 else file.name, rows)
         for name, rows in filled.items()
     ]
+
+
+def _without_margin(rows: list[list[Any]]) -> list[list[Any]]:
+    """Empty columns on the left go; empty rows stay, so that row numbers match the workbook's."""
+    used = (i for i in range(len(rows[0])) if any(row[i] != "" for row in rows))
+    margin = next(used, 0)
+    return [row[margin:] for row in rows] if margin else rows
 
 
 def _cells_spanned(file: File) -> int:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,14 @@ def find_triplet(matrix: File, files: list[File]) -> Triplet:
         return max(fitting, key=lambda pair: pair[0], default=(0, None))[1]
 
     return Triplet(matrix, partner(BARCODES), partner(FEATURES))
+
+
+def with_partners(path: Path) -> list[Path]:
+    """A file that was named alone and, if it is a 10x matrix, the two lists beside it."""
+    prefix, marker, _ = path.name.partition("matrix.mtx")
+    stems = tuple(f"{prefix}{name}.tsv" for name in ("barcodes", "features", "genes"))
+    beside = sorted(path.parent.iterdir()) if marker and path.is_file() else []
+    return [path, *(other for other in beside if other.name.startswith(stems))]
 
 
 def read_triplet(triplet: Triplet, options: ReadOptions) -> Matrix:
