@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, special
+from scipy import sparse
 
 from core.errors import InputError
-from core.groups.markers import Markers, false_discovery_rate
+from core.groups.markers import FDR_LIMIT, Markers, false_discovery_rate
+from core.groups.sheet import log_choose
 
 MOST_MARKERS = 200
 MOST_MARKER_SHARE = 0.1
 FEWEST_IN_SET = 3
-FDR_LIMIT = 0.05
 COLUMNS = ["set", "direction", "overlap", "size", "expected", "p_value", "fdr", "genes"]
 
 
@@ -93,14 +93,9 @@ def hypergeometric_tail(hits: np.ndarray, sizes: np.ndarray, drawn: int, total: 
     """The chance of at least `hits` from a set of `sizes`, in `drawn` picks out of `total`."""
     distinct, which = np.unique(sizes, return_inverse=True)
     counts, size = np.arange(drawn + 1), distinct[:, None]
-    ways = _log_choose(size, counts) + _log_choose(total - size, drawn - counts)
-    chances = np.exp(ways - _log_choose(np.array(total), np.array(drawn)))
+    ways = log_choose(size, counts) + log_choose(total - size, drawn - counts)
+    chances = np.exp(ways - log_choose(total, drawn))
     return np.minimum(np.cumsum(chances[:, ::-1], axis=1)[:, ::-1][which, hits], 1)
-
-
-def _log_choose(n: np.ndarray, k: np.ndarray) -> np.ndarray:
-    """Minus infinity where k exceeds n."""
-    return special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(n - k + 1)
 
 
 def _marker_lists(ranked: pd.DataFrame, drawn: bool) -> tuple[np.ndarray, np.ndarray]:

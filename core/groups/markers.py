@@ -17,6 +17,7 @@ LOG2_UNITS = {"log2": 1.0, "ln": 1 / np.log(2)}
 SCALES = (*LOG2_UNITS, "linear", "z")
 # On a linear scale, genes that reach zero get this share of a typical gene's mean added.
 BACKGROUND_SHARE = 0.1
+FDR_LIMIT = 0.05
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from core.embeddings import METHODS
 from dashboard.analysis import Analysis
 from dashboard.explore import controls, routes
 from dashboard.explore.picture import Picture
+from dashboard.selection import panel
 from dashboard.services import Services
 from dashboard.view import View
 from dashboard.widgets import button, figure_buttons, segmented
@@ -35,7 +36,7 @@ def layout(analysis: Analysis, view: View) -> list[Any]:
     ]
     notes = html.Ul(id="plot-notes", className="notes")
     centre = [_toolbar(picture), html.Div(stage, id="stage"), notes, _thumbnails()]
-    side = html.Aside(None, id="side-panel")
+    side = html.Aside(panel.layout(analysis), id="side-panel")
     # Set once the plot is painted, so that slower work does not delay it.
     painted = dcc.Store("painted")
     return [controls.layout(analysis, picture), html.Section(centre, id="centre"), side, painted]
@@ -43,6 +44,7 @@ def layout(analysis: Analysis, view: View) -> list[Any]:
 
 def register(app: Dash, services: Services) -> None:
     controls.register(app, services)
+    panel.register(app, services)
     routes.register(app.server, services)
     app.clientside_callback(
         ClientsideFunction("explore", "update"),

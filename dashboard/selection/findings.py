@@ -1,0 +1,103 @@
+"""All that is computed about a set of samples. The panel, the report and the commands share it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from core.groups import Verdict, assess_group
+from core.groups.enrichment import Enrichment, MatchedSets, enrich_markers, match_gene_sets
+from core.groups.markers import Markers, find_markers
+from core.groups.survival import Survival, compare_survival
+from core.limits import require_memory
+from dashboard.analysis import Analysis
+from dashboard.selection.searches import verdict_settings
+from dashboard.selection.sides import Side, other_samples
+
+
+def verdict(analysis: Analysis, side: Side) -> Verdict:
+    """Always on label-free genes. A suggestion keeps its verdict, which allows for the search."""
+    if side.suggestion:
+        return side.suggestion.verdict
+    analysis = analysis.changed(panel=None)
+    column = side.origin[0] if side.origin else None
+
+    def assess() -> Verdict:
+        # A clustering in the sheet is no explanation of its own clusters.
+        sheet = analysis.sheet.drop(columns=[column] if side.drawn else [], errors="ignore")
+        known = not side.drawn and (column if column and column in sheet else True)
+        settings = verdict_settings(analysis)
+        return assess_group(analysis.geometry, side.members, sheet, from_sheet=known, **settings)
+
+    return analysis.held("verdict", assess, _key(side))
+
+
+def markers(analysis: Analysis, side: Side, other: Side | None = None) -> Markers:
+    """Against `other`, or the rest. A sheet class is compared with labelled samples only."""
+    batch = analysis.record.recipe.batch
+
+    def find() -> Markers:
+        return find_markers(
+            measured_values(analysis),
+            side.members,
+            other_samples(analysis, side, other),
+            scale=analysis.prepared.scale,
+            batch=analysis.column(batch) if batch else None,
+            subjects=analysis.subjects,
+            drawn=side.drawn or (other is not None and other.drawn),
+        )
+
+    return analysis.held("markers", find, _key(side), other and _key(other))
+
+
+def marker_table(analysis: Analysis, found: Markers) -> pd.DataFrame:
+    """Every gene with its names, best first. The index is its row in `analysis.genes`."""
+    return analysis.genes.join(found.table).sort_values("rank")
+
+
+def measured_values(analysis: Analysis) -> Any:
+    """Normalised values before batch correction, with gaps where a median was filled in.
+
+    A low or zero filling stays: it says that a gap means "not detected", which is a finding.
+    """
+    prepared, recipe = analysis.prepared, analysis.record.recipe
+    if recipe.fill != "median" or not prepared.missing.any():
+        return prepared.uncorrected
+
+    def reopen_gaps() -> np.ndarray:
+        require_memory(3 * prepared.uncorrected.nbytes, "Finding markers")
+        raw = analysis.record.study.X[analysis.samples][:, prepared.genes]
+        raw = raw.toarray() if sparse.issparse(raw) else raw
+        gaps = np.isnan(raw) | (recipe.zero_is_missing & (raw == 0))
+        return np.where(gaps, np.nan, prepared.uncorrected)
+
+    return analysis.cache.working.get((analysis.key, "measured"), reopen_gaps)
+
+
+def matched_sets(analysis: Analysis, gene_sets: dict[str, list[str]]) -> MatchedSets:
+    genes = analysis.genes
+    return match_gene_sets(gene_sets, genes["name"].tolist(), genes["id"].tolist())
+
+
+def enrichment(analysis: Analysis, found: Markers) -> Enrichment:
+    """In the gene sets kept with the study."""
+    record = analysis.record
+    matched = analysis.held(
+        "gene sets", lambda: matched_sets(analysis, record.gene_sets), record.id, record.revision
+    )
+    return enrich_markers(found, matched)
+
+
+def survival(analysis: Analysis, side: Side, other: Side | None, time: str, event: str) -> Survival:
+    return compare_survival(
+        analysis.column(time),
+        analysis.column(event),
+        side.members,
+        other_samples(analysis, side, other),
+        subjects=analysis.subjects,
+    )
+
+
+def _key(side: Side) -> tuple[Any, ...]:
+    return np.packbits(side.members), side.drawn, side.origin, side.within

@@ -1,0 +1,1 @@
+"""The drawer's pages. Each module has `TITLE`, `layout(analysis)` and `register(app, services)`."""

@@ -1,0 +1,92 @@
+"""Enrichment of the markers in the gene sets kept with the study."""
+
+from typing import Any
+
+import pandas as pd
+from dash import Dash, Input, Output, html
+
+from core.groups.enrichment import Enrichment
+from core.groups.markers import FDR_LIMIT
+from core.reading import read_gene_sets
+from core.wording import counted
+from dashboard import page
+from dashboard.analysis import Analysis
+from dashboard.export.downloads import serve_table, table_buttons
+from dashboard.selection import findings
+from dashboard.selection.pages.frame import heading, serve_page
+from dashboard.selection.parts import COMPARISON, Question, states
+from dashboard.selection.wording import STATISTICS, enrichment_sentence, number
+from dashboard.services import Services
+from dashboard.widgets import message, notes, table, term, upload_zone
+
+TITLE = "Gene sets"
+SHOWN = 30
+OVERLAP = (
+    "How many of the set’s measured genes are among the markers. The p-value is the "
+    "hypergeometric chance of at least as many, if the markers were any measured genes."
+)
+EXPECTED = "The overlap that a random list of as many measured genes would have, on average."
+
+
+def layout(analysis: Analysis) -> Any:
+    zone = upload_zone("gene-sets-upload", html.Span(id="gene-sets-kept"))
+    return html.Div([html.Div(id="gene-sets-page", className="stack"), zone], className="stack")
+
+
+def register(app: Dash, services: Services) -> None:
+    serve_page(app, services, "gene-sets-page", _content)
+    serve_table(
+        app,
+        "gene-sets",
+        states(*COMPARISON),
+        lambda *v: _enrichment(Question.of(services, *v)).table,
+    )
+
+    @app.callback(Output("gene-sets-kept", "children"), page.shared("explore"))
+    def say_kept(scope: dict[str, Any]) -> str:
+        if kept := len(services.store.load(scope["study"]).gene_sets):
+            return f"This study keeps {counted(kept, 'gene set')}. New GMT files replace them."
+        return "Drop GMT files here, such as MSigDB’s hallmark sets. They stay with this study."
+
+    @app.callback(Input("gene-sets-upload", "data"), page.scope_state(), prevent_initial_call=True)
+    def keep(batch: str, scope: dict[str, Any]) -> None:
+        try:
+            sets: dict[str, list[str]] = {}
+            for path in services.uploads.files(batch):
+                sets |= read_gene_sets(path)
+        finally:
+            services.uploads.discard(batch)
+        # Sets that name none of the genes are refused, so they never replace ones that work.
+        findings.matched_sets(services.analysis(scope), sets)
+        page.edit_study(services, scope, lambda record: {"gene_sets": sets})
+
+
+def _enrichment(question: Question) -> Enrichment:
+    found = findings.markers(question.analysis, question.side, question.other)
+    return findings.enrichment(question.analysis, found)
+
+
+def _content(question: Question) -> list[Any]:
+    if not question.analysis.record.gene_sets:
+        return [heading(TITLE, question, "Learn which pathways the markers belong to.")]
+    result = _enrichment(question)
+    top = heading(TITLE, question, enrichment_sentence(result), table_buttons("gene-sets"))
+    if result.table.empty:
+        return [top, message("No set holds any of the markers.", "empty")]
+    titles = ["Set", "Markers", term("Overlap", OVERLAP), term("Expected", EXPECTED)]
+    titles += [term("FDR", STATISTICS["fdr"].definition), "Genes"]
+    rows = [_row(found) for _, found in result.table.head(SHOWN).iterrows()]
+    more = [f"The best {SHOWN} are shown; the download has all."] * (len(result.table) > SHOWN)
+    return [top, notes([*result.notes, *more]), table(titles, rows)]
+
+
+def _row(found: pd.Series) -> list[Any]:
+    name = (html.B if found["fdr"] < FDR_LIMIT else html.Span)(found["set"])
+    return [
+        name,
+        html.Span(found["direction"], className=found["direction"]),
+        f"{found['overlap']:,} of {found['size']:,}",
+        number(found["expected"], ".1f"),
+        number(found["fdr"], ".2g"),
+        html.Td(found["genes"], title=found["genes"], className="selection-genes"),
+    ]

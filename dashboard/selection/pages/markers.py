@@ -1,0 +1,107 @@
+"""The volcano plot beside the table of all genes."""
+
+from typing import Any
+
+import dash_ag_grid as dag
+import pandas as pd
+from dash import Dash, Input, Output, html, no_update
+
+from core.groups.markers import Markers
+from dashboard import page
+from dashboard.analysis import Analysis
+from dashboard.export.downloads import serve_table, table_buttons
+from dashboard.figures.volcano import volcano
+from dashboard.selection import findings
+from dashboard.selection.pages.frame import heading, serve_page
+from dashboard.selection.parts import COMPARISON, Question, states
+from dashboard.selection.wording import STATISTICS, markers_sentence, number, shown_statistics
+from dashboard.services import Services
+from dashboard.storage.record import fingerprint
+from dashboard.widgets import graph, notes
+
+TITLE = "Markers"
+
+
+def layout(analysis: Analysis) -> Any:
+    return html.Div(id="markers-page", className="selection-page")
+
+
+def register(app: Dash, services: Services) -> None:
+    def table(*values: Any) -> pd.DataFrame:
+        question = Question.of(services, *values)
+        return findings.marker_table(question.analysis, _markers(question))
+
+    serve_page(app, services, "markers-page", _content)
+    serve_table(app, "markers", states(*COMPARISON), table)
+
+    @app.callback(
+        Output("markers-grid", "getRowsResponse"),
+        Input("markers-grid", "getRowsRequest"),
+        *states(*COMPARISON),
+        prevent_initial_call=True,
+    )
+    def rows(request: dict[str, Any] | None, *values: Any) -> Any:
+        return _rows(table(*values), request) if request else no_update
+
+    @app.callback(
+        Input("markers-grid", "cellClicked"), page.scope_state(), prevent_initial_call=True
+    )
+    def colour(cell: dict[str, Any] | None, scope: dict[str, Any]) -> None:
+        if cell and cell["colId"] == "name":
+            analysis, row = services.analysis(scope), int(cell["rowId"])
+            page.colour_by_gene(analysis, row)
+            page.toast(f"The plot is now coloured by {analysis.genes['name'].iloc[row]}.")
+
+
+def _markers(question: Question) -> Markers:
+    return findings.markers(question.analysis, question.side, question.other)
+
+
+def _content(question: Question) -> list[Any]:
+    found, genes = _markers(question), question.analysis.genes
+    # A new key makes a new grid, which asks for its rows afresh.
+    key = fingerprint(found.table["effect"].to_numpy())
+    grid = html.Div(_grid(found, bool((genes["description"] != "").any())), key=key)
+    plot = graph("volcano", "100%", volcano(found, genes["name"]))
+    top = heading(TITLE, question, markers_sentence(found), table_buttons("markers"))
+    return [top, html.Div([plot, grid], className="selection-pair"), notes(found.notes)]
+
+
+def _grid(found: Markers, described: bool) -> dag.AgGrid:
+    search = {"filterOptions": ["contains"], "maxNumConditions": 1, "debounceMs": 200}
+    gene = {"field": "name", "headerName": "Gene", "flex": 1, "minWidth": 110}
+    gene |= {"filter": "agTextColumnFilter", "filterParams": search, "floatingFilter": True}
+    gene |= {"suppressFloatingFilterButton": True, "cellClass": "selection-gene"}
+    gene |= {"headerTooltip": "Type to search. Click a gene to colour the plot by it."}
+    columns: list[dict[str, Any]] = [{"field": "rank", "headerName": "#", "width": 58}, gene]
+    if described:
+        gene["tooltipField"] = "description"
+    for name in shown_statistics(found):
+        title, _, definition = STATISTICS[name]
+        column = {"field": name, "headerName": title, "headerTooltip": definition}
+        columns.append(
+            column | {"width": 74, "type": "rightAligned", "sortingOrder": ["desc", "asc", None]}
+        )
+    return dag.AgGrid(
+        id="markers-grid",
+        rowModelType="infinite",
+        columnDefs=columns,
+        getRowId="params.data.row",
+        defaultColDef={"suppressMovable": True},
+        dashGridOptions={"tooltipShowDelay": 200, "maxConcurrentDatasourceRequests": 1},
+        style={"height": "100%"},
+    )
+
+
+def _rows(table: pd.DataFrame, request: dict[str, Any]) -> dict[str, Any]:
+    table = table[table["effect"].notna()]
+    if wanted := (request.get("filterModel") or {}).get("name", {}).get("filter"):
+        text = table["name"] + " " + table["id"] + " " + table["description"]
+        table = table[text.str.contains(wanted.strip(), case=False, regex=False)]
+    for order in request.get("sortModel") or []:
+        table = table.sort_values(order["colId"], ascending=order["sort"] == "asc", kind="stable")
+    block = table.iloc[request["startRow"] : request["endRow"]]
+    rows = block[["rank", "name", "description"]].assign(row=block.index.astype(str))
+    for name in STATISTICS.keys() & set(block):
+        rows[name] = [number(value, STATISTICS[name].format) for value in block[name]]
+    return {"rowData": rows.to_dict("records"), "rowCount": len(table)}

@@ -1,0 +1,70 @@
+"""Survival of the selection, where the sheet has a follow-up time and an event."""
+
+from typing import Any
+
+import pandas as pd
+from dash import Dash, Input, html
+
+from core.columns import guess_survival
+from core.errors import InputError
+from core.groups.survival import Survival
+from dashboard.analysis import Analysis
+from dashboard.export.downloads import serve_table, table_buttons
+from dashboard.figures.survival import survival_curves
+from dashboard.selection import findings
+from dashboard.selection.pages.frame import heading, serve_page
+from dashboard.selection.parts import COMPARISON, Question, states
+from dashboard.selection.wording import LOG_RANK, survival_sentence
+from dashboard.services import Services
+from dashboard.widgets import dropdown, field, graph, notes, term
+
+TITLE = "Survival"
+_COLUMNS = Input("survival-time", "value"), Input("survival-event", "value")
+_KEPT = {"persistence_type": "session", "placeholder": "Choose a column"}
+
+
+def layout(analysis: Analysis) -> Any:
+    sheet = analysis.record.study.obs
+    time, event = guess_survival(sheet) or (None, None)
+    times = [name for name in sheet if pd.api.types.is_numeric_dtype(sheet[name])]
+    events = [name for name in sheet if sheet[name].nunique() in (2, 3)]
+    kept = _KEPT | {"persistence": analysis.record.id}
+    choices = [
+        field("Follow-up time", dropdown("survival-time", times, time, **kept)),
+        field("Event", dropdown("survival-event", events, event, **kept)),
+    ]
+    body = html.Div(id="survival-page", className="selection-page")
+    columns = html.Div(
+        choices, id="survival-columns", className="row", hidden=not (times and events)
+    )
+    return html.Div([body, columns], className="selection-page")
+
+
+def register(app: Dash, services: Services) -> None:
+    def table(scope: Any, selection: Any, against: Any, time: str, event: str) -> pd.DataFrame:
+        question = Question.of(services, scope, selection, against)
+        result = _survival(question, time, event)
+        names = question.names
+        steps = pd.concat([result.group.steps, result.other.steps], keys=names, names=["side"])
+        return steps.reset_index("side")
+
+    serve_page(app, services, "survival-page", _content, _COLUMNS)
+    serve_table(app, "survival", states(*COMPARISON, *_COLUMNS), table)
+
+
+def _survival(question: Question, time: str | None, event: str | None) -> Survival:
+    if not time or not event:
+        raise InputError(
+            "Survival needs two columns of the sample sheet: a follow-up time, and whether the "
+            "event happened. None was recognised; a sheet can be added in the Data tab."
+        )
+    return findings.survival(question.analysis, question.side, question.other, time, event)
+
+
+def _content(question: Question, time: str, event: str) -> list[Any]:
+    result = _survival(question, time, event)
+    sentence = [term("Log-rank test.", LOG_RANK), " ", survival_sentence(result)]
+    figure = survival_curves(result, question.names, time)
+    key = "Bands are 95% intervals; ticks mark the end of follow-up without an event."
+    top = heading(TITLE, question, sentence, table_buttons("survival"))
+    return [top, graph("survival-curves", "100%", figure), notes([key, *result.notes])]

@@ -1,0 +1,39 @@
+"""The side panel as a whole. `assets/selection/panel.js` shows the parts that fit the selection."""
+
+from typing import Any
+
+from dash import ClientsideFunction, Dash, Input, dcc, html
+
+from dashboard.analysis import Analysis
+from dashboard.selection import drawer, groups, picking, top_markers, verdict
+from dashboard.selection.parts import serve_requests
+from dashboard.services import Services
+
+
+def layout(analysis: Analysis) -> list[Any]:
+    answer = [*verdict.layout(), verdict.evidence_layout(), top_markers.layout(analysis)]
+    body = [
+        picking.invitation(),
+        html.Div(answer, id="selection-answer"),
+        groups.layout(analysis),
+        picking.pasting(),
+    ]
+    actions = html.Div([drawer.openers(), groups.footer()], id="selection-actions")
+    return [
+        html.Div(body, id="selection-body"),
+        actions,
+        *drawer.layout(),
+        dcc.Store("selection-request"),
+    ]
+
+
+def register(app: Dash, services: Services) -> None:
+    for part in (verdict, top_markers, groups, picking, drawer):
+        part.register(app, services)
+    handlers = verdict.HANDLERS | top_markers.HANDLERS | groups.HANDLERS | picking.HANDLERS
+    serve_requests(app, services, handlers)
+    app.clientside_callback(
+        ClientsideFunction("selection", "arrange"),
+        Input("selection", "data"),
+        Input("selection-page", "data"),
+    )

@@ -1,0 +1,72 @@
+"""What the panel's sections share: their inputs, and buttons that carry a request to the server."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+from dash import Dash, Input, State, html
+
+from dashboard.analysis import Analysis
+from dashboard.page import scope_state, shared
+from dashboard.selection.sides import Side, class_side, other_name, selected_side
+from dashboard.services import Services
+from dashboard.widgets import button, term
+
+SELECTION = shared("explore"), shared("explore", "selection")
+COMPARISON = *SELECTION, Input("selection-against", "value")
+
+
+@dataclass(frozen=True)
+class Question:
+    """The selection, and what it is compared with (None for the rest)."""
+
+    analysis: Analysis
+    side: Side
+    other: Side | None
+
+    @classmethod
+    def of(cls, services: Services, scope: Any, selection: Any, against: Any = None) -> "Question":
+        analysis = services.analysis(scope)
+        other = class_side(analysis, *orjson.loads(against)) if against else None
+        # A group that was just deleted stays in the dropdown until its options are renewed.
+        return cls(
+            analysis, selected_side(analysis, selection), other if other and other.size else None
+        )
+
+    @property
+    def answerable(self) -> bool:
+        return 0 < self.side.size < len(self.side.members)
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.side.name, other_name(self.side, self.other)
+
+
+def states(*inputs: Input) -> list[State]:
+    return [State(each.component_id, each.component_property) for each in inputs]
+
+
+def section(title: str, *body: Any, id: str, tip: str | None = None, **attributes: Any) -> Any:
+    heading = html.H3(term(title, tip) if tip else title)
+    return html.Section([heading, *body], id=id, className="selection-section", **attributes)
+
+
+def request_button(text: Any, action: str, *details: Any, kind: str = "quiet", **more: Any) -> Any:
+    """Calls the handler named `action`. Inside a `.selection-form`, the text typed comes last."""
+    request = orjson.dumps([action, *details]).decode()
+    return button(text, kind=kind, data_action="selectionRequest", data_request=request, **more)
+
+
+def serve_requests(app: Dash, services: Services, handlers: dict[str, Callable[..., None]]) -> None:
+    """A handler takes the services, the question and its button's details."""
+
+    @app.callback(
+        Input("selection-request", "data"),
+        scope_state(),
+        State("selection", "data"),
+        prevent_initial_call=True,
+    )
+    def handle(request: dict[str, Any], scope: Any, selection: Any) -> None:
+        action, *details = request["call"]
+        handlers[action](services, Question.of(services, scope, selection), *details)

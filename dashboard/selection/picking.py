@@ -1,0 +1,110 @@
+"""Ways to select without drawing: suggested subclusters, pasted names, a class or a group."""
+
+from collections.abc import Callable
+from typing import Any
+
+import orjson
+from dash import Dash, Input, Output, dcc, html, set_props
+
+from core.groups.suggestions import Suggestion
+from core.wording import counted, listed
+from dashboard import page
+from dashboard.analysis import Analysis
+from dashboard.jobs.following import follow, job_status
+from dashboard.jobs.job import Job
+from dashboard.selection.names import match_names
+from dashboard.selection.parts import Question, request_button, section
+from dashboard.selection.searches import suggestions_job
+from dashboard.selection.sides import SUGGESTED, class_side
+from dashboard.selection.verdict import composition, verdict_badge
+from dashboard.services import Services
+from dashboard.widgets import button
+
+SUGGESTIONS = (
+    "Groups that turn up again and again across methods and κ, in the whole study or within one "
+    "class. Their verdicts allow for the search that found them."
+)
+
+
+def invitation() -> html.Div:
+    lasso = button("Lasso some samples", kind="link", data_action="chooseTool", data_tool="lasso")
+    upload = button("upload your own data", kind="link", data_action="showTab", data_tab="data")
+    line = html.P(
+        [lasso, " to learn whether they are a real group, or ", upload, "."],
+        id="selection-invitation",
+    )
+    found = html.Div(id="selection-suggested", className="stack")
+    suggested = section(
+        "Suggested subclusters",
+        found,
+        job_status("suggestions"),
+        id="selection-suggestions",
+        tip=SUGGESTIONS,
+    )
+    return html.Div([line, suggested], id="selection-start")
+
+
+def pasting() -> html.Details:
+    box = dcc.Textarea(id="selection-pasted", rows=3, placeholder="One to a line, or with commas")
+    label = html.Label("Sample names", htmlFor="selection-pasted", className="selection-unseen")
+    select = request_button("Select these", "paste", kind="", id="selection-paste")
+    outcome = html.P(id="selection-paste-outcome", className="muted", role="status")
+    form = html.Div([label, box, select, outcome], className="selection-form")
+    return html.Details([html.Summary("Select by sample names"), form], id="selection-by-names")
+
+
+def register(app: Dash, services: Services) -> None:
+    def start(scope: dict[str, Any], painted: bool | None) -> Job | None:
+        return suggestions_job(services.analysis(scope)) if painted else None
+
+    def show(found: tuple[Suggestion, ...] | None, scope: dict[str, Any], _: Any) -> list[Any]:
+        if found is None:
+            return [None]
+        analysis = services.analysis(scope)
+        nothing = html.P("No group recurs across methods and κ here.", className="muted")
+        return [[_card(analysis, suggestion) for suggestion in found] or nothing]
+
+    inputs = [page.shared("explore"), Input("painted", "data")]
+    outputs = [Output("selection-suggested", "children")]
+    follow(app, services, "suggestions", inputs=inputs, outputs=outputs, start=start, show=show)
+
+
+def _card(analysis: Analysis, suggestion: Suggestion) -> html.Button:
+    size = counted(int(suggestion.members.sum()), "sample")
+    title = f"{size} within {suggestion.within}" if suggestion.within else size
+    makeup = None if suggestion.within else composition(analysis, suggestion.members)
+    parts = [
+        html.Span([html.B(title), verdict_badge(suggestion.verdict)]),
+        html.Span(makeup, className="muted"),
+        html.Span(suggestion.verdict.headline),
+    ]
+    pick = orjson.dumps({"mask": analysis.mask_text(suggestion.members), "origin": SUGGESTED})
+    return button(
+        parts, kind="selection-suggestion", data_action="selectionPick", data_pick=pick.decode()
+    )
+
+
+def _paste(services: Services, question: Question, text: str) -> None:
+    analysis = question.analysis
+    named = match_names(text, analysis.record.study.obs_names)
+    members = named.members[analysis.samples]
+    sentences = [f"Found {counted(int(members.sum()), 'sample')}."]
+    if hidden := int(named.members.sum() - members.sum()):
+        sentences.append(f"Not in the plot, because left out or outside the subset: {hidden:,}.")
+    if named.unknown:
+        sentences.append(f"Not in this study: {listed(named.unknown)}.")
+    if members.any():
+        page.select(analysis.mask_text(members))
+    else:
+        sentences.append(f"Names here look like {listed(analysis.names[:2])}.")
+    set_props("selection-paste-outcome", {"children": " ".join(sentences)})
+    if members.any() and len(sentences) > 1:
+        page.toast(" ".join(sentences))
+
+
+def _select_class(services: Services, question: Question, column: str, value: str) -> None:
+    side = class_side(question.analysis, column, value)
+    page.select(question.analysis.mask_text(side.members), side.origin)
+
+
+HANDLERS: dict[str, Callable[..., Any]] = {"paste": _paste, "select class": _select_class}

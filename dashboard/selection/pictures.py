@@ -1,0 +1,60 @@
+"""Figures of a selection that need more of the study than one result."""
+
+import numpy as np
+
+from core.columns import column_kind
+from core.groups.comparison import two_sides
+from core.labels import Classes
+from dashboard.analysis import Analysis
+from dashboard.columns import class_styles
+from dashboard.figures import theme
+from dashboard.figures.heatmap import Bar, heatmap
+from dashboard.figures.separation import separation
+from dashboard.figures.theme import Figure, Style
+from dashboard.selection import findings
+from dashboard.selection.sides import Side, other_name, other_samples
+
+HEATMAP_GENES = 40
+_MOST_BARS = 4
+
+
+def verdict_picture(analysis: Analysis, side: Side) -> Figure | None:
+    """The samples along the separating direction, if the verdict has one."""
+    projection = findings.verdict(analysis, side).projection
+    if projection is None:
+        return None
+    shown = side.members | other_samples(analysis, side)
+    # A suggestion within a class has a projection for that class alone.
+    projection = projection if side.within is not None else projection[shown]
+    return separation(projection, side.members[shown], analysis.names[shown])
+
+
+def marker_heatmap(analysis: Analysis, side: Side, other: Side | None = None) -> Figure:
+    """The best higher and lower markers, under bars for the labels and any column that matches."""
+    found = findings.markers(analysis, side, other)
+    genes = np.concatenate([found.strongest(HEATMAP_GENES // 2, sign) for sign in (1, -1)])
+    others = other_samples(analysis, side, other)
+    members, others, _ = two_sides(side.members, others, len(others))
+    rows = np.flatnonzero(members | others)
+    names = side.name, other_name(side, other)
+    styles = {names[0]: Style(theme.INK, "circle"), names[1]: Style(theme.GRID, "circle")}
+    bars = [Bar("Compared", Classes((~members[rows]).astype(int), names), styles)]
+    for name in _bar_columns(analysis, side):
+        labels = analysis.column(name).iloc[rows]
+        bars.append(Bar(name, labels, class_styles(analysis.all_columns[name])))
+    batched = analysis.record.recipe.batch is not None
+    values = analysis.prepared.values if batched else findings.measured_values(analysis)
+    return heatmap(
+        values[:, genes][rows], analysis.names[rows], analysis.genes["name"].iloc[genes], bars
+    )
+
+
+def _bar_columns(analysis: Analysis, side: Side) -> list[str]:
+    matching = findings.verdict(analysis, side).explained_by
+    wanted = dict.fromkeys([analysis.label, analysis.record.recipe.batch, *matching])
+    usable = [
+        name
+        for name in wanted
+        if name is not None and column_kind(analysis.all_columns[name]) == "categorical"
+    ]
+    return usable[: _MOST_BARS - 1]

@@ -1,0 +1,86 @@
+"""The best few markers in the panel, and the choice of what to compare with."""
+
+from collections.abc import Callable
+from typing import Any
+
+import orjson
+from dash import Dash, Output, html
+
+from core.errors import InputError
+from core.groups.markers import Markers
+from dashboard import page
+from dashboard.analysis import Analysis
+from dashboard.columns import group_column
+from dashboard.selection import findings
+from dashboard.selection.parts import COMPARISON, Question, request_button
+from dashboard.selection.wording import STATISTICS, markers_sentence, number, shown_statistics
+from dashboard.services import Services
+from dashboard.widgets import dropdown, field, notes, options, table, term
+
+SHOWN = 8
+
+
+def layout(analysis: Analysis) -> html.Section:
+    choice = dropdown("selection-against", _rivals(analysis), "", placeholder="the rest")
+    head = html.Header([html.H3("Markers"), field("against", choice)])
+    body = html.Div(id="selection-top-markers", className="stack")
+    return html.Section([head, body], id="selection-markers", className="selection-section")
+
+
+def register(app: Dash, services: Services) -> None:
+    @app.callback(
+        Output("selection-against", "options"), page.shared("explore"), prevent_initial_call=True
+    )
+    def list_rivals(scope: dict[str, Any]) -> Any:
+        return options(_rivals(services.analysis(scope)))
+
+    @app.callback(
+        Output("selection-top-markers", "children"), *COMPARISON, prevent_initial_call=True
+    )
+    def show(*values: Any) -> Any:
+        question = Question.of(services, *values)
+        if not question.answerable:
+            return None
+        try:
+            found = findings.markers(question.analysis, question.side, question.other)
+        except InputError as error:
+            return html.P(str(error), className="muted")
+        sentence = html.P(markers_sentence(found), className="muted")
+        return [_table(question.analysis, found), sentence, notes(found.notes)]
+
+
+def _rivals(analysis: Analysis) -> dict[str, str]:
+    """The rest, each saved group and each class."""
+    groups = analysis.record.groups
+    origins = [
+        (group_column(g.name), g.name) for g in groups if analysis.names.isin(g.samples).any()
+    ]
+    if analysis.label in analysis.record.study.obs:
+        origins += [(analysis.label or "", name) for name in analysis.classes.names]
+    return {"": "the rest"} | {orjson.dumps(origin).decode(): origin[1] for origin in origins}
+
+
+def _table(analysis: Analysis, found: Markers) -> html.Div:
+    columns = [name for name in shown_statistics(found) if name not in ("effect", "t")]
+    best = found.table.nsmallest(SHOWN, "rank").dropna(subset="effect").join(analysis.genes)
+    rows = [
+        [
+            _gene_button(row, gene),
+            *(number(gene[name], STATISTICS[name].format) for name in columns),
+        ]
+        for row, gene in best.iterrows()
+    ]
+    titles = [term(STATISTICS[name].title, STATISTICS[name].definition) for name in columns]
+    return table([term("Gene", STATISTICS["effect"].definition), *titles], rows)
+
+
+def _gene_button(row: Any, gene: Any) -> Any:
+    tip = " ".join(filter(None, [f"Colour the plot by {gene['name']}.", gene["description"]]))
+    direction = "higher" if gene["effect"] > 0 else "lower"
+    text = [gene["name"], html.Small(gene["description"])]
+    return request_button(text, "colour", int(row), kind=f"link {direction}", title=tip)
+
+
+HANDLERS: dict[str, Callable[..., Any]] = {
+    "colour": lambda services, question, row: page.colour_by_gene(question.analysis, row)
+}

@@ -1,0 +1,147 @@
+"""The top of the panel: the verdict, the picture behind it and the evidence."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from dash import Dash, Output, html, no_update
+
+from core.groups import Verdict
+from core.groups.cohesion import Cohesion
+from core.groups.results import FEWEST, Evidence
+from core.groups.sentences import EVERYTHING
+from core.wording import counted, listed
+from dashboard import page
+from dashboard.analysis import Analysis
+from dashboard.jobs.following import follow, job_status
+from dashboard.jobs.job import Job
+from dashboard.selection import findings
+from dashboard.selection.parts import SELECTION, Question, request_button, section
+from dashboard.selection.pictures import verdict_picture
+from dashboard.selection.searches import cohesion_job
+from dashboard.selection.sides import enclosing_class, other_samples
+from dashboard.selection.wording import badge
+from dashboard.services import Services
+from dashboard.widgets import graph, message, notes, term
+
+
+def layout() -> list[Any]:
+    return [
+        html.Div(id="selection-verdict", role="status"),
+        html.Div(graph("separation", 104), id="selection-picture", hidden=True),
+        html.Div(id="selection-offer"),
+    ]
+
+
+def evidence_layout() -> Any:
+    parts = [
+        html.Div(id="selection-evidence"),
+        html.Div(id="selection-cohesion"),
+        job_status("cohesion"),
+    ]
+    return section("Evidence", *parts, id="selection-why")
+
+
+def register(app: Dash, services: Services) -> None:
+    @app.callback(
+        Output("selection-verdict", "children"),
+        Output("selection-offer", "children"),
+        Output("selection-evidence", "children"),
+        Output("selection-picture", "hidden"),
+        Output("separation", "figure"),
+        *SELECTION,
+        prevent_initial_call=True,
+    )
+    def judge(scope: dict[str, Any], selection: Any) -> Any:
+        question = Question.of(services, scope, selection)
+        analysis, side = question.analysis, question.side
+        if not question.answerable:
+            plain = [_heading(question), message(EVERYTHING)] if side.size else None
+            return plain, None, None, True, no_update
+        verdict, picture = findings.verdict(analysis, side), verdict_picture(analysis, side)
+        top = [_heading(question), _statement(verdict)]
+        evidence = [*map(_evidence, verdict.evidence), notes(verdict.notes)]
+        return top, _offer(question), evidence, picture is None, picture or no_update
+
+    def start(scope: dict[str, Any], selection: Any) -> Job | None:
+        question = Question.of(services, scope, selection)
+        analysis, side = question.analysis, question.side
+        if not FEWEST <= side.size <= len(side.members) - FEWEST:
+            return None
+        if side.within is None:
+            return cohesion_job(analysis, side.members)
+        inside = analysis.changed(subset=[analysis.label, side.within])
+        return cohesion_job(inside, inside.members(selection))
+
+    outputs = [Output("selection-cohesion", "children")]
+    follow(
+        app, services, "cohesion", inputs=SELECTION, outputs=outputs, start=start, show=_cohesion
+    )
+
+
+def verdict_badge(verdict: Verdict) -> html.Span:
+    words, tone = badge(verdict)
+    return html.Span(words, className=f"selection-badge {tone}")
+
+
+def composition(analysis: Analysis, members: np.ndarray) -> str:
+    """Such as `18 EWS and 1 RMS`."""
+    classes = analysis.classes
+    if not classes.names:
+        return ""
+    names = [*classes.names, "unlabelled"]
+    counts = np.bincount(classes.codes[members] % len(names))
+    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    shown = [f"{counts[code]:,} {names[code]}" for code in order[:3]]
+    others = counts[order[3:]].sum()
+    return listed([*shown, f"{others:,} of other classes"] if others else shown)
+
+
+def _heading(question: Question) -> html.Header:
+    analysis, side = question.analysis, question.side
+    size = counted(side.size, "sample")
+    title = f"{side.name}: {size}" if side.origin else size
+    if side.size == 1:
+        title = str(analysis.names[side.members][0])
+    own_label = side.within or (side.origin and side.origin[0] == analysis.label)
+    details = [] if own_label else [composition(analysis, side.members)]
+    if question.answerable:
+        rest = f"against the other {other_samples(analysis, side).sum():,}"
+        pool = side.within or (analysis.subset and analysis.subset[1])
+        details.append(f"{rest} in {pool}" if pool else rest)
+    return html.Header(
+        [html.H2(title), html.P(", ".join(filter(None, details)), className="muted")]
+    )
+
+
+def _statement(verdict: Verdict) -> html.Div:
+    parts = [verdict_badge(verdict), html.P(verdict.headline, id="selection-headline")]
+    return html.Div(parts, className=f"selection-statement {badge(verdict)[1]}")
+
+
+def _offer(question: Question) -> Any:
+    name = enclosing_class(question.analysis, question.side)
+    if name is None or question.side.size < FEWEST:
+        return None
+    sentence, offer = f"All are {name}, which alone may set them apart. ", f"Compare within {name}"
+    if question.side.within:
+        sentence, offer = "This plot of all classes may hide it. ", f"Re-embed {name} alone"
+    return html.P(
+        [sentence, request_button(offer, "within", name, kind="link", id="selection-within")]
+    )
+
+
+def _evidence(evidence: Evidence) -> html.P:
+    title = html.B(term(evidence.title, evidence.definition))
+    return html.P([title, " ", evidence.sentence], className="selection-finding")
+
+
+def _cohesion(cohesion: Cohesion | None, *_: Any) -> list[Any]:
+    return [None if cohesion is None else _evidence(cohesion.evidence)]
+
+
+def _compare_within(services: Services, question: Question, name: str) -> None:
+    page.set_subset([question.analysis.label or "", name])
+
+
+HANDLERS: dict[str, Callable[..., Any]] = {"within": _compare_within}

@@ -1,0 +1,179 @@
+import numpy as np
+import pandas as pd
+import pytest
+from anndata import AnnData
+from playwright.sync_api import expect
+
+HIDDEN = range(14)  # A subtype of class A that the sheet does not know.
+
+
+def planted():
+    rng = np.random.default_rng(0)
+    X = rng.normal(8, 0.5, (90, 600)) + rng.normal(0, 1, 600)
+    X[:14, :40] += 2.5
+    X[:14, 0] += 3
+    X[50:, 100:160] += 2.5
+    sheet = pd.DataFrame(index=[f"S {i}" for i in range(90)])
+    sheet["class"] = pd.Categorical(["A"] * 50 + ["B"] * 40)
+    sheet["survival_months"] = rng.exponential(np.where(np.arange(90) < 14, 4, 40))
+    sheet["dead"] = (rng.random(90) < 0.8).astype(int)
+    genes = ["<b>Top</b>", *(f"Gene{i}" for i in range(1, 600))]
+    return AnnData(X, obs=sheet, var=pd.DataFrame(index=genes))
+
+
+@pytest.fixture
+def lassoed(open_study):
+    dashboard = open_study(planted(), dims=2)
+    dashboard.lasso_around(HIDDEN)
+    expect(dashboard.page.locator("#selection-verdict h2")).to_have_text("14 samples")
+    return dashboard
+
+
+def paste(page, text):
+    page.locator("#selection-by-names").evaluate("details => details.open = true")
+    page.fill("#selection-pasted", text)
+    page.click("#selection-paste")
+
+
+def download(page, button):
+    with page.expect_download() as saved:
+        page.click(button)
+    return pd.read_csv(saved.value.path())
+
+
+def test_a_lasso_gets_a_verdict_and_markers_without_p_values(lassoed):
+    page = lassoed.page
+    expect(page.locator("#selection-verdict")).to_contain_text("Distinct group")
+    expect(page.locator("#separation .point")).to_have_count(90)
+    expect(page.locator("#selection-cohesion")).not_to_be_empty()
+    expect(page.locator("#selection-top-markers td").first).to_have_text("<b>Top</b>")
+    page.click("#selection-open-markers")
+    expect(page.locator("#volcano .annotation").first).to_have_text("<b>Top</b>")
+    expect(page.locator("#markers-grid .selection-gene").first).to_have_text("<b>Top</b>")
+    page.locator("#markers-grid .ag-floating-filter input:visible").fill("gene599")
+    expect(page.locator("#markers-grid .selection-gene")).to_have_text(["Gene599"])
+    table = download(page, "#markers-csv")
+    assert len(table) == 600
+    assert not {"p_value", "fdr"} & set(table)
+    page.click("#selection-open-heatmap")
+    expect(page.locator("#marker-heatmap")).to_contain_text("<b>Top</b>")
+    page.keyboard.press("Escape")
+    expect(page.locator("#selection-drawer")).to_be_hidden()
+    page.locator("#selection-top-markers td button").first.click()
+    expect(page.locator("#plot-2d .cbtitle")).to_have_text("<b>Top</b>")
+
+
+def test_a_class_from_the_legend_gets_an_fdr_until_it_is_edited(open_study):
+    dashboard = open_study(planted(), dims=2)
+    page = dashboard.page
+    page.locator("#legend").get_by_text("A", exact=True).click()
+    expect(page.locator("#selection-top-markers")).to_contain_text("FDR")
+    x, y = dashboard.positions()[0]
+    dashboard.lasso([(x - 5, y - 5), (x + 5, y - 5), (x + 5, y + 5), (x - 5, y + 5)], "subtract")
+    expect(page.locator("#selection-top-markers")).to_contain_text("no p-values")
+    expect(page.locator("#selection-top-markers")).not_to_contain_text("FDR")
+
+
+def test_a_cut_through_one_cloud_is_not_called_distinct(open_study):
+    dashboard = open_study(planted()[50:].copy(), dims=2)
+    positions = dashboard.positions()
+    dashboard.lasso_around(sorted(positions, key=positions.get)[:15], margin=2)
+    expect(dashboard.page.locator("#selection-verdict")).to_contain_text("Not separated")
+
+
+def test_none_one_and_all_get_plain_messages(open_study):
+    page = open_study(planted()).page
+    expect(page.locator("#selection-invitation")).to_be_visible()
+    paste(page, "S 3\nnobody")
+    expect(page.locator("#selection-paste-outcome")).to_contain_text("Not in this study: nobody")
+    expect(page.locator("#selection-verdict h2")).to_have_text("S 3")
+    expect(page.locator("#selection-top-markers")).to_contain_text("at least two samples")
+    paste(page, ", ".join(f"S {i}" for i in range(90)))
+    expect(page.locator("#selection-verdict")).to_contain_text("Every sample is selected")
+    expect(page.locator("#selection-markers")).to_be_hidden()
+    page.get_by_role("button", name="Clear", exact=True).click()
+    expect(page.locator("#selection-invitation")).to_be_visible()
+    expect(page.locator("#selection-verdict")).to_be_hidden()
+
+
+def test_a_suggestion_is_selected_by_one_click(open_study):
+    dashboard = open_study(planted())
+    dashboard.page.locator(".selection-suggestion", has_text="14 samples").first.click()
+    expect(dashboard.page.locator("#selection-verdict h2")).to_have_text("14 samples")
+    assert dashboard.selected() == set(HIDDEN)
+
+
+def test_comparing_within_a_class_and_with_another(lassoed):
+    page = lassoed.page
+    expect(page.locator("#selection-top-markers")).to_contain_text("14 against 76")
+    lassoed.choose("selection-against", "B")
+    expect(page.locator("#selection-top-markers")).to_contain_text("14 against 40")
+    page.click("#selection-within")
+    expect(page.locator("#selection-verdict")).to_contain_text("the other 36 in A")
+    expect(page.locator("#selection-top-markers")).to_contain_text("14 against 36")
+    page.get_by_role("button", name="Back to all samples").click()
+    expect(page.locator("#selection-verdict")).to_contain_text("the other 76")
+    lassoed.repainting(lambda: page.click("#selection-embed"))
+    expect(page.locator("#banner")).to_contain_text("Selection 1")
+    page.wait_for_function("eigenscope.plot.onScreen().samples.length === 14")
+
+
+def test_a_group_is_saved_renamed_edited_deleted_and_restored(lassoed):
+    page, groups = lassoed.page, lassoed.page.locator("#selection-groups")
+
+    def edit(action):
+        if not groups.get_by_role("button", name=action).is_visible():
+            groups.get_by_role("button", name="Edit").click()
+        groups.get_by_role("button", name=action).click()
+
+    page.fill("#selection-name", "<i>mine</i>")
+    page.keyboard.press("Enter")
+    expect(groups.locator("header")).to_contain_text("<i>mine</i>14drawn")
+    page.fill("#selection-name", "<i>mine</i>")
+    page.click("#selection-save")
+    expect(page.locator("#toast-box")).to_contain_text("already a group")
+    edit("Use as labels")
+    expect(page.locator("#banner")).to_contain_text("drawn from the data")
+    groups.get_by_label("Name", exact=True).fill("subtype")
+    edit("Rename")
+    expect(page.locator("#label")).to_contain_text("Group: subtype")
+    expect(page.locator("#legend")).to_contain_text("subtype")
+    edit("Hide outline")
+    page.wait_for_function("eigenscope.plot.answer().outlines.length === 0")
+    paste(page, "S 1;S 2;S 3")
+    expect(page.locator("#selection-verdict h2")).to_have_text("3 samples")
+    edit("Set to selection")
+    expect(groups.locator("header")).to_contain_text("subtype3")
+    groups.get_by_role("button", name="Undo").click()
+    expect(groups.locator("header")).to_contain_text("subtype14")
+    edit("Delete")
+    expect(page.locator("#label")).to_contain_text("No labels")
+    groups.get_by_role("button", name="Undo").click()
+    expect(groups.locator("header")).to_contain_text("subtype14")
+    page.reload()
+    lassoed.painted()
+    groups.get_by_role("button", name="subtype", exact=True).click()
+    expect(page.locator("#selection-verdict h2")).to_have_text("subtype: 14 samples")
+    expect(page.locator("#selection-top-markers")).to_contain_text("no p-values")
+
+
+def test_gene_sets_stay_with_the_study_and_survival_is_drawn(lassoed, tmp_path):
+    page = lassoed.page
+    good, foreign = tmp_path / "sets.gmt", tmp_path / "foreign.gmt"
+    sets = {"unrelated": range(300, 340), "planted": range(1, 30)}
+    good.write_text(
+        "".join(f"{n}\t\t" + "\t".join(f"GENE{i}" for i in s) + "\n" for n, s in sets.items())
+    )
+    foreign.write_text("other\t\t7157\t672\t675\n")
+    page.click("#selection-open-gene-sets")
+    lassoed.upload("gene-sets-upload", good)
+    expect(page.locator("#gene-sets-page td b")).to_have_text(["planted"])
+    lassoed.upload("gene-sets-upload", foreign)
+    expect(page.locator("#toast-box")).to_contain_text("No gene in these sets")
+    page.reload()
+    page.click("#selection-open-gene-sets")
+    assert download(page, "#gene-sets-csv").loc[0, ["set", "overlap"]].tolist() == ["planted", 29]
+    page.click("#selection-open-survival")
+    expect(page.locator("#survival-page")).to_contain_text("Events come sooner in the selection")
+    expect(page.locator("#survival-curves .legend")).to_contain_text("Selected (14)")
+    assert download(page, "#survival-csv")["at_risk"].max() == 76

@@ -1,0 +1,83 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from anndata import AnnData
+
+from core.preparation import Recipe
+from dashboard.analysis import Analysis, Scope
+from dashboard.columns import group_column
+from dashboard.selection import findings, sides
+from dashboard.storage.cache import Cache
+from dashboard.storage.record import Group, Panel, Record
+
+ROWS = np.arange(40)
+
+
+def analysis_of(recipe=None, gaps=False, scope=None, **decisions):
+    X = np.random.default_rng(0).normal(8, 1, (40, 300))
+    X[:20, 0] += 1
+    X[ROWS % 4 == 0] += 3
+    if gaps:
+        X[:8, 1] = np.nan
+    sheet = pd.DataFrame(index=[f"s{i}" for i in ROWS])
+    sheet["class"] = ["A"] * 20 + ["B"] * 15 + [None] * 5
+    sheet["leiden"] = sheet["class"]
+    sheet["plate"] = np.where(ROWS % 4 == 0, "x", "y")
+    record = Record.of(AnnData(X, obs=sheet), "study")
+    record = replace(record, recipe=recipe or Recipe(unit="log2"), **decisions)
+    return Analysis(record, Scope(label="class", **scope or {}), Cache())
+
+
+def selection(analysis, members, origin=None):
+    return sides.selected_side(analysis, {"mask": analysis.mask_text(members), "origin": origin})
+
+
+def test_only_a_whole_sheet_class_counts_as_known():
+    analysis = analysis_of()
+    assert not selection(analysis, ROWS < 20, ["class", "A"]).drawn
+    assert selection(analysis, ROWS < 20).drawn
+    assert selection(analysis, ROWS < 19, ["class", "A"]).drawn
+    assert selection(analysis, ROWS < 20, ["leiden", "A"]).drawn
+
+
+def test_a_known_class_leaves_out_unlabelled_samples_and_a_drawn_rival_voids_p_values():
+    analysis = analysis_of(groups=[Group("g", ["s30", "s31", "s32"])])
+    known = sides.class_side(analysis, "class", "A")
+    found = findings.markers(analysis, known)
+    assert (found.n_other, "fdr" in found.table) == (15, True)
+    rival = sides.class_side(analysis, group_column("g"), "g")
+    assert "fdr" not in findings.markers(analysis, known, rival).table
+
+
+@pytest.mark.parametrize(("fill", "measured"), [("median", 12), ("low", 20)])
+def test_filled_medians_are_not_measurements(fill, measured):
+    analysis = analysis_of(Recipe(unit="log2", fill=fill), gaps=True)
+    assert findings.markers(analysis, sides.Side(ROWS < 20)).table["n_group"][1] == measured
+
+
+def test_markers_ignore_scaling_and_the_gene_filter_and_use_the_batch():
+    side = sides.Side(ROWS < 20)
+    plain = findings.markers(analysis_of(), side).table
+    pictured = analysis_of(Recipe(unit="log2", standardise=True, variable_genes=20))
+    pd.testing.assert_frame_equal(findings.markers(pictured, side).table, plain)
+    batched = findings.markers(analysis_of(Recipe(unit="log2", batch="plate")), side).table
+    assert batched["difference"][0] == pytest.approx(plain["difference"][0])
+    assert batched["t"][0] > 1.3 * plain["t"][0]
+
+
+def test_the_verdict_ignores_a_gene_panel():
+    side = sides.Side(ROWS % 4 == 0)
+    panel = {"panels": {"p": Panel("two genes", [3, 4], [])}, "scope": {"panel": "p"}}
+    plain, panelled = (findings.verdict(analysis_of(**how), side) for how in ({}, panel))
+    np.testing.assert_array_equal(panelled.projection, plain.projection)
+
+
+def test_a_comparison_within_a_class_is_offered_only_where_it_exists():
+    analysis = analysis_of()
+    offers = [ROWS < 8, ROWS < 20, (ROWS > 15) & (ROWS < 25), ROWS > 30]
+    found = [sides.enclosing_class(analysis, sides.Side(members)) for members in offers]
+    assert found == ["A", None, None, None]
+    inside = analysis.changed(subset=["class", "A"])
+    assert sides.enclosing_class(inside, sides.Side(np.arange(20) < 8)) is None
