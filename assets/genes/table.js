@@ -11,9 +11,15 @@
   let settled = false;
   let timer = null;
   let picked = null;
-  // The question that the rows on the screen answer, and their columns.
-  const shown = { question: null, columns: "", announced: "" };
+  const published = {};
   const loading = new Set();
+
+  // Dash reacts to every write, so only changes are written.
+  function publish(id, value, prop = "data") {
+    const text = JSON.stringify(value);
+    if (text !== published[id]) set(id, { [prop]: value });
+    published[id] = text;
+  }
 
   function showAnswer({ error, busy, count, total, columns, lead, notes = [] }) {
     const nothing = count === 0 ? "No gene matches. Change the search, or choose Show all." : "";
@@ -24,22 +30,18 @@
     const part = count < total ? `${number(count)} of ` : "";
     byId("genes-count").textContent = total ? `${part}${number(total)} genes` : "";
     byId("genes-footer").dataset.narrowed = Boolean(part);
-    if (columns && JSON.stringify(columns) !== shown.columns) {
-      shown.columns = JSON.stringify(columns);
-      set("genes-grid", { columnDefs: columns });
-    }
+    if (columns) publish("genes-grid", columns, "columnDefs");
   }
 
   async function loadBlock({ startRow, sortModel, filterModel, successCallback }) {
     const asked = question;
     const query = { ...narrowing, sort: sortModel, filters: filterModel };
     const answer = await eigenscope.post("genes/rows", { ...asked, query, settled, start: startRow });
-    // The grid ignores a block that it has since asked for again.
     successCallback(answer.rows ?? [], answer.count ?? 0);
     if (answer.rows && grid.getDisplayedRowCount() !== answer.count) grid.setRowCount(answer.count, true);
     showAnswer(answer);
-    Object.assign(shown, { question: asked, query, busy: Boolean(answer.busy) });
-    document.dispatchEvent(new Event("eigenscope:ranked"));
+    publish("genes-query", query);
+    document.dispatchEvent(new CustomEvent("eigenscope:ranked", { detail: asked }));
     if (asked !== question) return;
     clearTimeout(timer);
     timer = setTimeout(() => rest(answer), settled ? POLL_MS : QUIET_MS);
@@ -48,10 +50,7 @@
   // Once the controls are at rest, the figures follow, and the slower columns are fetched.
   function rest({ pending, busy }) {
     settled = true;
-    const text = JSON.stringify(question);
-    if (!busy && text !== shown.announced) set("genes-settled", { data: question });
-    if (!busy) shown.announced = text;
-    set("genes-query", { data: shown.query });
+    if (!busy) publish("genes-settled", question);
     if (pending || busy) refresh();
   }
 
@@ -75,7 +74,7 @@
     picked = eigenscope.view.all()["genes-gene"];
     api.addEventListener("cellClicked", pick);
     api.addEventListener("cellKeyDown", (cell) => cell.event.key === "Enter" && pick(cell));
-    // The grid wants its own handling of rows done with before ours replaces it.
+    // Dash's wrapper sets a source of its own as the grid starts; ours must come after it.
     await new Promise((resolve) => setTimeout(resolve));
     grid = api;
     grid.updateGridOptions({

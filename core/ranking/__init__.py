@@ -6,6 +6,7 @@ from core.ranking.curve import (
     RANDOM,
     CurvePlan,
     accuracy_by_gene_count,
+    beats_guessing,
     curve_steps,
     smallest_panels,
 )
@@ -28,6 +29,7 @@ __all__ = [
     "RankSettings",
     "StandardGenes",
     "accuracy_by_gene_count",
+    "beats_guessing",
     "curve_steps",
     "gene_order",
     "obstacle",

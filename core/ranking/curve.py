@@ -24,6 +24,8 @@ from core.ranking.scores import RankSettings
 
 RANDOM = "random"
 COUNTS = tuple(range(5, 301, 5))
+# A perfect score has no standard error, and nobody would buy more genes for less than this.
+CLOSE_ENOUGH = 0.01
 PROTOCOLS = {
     "revealed": "The classifier learns from the same few labels as the ranking.",
     "paper": "The ranking sees few labels, but the classifier learns from the whole training part.",
@@ -112,14 +114,28 @@ def curve_steps(
 
 
 def smallest_panels(curve: pd.DataFrame, metric: str = "accuracy") -> pd.DataFrame:
-    """Per method, the fewest `genes` whose `value` is within one standard error of its `best`."""
+    """Per method, the fewest `genes` whose `value` is within a standard error of its `best`.
+
+    The allowance is never less than `CLOSE_ENOUGH`.
+    """
     rows = []
     for method, own in curve.groupby("method", sort=False):
         by_count = own.groupby("genes")[metric].agg(["mean", "sem"]).fillna(0)
         best = by_count.loc[by_count["mean"].idxmax()]
-        enough = by_count["mean"][by_count["mean"] >= best["mean"] - best["sem"] - 1e-12]
+        enough = by_count["mean"][by_count["mean"] >= best["mean"] - max(best["sem"], CLOSE_ENOUGH)]
         rows.append((method, enough.index[0], enough.iloc[0], best.name, best["mean"]))
     return pd.DataFrame(rows, columns=["method", "genes", "value", "best_genes", "best"])
+
+
+def beats_guessing(curve: pd.DataFrame, method: str) -> bool:
+    """Whether the method's AUC, averaged along the curve, is two standard errors above one half.
+
+    The splits overlap, so the error is Nadeau and Bengio's corrected one.
+    """
+    by_split = curve[curve["method"] == method].groupby("repeat")["auc"].mean()
+    overlap = (1 - trials.TRAIN_SHARE) / trials.TRAIN_SHARE
+    error = by_split.std() * np.sqrt(1 / len(by_split) + overlap)
+    return bool(by_split.mean() - 0.5 > 2 * error)
 
 
 def _study(

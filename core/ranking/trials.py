@@ -71,6 +71,8 @@ def trial_notes(
         notes.append(f"Fewer than {per_class} training labels exist for {short}; all were used.")
     if not tested.all():
         notes.append(f"No sample is left to test for {listed(names[tested == 0])}.")
+    if (largest := tested.max() / tested.sum()) > 1.3 / len(names):
+        notes.append(f"Always guessing the largest class would be right {largest:.0%} of the time.")
     if len(trial.test) < 15:
         notes.append(
             f"A split tests only {counted(len(trial.test), 'sample')}: the curve is rough."

@@ -10,7 +10,8 @@ from dashboard.figures import theme
 from dashboard.figures.theme import Figure, Style, text, typed
 
 MOST_POINTS = 1500
-_LONGEST_TICK = 16
+_LONGEST_NAME = 28
+_MOST_CAPTIONS = 12
 _NO_LABEL = Style(theme.UNLABELLED_COLOUR, "circle")
 
 
@@ -36,22 +37,31 @@ def gene_values_figure(
     for place, (_, style, members) in enumerate(groups):
         shown = rng.permutation(np.flatnonzero(members))[: MOST_POINTS // len(groups)]
         open_ = np.zeros(len(shown), dtype=bool) if hollow is None else hollow[shown]
-        x = place + rng.uniform(-0.22, 0.22, len(shown))
+        y = place + rng.uniform(-0.18, 0.18, len(shown))
         traces.append(_box(values[members], place, style))
-        traces.append(_points(x, values[shown], names[shown], style, open_))
-    ticks = {"tickvals": list(range(len(groups))), "ticktext": [_tick(g[0]) for g in groups]}
-    caption = "" if hollow is None else "Hollow samples chose the genes"
+        traces.append(_points(values[shown], y, names[shown], style, open_))
+    captions = [f"{_shortened(name)} ({members.sum():,})" for name, _, members in groups]
+    # A few classes are named above their rows, which leaves the whole width to the values.
+    above = len(groups) <= _MOST_CAPTIONS
+    ticks = {"tickvals": list(range(len(groups))), "ticktext": captions, "visible": not above}
+    note = "" if hollow is None else "<br><sup>Hollow samples chose the genes</sup>"
     return theme.figure(
         traces,
-        xaxis=theme.axis(caption, showgrid=False, fixedrange=True, **ticks),
-        yaxis=theme.axis(title, fixedrange=True),
-        margin={"l": 40, "r": 4, "t": 8, "b": 24},
+        xaxis=theme.axis(title + note, fixedrange=True),
+        yaxis=theme.axis(showgrid=False, fixedrange=True, range=[len(groups) - 0.6, -0.7], **ticks),
+        annotations=[_caption(*pair) for pair in enumerate(captions)] if above else [],
+        margin={"l": 4, "r": 4, "t": 4, "b": 24},
         showlegend=False,
     )
 
 
-def _tick(name: str) -> str:
-    return text(name if len(name) <= _LONGEST_TICK else name[: _LONGEST_TICK - 1] + "…")
+def _shortened(name: str) -> str:
+    return text(name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…")
+
+
+def _caption(place: int, caption: str) -> dict[str, Any]:
+    where = {"xref": "paper", "x": 0, "xanchor": "left", "y": place - 0.25, "yanchor": "bottom"}
+    return where | {"text": caption, "showarrow": False, "font": {"size": 11}, "borderpad": 0}
 
 
 def _box(values: np.ndarray, place: int, style: Style) -> dict[str, Any]:
@@ -59,9 +69,10 @@ def _box(values: np.ndarray, place: int, style: Style) -> dict[str, Any]:
     levels = np.percentile(values, [5, 25, 50, 75, 95]).tolist()
     return {
         "type": "box",
-        "x": [place],
+        "y": [place],
+        "orientation": "h",
         **{name: [level] for name, level in zip(names, levels, strict=True)},
-        "width": 0.62,
+        "width": 0.48,
         "whiskerwidth": 0,
         "line": {"color": style.colour, "width": 1.2},
         "fillcolor": theme.translucent(style.colour, 0.12),
@@ -82,5 +93,5 @@ def _points(
         "y": typed(y),
         "text": [text(name) for name in names],
         "marker": marker | {"line": {"width": (1.5 * hollow).tolist()}},
-        "hovertemplate": "%{text}<br>%{y:.3~f}<extra></extra>",
+        "hovertemplate": "%{text}<br>%{x:.3~f}<extra></extra>",
     }

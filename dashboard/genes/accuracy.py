@@ -14,6 +14,7 @@ from core.ranking import (
     RANDOM,
     CurvePlan,
     RankSettings,
+    beats_guessing,
     curve_steps,
     smallest_panels,
 )
@@ -43,8 +44,12 @@ PROTOCOL = (
     "scores higher. With all labels per class the two are the same."
 )
 ENOUGH = (
-    "The fewest genes whose mean is within one standard error of that ranking’s best mean. It is "
-    "picked from this curve, so its score is slightly optimistic."
+    "The fewest genes whose mean is within one standard error, or one point, of that ranking’s "
+    "best mean. It is picked from this curve, so its score is slightly optimistic."
+)
+GUESSING = (
+    "The AUC, averaged along the curve, is less than two standard errors above 0.5. The error "
+    "allows for the overlap between splits."
 )
 
 
@@ -58,6 +63,9 @@ def layout(view: View) -> html.Section:
             "The classifier learns from",
             widgets.segmented("genes-protocol", PROTOCOL_TITLES, protocol),
             PROTOCOL,
+        ),
+        html.P(
+            "Choose 2, 4 or 6 labels per class on the left to see these differ.", id="genes-hint"
         ),
     ]
     results = [widgets.graph("genes-accuracy", 340), html.Div(id="genes-panels")]
@@ -146,18 +154,22 @@ def _curve_steps(
 
 
 def _verdict(curve: pd.DataFrame, panels: pd.DataFrame, metric: str, method: str) -> list[Any]:
-    if method not in set(panels["method"]):
+    if method not in set(panels["method"]) or curve["repeat"].nunique() < CurvePlan.repeats:
         return []
+    opening = f"With {method_title(method)}, "
+    if not beats_guessing(curve, method):
+        doubt = html.Strong(widgets.term("no panel is reliably better than guessing", GUESSING))
+        return [opening, doubt, ". Do not trust the top genes until more labels back them."]
     own = panels.set_index("method").loc[method]
-    genes, (title, definition) = int(own["genes"]), METRICS[metric]
-    random = curve.query("method == @RANDOM and genes == @genes")[metric].mean()
+    genes, most = int(own["genes"]), int(own["best_genes"])
+    best = "" if genes == most else f", against {metric_text(own['best'], metric)} with {most}"
+    random = curve[(curve["method"] == RANDOM) & (curve["genes"] == genes)][metric].mean()
     return [
-        f"With {method_title(method)}, ",
+        opening,
         html.Strong(widgets.term(f"{counted(genes, 'gene')} are enough", ENOUGH)),
         ". ",
-        widgets.term(title, definition),
-        f" is then {metric_text(own['value'], metric)} on held-out samples; the best, with "
-        f"{int(own['best_genes'])} genes, is {metric_text(own['best'], metric)}. As many random "
+        widgets.term(*METRICS[metric]),
+        f" on held-out samples is then {metric_text(own['value'], metric)}{best}. As many random "
         f"genes reach {metric_text(random, metric)}. ",
         widgets.button(f"Use the top {genes}", kind="quiet", data_action="useTop", data_top=genes),
     ]

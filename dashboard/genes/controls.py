@@ -69,6 +69,6 @@ def register(app: Dash) -> None:
     )
     def describe(method: str, per_class: int) -> list[Any]:
         ranking = RANKINGS[method]
-        idle = "" if ranking.settings else " The sliders below move only the other rankings."
+        idle = "" if ranking.settings else " It ignores λ, k and γ."
         looks = ["" if name in ranking.settings else "genes-idle" for name in SLIDERS]
         return [ranking.description + idle, not per_class, *looks]

@@ -26,7 +26,7 @@ def column_definitions(table: pd.DataFrame, choice: Choice, described: bool) -> 
         "halves of the labelled samples. Lucky genes drop out; real ones stay."
     )
     name = {"field": "name", "headerName": "Gene", "pinned": "left", "tooltipField": "id"}
-    description = {"field": "description", "headerName": "Description", "flex": 1, "minWidth": 170}
+    description = {"field": "description", "headerName": "Description", "flex": 1, "minWidth": 150}
     own = [_number("score", "Score", f"{ranking.description} {better} is better.")]
     own += [_number("stability", "Stays on top", stays) | _LARGEST_FIRST] * ("stability" in table)
     own += [_number(p, _PART_TITLES.get(p, p.title()), PARTS[p]) for p in table if p in PARTS]
@@ -43,7 +43,7 @@ def column_definitions(table: pd.DataFrame, choice: Choice, described: bool) -> 
     ]
     groups = {f"{ranking.title} ranking": own, "Rank under": others, "Class mean": means}
     return [
-        _number("rank", "#", "The gene's rank; 1 is best.") | {"pinned": "left", "width": 60},
+        _number("rank", "#", "The gene's rank; 1 is best.") | {"pinned": "left", "width": 62},
         name | {"width": 116, "cellClass": "genes-name"},
         description | {"tooltipField": "description", "hide": not described},
         *({"headerName": title, "children": own} for title, own in groups.items() if own),
@@ -56,7 +56,7 @@ def row_texts(table: pd.DataFrame, rows: np.ndarray) -> list[dict[str, str]]:
 
 
 def _number(field: str, title: str, definition: str) -> dict[str, Any]:
-    width = min(max(68, 30 + round(6.4 * len(title))), 150)
+    width = min(max(62, 24 + round(6.2 * len(title))), 150)
     return (
         _NUMBER
         | {"field": field, "headerName": title, "headerTooltip": definition}

@@ -57,6 +57,7 @@ def layout(view: View) -> html.Section:
     )
     footer = [
         html.Span(id="genes-count", role="status"),
+        html.Span("Scroll sideways for more. Each heading sorts and filters.", id="genes-more"),
         button("Show all", kind="quiet", data_action="showAllGenes"),
         html.Div(["Save these rows:", table_buttons("genes-found")], className="tools"),
     ]
@@ -206,6 +207,6 @@ def _lead(analysis: Analysis, choice: Choice) -> str:
         )
     used = int(ranked.revealed(analysis, choice).labelled.sum())
     return (
-        f"Best at telling “{analysis.label}” apart by {title}, from the labels of {used:,} of "
+        f"Genes that tell the classes of “{analysis.label}” apart, from the labels of {used:,} of "
         f"{counted(samples, 'sample')}. Click a gene to see it."
     )

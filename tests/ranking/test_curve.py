@@ -6,7 +6,7 @@ from sklearn import metrics
 from sklearn.svm import SVC
 
 from core import InputError, accuracy_by_gene_count, rank_genes
-from core.ranking import RANKINGS, curve, smallest_panels, trials
+from core.ranking import RANKINGS, beats_guessing, curve, smallest_panels, trials
 from tests.ranking.studies import planted, top
 
 
@@ -121,7 +121,7 @@ def test_a_large_study_is_subsampled_with_its_rare_class(monkeypatch, drawn):
     X, labels = planted(n=600, classes=3, shift=3)
     labels[30:][labels[30:] == "class 2"] = None
     found = accuracy_by_gene_count(sparse.coo_array(X), labels, ["t"], [15], repeats=1)
-    assert "80 of the 600" in found.attrs["notes"][0] and len(found.attrs["notes"]) == 1
+    assert "80 of the 600" in found.attrs["notes"][0] and "No sample" not in str(found.attrs)
     assert len(drawn[0].train) + len(drawn[0].test) == 80 and found["balanced_accuracy"][0] > 0.9
 
 
@@ -130,3 +130,12 @@ def test_the_smallest_panel_is_within_a_standard_error_of_the_best():
     rows = [("t", genes, value) for genes, both in values.items() for value in both]
     found = smallest_panels(pd.DataFrame(rows, columns=["method", "genes", "accuracy"]))
     assert found.iloc[0].tolist() == ["t", 10, pytest.approx(0.89), 15, pytest.approx(0.92)]
+
+
+def test_noise_is_not_said_to_beat_guessing():
+    def verdict(shift, seed):
+        X, labels = planted(shift=shift, seed=seed)
+        return beats_guessing(accuracy_by_gene_count(X, labels, ["t"], [5, 20, 100]), "t")
+
+    assert sum(verdict(0, seed) for seed in range(20)) <= 1
+    assert all(verdict(1, seed) for seed in range(5))
