@@ -7,13 +7,15 @@ import argparse
 import resource
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from anndata import AnnData
 
 import core
 from benchmarks import synthetic
@@ -41,7 +43,7 @@ def unroll(n: int) -> list[tuple]:
     seconds, _ = timed(lambda: geometry.neighbours(KAPPA))
     rows: list[tuple] = [("components and neighbours", format_seconds(seconds), "", peak_memory())]
     for method in ("pca", "isomap", "lem", "lle"):
-        seconds, result = timed(lambda method=method: embed(geometry, method))  # type: ignore[misc]
+        seconds, result = timed(partial(embed, geometry, method))
         unrolled = abs(spearmanr(result.coords[:, 0], along)[0])
         rows.append((method, format_seconds(seconds), f"{unrolled:.4f}", peak_memory()))
     return rows
@@ -54,8 +56,6 @@ def roll(share: float) -> None:
 
 
 def write_counts(path: Path, n: int) -> int:
-    from anndata import AnnData
-
     counts, _ = synthetic.cell_counts(n, 20_000)
     AnnData(counts).write_h5ad(path)
     return counts.nnz
@@ -68,7 +68,16 @@ def our_pipeline(path: Path) -> tuple[float, float, str]:
         return geometry
 
     first, geometry = timed(to_pca)
-    return first, first + timed(lambda: geometry.graph(15))[0], peak_memory()
+    figures = first, first + timed(lambda: geometry.graph(15))[0], peak_memory()
+    sample = np.arange(0, geometry.n, max(1, geometry.n // 200))
+    true = np.argsort(geometry.distances_from(sample), axis=1)[:, 1:16]
+    found = shared_neighbours(geometry.neighbours(15)[0][sample], true)
+    print(f"The short list finds {found:.1%} of the neighbours that a complete search does.\n")
+    return figures
+
+
+def shared_neighbours(first: np.ndarray, second: np.ndarray) -> float:
+    return float((first[:, :, None] == second[:, None, :]).any(axis=2).mean())
 
 
 def scanpy_pipeline(path: Path) -> tuple[float, float, str]:
@@ -103,17 +112,22 @@ def counts(share: float) -> None:
     )
 
 
+def _from_scratch(X: np.ndarray, methods: Sequence[str]) -> None:
+    geometry = Geometry(X)
+    for method in methods:
+        embed(geometry, method)
+
+
 def race(n: int) -> list[tuple]:
     from benchmarks import peers
 
     X, _ = synthetic.swiss_roll(n, 500)
     rows = []
     for method in peers.NONLINEAR:
-        ours = timed(lambda m=method: embed(Geometry(X), m))[0]  # type: ignore[misc]
-        theirs = timed(lambda m=method: peers.plain_call(m, X))[0]  # type: ignore[misc]
+        ours = timed(partial(_from_scratch, X, [method]))[0]
+        theirs = timed(partial(peers.plain_call, method, X))[0]
         rows.append((f"{method} alone", ours, theirs))
-    geometry = Geometry(X)
-    together, _ = timed(lambda: [embed(geometry, method) for method in peers.NONLINEAR])
+    together, _ = timed(partial(_from_scratch, X, peers.NONLINEAR))
     rows.append(("all three", together, sum(row[2] for row in rows)))
     return [(name, format_seconds(a), format_seconds(b), f"{b / a:.1f}x") for name, a, b in rows]
 
@@ -140,14 +154,15 @@ def agreement(share: float) -> None:
 def _agreement_inputs(n: int) -> Iterator[tuple[str, Any]]:
     yield "Swiss roll, 500 genes", synthetic.swiss_roll(n, 500)[0]
     yield "Ten factors and noise, 2,000 genes", synthetic.factor_study(n, 2000)
+    cells = AnnData(synthetic.cell_counts(n, 20_000)[0])
+    yield "Cell counts, prepared", core.prepare(cells).embedding_input
 
 
 def _agreement_row(name: str, X: Any) -> tuple:
     from scipy.linalg import subspace_angles
 
     exact, large = Geometry(X, exact=True), Geometry(X, exact=False)
-    pairs = zip(exact.neighbours(KAPPA)[0], large.neighbours(KAPPA)[0], strict=True)
-    row = [name, np.mean([np.isin(first, second).mean() for first, second in pairs])]
+    row = [name, shared_neighbours(exact.neighbours(KAPPA)[0], large.neighbours(KAPPA)[0])]
     for method in ("pca", "isomap", "lle", "lem"):
         pictures = (embed(geometry, method).coords for geometry in (exact, large))
         row.append(np.cos(subspace_angles(*(xyz - xyz.mean(axis=0) for xyz in pictures)).max()))

@@ -58,8 +58,7 @@ def _self_contained_parts(graph: sparse.csr_array, neighbours: np.ndarray) -> np
 def _lle_of_parts(piece: Piece, part: np.ndarray, dims: int) -> Axes:
     kappa = piece.neighbours.shape[1]
 
-    def draw(members: np.ndarray, count: int) -> Axes:
-        alone = piece.geometry.subset(members, refine=False)
+    def draw(alone: Geometry, _: np.ndarray, count: int) -> Axes:
         return lle(alone, Request(count, min(kappa, alone.n - 1)))
 
     axes = side_by_side(piece.geometry, part, draw, dims, to_scale=False)

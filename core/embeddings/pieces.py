@@ -18,6 +18,9 @@ from core.geometry import Geometry
 from core.geometry.graphs import undirected_graph
 from core.geometry.spectra import axis_signs, padded
 
+# (the part's own geometry, its positions in the whole, dims) -> its picture
+Draw = Callable[[Geometry, np.ndarray, int], Axes]
+
 MOST_PIECES = 2000
 # Three methods share each graph, but a sweep over κ should not fill memory with large ones.
 MOST_EDGES_KEPT = 20_000
@@ -47,9 +50,8 @@ def piece_by_piece(
     neighbours, distances = geometry.neighbours(request.kappa)
     graph, count, part = _graph_and_pieces(geometry, request.kappa)
 
-    def draw(members: np.ndarray, dims: int) -> Axes:
+    def draw(alone: Geometry, members: np.ndarray, dims: int) -> Axes:
         inner = np.searchsorted(members, neighbours[members])
-        alone = geometry.subset(members, refine=False)
         return connected(Piece(alone, inner, undirected_graph(inner, distances[members])), dims)
 
     if count > 1:
@@ -79,11 +81,11 @@ def split_note(pieces: int, kappa: int) -> str:
 def side_by_side(
     geometry: Geometry,
     part: np.ndarray,
-    draw: Callable[[np.ndarray, int], Axes],
+    draw: Draw,
     dims: int,
     to_scale: bool,
 ) -> Axes:
-    """Draw each numbered part with `draw(members, dims)`, and place the drawings apart."""
+    """Draw each numbered part with `draw`, and place the drawings apart."""
     if part.max() >= MOST_PIECES:
         raise InputError(f"The neighbour graph falls into {part.max() + 1:,} pieces. Raise κ.")
     parts = np.split(np.argsort(part, kind="stable"), np.cumsum(np.bincount(part))[:-1])
@@ -104,17 +106,18 @@ def side_by_side(
 def _drawing(
     geometry: Geometry,
     members: np.ndarray,
-    draw: Callable[[np.ndarray, int], Axes],
+    draw: Draw,
     dims: int,
     to_scale: bool,
 ) -> Axes:
     """One part about its own centre, as large as it is in the data."""
     if np.ptp(geometry.identical()[members]) == 0:
         return Axes(np.zeros((len(members), dims)))
-    axes = draw(members, dims)
+    alone = geometry.subset(members, refine=False)
+    axes = draw(alone, members, dims)
     shape = padded(axes.coords - axes.coords.mean(axis=0), dims)
     if not to_scale:
-        spread = np.sqrt(geometry.span[members].var(axis=0).sum())
+        spread = np.sqrt(alone.squared_radii.mean())
         shape *= spread / np.sqrt(shape[:, :SIZING_AXES].var(axis=0).sum())
     return replace(axes, coords=shape * axis_signs(shape, geometry.ranks[members]))
 

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack
+from scipy.sparse.csgraph import connected_components
 
 from core.errors import InputError
 from core.geometry.matrix import Profiles, slices
@@ -19,6 +20,8 @@ from core.limits import require_memory
 
 # Centring the product, not the genes, saves a copy and costs at most three of sixteen digits.
 HARMLESS_OFFSET = 1000.0
+# A squared distance this small beside the squared lengths has lost half of its digits.
+DOUBTFUL = 1e-8
 
 
 class ExactSpace:
@@ -33,13 +36,7 @@ class ExactSpace:
         n = profiles.X.shape[0]
         if n > 1000:
             require_memory(6 * 8 * n * n, f"The exact geometry of {n:,} samples")
-        with np.errstate(over="ignore", invalid="ignore"):
-            products = _inner_products(profiles)
-        if not np.isfinite(products.trace()):
-            raise InputError("The values are too large to square. Rescale them or take logs.")
-        # A flat sample correlates with nothing: it gets a direction of its own.
-        products[profiles.flat, profiles.flat] += 1
-        return cls(_squared_distances(products))
+        return cls(_squared_distances(profiles))
 
     @property
     def gram(self) -> np.ndarray:
@@ -84,6 +81,33 @@ class ExactSpace:
         return np.tril(factor[:, :rank])[np.argsort(pivots)]
 
 
+def _squared_distances(profiles: Profiles) -> np.ndarray:
+    with np.errstate(over="ignore", invalid="ignore"):
+        squared = _inner_products(profiles)
+    if not np.isfinite(squared.trace()):
+        raise InputError("The values are too large to square. Rescale them or take logs.")
+    # A flat sample correlates with nothing: it gets a direction of its own.
+    squared[profiles.flat, profiles.flat] += 1
+    sums = np.add.outer(squared.diagonal(), squared.diagonal())
+    squared *= -2
+    squared += sums
+    sums *= DOUBTFUL
+    doubtful = squared <= sums
+    if np.count_nonzero(doubtful) > len(squared):
+        squared[squared <= sums * (ROUNDING / DOUBTFUL)] = 0
+        _measure_again(profiles, squared, doubtful)
+    return squared
+
+
+def _measure_again(profiles: Profiles, squared: np.ndarray, doubtful: np.ndarray) -> None:
+    """Samples close together but far from the origin are measured about their own centre."""
+    _, group = connected_components(sparse.csr_array(doubtful), directed=False)
+    sizes = np.bincount(group)
+    for number in np.flatnonzero((sizes > 1) & (sizes < len(group))):
+        members = np.flatnonzero(group == number)
+        squared[np.ix_(members, members)] = _squared_distances(profiles.take(members))
+
+
 def _inner_products(profiles: Profiles) -> np.ndarray:
     """Inner products of the samples about any origin near enough to keep their precision."""
     X = profiles.X
@@ -104,14 +128,3 @@ def _can_multiply_as_it_is(X: np.ndarray) -> bool:
         return False
     first, step = X[0], X[0] - X[-1]
     return bool(first @ first < HARMLESS_OFFSET * (step @ step) / 2)
-
-
-def _squared_distances(products: np.ndarray) -> np.ndarray:
-    lengths = products.diagonal().copy()
-    sums = np.add.outer(lengths, lengths)
-    squared = products
-    squared *= -2
-    squared += sums
-    sums *= ROUNDING
-    squared[squared <= sums] = 0
-    return squared

@@ -93,6 +93,11 @@ class Profiles:
         """Positions of the samples that have no correlation, because no gene differs."""
         return np.empty(0, int) if self.gain is None else np.flatnonzero(self.gain == 0)
 
+    def take(self, rows: np.ndarray) -> "Profiles":
+        if self.level is None or self.gain is None:
+            return Profiles(self.X[rows])
+        return Profiles(self.X[rows], self.level[rows], self.gain[rows])
+
     def block(self, rows: Any = slice(None), genes: slice | None = None) -> np.ndarray:
         block = dense(self.X[rows] if genes is None else self.X[rows, genes])
         if self.level is not None and self.gain is not None:

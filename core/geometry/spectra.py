@@ -64,7 +64,7 @@ def settled_eigenpairs(
     Any rotation of tied eigenvectors is as good as another. The one taken diagonalises
     `prefer(vectors)`, and failing that a form made from the samples' `ranks`. `basis` turns
     eigenvectors into values per sample, if they are not that already. Without a `tolerance`
-    for ties, the eigenvalues are variances: ties are relative, and negligible pairs are dropped.
+    for ties, the eigenvalues are variances: negligible ones are dropped.
     """
     vectors, values, tied = _through_last_tie(solve, count, tolerance)
     if tied.any():
@@ -72,8 +72,8 @@ def settled_eigenpairs(
         for run in np.split(np.arange(len(values)), np.flatnonzero(~tied) + 1):
             if len(run) > 1 and run[0] < count:
                 axes = vectors[:, run] if basis is None else basis @ vectors[:, run]
-                form = axes.T @ (axes * np.sqrt(ranks / len(ranks))[:, None])
-                form = form if prefer is None else prefer(axes) + 1e-6 * form
+                form = axes.T @ (axes * _scrambled(ranks)[:, None])
+                form = form if prefer is None else prefer(axes) + 1e-4 * form
                 vectors[:, run] = vectors[:, run] @ np.linalg.eigh(form)[1][:, ::-1]
     return vectors[:, :count], values[:count]
 
@@ -88,7 +88,7 @@ def _through_last_tie(
         if tolerance is None:
             kept = np.count_nonzero(values > NEGLIGIBLE * abs(values[0]))
             vectors, values = vectors[:, :kept], values[:kept]
-        tied = values[:-1] - values[1:] <= (tolerance or 1e-9 * values[1:])
+        tied = values[:-1] - values[1:] <= (tolerance or 0) + 1e-8 * np.abs(values[1:])
         if len(values) < asked or not tied[count - 1 :].all() or asked * len(vectors) > MOST_VALUES:
             return vectors, values, tied
         asked *= 4
@@ -99,10 +99,15 @@ def axis_signs(axes: np.ndarray, ranks: np.ndarray) -> np.ndarray:
     size = np.abs(axes).max(axis=0, initial=1e-300)
     scaled = axes / size
     lean = np.einsum("ij,ij,ij->j", scaled, scaled, scaled)
-    symmetric = np.abs(lean) < 1e-6
+    symmetric = np.abs(lean) < 1e-4 * np.einsum("ij,ij->j", scaled, scaled)
     if symmetric.any():
-        lean[symmetric] = np.sqrt(ranks) @ scaled[:, symmetric]
+        lean[symmetric] = _scrambled(ranks) @ scaled[:, symmetric]
     return np.where(lean < 0, -1.0, 1.0)
+
+
+def _scrambled(ranks: np.ndarray) -> np.ndarray:
+    """Weights in [0, 1) that share no symmetry with the data, as the ranks themselves can."""
+    return np.square(ranks + 1.0) * np.sqrt(2) % 1
 
 
 def double_centred(squared: np.ndarray) -> np.ndarray:

@@ -88,9 +88,9 @@ def test_all_samples_identical(draw):
     assert not result.coords.any()
 
 
-@pytest.mark.parametrize("count", [2, 5])
-def test_distant_groups_stay_apart(draw, method, count):
-    X, group, along = distant_sheets(count)
+@pytest.mark.parametrize(("count", "distance"), [(2, 1e4), (5, 10)])
+def test_distant_groups_stay_apart(draw, method, count, distance):
+    X, group, along = distant_sheets(count, distance=distance)
     result = draw(X, group, kappa=6)
     between = cdist(result.coords, result.coords) + np.diag(np.full(len(X), np.inf))
     assert (group[between.argmin(axis=1)] == group).all()

@@ -47,6 +47,13 @@ def test_gram_keeps_its_precision(offset, scale):
     np.testing.assert_allclose(gram, centred @ centred.T, atol=1e-9 * gram.max())
 
 
+@pytest.mark.parametrize("far", [slice(1), slice(20)], ids=["one sample", "a group"])
+def test_samples_far_away_cost_the_near_ones_no_precision(far):
+    X = study()[0]
+    X[far] += 1e9
+    np.testing.assert_allclose(Geometry(X).distances, squareform(pdist(X)), rtol=1e-9)
+
+
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(small_whole_numbers, st.integers(1, 15), st.booleans())
 def test_neighbours_are_the_nearest_others_whatever_the_ties(X, k, exact):
