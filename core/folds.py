@@ -65,6 +65,31 @@ def stratified_split(
     return labelled[trains[unit_of]], labelled[~trains[unit_of]]
 
 
+def scorable_split(
+    codes: np.ndarray, units: np.ndarray | None, train_share: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """A `stratified_split` with two classes on each side. Units that span classes can deny it."""
+    for _ in range(50):
+        train, test = stratified_split(codes, units, train_share, rng)
+        if np.unique(codes[train]).size > 1 and np.unique(codes[test]).size > 1:
+            return train, test
+    raise InputError(
+        "The subjects cannot be divided so that both training and testing see two classes. "
+        "Label more subjects, or check the subject column."
+    )
+
+
+def stratified_subsample(codes: np.ndarray, most: int, per_class: int, seed: int) -> np.ndarray:
+    """Sorted positions: `per_class` of every class, then other labelled samples, then the rest."""
+    if len(codes) <= most:
+        return np.arange(len(codes))
+    rng = np.random.default_rng(seed)
+    order = _shuffled_within(codes, rng)
+    place = np.arange(len(codes)) - codes[order].searchsorted(codes[order])
+    turn = np.where(codes[order] == UNLABELLED, 2, place >= per_class)
+    return np.sort(order[_shuffled_within(turn, rng)[:most]])
+
+
 def _first_of_group(ids: np.ndarray) -> np.ndarray:
     named = np.where(pd.isna(ids), "", ids)
     group = pd.factorize(named)[0]

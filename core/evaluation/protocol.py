@@ -1,12 +1,12 @@
 """Who trains and who is tested: the splits that every method of a comparison shares."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from core.errors import InputError
-from core.folds import merge_units, stratified_split
+from core.folds import merge_units, scorable_split, stratified_subsample
 from core.geometry import Geometry
 from core.geometry.geometry import EXACT_SAMPLES
 from core.labels import UNLABELLED, Classes, Labels, encode_labels
@@ -78,22 +78,31 @@ def make_protocol(
     spent = _as_mask(chose_genes, geometry.n)
     if spent.any():
         spent = _spread_to_units(spent, merge_units(subject_ids, geometry.near_duplicates()))
-    samples, notes = _subsample(classes, min(max_samples, EXACT_SAMPLES), seed)
+    most = min(max_samples, EXACT_SAMPLES)
+    samples = stratified_subsample(classes.codes, most, MIN_KEPT_PER_CLASS, seed)
+    approximate = (
+        f"Scores are approximate: they use a random {most:,} of the {geometry.n:,} samples."
+    )
+    notes = (approximate,) if samples.size < geometry.n else ()
     if samples.size < geometry.n or not geometry.exact:
         geometry, classes = geometry.subset(samples), _named(classes.codes[samples], classes.names)
-    units = subject_ids[samples]
+    nobody = encode_labels(None, geometry.n)
+    bare = Protocol(geometry, samples, nobody, subject_ids[samples], spent[samples], (), notes)
     try:
-        _require_classes(classes)
-        units = _with_duplicates(units, geometry, notes)
-        spent = _spread_to_units(spent[samples], units)
-        classes = _testable(classes, units, spent, notes)
-        splits = tuple(_split(classes.codes, units, spent, [seed, r]) for r in range(repeats))
+        return _with_splits(bare, classes, repeats, seed)
     except InputError as error:
-        nobody = encode_labels(None, geometry.n)
-        said = tuple(notes[: int(samples.size < subject_ids.size)])
-        return Protocol(geometry, samples, nobody, units, nobody.labelled, (), said, str(error))
+        return replace(bare, why_unlabelled=str(error))
+
+
+def _with_splits(bare: Protocol, classes: Classes, repeats: int, seed: int) -> Protocol:
+    _require_classes(classes)
+    notes = list(bare.notes)
+    units = _with_duplicates(bare.units, bare.geometry, notes)
+    spent = _spread_to_units(bare.chose_genes, units)
+    classes = _testable(classes, units, spent, notes)
+    splits = tuple(_split(classes.codes, units, spent, [seed, r]) for r in range(repeats))
     notes += _remarks(classes, spent)
-    return Protocol(geometry, samples, classes, units, spent, splits, tuple(notes))
+    return Protocol(bare.geometry, bare.samples, classes, units, spent, splits, tuple(notes))
 
 
 def _as_mask(chose_genes: np.ndarray | None, n: int) -> np.ndarray:
@@ -110,21 +119,6 @@ def _spread_to_units(mask: np.ndarray, units: np.ndarray) -> np.ndarray:
 def _named(codes: np.ndarray, names: tuple[str, ...]) -> Classes:
     """Coded afresh, since some classes may have lost every sample."""
     return encode_labels(np.array([*names, None], dtype=object)[codes], codes.size)
-
-
-def _subsample(classes: Classes, most: int, seed: int) -> tuple[np.ndarray, list[str]]:
-    """A few of every class first, then other labelled samples, then unlabelled ones."""
-    n = classes.codes.size
-    if n <= most:
-        return np.arange(n), []
-    shuffled = np.random.default_rng(seed).permutation(n)
-    codes = classes.codes[shuffled]
-    turn = np.where(codes == UNLABELLED, 2, 1)
-    for code in range(min(len(classes.names), MAX_CLASSES)):
-        turn[np.flatnonzero(codes == code)[:MIN_KEPT_PER_CLASS]] = 0
-    kept = np.sort(shuffled[np.argsort(turn, kind="stable")[:most]])
-    note = f"Scores are approximate: they use a random {most:,} of the {n:,} samples."
-    return kept, [note]
 
 
 def _require_classes(classes: Classes) -> None:
@@ -179,16 +173,9 @@ def _split(codes: np.ndarray, units: np.ndarray, spent: np.ndarray, seed: list[i
     labelled = codes != UNLABELLED
     always = np.flatnonzero(spent & labelled)
     wanted = max(TRAIN_SHARE * labelled.sum() - always.size, 0) / (labelled.sum() - always.size)
-    # Subjects that span classes can leave one side a single class; such a draw is made again.
-    for _ in range(50):
-        train, test = stratified_split(np.where(spent, UNLABELLED, codes), units, wanted, rng)
-        train = np.union1d(train, always)
-        if np.unique(codes[train]).size > 1 and np.unique(codes[test]).size > 1:
-            return Split(train, test, tuning_folds(codes[train], units[train], rng))
-    raise InputError(
-        "The subjects cannot be divided so that both training and testing see two classes. "
-        "Label more subjects, or check the subject column."
-    )
+    train, test = scorable_split(np.where(spent, UNLABELLED, codes), units, wanted, rng)
+    train = np.union1d(train, always)
+    return Split(train, test, tuning_folds(codes[train], units[train], rng))
 
 
 def _remarks(classes: Classes, spent: np.ndarray) -> list[str]:

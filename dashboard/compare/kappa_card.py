@@ -31,7 +31,7 @@ PIECES = (
 
 
 def layout(view: View) -> Any:
-    lead = [
+    lead: list[Any] = [
         "Click a point to use its κ everywhere. Prefer a κ where the picture is ",
         term("stable", STABILITY),
         " (filled points, and the strips below) and the graph is not ",

@@ -39,7 +39,7 @@ def register(app: Dash, services: Services) -> None:
     def offer(*values: Any) -> list[Any]:
         choices = Choices.of(*values)
         plan, measures = choices.plan, _measures(services.analysis(choices.scope))
-        offers = [
+        offers: list[dict[Any, str]] = [
             {dims: counted(dims, "dimension") for dims in plan.dims},
             measure_titles([name for name in measures if not measure_of(name).share]),
             measure_titles(measures),

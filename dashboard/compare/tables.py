@@ -44,7 +44,7 @@ def scorecard_table(rows: pd.DataFrame, dims: int, expected: list[str]) -> html.
         mean, sd, mark = card.loc[(method, column)]
         measure = measure_of(column)
         spread = "" if not sd > 1e-9 else f" ± {sd * 100:.0f}" if measure.share else f" ± {sd:.2f}"
-        words = [_SIGNS[mark] + number(mean, measure), html.Small(spread)]
+        words: list[Any] = [_SIGNS[mark] + number(mean, measure), html.Small(spread)]
         return html.Td(words, className=mark, title=mark.capitalize() or None)
 
     methods = rows["method"].unique()

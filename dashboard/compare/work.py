@@ -70,7 +70,7 @@ def assessment_steps(analysis: Analysis, plan: Plan, repeats: int = 10) -> Itera
         # Whole repeats only, so that methods are always compared on the same splits.
         whole = {name: made[: len(made) // width * width or None] for name, made in blocks.items()}
         scores = {name: collect(made) for name, made in whole.items() if name != "candidates"}
-        rows = {genes: _joined(scores, genes) for genes in ("all", "pruned") if genes in scores}
+        rows = {genes: _joined(scores, genes) for genes in scores if not genes.endswith("c45")}
         notes = (*protocol.notes, *(scores["all"].notes if "all" in scores else ()))
         return Assessment(rows, lines, advice, notes, protocol.why_unlabelled)
 

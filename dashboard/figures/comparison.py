@@ -96,7 +96,7 @@ def by_kappa(curves: pd.DataFrame, measure: Measure, kappa: int) -> Figure:
         colour, stable = METHOD_STYLES[method].colour, curve["stable"].to_numpy()
         said = [_kappa_remark(point) for point in curve.itertuples()]
         hover = f"κ = %{{x}}: %{{y:{_format(measure)}}}%{{text}}<br>Click to use this κ"
-        line = _curve(method, curve["kappa"], curve[measure.name], hover) | {"text": said}
+        line: Trace = _curve(method, curve["kappa"], curve[measure.name], hover) | {"text": said}
         line["marker"] |= {"size": 7, "color": np.where(stable, colour, PAPER).tolist()}
         traces += [line, _stable_strip(curve, row, colour)]
     if shapes[:-1]:
@@ -127,7 +127,7 @@ def kappa_sparkline(curves: pd.DataFrame, measure: Measure, method: str, largest
     """`by_kappa` without its furniture, edge to edge from κ = 2 to `largest`, `method` in front."""
     traces, others_fade = [], method in set(curves["method"])
     for name, curve in curves.groupby("method", sort=False):
-        trace = _curve(name, curve["kappa"], curve[measure.name], "") | {"mode": "lines"}
+        trace: Trace = _curve(name, curve["kappa"], curve[measure.name], "") | {"mode": "lines"}
         trace["line"]["width"] = 2.5 if name == method else 1.3
         traces.append(trace | {"opacity": 0.4 if others_fade and name != method else 1})
     low, high = curves[measure.name].min(), curves[measure.name].max()

@@ -5,7 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import InputError
-from core.folds import NO_FOLD, merge_units, stratified_folds, stratified_split
+from core.folds import (
+    NO_FOLD,
+    merge_units,
+    stratified_folds,
+    stratified_split,
+    stratified_subsample,
+)
 
 
 def test_units_chain_across_groupings_and_blanks_link_nothing():
@@ -22,6 +28,12 @@ def test_a_split_takes_its_share_of_each_class_and_tests_a_class_of_two():
     train, test = stratified_split(codes, None, 1 / 3, np.random.default_rng(0))
     assert np.bincount(codes[train]).tolist() == [10, 3, 1, 1]
     assert np.bincount(codes[test]).tolist() == [20, 6, 1]
+
+
+def test_a_subsample_keeps_rare_classes_then_labels_then_the_rest():
+    codes = np.repeat([0, 1, -1], [200, 4, 300])
+    assert np.bincount(codes[stratified_subsample(codes, 20, 5, 0)]).tolist() == [16, 4]
+    assert np.bincount(codes[stratified_subsample(codes, 210, 5, 0)] + 1).tolist() == [6, 200, 4]
 
 
 def test_folds_are_even_within_each_class():
