@@ -37,10 +37,11 @@ def without_blanks(X: sparse.csr_matrix) -> tuple[sparse.csr_matrix, np.ndarray,
     for _, stored in _blocks(X):
         used[X.indices[stored]] = True
     samples, genes = np.flatnonzero(np.diff(X.indptr)), np.flatnonzero(used)
-    indices = np.empty_like(X.indices)
-    renumbered = (np.cumsum(used) - 1).astype(indices.dtype)
-    for _, stored in _blocks(X):
-        indices[stored] = renumbered[X.indices[stored]]
+    indices = X.indices
+    if not used.all():
+        indices, renumbered = np.empty_like(indices), (np.cumsum(used) - 1).astype(indices.dtype)
+        for _, stored in _blocks(X):
+            renumbered.take(X.indices[stored], out=indices[stored], mode="clip")
     data = X.data.astype(float if X.dtype == float else np.float32)
     starts = np.append(X.indptr[samples], X.indptr[-1])
     kept = sparse.csr_matrix((data, indices, starts), shape=(len(samples), len(genes)))

@@ -16,9 +16,9 @@ VARIABLE_GENES = 2000
 FEWEST_GENES = 10
 # No log of a measured amount is this large: 2**50 is 1e15.
 LARGEST_LOG = 50
-# Bulk counts are scaled so that the 1 added before the log is worth this many reads in a shallow
+# Counts are scaled so that the 1 added before the log is worth this many reads in a shallow
 # sample. That keeps counting noise, which depends on depth, off the leading axes.
-PSEUDO_READS = 4
+PSEUDO_READS_IN_BULK, PSEUDO_READS_IN_CELLS = 4, 2
 # Fewer negative values than this are strays, and say nothing of the scale.
 STRAY_SHARE = 0.001
 GLANCE_SAMPLES, GLANCE_GENES = 128, 1500
@@ -149,7 +149,8 @@ def _judge_sequencing(
 def _counts(sentence: str, totals: np.ndarray, zeros: float) -> Diagnosis:
     shallow = float(np.quantile(totals, 0.1))
     cells = zeros > 0.6 and np.median(totals) < 200_000
-    depth = max(1.0, _rounded(shallow if cells else shallow / PSEUDO_READS, digits=1))
+    reads = PSEUDO_READS_IN_CELLS if cells else PSEUDO_READS_IN_BULK
+    depth = max(1.0, _rounded(shallow / reads, digits=1))
     normalise = "total" if cells else "ratios"
     recipe = Recipe(
         unit="linear", normalise=normalise, depth=min(depth, 1e15), log=True, offset=1.0

@@ -86,7 +86,8 @@ def _corrected(
 def _embedding_input(
     values: Any, recipe: Recipe, cleaned: Cleaned, batches: np.ndarray | None
 ) -> tuple[np.ndarray, Any, tuple[str, ...]]:
-    variable, notes = np.arange(values.shape[1]), ()
+    variable = np.arange(values.shape[1])
+    notes: tuple[str, ...] = ()
     if recipe.variable_genes is not None:
         variable, notes = _most_variable(values, int(recipe.variable_genes), cleaned.gene_gaps)
     chosen = values

@@ -91,7 +91,7 @@ def comparable_values(X: Any) -> Any:
     genes = np.flatnonzero(seen >= max(enough, 1e-9) if seen.any() else seen == 0)
     genes = genes[evenly(len(genes), MOST_GENES)]
     glance = glance[:, genes]
-    X = X[:, genes].astype(float) if sparse.issparse(X) else X.take(genes, axis=1).astype(float)
+    X = X[:, genes] if sparse.issparse(X) else X.take(genes, axis=1)
     low, middle, high = np.quantile(glance, [0.005, 0.5, 0.995])
     if high > LARGEST_LOG and high - middle > 2 * (middle - low):
         floor = np.quantile(glance[glance > 0], 0.1)

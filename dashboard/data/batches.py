@@ -47,8 +47,8 @@ HEAVY_LOSS = 0.25
 
 
 def layout(analysis: Analysis, view: View) -> Any:
-    driving = [html.H3(term("What drives the leading axes", EXPLAINS))]
-    driving += [html.P(id="batches-sentence"), graph("axis-drivers", 260)]
+    title = html.H3(term("What drives the leading axes", EXPLAINS))
+    driving: list[Any] = [title, html.P(id="batches-sentence"), graph("axis-drivers", 260)]
     column = dropdown("batches-column", [], None, placeholder="Choose a column")
     controls = [
         field("Batch column", column, CORRECTION),
@@ -59,8 +59,8 @@ def layout(analysis: Analysis, view: View) -> Any:
         button("Remove the correction", "batches-remove", hidden=True),
     ]
     pictures = [
-        html.Div([html.H3(title), graph(f"batches-{title.lower()}", 280)])
-        for title in ("Before", "After")
+        html.Div([html.H3(stage), graph(f"batches-{stage.lower()}", 280)])
+        for stage in ("Before", "After")
     ]
     correcting = [
         html.Div(controls, className="row"),

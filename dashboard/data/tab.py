@@ -13,10 +13,10 @@ from dashboard.widgets import button
 TITLES = {
     "upload": "Upload",
     "reading": "How it was read",
+    "sheet": "Sample sheet",
     "preparation": "Preparation",
     "quality": "Sample quality",
     "batches": "Batches",
-    "sheet": "Sample sheet",
     "roles": "Column roles",
 }
 SECTIONS = {name: import_module(f"dashboard.data.{name}") for name in TITLES}

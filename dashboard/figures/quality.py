@@ -10,7 +10,7 @@ from dashboard.figures.theme import Figure, text, typed
 
 SOUND, FAILED = theme.PALETTE[0], theme.PALETTE[4]
 MOST_NAMED_SAMPLES = 30
-_FIXED = {"fixedrange": True}
+_FIXED: dict[str, Any] = {"fixedrange": True}
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def histogram(values: np.ndarray, title: str) -> Figure:
         "x": typed((edges[1:] + edges[:-1]) / 2, "f8"),
         "y": typed(counts / max(len(values), 1)),
         "marker": {"color": SOUND, "line": {"width": 0}},
-        "hovertemplate": "%{y:.1%} of values are near %{x:.3~s}<extra></extra>",
+        "hovertemplate": "%{y:.1%} of values are near %{x:,.3~r}<extra></extra>",
     }
     return theme.figure(
         [bars],

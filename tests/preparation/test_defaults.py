@@ -81,6 +81,14 @@ def test_first_axis_of_counts_is_biology_and_not_depth(lowest, estimated):
     assert correlation(first_axis(unnormalised), np.log(depths)) > 0.9
 
 
+def test_shallow_cells_need_more_than_counts_per_million():
+    depths = np.geomspace(200, 4000, 300)
+    study = study_of(sparse.csr_matrix(counts(depths, shift=1.5)))
+    per_million = Recipe(normalise="total", log=True, offset=1)
+    ours, usual = (first_axis(prepare(study, r).embedding_input) for r in (None, per_million))
+    assert correlation(ours, np.log(depths)) < 0.3 < 0.9 < correlation(usual, np.log(depths))
+
+
 def test_one_dominant_gene_does_not_shift_the_others():
     X = counts(np.full(20, 1e6))
     X[:10, 0] = 2e6

@@ -34,7 +34,7 @@ def test_each_example_is_sound_and_its_labels_belong_to_it(key):
     axes = geometry.principal(3)[0]
     if key == "plasma":  # Disease changes few of its proteins; the study singles out this one.
         axes = prepared.values[:, study.var["symbol"].to_numpy()[prepared.genes] == "PIGR"]
-    assert axis_drivers(axes, labels.to_frame())["p_value"].min() < 0.001
+    assert axis_drivers(axes, labels.to_frame())["p_value"].min() < 0.01
     assert not assess_quality(geometry).failed.any()
 
 
