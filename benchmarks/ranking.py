@@ -2,12 +2,12 @@
 
 from functools import partial
 
-import numpy as np
 from skfeature.function.similarity_based.fisher_score import fisher_score
 from skfeature.function.similarity_based.lap_score import lap_score
 
 import core
 from benchmarks.common import best_time, format_seconds, print_table
+from benchmarks.synthetic import planted_classes
 from core.ranking import RANKINGS, Evidence, RankSettings, StandardGenes, ranking_table
 
 PUBLISHED = ("t", "fisher", "laplacian", "lsdf", "semimm")
@@ -24,16 +24,9 @@ def main() -> None:
     print_table(["Task", "Time"], [_moving_lambda(), _curve(2), _curve(5)])
 
 
-def _study(n: int, genes: int, classes: int = 2) -> tuple[np.ndarray, np.ndarray]:
-    rng = np.random.default_rng(0)
-    labels = np.arange(n) % classes
-    shifts = rng.normal(size=(classes, genes)) * (rng.random(genes) < 0.05)
-    return rng.normal(size=(n, genes)) + shifts[labels], labels
-
-
 def _against_peer(n: int, genes: int) -> list[str]:
     """The peer's default output takes time quadratic in the genes, so its other mode is shown."""
-    X, labels = _study(n, genes)
+    X, labels = planted_classes(n, genes)
 
     def peer(mode: str) -> None:
         fisher_score(X, labels, mode=mode)
@@ -48,19 +41,19 @@ def _against_peer(n: int, genes: int) -> list[str]:
 
 
 def _ranking_time(method: str, classes: int) -> str:
-    X, labels = _study(200, 20000, classes)
+    X, labels = planted_classes(200, 20000, classes)
     return format_seconds(best_time(lambda: core.rank_genes(X, method, labels)))
 
 
 def _moving_lambda() -> list[str]:
-    X, labels = _study(200, 20000)
+    X, labels = planted_classes(200, 20000)
     evidence = Evidence(StandardGenes(X), labels)
     seconds = best_time(lambda: ranking_table(evidence, "semimm", RankSettings(lam=0.3)))
     return ["Re-rank for a new λ, 200 x 20,000", format_seconds(seconds)]
 
 
 def _curve(classes: int) -> list[str]:
-    X, labels = _study(100, 10000, classes)
+    X, labels = planted_classes(100, 10000, classes)
     work = partial(core.accuracy_by_gene_count, X, labels, PUBLISHED, labelled_per_class=4)
     task = f"Curve: 5 methods, 60 sizes, 10 repeats, 100 x 10,000, {classes} classes"
     return [task, format_seconds(best_time(work, repeats=1))]

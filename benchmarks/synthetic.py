@@ -52,3 +52,11 @@ def cell_counts(n: int, genes: int) -> tuple[sparse.csr_matrix, np.ndarray]:
         entries = counts.astype(np.float32), np.divmod(hits, genes)
         blocks.append(sparse.csr_matrix(entries, (count, genes)))
     return sparse.vstack(blocks, "csr"), types
+
+
+def planted_classes(n: int, genes: int, classes: int = 2) -> tuple[np.ndarray, np.ndarray]:
+    """Noise in which each class shifts a twentieth of the genes, and the class codes."""
+    rng = np.random.default_rng(0)
+    labels = np.arange(n) % classes
+    shifts = rng.normal(size=(classes, genes)) * (rng.random(genes) < 0.05)
+    return rng.normal(size=(n, genes)) + shifts[labels], labels

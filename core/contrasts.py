@@ -1,6 +1,7 @@
 """Class means, variances and one-against-rest t-statistics, for all classes and genes at once."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from core.labels import UNLABELLED
 # A spread this far below a gene's total variance is rounding error. Flooring there keeps a gene
 # that separates its classes perfectly finite, and first.
 VARIANCE_FLOOR = 1e-12
-_BLOCK_CELLS = 250_000
+_BLOCK_CELLS = 60_000
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Moments:
     means: np.ndarray
     variances: np.ndarray
 
-    @property
+    @cached_property
     def offsets(self) -> np.ndarray:
         """Class means minus the mean of all labelled samples; exactly 0 for a constant gene."""
         shifted = self.means - self.means[np.argmax(self.sizes)]
@@ -64,7 +65,7 @@ def class_moments(X: Any, codes: np.ndarray, n_classes: int | None = None) -> Mo
     if sparse.issparse(X):
         return Moments(sizes, *_sparse_moments(sparse.csr_array(X), rows, averaging))
     means, variances = np.empty((2, len(sizes), X.shape[1]))
-    width = max(_BLOCK_CELLS // len(rows), 64)
+    width = max(_BLOCK_CELLS // len(rows), 128)
     for start in range(0, X.shape[1], width):
         genes = slice(start, start + width)
         block = np.asarray(X[rows, genes], dtype=np.float64)
@@ -79,7 +80,7 @@ def class_moments(X: Any, codes: np.ndarray, n_classes: int | None = None) -> Mo
 
 def _sparse_moments(X: Any, rows: np.ndarray, averaging: Any) -> tuple[np.ndarray, np.ndarray]:
     means, squares = np.zeros((2, averaging.shape[0], X.shape[1]))
-    height = max(20 * _BLOCK_CELLS * X.shape[0] // max(X.nnz, 1), 1)
+    height = max(80 * _BLOCK_CELLS * X.shape[0] // max(X.nnz, 1), 1)
     for start in range(0, len(rows), height):
         block = X[rows[start : start + height]].astype(np.float64)
         weights = averaging[:, start : start + height]

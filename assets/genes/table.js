@@ -3,6 +3,7 @@
   const { actions, byId, element, set } = eigenscope;
   const QUIET_MS = 300;
   const POLL_MS = 500;
+  const SLOW_MS = 600;
   // A longer pasted list would not fit in the address bar.
   const LONGEST_KEPT_LIST = 3000;
   let grid = null;
@@ -36,7 +37,9 @@
   async function loadBlock({ startRow, sortModel, filterModel, successCallback }) {
     const asked = question;
     const query = { ...narrowing, sort: sortModel, filters: filterModel };
+    const slow = settled ? null : setTimeout(() => (byId("genes-message").textContent = "Ranking…"), SLOW_MS);
     const answer = await eigenscope.post("genes/rows", { ...asked, query, settled, start: startRow });
+    clearTimeout(slow);
     successCallback(answer.rows ?? [], answer.count ?? 0);
     if (answer.rows && grid.getDisplayedRowCount() !== answer.count) grid.setRowCount(answer.count, true);
     showAnswer(answer);

@@ -57,27 +57,23 @@ class Evidence:
         sizes = self.classes.sizes
         total = sizes.sum()
         above_low, above_high = (self._count_above(cuts) for cuts in self.genes.tertiles)
-        counts = np.stack([sizes[:, None] - above_low, above_low - above_high, above_high])
+        levels = (sizes[:, None] - above_low, above_low - above_high, above_high)
         shares = np.arange(total + 1) / total
         surprise = -xlogy(shares, shares)
-        gene_entropy = surprise[counts.sum(axis=1)].sum(axis=0)
+        gene_entropy = sum(surprise.take(counts.sum(axis=0)) for counts in levels)
+        joint_entropy = sum(surprise.take(counts).sum(axis=0) for counts in levels)
         class_entropy = surprise[sizes].sum()
-        shared = gene_entropy + class_entropy - surprise[counts].sum(axis=(0, 1))
+        shared = gene_entropy + class_entropy - joint_entropy
         # Equal tables summed in different orders must tie exactly.
         return np.maximum(shared / np.maximum(gene_entropy, class_entropy), 0).round(12)
 
     def _count_above(self, cuts: np.ndarray) -> np.ndarray:
         """Classes x genes: how many labelled samples lie above each gene's cut."""
         codes, n_classes = self.classes.codes, len(self.classes.names)
-        counts = np.zeros((n_classes, self.genes.n_genes), dtype=np.int32)
-        for rows, block in self.genes.row_blocks(np.flatnonzero(self.classes.labelled)):
-            members = sparse.csr_array(codes[rows] == np.arange(n_classes)[:, None], dtype=np.int32)
-            if sparse.issparse(block):
-                counts += (members @ _differs_from_zero(block, cuts)).toarray()
-            else:
-                counts += members @ (block > cuts)
-        if sparse.issparse(self.genes.values):
-            counts += np.outer(self.classes.sizes, cuts < 0)
+        counts = np.zeros((n_classes, self.genes.n_genes), dtype=np.intp)
+        for code in range(n_classes):
+            for _, block in self.genes.row_blocks(np.flatnonzero(codes == code)):
+                counts[code] += _above(block, cuts)
         return counts
 
     def _edges(self, k: int) -> tuple[np.ndarray, np.ndarray]:
@@ -96,8 +92,10 @@ class Evidence:
         return self._edge_roughness[k]
 
 
-def _differs_from_zero(block: Any, cuts: np.ndarray) -> sparse.csr_array:
-    """1 where a stored value is above its cut though a zero is not, and −1 for the reverse."""
-    own_cuts = cuts[block.indices]
-    change = (block.data > own_cuts).astype(np.int32) - (own_cuts < 0)
-    return sparse.csr_array((change, block.indices, block.indptr), shape=block.shape)
+def _above(block: Any, cuts: np.ndarray) -> np.ndarray:
+    """How many of the block's values lie above each gene's cut."""
+    if not sparse.issparse(block):
+        return (block > cuts).sum(axis=0, dtype=np.int32)
+    zeros = block.shape[0] - np.bincount(block.indices, minlength=len(cuts))
+    stored = np.bincount(block.indices[block.data > cuts[block.indices]], minlength=len(cuts))
+    return stored + zeros * (cuts < 0)

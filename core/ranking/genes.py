@@ -16,7 +16,8 @@ from core.limits import require_memory
 
 # Past this many cells a sparse matrix stays sparse and a dense one is held in single precision.
 LARGE_CELLS = 10_000_000
-_BLOCK_CELLS = 500_000
+# Blocks that fit the processor's cache.
+_BLOCK_CELLS = 60_000
 _FLAT = 1e-12
 
 
@@ -104,7 +105,7 @@ class StandardGenes:
     def row_blocks(self, rows: np.ndarray) -> Iterator[tuple[np.ndarray, Any]]:
         """The given rows, a few at a time, so that no temporary is as large as the matrix."""
         stored_per_row = max(self.values.size // self.n, 1)
-        height = max(_BLOCK_CELLS // stored_per_row, 1)
+        height = max(_BLOCK_CELLS // stored_per_row, 256 if sparse.issparse(self.values) else 8)
         for start in range(0, len(rows), height):
             yield rows[start : start + height], self.values[rows[start : start + height]]
 
@@ -130,7 +131,7 @@ def _standardise_dense(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
     values = np.empty(X.shape, dtype)
     deviations = np.empty(X.shape[1])
     missing = 0
-    width = max(_BLOCK_CELLS // 4 // len(X), 64)
+    width = max(_BLOCK_CELLS // len(X), 128)
     for start in range(0, X.shape[1], width):
         genes = slice(start, start + width)
         block = X[:, genes].astype(np.float64)
@@ -175,7 +176,7 @@ def _reciprocal(deviations: np.ndarray) -> np.ndarray:
 
 
 def _dense_order(values: np.ndarray, positions: list[int]) -> np.ndarray:
-    width = max(_BLOCK_CELLS // len(values), 1)
+    width = max(_BLOCK_CELLS // len(values), 32)
     blocks = (values[:, start : start + width].T for start in range(0, values.shape[1], width))
     return np.vstack([np.sort(np.ascontiguousarray(b))[:, positions] for b in blocks]).T
 

@@ -92,8 +92,8 @@ def register(app: Dash, services: Services) -> None:
         return [
             gene_count_figure(curve, metric, choice.method),
             _panel_table(panels, metric),
-            _verdict(curve, panels, metric, choice.method),
-            widgets.notes([_how(curve, choice), *curve.attrs["notes"]]),
+            curve_verdict(curve, panels, metric, choice.method),
+            widgets.notes([how_measured(curve, choice), *curve.attrs["notes"]]),
             False,
         ]
 
@@ -153,7 +153,7 @@ def _curve_steps(
         yield Progress(share, f"{splits} of {plan.repeats} splits tested", shown)
 
 
-def _verdict(curve: pd.DataFrame, panels: pd.DataFrame, metric: str, method: str) -> list[Any]:
+def curve_verdict(curve: pd.DataFrame, panels: pd.DataFrame, metric: str, method: str) -> list[Any]:
     if method not in set(panels["method"]) or curve["repeat"].nunique() < CurvePlan.repeats:
         return []
     opening = f"With {method_title(method)}, "
@@ -183,7 +183,7 @@ def _panel_table(panels: pd.DataFrame, metric: str) -> html.Div:
     return widgets.table(["Ranking", widgets.term("Enough genes", ENOUGH), "Score", "Best"], rows)
 
 
-def _how(curve: pd.DataFrame, choice: Choice) -> str:
+def how_measured(curve: pd.DataFrame, choice: Choice) -> str:
     labels = f"{choice.per_class} labels per class" if choice.per_class else "all labels"
     learner = "the same labels" if curve.attrs["protocol"] == "revealed" else "all of that 60%"
     return (
