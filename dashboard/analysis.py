@@ -137,10 +137,17 @@ class Analysis:
         )
 
     @property
+    def embedded_genes(self) -> np.ndarray:
+        """The positions in `genes` of the geometry's columns."""
+        if self.panel is None:
+            return self.prepared.variable
+        return np.flatnonzero(np.isin(self.prepared.genes, self.panel.genes))
+
+    @property
     def embedding_input(self) -> Any:
         if self.panel is None:
             return self.prepared.embedding_input
-        columns = np.flatnonzero(np.isin(self.prepared.genes, self.panel.genes))
+        columns = self.embedded_genes
         if columns.size == 0:
             raise InputError("None of the panel's genes is measured in these samples.")
         values = _dense(self.prepared.values[:, columns])

@@ -43,7 +43,7 @@ eigenscope.plot = (() => {
   // The style sheet cannot reach into WebGL.
   function themed(scene3d) {
     for (const key of ["xaxis", "yaxis", "zaxis"]) {
-      scene3d[key].gridcolor = themeColour("--grid-3d");
+      scene3d[key].gridcolor = scene3d[key].linecolor = themeColour("--grid-3d");
       scene3d[key].title.font.color = themeColour("--muted");
     }
     const { camera } = eigenscope.view.all();

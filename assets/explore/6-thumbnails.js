@@ -41,25 +41,38 @@ eigenscope.thumbnails = (() => {
     byId("score-meaning").replaceChildren(...(sentence ? [meaning] : []));
   }
 
-  const load = eigenscope.newestOnly(async (question, superseded) => {
-    for (const button of buttons()) {
-      const { method, kappa: usesKappa } = button.dataset;
-      const key = JSON.stringify([question.scope, usesKappa === "True" && question.view.kappa]);
-      if (pictures.get(method)?.key === key) continue;
-      button.ariaBusy = true;
-      const answer = await eigenscope.post("explore/thumbnail", { ...question, view: { ...question.view, method } });
-      const picture = { key, score: answer.score, scope: JSON.stringify(question.scope) };
-      if (!answer.error) {
-        picture.rows = new Int32Array(plot.answer().studySize).fill(-1);
-        numbers(answer.samples).forEach((sample, row) => (picture.rows[sample] = row));
-        [picture.x, picture.y] = [numbers(answer.x), numbers(answer.y)];
+  async function loadPicture(button, question) {
+    const { method, kappa: usesKappa } = button.dataset;
+    const scope = JSON.stringify(question.scope);
+    const key = `${scope} ${usesKappa === "True" && question.view.kappa}`;
+    if (pictures.get(method)?.key === key) return;
+    button.ariaBusy = true;
+    const answer = await eigenscope.post("explore/thumbnail", question);
+    const picture = { key, scope };
+    if (!answer.error) {
+      picture.rows = new Int32Array(plot.answer().studySize).fill(-1);
+      numbers(answer.samples).forEach((sample, row) => (picture.rows[sample] = row));
+      [picture.x, picture.y] = [numbers(answer.x), numbers(answer.y)];
+    }
+    pictures.set(method, picture);
+    Object.assign(button, { ariaBusy: false, title: answer.error ?? "" });
+    button.classList.toggle("unavailable", Boolean(answer.error));
+    paint(button);
+  }
+
+  async function loadScore(button, question) {
+    const picture = pictures.get(button.dataset.method);
+    if (picture?.x) picture.score ??= (await eigenscope.post("explore/score", question)).score;
+    showScores();
+  }
+
+  // One request at a time, and none once the plot has moved on, so the plot never waits for these.
+  const load = eigenscope.newestOnly(async (question) => {
+    for (const step of [loadPicture, loadScore]) {
+      for (const button of buttons()) {
+        if (question !== plot.answer().question) return;
+        await step(button, { ...question, view: { ...question.view, method: button.dataset.method } });
       }
-      pictures.set(method, picture);
-      Object.assign(button, { ariaBusy: false, title: answer.error ?? "" });
-      button.classList.toggle("unavailable", Boolean(answer.error));
-      paint(button);
-      showScores();
-      if (superseded()) return;
     }
   });
 

@@ -10,7 +10,9 @@ from core.embeddings import METHODS
 from core.errors import InputError
 from dashboard.analysis import PICTURE_AXES, Analysis
 from dashboard.explore import kappa_curve
+from dashboard.explore.loadings import loadings_table
 from dashboard.explore.picture import Picture
+from dashboard.export.downloads import serve_table, table_buttons
 from dashboard.page import gene_option, scope_state
 from dashboard.services import Services
 from dashboard.widgets import dropdown, field, notes, options, segmented, slider, term
@@ -27,6 +29,10 @@ KAPPA = (
 DISTANCE = (
     "Euclidean distance compares the values themselves. Correlation (1 − r) compares the shapes of "
     "two profiles and ignores their level and spread."
+)
+LOADINGS = (
+    "The weight of each gene in the first six principal axes. The percentage beside a PCA axis is "
+    "its share of all the variance."
 )
 OVERLAYS = {
     "ellipses": term("Class ellipses", "Each ellipse holds about 95% of a bell-shaped class."),
@@ -62,6 +68,7 @@ def layout(analysis: Analysis, picture: Picture) -> html.Aside:
         html.Div(axes, className="row", id="axes"),
         field("Distance", segmented("metric", metrics, analysis.scope.metric), DISTANCE),
         dcc.Checklist(overlays, list(picture.overlays), id="overlays"),
+        html.Div([term("Gene loadings", LOADINGS), table_buttons("loadings")], id="loadings"),
         html.Div(_preparation(analysis), id="prepared-as"),
     ]
     return html.Aside(controls, id="controls")
@@ -94,6 +101,7 @@ def register(app: Dash, services: Services) -> None:
         rows = [*_matches(analysis, typed), *np.flatnonzero(analysis.prepared.genes == chosen)]
         return [gene_option(analysis, row) for row in dict.fromkeys(rows)]
 
+    serve_table(app, "loadings", [scope_state()], lambda s: loadings_table(services.analysis(s)))
     app.clientside_callback(
         ClientsideFunction("explore", "followLabel"),
         Input("colour", "value"),

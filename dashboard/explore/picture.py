@@ -67,7 +67,7 @@ def draw(analysis: Analysis, picture: Picture, embedding: Embedding, hover: bool
     shown = [axis - 1 for axis in picture.axes[: picture.dims]]
     return eigenplot(
         picture.oriented(embedding)[:, shown],
-        [embedding.axis_names[axis] for axis in shown],
+        [_axis_title(embedding, axis) for axis in shown],
         layers(analysis, picture),
         samples=analysis.samples,
         hover=_hover_texts(analysis, picture) if hover else None,
@@ -107,6 +107,11 @@ def details(analysis: Analysis, picture: Picture, rows: np.ndarray) -> list[list
         [name, *(f"{key}: {_brief(cells[row])}" for key, cells in columns if pd.notna(cells[row]))]
         for row, name in enumerate(analysis.record.study.obs_names[samples])
     ]
+
+
+def _axis_title(embedding: Embedding, axis: int) -> str:
+    name, shares = embedding.axis_names[axis], embedding.variance_shares
+    return name if shares is None else f"{name} ({shares[axis]:.0%})"
 
 
 def _hover_texts(analysis: Analysis, picture: Picture) -> np.ndarray:

@@ -12,9 +12,10 @@ import flask
 import numpy as np
 import orjson
 
-from core.embeddings import METHODS, Embedding
+from core.embeddings import METHODS, Embedding, align_axes
 from core.errors import InputError
 from dashboard.analysis import Analysis
+from dashboard.explore.loadings import leading_genes
 from dashboard.explore.picture import CROWD, MOST_EDGES, Picture, details, draw, layers
 from dashboard.explore.scores import thumbnail_score
 from dashboard.figures.theme import typed
@@ -46,8 +47,12 @@ def register(server: flask.Flask, services: Services) -> None:
         _, analysis, picture = asked()
         embedding = analysis.embedding(picture.method, picture.kappa)
         x, y = embedding.coords[:, :2].T
-        points = {"x": typed(x), "y": typed(y), "samples": typed(analysis.samples, "i4")}
-        return points | {"score": thumbnail_score(analysis, picture)}
+        return {"x": typed(x), "y": typed(y), "samples": typed(analysis.samples, "i4")}
+
+    @server.post("/explore/score")
+    def score() -> Any:
+        _, analysis, picture = asked()
+        return {"score": thumbnail_score(analysis, picture)}
 
     @server.post("/explore/sample")
     def sample() -> Any:
@@ -84,15 +89,15 @@ def _facing(analysis: Analysis, picture: Picture, embedding: Embedding, before: 
     if before.method != picture.method or not METHODS[picture.method].nested:
         return replace(picture, flip=())
     shown = before.oriented(analysis.embedding(before.method, before.kappa))
-    agreement = np.einsum("ij,ij->j", shown - shown.mean(axis=0), embedding.coords)
-    return replace(picture, flip=tuple((np.flatnonzero(agreement < 0) + 1).tolist()))
+    reversed_axes = (align_axes(embedding, shown).coords != embedding.coords).any(axis=0)
+    return replace(picture, flip=tuple((np.flatnonzero(reversed_axes) + 1).tolist()))
 
 
 def _answer(analysis: Analysis, picture: Picture, embedding: Embedding) -> dict[str, Any]:
     n_samples, record = len(analysis.samples), analysis.record
     notes = [*embedding.notes]
-    if picture.method == "mds" and analysis.scope.metric == "euclidean" and not notes:
-        notes.append("With Euclidean distance, MDS is the same picture as PCA.")
+    if picture.method == "pca":
+        notes.append(leading_genes(analysis, picture.axes[: picture.dims]))
     if "graph" in picture.overlays and n_samples * picture.kappa > 2 * MOST_EDGES:
         notes.append(f"At most {MOST_EDGES:,} of the graph's edges are drawn.")
     names = analysis.names if record.groups else None
@@ -102,8 +107,8 @@ def _answer(analysis: Analysis, picture: Picture, embedding: Embedding) -> dict[
         "studySize": record.study.n_obs,
         "flip": picture.flip,
         "title": _title(picture, embedding),
-        "subtitle": f"{n_samples:,} samples · {analysis.geometry.X.shape[1]:,} genes",
-        "notes": list(dict.fromkeys([*notes, *analysis.geometry.notes])),
+        "subtitle": f"{n_samples:,} samples · {len(analysis.embedded_genes):,} genes",
+        "notes": notes,
         "legend": [
             {
                 "name": layer.name,

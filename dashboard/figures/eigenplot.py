@@ -36,6 +36,9 @@ def eigenplot(
     ellipses: bool = False,
 ) -> Figure:
     """`samples` identifies each row to the lasso, and `hollow` marks rows to draw unfilled."""
+    if coords.shape[1] == 3:
+        # Plotly's z is up. With the second axis there, the first view resembles the 2D picture.
+        coords, axis_names = coords[:, [0, 2, 1]], [axis_names[axis] for axis in (0, 2, 1)]
     traces = [] if edges is None else [_edge_trace(coords, edges)]
     for layer in layers:
         if ellipses and layer.is_class and len(layer.rows) > coords.shape[1]:
@@ -126,6 +129,9 @@ def _layout(coords: np.ndarray, axis_names: Sequence[str]) -> dict[str, Any]:
         f"{letter}axis": {
             "title": {"text": name, "font": {"size": 13, "color": theme.MUTED}},
             "gridcolor": theme.GRID,
+            "linecolor": theme.GRID,
+            "showline": True,
+            "mirror": True,
             "zeroline": False,
             "showticklabels": False,
             "showspikes": False,
@@ -133,6 +139,7 @@ def _layout(coords: np.ndarray, axis_names: Sequence[str]) -> dict[str, Any]:
         }
         for letter, name in zip("xyz", axis_names, strict=True)
     }
-    camera = {"eye": {"x": 1.45, "y": 1.2, "z": 0.7}, "center": {"x": 0, "y": 0, "z": -0.14}}
-    scene |= {"aspectmode": "cube", "camera": camera, "dragmode": "turntable"}
+    camera = {"eye": {"x": 0.6, "y": -1.85, "z": 0.5}, "center": {"x": 0, "y": 0, "z": -0.1}}
+    scene |= {"aspectmode": "manual", "aspectratio": {"x": 1.25, "y": 1, "z": 1}}
+    scene |= {"camera": camera, "dragmode": "turntable"}
     return {"scene": scene, "margin": {"l": 0, "r": 0, "t": 0, "b": 0}}

@@ -6,10 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial import Delaunay
+from sklearn.decomposition import PCA
 
 import core
 from dashboard.analysis import Analysis, Scope
 from dashboard.columns import ALL_GROUPS, group_column
+from dashboard.explore.loadings import leading_genes, loadings_table
 from dashboard.explore.picture import Picture, draw, layers
 from dashboard.masks import pack_mask, unpack_mask
 from dashboard.storage.cache import Cache
@@ -77,3 +79,13 @@ def test_an_ellipse_holds_about_95_percent_of_a_gaussian_class(dims):
 @given(st.lists(st.booleans(), min_size=1, max_size=70))
 def test_masks_survive_the_trip_to_the_browser(bits):
     assert unpack_mask(pack_mask(np.flatnonzero(bits), len(bits)), len(bits)).tolist() == bits
+
+
+def test_loadings_name_the_genes_behind_an_axis():
+    study = blobs(shift=0)
+    study.X[:, 17] += np.linspace(-5, 5, 60)
+    shown = analysis(study, recipe=core.Recipe(variable_genes=10))
+    assert leading_genes(shown, [1]).startswith("Genes that weigh most. PC 1: G17, ")
+    table = loadings_table(shown).set_index("id")
+    expected = PCA(1).fit(study[:, table.index].X).components_[0]
+    np.testing.assert_allclose(table["PC 1"].abs(), np.abs(expected), atol=1e-5)
