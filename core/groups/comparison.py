@@ -65,8 +65,8 @@ def plan_comparison(
     notes = []
     if len(units) < used.sum():
         notes.append(
-            f"Samples of one subject are averaged: {used.sum():,} samples count as "
-            f"{inside.sum():,} against {(~inside).sum():,}."
+            f"Repeated samples of one subject are averaged, so {used.sum():,} samples count as "
+            f"{len(units):,}."
         )
     batches = _row_batches(encode_labels(batch, n).codes[used], found)
     if batches.any() and _on_both_sides(batches, inside).any():

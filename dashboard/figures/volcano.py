@@ -14,7 +14,7 @@ HIGHER, LOWER = theme.DIVERGING[-1][1], theme.DIVERGING[0][1]
 COLOURED_WHEN_DRAWN = 50
 _MOST_NAMED = 6
 # Genes that would be painted over one another are drawn once.
-_GRID = 90
+_GRID = 150
 
 
 def volcano(markers: Markers, names: Sequence[str]) -> Figure:

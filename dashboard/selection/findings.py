@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from core.groups import Verdict, assess_group
+from core.groups.counting import units_of
 from core.groups.enrichment import Enrichment, MatchedSets, enrich_markers, match_gene_sets
 from core.groups.markers import Markers, find_markers
 from core.groups.survival import Survival, compare_survival
@@ -44,7 +45,7 @@ def markers(analysis: Analysis, side: Side, other: Side | None = None) -> Marker
             other_samples(analysis, side, other),
             scale=analysis.prepared.scale,
             batch=analysis.column(batch) if batch else None,
-            subjects=analysis.subjects,
+            subjects=_units(analysis),
             drawn=side.drawn or (other is not None and other.drawn),
         )
 
@@ -95,8 +96,14 @@ def survival(analysis: Analysis, side: Side, other: Side | None, time: str, even
         analysis.column(event),
         side.members,
         other_samples(analysis, side, other),
-        subjects=analysis.subjects,
+        subjects=_units(analysis),
     )
+
+
+def _units(analysis: Analysis) -> np.ndarray:
+    """Subjects, with near-duplicate samples joined, as the verdict counts them."""
+    geometry = analysis.changed(panel=None).geometry
+    return analysis.held("units", lambda: units_of(geometry, analysis.subjects))
 
 
 def _key(side: Side) -> tuple[Any, ...]:

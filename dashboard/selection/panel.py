@@ -18,7 +18,9 @@ def layout(analysis: Analysis) -> list[Any]:
         groups.layout(analysis),
         picking.pasting(),
     ]
-    actions = html.Div([drawer.openers(), groups.footer()], id="selection-actions")
+    actions = html.Div(
+        [top_markers.glimpse(), drawer.openers(), groups.footer()], id="selection-actions"
+    )
     return [
         html.Div(body, id="selection-body"),
         actions,

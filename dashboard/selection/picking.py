@@ -20,6 +20,7 @@ from dashboard.selection.verdict import composition, verdict_badge
 from dashboard.services import Services
 from dashboard.widgets import button
 
+SHOWN_AT_FIRST = 4
 SUGGESTIONS = (
     "Groups that turn up again and again across methods and κ, in the whole study or within one "
     "class. Their verdicts allow for the search that found them."
@@ -28,9 +29,9 @@ SUGGESTIONS = (
 
 def invitation() -> html.Div:
     lasso = button("Lasso some samples", kind="link", data_action="chooseTool", data_tool="lasso")
-    upload = button("upload your own data", kind="link", data_action="showTab", data_tab="data")
+    upload = button("upload your data", kind="link", data_action="showTab", data_tab="data")
     line = html.P(
-        [lasso, " to learn whether they are a real group, or ", upload, "."],
+        [lasso, " to see if they are a real group, or ", upload, "."],
         id="selection-invitation",
     )
     found = html.Div(id="selection-suggested", className="stack")
@@ -61,8 +62,11 @@ def register(app: Dash, services: Services) -> None:
         if found is None:
             return [None]
         analysis = services.analysis(scope)
-        nothing = html.P("No group recurs across methods and κ here.", className="muted")
-        return [[_card(analysis, suggestion) for suggestion in found] or nothing]
+        cards = [_card(analysis, suggestion) for suggestion in found]
+        if more := cards[SHOWN_AT_FIRST:]:
+            folded = [html.Summary(f"{len(more)} more"), html.Div(more, className="stack")]
+            return [[*cards[:SHOWN_AT_FIRST], html.Details(folded)]]
+        return [cards or html.P("No group recurs across methods and κ here.", className="muted")]
 
     inputs = [page.shared("explore"), Input("painted", "data")]
     outputs = [Output("selection-suggested", "children")]
@@ -70,17 +74,22 @@ def register(app: Dash, services: Services) -> None:
 
 
 def _card(analysis: Analysis, suggestion: Suggestion) -> html.Button:
-    size = counted(int(suggestion.members.sum()), "sample")
-    title = f"{size} within {suggestion.within}" if suggestion.within else size
-    makeup = None if suggestion.within else composition(analysis, suggestion.members)
+    verdict, size = suggestion.verdict, counted(int(suggestion.members.sum()), "sample")
+    makeup = composition(analysis, suggestion.members)
+    if suggestion.within:
+        makeup = f"Within {suggestion.within}"
+    # The badge says all there is to say about shape; any other finding needs its sentence.
     parts = [
-        html.Span([html.B(title), verdict_badge(suggestion.verdict)]),
-        html.Span(makeup, className="muted"),
-        html.Span(suggestion.verdict.headline),
+        html.Span([html.B(size), verdict_badge(verdict)]),
+        html.Span(makeup if verdict.lead == "shape" else verdict.headline, className="muted"),
     ]
     pick = orjson.dumps({"mask": analysis.mask_text(suggestion.members), "origin": SUGGESTED})
     return button(
-        parts, kind="selection-suggestion", data_action="selectionPick", data_pick=pick.decode()
+        parts,
+        kind="selection-suggestion",
+        title=verdict.headline,
+        data_action="selectionPick",
+        data_pick=pick.decode(),
     )
 
 

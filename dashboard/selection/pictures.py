@@ -7,7 +7,6 @@ from core.groups.comparison import two_sides
 from core.labels import Classes
 from dashboard.analysis import Analysis
 from dashboard.columns import class_styles
-from dashboard.figures import theme
 from dashboard.figures.heatmap import Bar, heatmap
 from dashboard.figures.separation import separation
 from dashboard.figures.theme import Figure, Style
@@ -37,7 +36,8 @@ def marker_heatmap(analysis: Analysis, side: Side, other: Side | None = None) ->
     members, others, _ = two_sides(side.members, others, len(others))
     rows = np.flatnonzero(members | others)
     names = side.name, other_name(side, other)
-    styles = {names[0]: Style(theme.INK, "circle"), names[1]: Style(theme.GRID, "circle")}
+    # Greys, so that they are not taken for classes.
+    styles = {names[0]: Style("#4b5563", "circle"), names[1]: Style("#d1d5db", "circle")}
     bars = [Bar("Compared", Classes((~members[rows]).astype(int), names), styles)]
     for name in _bar_columns(analysis, side):
         labels = analysis.column(name).iloc[rows]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import orjson
+import pandas as pd
 from dash import Dash, Output, html
 
 from core.errors import InputError
@@ -27,6 +28,11 @@ def layout(analysis: Analysis) -> html.Section:
     return html.Section([head, body], id="selection-markers", className="selection-section")
 
 
+def glimpse() -> html.Div:
+    """One line that stays in view, since the table often lies below the evidence."""
+    return html.Div(id="selection-glimpse")
+
+
 def register(app: Dash, services: Services) -> None:
     @app.callback(
         Output("selection-against", "options"), page.shared("explore"), prevent_initial_call=True
@@ -35,18 +41,24 @@ def register(app: Dash, services: Services) -> None:
         return options(_rivals(services.analysis(scope)))
 
     @app.callback(
-        Output("selection-top-markers", "children"), *COMPARISON, prevent_initial_call=True
+        Output("selection-top-markers", "children"),
+        Output("selection-glimpse", "children"),
+        *COMPARISON,
+        prevent_initial_call=True,
     )
     def show(*values: Any) -> Any:
         question = Question.of(services, *values)
         if not question.answerable:
-            return None
+            return None, None
         try:
             found = findings.markers(question.analysis, question.side, question.other)
         except InputError as error:
-            return html.P(str(error), className="muted")
+            return html.P(str(error), className="muted"), None
+        best = found.table.nsmallest(SHOWN, "rank").dropna(subset="effect")
+        best = best.join(question.analysis.genes)
         sentence = html.P(markers_sentence(found), className="muted")
-        return [_table(question.analysis, found), sentence, notes(found.notes)]
+        line = [html.Span("Top markers"), *(_gene_button(*row) for row in best.head(4).iterrows())]
+        return [_table(found, best), sentence, notes(found.notes)], line
 
 
 def _rivals(analysis: Analysis) -> dict[str, str]:
@@ -60,9 +72,8 @@ def _rivals(analysis: Analysis) -> dict[str, str]:
     return {"": "the rest"} | {orjson.dumps(origin).decode(): origin[1] for origin in origins}
 
 
-def _table(analysis: Analysis, found: Markers) -> html.Div:
+def _table(found: Markers, best: pd.DataFrame) -> html.Div:
     columns = [name for name in shown_statistics(found) if name not in ("effect", "t")]
-    best = found.table.nsmallest(SHOWN, "rank").dropna(subset="effect").join(analysis.genes)
     rows = [
         [
             _gene_button(row, gene),

@@ -1,5 +1,6 @@
 """The top of the panel: the verdict, the picture behind it and the evidence."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -92,9 +93,10 @@ def composition(analysis: Analysis, members: np.ndarray) -> str:
     names = [*classes.names, "unlabelled"]
     counts = np.bincount(classes.codes[members] % len(names))
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    shown = [f"{counts[code]:,} {names[code]}" for code in order[:3]]
-    others = counts[order[3:]].sum()
-    return listed([*shown, f"{others:,} of other classes"] if others else shown)
+    named = 3 if len(order) == 3 else 2
+    shown = [f"{counts[code]:,}\u00a0{names[code]}" for code in order[:named]]
+    others = counts[order[named:]].sum()
+    return listed([*shown, f"{others:,}\u00a0others"] if others else shown)
 
 
 def _heading(question: Question) -> html.Header:
@@ -104,14 +106,14 @@ def _heading(question: Question) -> html.Header:
     if side.size == 1:
         title = str(analysis.names[side.members][0])
     own_label = side.within or (side.origin and side.origin[0] == analysis.label)
-    details = [] if own_label else [composition(analysis, side.members)]
+    parts: list[Any] = [html.H2(title)]
     if question.answerable:
         rest = f"against the other {other_samples(analysis, side).sum():,}"
         pool = side.within or (analysis.subset and analysis.subset[1])
-        details.append(f"{rest} in {pool}" if pool else rest)
-    return html.Header(
-        [html.H2(title), html.P(", ".join(filter(None, details)), className="muted")]
-    )
+        parts.append(html.Span(f" {rest} in {pool}" if pool else f" {rest}", className="muted"))
+    if not own_label:
+        parts.append(html.P(composition(analysis, side.members), className="muted"))
+    return html.Header(parts)
 
 
 def _statement(verdict: Verdict) -> html.Div:
@@ -133,7 +135,8 @@ def _offer(question: Question) -> Any:
 
 def _evidence(evidence: Evidence) -> html.P:
     title = html.B(term(evidence.title, evidence.definition))
-    return html.P([title, " ", evidence.sentence], className="selection-finding")
+    sentence = re.sub(r"\bp ([<=]) ", "p\u00a0\\1\u00a0", evidence.sentence)
+    return html.P([title, " ", sentence], className="selection-finding")
 
 
 def _cohesion(cohesion: Cohesion | None, *_: Any) -> list[Any]:

@@ -64,13 +64,19 @@ _KINDS = {
     "too_few": ("Too few to tell", "plain"),
     "empty": ("Nothing to compare", "plain"),
 }
-_LEADS = {"quality": ("Poor sample quality", "bad"), "batch": ("Matches a batch", "warn")}
+_LEADS = {
+    "quality": ("Poor sample quality", "bad"),
+    "batch": ("Matches a batch", "warn"),
+    "column": ("Already known", "info"),
+}
 
 
 def badge(verdict: Verdict) -> tuple[str, str]:
     """The verdict in a few words, and its tone."""
     if verdict.lead == "class":
         return ("Known class, distinct", "good") if verdict.distinct else ("Known class", "info")
+    if verdict.lead == "shape" and any(each.title == "Search" for each in verdict.evidence):
+        return "Possibly distinct", "plain"
     return _LEADS.get(verdict.lead) or _KINDS[verdict.kind]
 
 

@@ -69,25 +69,40 @@ def _content(question: Question) -> list[Any]:
 
 def _grid(found: Markers, described: bool) -> dag.AgGrid:
     search = {"filterOptions": ["contains"], "maxNumConditions": 1, "debounceMs": 200}
-    gene = {"field": "name", "headerName": "Gene", "flex": 1, "minWidth": 110}
-    gene |= {"filter": "agTextColumnFilter", "filterParams": search, "floatingFilter": True}
-    gene |= {"suppressFloatingFilterButton": True, "cellClass": "selection-gene"}
-    gene |= {"headerTooltip": "Type to search. Click a gene to colour the plot by it."}
-    columns: list[dict[str, Any]] = [{"field": "rank", "headerName": "#", "width": 58}, gene]
+    gene = {
+        "field": "name",
+        "headerName": "Gene",
+        "headerTooltip": "Search names and descriptions. Click a gene to colour the plot by it.",
+        "flex": 1,
+        "minWidth": 120,
+        "cellClass": "selection-gene",
+        "filter": "agTextColumnFilter",
+        "filterParams": search | {"filterPlaceholder": "Search"},
+        "floatingFilter": True,
+        "floatingFilterComponentParams": {"filterPlaceholder": "Search"},
+        "suppressFloatingFilterButton": True,
+        "suppressHeaderFilterButton": True,
+    }
+    columns: list[dict[str, Any]] = [{"field": "rank", "headerName": "#", "width": 56}, gene]
     if described:
-        gene["tooltipField"] = "description"
+        columns.append({"field": "description", "tooltipField": "description", "flex": 2})
     for name in shown_statistics(found):
         title, _, definition = STATISTICS[name]
         column = {"field": name, "headerName": title, "headerTooltip": definition}
         columns.append(
-            column | {"width": 74, "type": "rightAligned", "sortingOrder": ["desc", "asc", None]}
+            column
+            | {
+                "width": 76 if name == "fdr" else max(60, 11 * len(title)),
+                "type": "rightAligned",
+                "sortingOrder": ["desc", "asc", None],
+            }
         )
     return dag.AgGrid(
         id="markers-grid",
         rowModelType="infinite",
         columnDefs=columns,
         getRowId="params.data.row",
-        defaultColDef={"suppressMovable": True},
+        defaultColDef={"suppressMovable": True, "resizable": False},
         dashGridOptions={"tooltipShowDelay": 200, "maxConcurrentDatasourceRequests": 1},
         style={"height": "100%"},
     )
