@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import core
 
 DEFAULT_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
@@ -46,6 +48,11 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
 def best_time(work: Callable[[], Any], repeats: int = 3) -> float:
     """The shortest of several calls, which is the one least disturbed by other programs."""
     return min(timed(work)[0] for _ in range(repeats))
+
+
+def axis_agreement(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """|r| between each axis of one picture and the same axis of another."""
+    return np.array([abs(np.corrcoef(a, b)[0, 1]) for a, b in zip(first.T, second.T, strict=True)])
 
 
 def format_seconds(seconds: float) -> str:

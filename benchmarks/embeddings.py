@@ -10,7 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import peers
-from benchmarks.common import argument_parser, best_time, format_seconds, load_study, print_table
+from benchmarks.common import (
+    argument_parser,
+    axis_agreement,
+    best_time,
+    format_seconds,
+    load_study,
+    print_table,
+)
 from benchmarks.synthetic import factor_study
 from core import Geometry, embed
 from core.embeddings import Embedding
@@ -50,7 +57,7 @@ def compare(name: str, X: np.ndarray) -> tuple[str, ...]:
     plain = best_time(lambda: [peers.plain_call(m, X) for m in peers.LABEL_FREE], repeats)
     shared = best_time(lambda: peers.from_shared_distances(X), repeats)
     agreement = min(
-        peers.least_agreement(result.coords, peers.same_definition(result.method, X))
+        axis_agreement(result.coords, peers.same_definition(result.method, X)).min()
         for result in all_five(X)
         if result.pieces == 1
     )

@@ -46,11 +46,6 @@ def from_shared_distances(X: np.ndarray) -> None:
     plain_call("lle", X)
 
 
-def least_agreement(ours: np.ndarray, theirs: np.ndarray) -> float:
-    """The lowest |r| between an axis of one picture and the same axis of the other."""
-    return min(abs(np.corrcoef(a, b)[0, 1]) for a, b in zip(ours.T, theirs.T, strict=True))
-
-
 def _eigenmap(nearest: Any) -> np.ndarray:
     model = SpectralEmbedding(DIMS, affinity="precomputed", random_state=0)
     with warnings.catch_warnings(action="ignore"):

@@ -19,7 +19,7 @@ from anndata import AnnData
 
 import core
 from benchmarks import synthetic
-from benchmarks.common import format_seconds, print_table, timed
+from benchmarks.common import axis_agreement, format_seconds, print_table, timed
 from core import Geometry, embed
 
 KAPPA = 10
@@ -139,15 +139,8 @@ def nonlinear(share: float) -> None:
 
 def agreement(share: float) -> None:
     n = int(4500 * share)
-    header = (
-        f"{n:,} samples, large against exact",
-        "Neighbours shared",
-        "PCA",
-        "Isomap",
-        "LLE",
-        "LEM",
-    )
-    print("Each method's figure is the lowest canonical correlation between the 3-axis pictures.\n")
+    title = f"{n:,} samples: correlation of axes 1, 2, 3 with the exact ones"
+    header = title, "PCA", "Isomap", "LLE", "LEM", "Neighbours shared", "Pieces, exact / large"
     print_table(header, (_agreement_row(name, X) for name, X in _agreement_inputs(n)))
 
 
@@ -159,14 +152,12 @@ def _agreement_inputs(n: int) -> Iterator[tuple[str, Any]]:
 
 
 def _agreement_row(name: str, X: Any) -> tuple:
-    from scipy.linalg import subspace_angles
-
-    exact, large = Geometry(X, exact=True), Geometry(X, exact=False)
-    row = [name, shared_neighbours(exact.neighbours(KAPPA)[0], large.neighbours(KAPPA)[0])]
+    both, cells = (Geometry(X, exact=True), Geometry(X, exact=False)), []
     for method in ("pca", "isomap", "lle", "lem"):
-        pictures = (embed(geometry, method).coords for geometry in (exact, large))
-        row.append(np.cos(subspace_angles(*(xyz - xyz.mean(axis=0) for xyz in pictures)).max()))
-    return tuple(row)
+        exact, large = (embed(geometry, method) for geometry in both)
+        cells.append(", ".join(f"{r:.2f}" for r in axis_agreement(exact.coords, large.coords)))
+    shared = shared_neighbours(*(geometry.neighbours(KAPPA)[0] for geometry in both))
+    return name, *cells, f"{shared:.0%}", f"{exact.pieces} / {large.pieces}"
 
 
 PARTS = {"roll": roll, "counts": counts, "nonlinear": nonlinear, "agreement": agreement}

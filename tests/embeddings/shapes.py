@@ -24,10 +24,5 @@ def distant_sheets(count=3, size=25, distance=1e3, seed=0):
     return np.vstack(sheets), np.arange(count).repeat(size), np.concatenate(along)
 
 
-def axis_agreement(first, second):
-    """|r| between each axis of one picture and the same axis of another."""
-    return np.array([abs(np.corrcoef(a, b)[0, 1]) for a, b in zip(first.T, second.T, strict=True)])
-
-
 def assert_same_picture(first, second, tolerance=1e-6):
     np.testing.assert_allclose(first, second, atol=tolerance * np.abs(second).max(), rtol=0)

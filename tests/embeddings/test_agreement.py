@@ -9,9 +9,10 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import ClassicalMDS, Isomap, LocallyLinearEmbedding, SpectralEmbedding
 from sklearn.neighbors import kneighbors_graph
 
+from benchmarks.common import axis_agreement
 from core import Geometry, embed
 from core.embeddings import gene_loadings
-from tests.embeddings.shapes import assert_same_picture, axis_agreement, study
+from tests.embeddings.shapes import assert_same_picture, study
 from tests.shared_data import shared_study
 
 LABEL_FREE = ["pca", "mds", "isomap", "lle", "lem"]

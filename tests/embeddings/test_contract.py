@@ -8,9 +8,10 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 
+from benchmarks.common import axis_agreement
 from core import Geometry, InputError, embed
 from core.embeddings import METHODS, fit_embedding
-from tests.embeddings.shapes import assert_same_picture, axis_agreement, distant_sheets, study
+from tests.embeddings.shapes import assert_same_picture, distant_sheets, study
 
 pytestmark = pytest.mark.parametrize("exact", [True, False], ids=["exact", "large"])
 

@@ -9,11 +9,12 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import kneighbors_graph
 
+from benchmarks.common import axis_agreement
 from core import Geometry, InputError, embed
 from core.embeddings import fit_embedding, mmp
 from core.embeddings.crossfit import picture_folds
 from core.labels import encode_labels
-from tests.embeddings.shapes import axis_agreement, study
+from tests.embeddings.shapes import study
 
 both_methods = pytest.mark.parametrize("method", ["lda", "mmp"])
 

@@ -8,11 +8,12 @@ from scipy import sparse
 from scipy.stats import spearmanr
 from sklearn.neighbors import NearestNeighbors
 
+from benchmarks.common import axis_agreement
 from benchmarks.synthetic import factor_study, swiss_roll
 from core import Geometry, InputError, embed
 from core.embeddings import descent, gene_loadings, layouts, smooth
 from core.geometry import EXACT_SAMPLES, METRICS, search
-from tests.embeddings.shapes import assert_same_picture, axis_agreement
+from tests.embeddings.shapes import assert_same_picture
 
 
 @pytest.mark.parametrize("metric", METRICS)
