@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from core.errors import InputError
-from core.folds import merge_units
+from core.folds import merge_units, stratified_subsample
 from core.labels import Classes, Labels, encode_labels
 from core.learning.svm import svm_margins
 from core.ranking import trials
@@ -144,7 +144,7 @@ def _study(
     X = as_matrix(X)
     n, notes = X.shape[0], []
     classes = encode_labels(labels, n)
-    kept = trials.subsample(classes, seed)
+    kept = stratified_subsample(classes.codes, trials.MOST_SAMPLES, 3 * trials.FEWEST_UNITS, seed)
     if len(kept) < n:
         notes.append(f"The curve is approximate: it uses {len(kept):,} of the {n:,} samples.")
         X = (X.tocsr() if sparse.issparse(X) else X)[kept]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.errors import InputError
-from core.folds import stratified_split
+from core.folds import scorable_split
 from core.labels import Classes
 from core.ranking.draws import draw_per_class, units_per_class
 from core.wording import counted, listed
@@ -29,15 +29,8 @@ class Trial:
 def draw_trial(
     codes: np.ndarray, units: np.ndarray, per_class: int | None, rng: np.random.Generator
 ) -> Trial:
-    # Subjects that span classes can leave one side with a single class; then draw again.
-    for _ in range(50):
-        train, test = stratified_split(codes, units, TRAIN_SHARE, rng)
-        if min(len(np.unique(codes[part])) for part in (train, test)) > 1:
-            return Trial(train, test, draw_per_class(train, codes, units, per_class, rng))
-    raise InputError(
-        "No accuracy can be quoted: no split of the subjects gives both sides two classes. "
-        "Check the subject column."
-    )
+    train, test = scorable_split(codes, units, TRAIN_SHARE, rng)
+    return Trial(train, test, draw_per_class(train, codes, units, per_class, rng))
 
 
 def require_testable(classes: Classes, units: np.ndarray) -> None:
@@ -78,14 +71,3 @@ def trial_notes(
             f"A split tests only {counted(len(trial.test), 'sample')}: the curve is rough."
         )
     return notes
-
-
-def subsample(classes: Classes, seed: int) -> np.ndarray:
-    """At most `MOST_SAMPLES` positions: some of each class, then labelled ones, then the rest."""
-    n, rng = len(classes.codes), np.random.default_rng(seed)
-    if n <= MOST_SAMPLES:
-        return np.arange(n)
-    urgency = rng.random(n) + classes.labelled
-    labelled = np.flatnonzero(classes.labelled)
-    urgency[draw_per_class(labelled, classes.codes, np.arange(n), 3 * FEWEST_UNITS, rng)] += 1
-    return np.sort(np.argsort(-urgency)[:MOST_SAMPLES])

@@ -66,6 +66,7 @@ def _star(panel: pd.Series, method: str, colour: str, chosen: bool) -> dict[str,
         "y": [float(panel["value"])],
         "text": [f"{int(panel['genes'])} genes"],
         "textposition": "top center",
+        "textfont": {"weight": 600},
         "marker": {
             "symbol": "star",
             "size": 17 if chosen else 11,

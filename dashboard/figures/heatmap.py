@@ -135,8 +135,10 @@ def _bar_traces(bar: Bar, place: int, rows: np.ndarray, x: list[str]) -> list[di
     }
     present = np.unique(codes)
     key = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "xaxis": "x3"}
+    # Bars share a palette, so all but the first say whose classes these are.
+    owner = f"{text(bar.name)}: " if place else ""
     keys = [
-        key | {"name": names[code], "yaxis": "y4", "marker": _swatch(colours[code])}
+        key | {"name": owner + names[code], "yaxis": "y4", "marker": _swatch(colours[code])}
         for code in (present if len(present) <= MOST_LEGEND_CLASSES else ())
     ]
     return [strip, *keys]

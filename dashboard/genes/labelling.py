@@ -6,13 +6,13 @@ from typing import Any
 
 import dash_ag_grid as dag
 import numpy as np
-import pandas as pd
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 
 from core.errors import InputError
-from core.labels import encode_labels
+from core.labels import Classes, encode_labels
 from dashboard import page
 from dashboard.columns import drawn_columns, sample_columns
+from dashboard.data.changes import cells_change
 from dashboard.services import Services
 from dashboard.storage.record import Record
 from dashboard.widgets import button
@@ -62,8 +62,7 @@ def register(app: Dash, services: Services) -> None:
             return no_update
         analysis = services.analysis(scope)
         classes = analysis.classes
-        labels = np.array([*classes.names, ""])[classes.codes].tolist()
-        cells = zip(analysis.samples.tolist(), analysis.names, labels, strict=True)
+        cells = zip(analysis.samples.tolist(), analysis.names, _texts(classes), strict=True)
         rows = [{"row": str(row), "sample": name, "label": label} for row, name, label in cells]
         return rows, [html.Option(value=name) for name in classes.names]
 
@@ -107,8 +106,9 @@ def relabel(
     if source in drawn_columns(record):
         raise InputError("These labels are groups. Change them in Explore, or pick another column.")
     classes = encode_labels(sample_columns(record).get(source or ""), record.study.n_obs)
-    labels = np.array([*classes.names, None], dtype=object)[classes.codes]
-    labels[rows] = label
-    sheet = record.study.obs.copy()
-    sheet[target] = pd.Categorical(labels)
-    return {"sheet": sheet}
+    copied = dict(enumerate(_texts(classes)))
+    return cells_change(target, copied | dict.fromkeys(rows, label or ""))(record)
+
+
+def _texts(classes: Classes) -> list[str]:
+    return np.array([*classes.names, ""])[classes.codes].tolist()

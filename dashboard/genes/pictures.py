@@ -11,7 +11,7 @@ from dashboard import page
 from dashboard.analysis import Analysis
 from dashboard.columns import class_styles, label_choices
 from dashboard.figures.gene_values import gene_values_figure
-from dashboard.figures.heatmap import MOST_LEGEND_CLASSES, MOST_NAMED_GENES, Bar, heatmap
+from dashboard.figures.heatmap import MOST_NAMED_GENES, Bar, heatmap
 from dashboard.figures.theme import INK, UNLABELLED_COLOUR, Figure, Style, blank
 from dashboard.genes import ranked
 from dashboard.genes.choice import Choice
@@ -20,8 +20,9 @@ from dashboard.services import Services
 from dashboard.view import View
 from dashboard.widgets import button, card, graph
 
-MOST_BARS = 4
-_CHOSE = {"chose the genes": Style(INK, "circle"), "had no say": Style(UNLABELLED_COLOUR, "circle")}
+MOST_BARS = 3
+MOST_BAR_CLASSES = 6
+_CHOSE = {"yes": Style(INK, "circle"), "no": Style(UNLABELLED_COLOUR, "circle")}
 
 
 def gene_layout(view: View) -> html.Div:
@@ -37,7 +38,9 @@ def gene_layout(view: View) -> html.Div:
 
 def heatmap_layout() -> html.Section:
     return card(
-        "The top genes", graph("genes-heatmap", 420), lead=html.Span(id="genes-heatmap-lead")
+        "The top genes",
+        graph("genes-heatmap", heatmap_height(Choice())),
+        lead=html.Span(id="genes-heatmap-lead"),
     )
 
 
@@ -80,8 +83,7 @@ def register(app: Dash, services: Services) -> None:
             figure = top_heatmap(analysis, choice)
         except InputError:
             return blank("Nothing is ranked yet."), {"height": "120px"}, None
-        height = max(420, 130 + 14 * min(choice.top, MOST_NAMED_GENES))
-        return figure, {"height": f"{height}px"}, heatmap_sentence(analysis, choice)
+        return figure, {"height": f"{heatmap_height(choice)}px"}, heatmap_sentence(analysis, choice)
 
     page.remember(app, "genes-gene", prop="data")
 
@@ -104,6 +106,10 @@ def top_heatmap(analysis: Analysis, choice: Choice) -> Figure:
     return heatmap(
         analysis.prepared.values[:, rows], analysis.names, names, _bars(analysis, choice)
     )
+
+
+def heatmap_height(choice: Choice) -> int:
+    return max(540, 200 + 15 * min(choice.top, MOST_NAMED_GENES))
 
 
 def heatmap_sentence(analysis: Analysis, choice: Choice) -> str:
@@ -137,10 +143,10 @@ def _bars(analysis: Analysis, choice: Choice) -> list[Bar]:
     others = [
         name
         for name in label_choices(columns)
-        if name != analysis.label and 1 < columns[name].nunique() <= MOST_LEGEND_CLASSES
+        if name != analysis.label and 1 < columns[name].nunique() <= MOST_BAR_CLASSES
     ]
     names = [*filter(None, [analysis.label]), *others][:MOST_BARS]
     bars = [Bar(name, analysis.column(name), class_styles(columns[name])) for name in names]
     if (used := _choosers(analysis, choice)) is not None:
-        bars.insert(1, Bar("Label used", np.where(used, *_CHOSE), _CHOSE))
+        bars.insert(1, Bar("Chose the genes", np.where(used, *_CHOSE), _CHOSE))
     return bars

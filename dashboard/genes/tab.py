@@ -18,7 +18,8 @@ def layout(analysis: Analysis, view: View) -> list[Any]:
     side = [segmented("genes-side", SIDES, "gene"), pictures.gene_layout(view), labelling.layout()]
     cards = [
         html.Div([table.layout(view), html.Section(side, className="card")], id="genes-upper"),
-        html.Div([accuracy.layout(view), pictures.heatmap_layout()], id="genes-lower"),
+        accuracy.layout(view),
+        pictures.heatmap_layout(),
         # The settings that the table shows now; "genes-settled" follows once they are at rest.
         dcc.Store("genes-asked"),
     ]

@@ -1,0 +1,114 @@
+"""The report's share of the Compare and Genes tabs."""
+
+from typing import Any
+
+import pandas as pd
+from dash import html
+
+from core.comparison.tasks import Plan
+from core.errors import InputError
+from core.evaluation.measures import measure_of
+from core.ranking import RANKINGS, smallest_panels
+from core.wording import counted
+from dashboard.compare import one_study, work
+from dashboard.compare.tables import scorecard_table
+from dashboard.export.gathering import compare_choices, run_job
+from dashboard.export.report.draft import Draft, Section
+from dashboard.figures.comparison import by_kappa
+from dashboard.figures.gene_counts import gene_count_figure
+from dashboard.genes import accuracy, pictures, ranked
+from dashboard.genes.choice import Choice
+from dashboard.jobs.job import Job, Progress
+from dashboard.widgets import graph, message, notes, table
+
+_SCORECARD = "Mean ± standard deviation over splits. ▲ marks the best method and ▼ the worst."
+
+
+def comparison(draft: Draft) -> Section:
+    analysis, view = draft.analysis, draft.view
+    choices = compare_choices(analysis, view)
+    plan, repeats = choices.plan, choices.repeats
+    result = yield from run_job(Job(work.assessment_steps, analysis, plan=plan, repeats=repeats))
+    if result.recommendation:
+        draft.findings.append(result.recommendation.sentence)
+    yield html.Div(one_study.advice(result, analysis.label_is_drawn), className="stack")
+    rows, dims = result.rows["all"], plan.nearest_dims(view.get("compare-at", work.USUAL_DIMS))
+    scores = scorecard_table(rows, dims, one_study.scorecard_columns(rows))
+    yield from (html.H3(f"Scores in {counted(dims, 'dimension')}"), scores, notes([_SCORECARD]))
+    if result.lines:
+        figure = one_study.accuracy_figure(result, "balanced_accuracy", plan.prune)
+        yield from (html.H3("Accuracy by dimension"), graph("accuracy", 330, figure))
+    yield Progress(1, "Trying each κ")
+    curves = work.kappa_job(analysis, plan.methods, dims, repeats).result()
+    measure = measure_of("balanced_accuracy" if result.lines else "trustworthiness")
+    yield html.H3("Sensitivity to κ")
+    yield graph("kappa", 320, by_kappa(curves, measure, plan.kappa))
+    draft.methods += [*_comparison_methods(draft, plan, repeats, bool(result.lines)), *result.notes]
+
+
+def genes(draft: Draft) -> Section:
+    analysis, choice = ranked.on_all_genes(draft.analysis), Choice.from_view(draft.view)
+    method, every = RANKINGS[choice.method], ranked.gene_table(analysis, choice)
+    yield html.H3(f"The top {counted(min(choice.top, len(every)), 'gene')} by {method.title}")
+    yield html.P(method.description, className="lead")
+    yield _top_table(every.nsmallest(choice.top, "rank"))
+    yield notes(every.attrs["notes"])
+    height = pictures.heatmap_height(choice)
+    yield graph("heatmap", height, pictures.top_heatmap(analysis, choice))
+    yield notes([pictures.heatmap_sentence(analysis, choice)])
+    draft.methods.append(_ranking_method(choice, len(every), ranked.reads_labels(analysis, choice)))
+    if len(analysis.classes.names) > 1:
+        yield html.H3("How few genes are enough?")
+        protocol = draft.view.get("genes-protocol", accuracy.DEFAULT_PROTOCOL, accuracy.PROTOCOLS)
+        try:
+            curve = yield from run_job(accuracy.curve_job(analysis, choice, protocol))
+        except InputError as error:
+            yield message(str(error))
+        else:
+            yield from _curve(draft, curve, choice)
+
+
+def _curve(draft: Draft, curve: pd.DataFrame, choice: Choice) -> list[Any]:
+    metric = draft.view.get("genes-metric", accuracy.DEFAULT_METRIC, accuracy.METRICS)
+    enough = accuracy.curve_verdict(curve, smallest_panels(curve, metric), metric, choice.method)
+    if enough and not draft.analysis.label_is_drawn:
+        draft.findings.append(enough)
+    how = accuracy.how_measured(curve, choice)
+    draft.methods.append(f"Accuracy by number of genes: {how[0].lower()}{how[1:]}")
+    figure = gene_count_figure(curve, metric, choice.method)
+    return [html.P(enough), graph("counts", 340, figure), notes([how, *curve.attrs["notes"]])]
+
+
+def _top_table(best: pd.DataFrame) -> Any:
+    columns = {"Rank": best["rank"], "Gene": best["name"]}
+    if best["description"].any():
+        columns["Description"] = best["description"].str.slice(0, 90)
+    columns["Score"] = best["score"].map("{:.3g}".format)
+    means = [name for name in best if name.startswith("mean_")][:6]
+    columns |= {f"Mean in {name[5:]}": best[name].map("{:.2f}".format) for name in means}
+    return table(columns, zip(*(column.tolist() for column in columns.values()), strict=True))
+
+
+def _comparison_methods(draft: Draft, plan: Plan, repeats: int, labelled: bool) -> list[str]:
+    dims = f"{plan.dims[0]} to {plan.dims[-1]} dimensions"
+    if not labelled:
+        return [f"Embeddings in {dims} are compared by how well they keep neighbours."]
+    subject = draft.analysis.record.subject
+    together = f"Samples that share a “{subject}” stay" if subject else "Near-duplicates stay"
+    return [
+        f"Embeddings in {dims} are compared by how well a linear SVM and C4.5 rules predict "
+        f"“{draft.analysis.label}”, over {repeats} stratified splits that train on a third of the "
+        "labelled samples and test on the rest.",
+        f"{together} on one side of each split.",
+        f"Pruning keeps {plan.prune:.0%} of the genes, by t-statistic on the training samples.",
+    ]
+
+
+def _ranking_method(choice: Choice, n_genes: int, reads_labels: bool) -> str:
+    method, signs = RANKINGS[choice.method], {"lam": "λ", "gamma": "γ"}
+    settings = ", ".join(f"{signs.get(s, s)} = {getattr(choice, s):g}" for s in method.settings)
+    labels = f"{choice.per_class} labels per class" if choice.per_class else "all labels"
+    return (
+        f"All {n_genes:,} genes are ranked by the {method.title} score"
+        f"{f' ({settings})' if settings else ''}, using {labels if reads_labels else 'no labels'}."
+    )

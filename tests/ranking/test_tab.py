@@ -1,0 +1,92 @@
+"""The Genes tab's logic, without a browser."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from anndata import AnnData
+
+from core import InputError
+from dashboard.analysis import Analysis, Scope
+from dashboard.genes import ranked
+from dashboard.genes.choice import Choice
+from dashboard.genes.embedding import pasted_panel, ranked_panel
+from dashboard.genes.labelling import edited_column, relabel
+from dashboard.genes.query import GeneIndex, in_order, narrowed
+from dashboard.storage.cache import Cache
+from dashboard.storage.record import Group, Record
+from dashboard.view import View
+from tests.ranking.studies import planted
+
+
+def analysis_of(X, labels, **columns):
+    sheet = pd.DataFrame({"class": labels, **columns}, index=[f"S{i}" for i in range(len(X))])
+    record = Record.of(AnnData(X + 8, sheet, uns={"reading": {}}), "Test")
+    return Analysis(record, Scope(record.id, "class"), Cache())
+
+
+def test_a_panel_chosen_on_noise_separates_only_the_samples_that_chose_it():
+    X, labels = planted(n=80, genes=3000, shift=0)
+    analysis = analysis_of(X, labels, patient=[f"P{i // 4}{i % 2}" for i in range(80)])
+    panel = ranked_panel(analysis, Choice("fisher"))
+    chose, second = analysis.names.isin(panel.chosen_on), labels == "class 1"
+    values = X[:, panel.genes]
+    side = values @ (values[chose & second].mean(0) - values[chose & ~second].mean(0)) > 0
+    assert (side == second)[chose].mean() > 0.9 and (side == second)[~chose].mean() < 0.68
+    assert analysis.subjects.groupby(chose).nunique().tolist() == [20, 20]
+
+
+def test_a_few_labels_embed_with_the_very_genes_of_the_table():
+    analysis, choice = analysis_of(*planted()), Choice(per_class=4, top=10)
+    panel = ranked_panel(analysis, choice)
+    assert panel.genes == ranked.top_genes(ranked.ranking(analysis, choice), 10).tolist()
+    assert len(panel.chosen_on) == 8
+    assert ranked_panel(analysis, Choice("laplacian")).chosen_on == []
+    assert pasted_panel(analysis, "7 3 absent").genes == [3, 7]
+
+
+def test_hidden_labels_reach_no_column_of_the_table():
+    X, labels = planted()
+    analysis, choice = analysis_of(X, labels), Choice(per_class=2, draw=3)
+    used = ranked.revealed(analysis, choice).labelled
+    table = ranked.gene_table(analysis, choice)
+    assert table.equals(ranked.gene_table(analysis_of(X, np.where(used, labels, None)), Choice()))
+    assert not table.equals(ranked.gene_table(analysis, Choice(per_class=2, draw=4)))
+    expected = analysis.prepared.values[used & (labels == "class 1")].mean(axis=0)
+    np.testing.assert_allclose(table["mean_class 1"], expected, rtol=1e-6)
+
+
+def test_a_study_left_to_the_worker_gets_the_same_table(monkeypatch):
+    expected = ranked.gene_table(analysis_of(*planted()), Choice("semimm", lam=0.2))
+    monkeypatch.setattr(ranked, "SLOW_SAMPLES", 10)
+    assert ranked.gene_table(analysis_of(*planted()), Choice("semimm", lam=0.2)).equals(expected)
+
+
+def test_settings_from_the_address_bar_are_brought_into_range():
+    view = View({"genes-method": "x", "genes-lam": 7, "genes-k": "many", "genes-per_class": 3})
+    assert Choice.from_view(view) == Choice(lam=1)
+
+
+def test_pasted_names_match_symbols_groups_and_identifiers():
+    names = ["TP53", "HLA-A /// HLA-B", "P1;P2", "heat shock", "TP53"]
+    index = GeneIndex(pd.DataFrame({"id": list("abcde"), "name": names, "description": "(x+"}))
+    rows, unmatched = index.named('"tp53",hla-b\r\nheat shock\tP2 TP5')
+    assert rows.tolist() == [0, 1, 2, 3, 4] and unmatched == ["TP5"]
+    assert index.mentioning("(x+ SHOCK").tolist() == [False, False, False, True, False]
+
+
+def test_rows_are_filtered_and_sorted_with_ties_in_rank_order():
+    table = pd.DataFrame({"rank": [4, 3, 2, 1], "stability": [0.55, 0.55, 0.9, 0.1]})
+    kept = narrowed(table, {"stability": {"type": "inRange", "filter": 55, "filterTo": 90}})
+    assert in_order(table, kept, [{"colId": "stability", "sort": "desc"}]).tolist() == [2, 1, 0]
+
+
+def test_an_edit_overwrites_neither_the_sheet_nor_an_earlier_edit():
+    X, labels = planted()
+    record = analysis_of(X, labels, **{"class (edited)": "earlier"}).record
+    assert edited_column(record, "class") == "class (edited 2)"
+    assert edited_column(record, "class (edited 2)") == "class (edited 2)"
+    sheet = relabel(record, None, edited_column(record, None), [3], "new")["sheet"]
+    assert sheet["Labels (edited)"].dropna().to_dict() == {"S3": "new"}
+    record.groups.append(Group("Lassoed", ["S1", "S2"]))
+    with pytest.raises(InputError, match="groups"):
+        relabel(record, "Group: Lassoed", "copy", [0], None)
