@@ -48,8 +48,17 @@ def uneven_scales(rng: Generator, n: int) -> np.ndarray:
 
 
 def arc(rng: Generator, n: int) -> np.ndarray:
-    angle = rng.uniform(0, rng.uniform(0.8, 1.6) * np.pi, n)
-    return expressed(rng, 2 * np.column_stack([np.cos(angle), np.sin(angle)]))
+    return expressed(rng, _on_arc(rng, n, rng.uniform(0.8, 1.6)))
+
+
+def arc_with_factors(rng: Generator, n: int) -> np.ndarray:
+    others = rng.standard_normal((n, 8)) * rng.uniform(0.2, 0.8) * 0.8 ** np.arange(8)
+    return expressed(rng, np.hstack([_on_arc(rng, n, rng.uniform(0.8, 1.6)), others]))
+
+
+def _on_arc(rng: Generator, n: int, half_turns: float) -> np.ndarray:
+    angle = rng.uniform(0, half_turns * np.pi, n)
+    return 2 * np.column_stack([np.cos(angle), np.sin(angle)])
 
 
 def counts(rng: Generator, n: int) -> np.ndarray:
@@ -85,8 +94,7 @@ def switches(rng: Generator, n: int) -> np.ndarray:
 
 
 def cycle(rng: Generator, n: int) -> np.ndarray:
-    angle = rng.uniform(0, 2 * np.pi, n)
-    return expressed(rng, 2 * np.column_stack([np.cos(angle), np.sin(angle)]))
+    return expressed(rng, _on_arc(rng, n, 2))
 
 
 def two_gradients(rng: Generator, n: int) -> np.ndarray:
@@ -117,6 +125,7 @@ CLUSTER_FREE: dict[str, Simulation] = {
     "scattered outliers": outliers,
     "waves of genes": waves,
     "switching genes": switches,
+    "arc with factors": arc_with_factors,
     "cycle": cycle,
     "two gradients": two_gradients,
     "cell-type mixtures": mixtures,

@@ -16,7 +16,7 @@ TABLE = Path(cloud.__file__).with_name("cloud_table.npz")
 def summary(n: int) -> dict[str, np.ndarray]:
     # Ranks past the usable ones are needed to interpolate toward the next n.
     rank = int(cloud.RANKS[n / 3 >= cloud.RANKS].max())
-    best = cloud.best_in_random_frames(n, rank, 1000 if n <= 100 else 400, np.random.default_rng(n))
+    best = cloud.best_in_random_frames(n, rank, 2500 if n <= 140 else 500, np.random.default_rng(n))
     mean, spread = best.mean(axis=2), best.std(axis=2)
     scores = (best - mean[..., None]) / spread[..., None]
     maxima = scores[:, : len(cloud.usable_ranks(n))].max(axis=(0, 1))

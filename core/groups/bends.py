@@ -9,22 +9,31 @@ from scipy.spatial.distance import cdist
 
 from core.groups.gap import excess, gap_p_value, window
 
-# A neighbourhood with this share of its variance in two directions lies on a curve or a sheet.
+# The shares of a neighbourhood's variance, in one direction and in two, on a curve and a sheet.
+CURVE = 0.8
 THIN = 0.8
-# How tightly the other directions must fix a sample's place, on thin data and on any data.
+# How much bending calls for the count in balls, on thin data and on any data.
 BENT_IF_THIN = 0.1
 BENT = 0.3
+# Empty stretches, in within-side standard deviations, that a slight bend and any bend leave.
+SLIGHT, PAST_SLIGHT, PAST_ANY = 0.2, 6, 10
 SHUFFLES = 4
 MOST_NEIGHBOURHOODS = 100
 
 
-def bend_p_value(signal: np.ndarray, members: np.ndarray) -> float:
-    """The gap's p-value in balls, or 0 where the samples do not bend."""
-    if signal.shape[1] < 2:
+def bend_p_value(signal: np.ndarray, members: np.ndarray, places: np.ndarray, wary: bool) -> float:
+    """The gap's p-value in balls, or 0 where no bend could have made the gap in `places`.
+
+    A search finds the one cut of a winding curve at which its bending hides, so it is `wary`.
+    """
+    if signal.shape[1] < 2 or (clearance := _clearance(places, members)) > PAST_ANY:
         return 0.0
     distances = cdist(signal, signal)
-    thin = local_shares(signal, distances)[:2].sum() > THIN
-    if _bending(signal, members) < (BENT_IF_THIN if thin else BENT):
+    shares, bending = local_shares(signal, distances), _bending(signal, members)
+    if clearance > PAST_SLIGHT and bending < SLIGHT:
+        return 0.0
+    winding = wary and len(shares) > 2 and shares[0] > CURVE
+    if not winding and bending < (BENT_IF_THIN if shares[:2].sum() > THIN else BENT):
         return 0.0
     return gap_p_value(_crossing_score(signal, distances, members))
 
@@ -36,6 +45,12 @@ def local_shares(signal: np.ndarray, distances: np.ndarray) -> np.ndarray:
     near = signal[np.argsort(distances[centres], axis=1)[:, : max(8, n // 6)]]
     variances = np.linalg.svd(near - near.mean(axis=1, keepdims=True), compute_uv=False) ** 2
     return np.median(variances / np.maximum(variances.sum(axis=1, keepdims=True), 1e-300), axis=0)
+
+
+def _clearance(places: np.ndarray, members: np.ndarray) -> float:
+    group, rest = places[members], places[~members]
+    spread = np.sqrt((group.var() * len(group) + rest.var() * len(rest)) / len(places))
+    return float((group.min() - rest.max()) / max(spread, 1e-12))
 
 
 def _bending(signal: np.ndarray, members: np.ndarray) -> float:

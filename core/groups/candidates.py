@@ -44,7 +44,7 @@ def recurring(trees: list[np.ndarray]) -> list[tuple[np.ndarray, float]]:
             free &= likeness[index] < MATCH
             consensus = groups[shared[index] / union[index] >= MATCH].mean(axis=0) >= 0.5
             found.append((consensus, float(shares[index])))
-    return found[:MOST_CANDIDATES]
+    return [(group, share) for group, share in found if group.sum() >= FEWEST][:MOST_CANDIDATES]
 
 
 def with_the_others(geometry: Geometry, kept: np.ndarray, group: np.ndarray) -> np.ndarray:

@@ -50,19 +50,23 @@ def best_in_random_frames(n: int, rank: int, draws: int, rng: np.random.Generato
     points = rng.standard_normal((draws, n, rank))
     frames = np.linalg.qr(points - points.mean(axis=1, keepdims=True))[0].astype(np.float32)
     ranks = RANKS[rank >= RANKS]
-    return np.array([[_search(frames[..., :r], k) for r in ranks] for k in size_grid(n)])
+    return np.array([[best_groups(frames[..., :r], k)[1] for r in ranks] for k in size_grid(n)])
 
 
-def _search(frames: np.ndarray, size: int) -> np.ndarray:
-    """Alternate between a direction and the samples farthest along it, from outlying starts."""
-    n = frames.shape[1]
+def best_groups(frames: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The best group of this size in each frame (draws x n x rank), and its separation.
+
+    The search alternates between a direction and the samples farthest along it.
+    """
+    draws, n, _ = frames.shape
     outlying = np.argsort(-(frames**2).sum(axis=2), axis=1)[:, :STARTS, None]
     directions = np.take_along_axis(frames, outlying, axis=1)
     for _ in range(ROUNDS):
         along = directions @ frames.transpose(0, 2, 1)
         chosen = along >= np.partition(along, n - size, axis=2)[..., n - size, None]
         directions = chosen.astype(np.float32) @ frames
-    return _unbounded((directions**2).sum(axis=2).max(axis=1) / (size * (1 - size / n)))
+    shares = (directions**2).sum(axis=2) / (size * (1 - size / n))
+    return chosen[np.arange(draws), shares.argmax(axis=1)], _unbounded(shares.max(axis=1))
 
 
 def _unbounded(shares: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.groups.results import ColumnMatch, Evidence, Lead, Verdict
+from core.groups.results import LEVEL, ColumnMatch, Evidence, Lead, Verdict
 from core.groups.sentences import p_text
 from core.quality import SampleQuality
 from core.wording import listed
@@ -54,15 +54,15 @@ def column_headline(
     rivals = [m for m in reproducing if m is reproducing[0] or m.column in reproducing[0].twins]
     technical = [m for m in (reproducing if from_sheet else rivals) if m.role == "technical"]
     if not technical:
-        already = f"Already in the sample sheet: {rivals[0].sentence} {_SHAPES[shape.kind]}"
+        already = f"Already in the sample sheet: {rivals[0].sentence} {_shape(shape)}"
         return None if from_sheet else ("column", already)
     batch = technical[0]
     biological = [name for name in batch.twins if roles[name] == "biological"]
     if not biological:
-        return "batch", f"Probably a batch: {batch.sentence} {_SHAPES[shape.kind]}"
+        return "batch", f"Probably a batch: {batch.sentence} {_shape(shape)}"
     return "batch", (
         f"Batch or biology: {_quoted([batch.column, biological[0]])} cannot be told apart here. "
-        f"{batch.sentence} {_SHAPES[shape.kind]}"
+        f"{batch.sentence} {_shape(shape)}"
     )
 
 
@@ -85,14 +85,14 @@ def column_evidence(matches: tuple[ColumnMatch, ...], own: str | None) -> tuple[
 def class_findings(area: float, p_value: float, shape: Verdict) -> tuple[Evidence, str]:
     """The evidence and the headline for a class from the sample sheet."""
     figures = f"(AUC {area:.2f}, {'p ≤ 0.001' if p_value <= 0.001 else p_text(p_value)})"
-    if p_value > 0.05:
+    if p_value > LEVEL:
         headline = f"Overall expression does not pick out this class {figures}."
         headline += " Single genes may still differ."
     else:
         how = "very well" if area >= 0.95 else "well" if area >= 0.8 else "in part"
         headline = f"Expression picks out this class {how} {figures}."
-    if p_value <= 0.05 or shape.distinct:
-        headline += " " + _SHAPES[shape.kind].replace("them", "it").replace("They lie", "It lies")
+    if p_value <= LEVEL or shape.distinct:
+        headline += " " + _shape(shape).replace("them", "it").replace("They lie", "It lies")
     evidence = Evidence(
         "Recognisable?",
         f"A classifier that had not seen their labels ranked a member above another sample in "
@@ -103,12 +103,19 @@ def class_findings(area: float, p_value: float, shape: Verdict) -> tuple[Evidenc
     return evidence, headline
 
 
+def _shape(verdict: Verdict) -> str:
+    if verdict.p_alone <= LEVEL < verdict.p_value:
+        return "A gap shows, but a search can find one this good by chance."
+    return _SHAPES[verdict.kind]
+
+
 def _failures(count: int, size: int, these: str) -> str:
     if size == 1:
         which = "This sample" if these == "these" else "The other sample"
         return f"{which} {'fails' if count else 'passes'} quality control."
     if count in (0, size):
-        return f"All of {these} {size:,} samples {'fail' if count else 'pass'} quality control."
+        every = f"Both of {these}" if size == 2 else f"All of {these} {size:,}"
+        return f"{every} samples {'fail' if count else 'pass'} quality control."
     return f"{count:,} of {these} {size:,} samples fail{'s' * (count == 1)} quality control."
 
 

@@ -16,6 +16,7 @@ WINDOW_CHOICES = 1.5
 PENALTIES = (0.2, 0.02)
 COST_PER_AXIS = 4
 FITTED_VIEWS = 2
+BREAK = 1.5
 
 
 def view_weights(spectrum: Spectrum, members: np.ndarray) -> np.ndarray:
@@ -81,5 +82,5 @@ def clear_break(places: np.ndarray) -> np.ndarray | None:
         ordered[below] - ordered[np.maximum(below - run, 0)],
         ordered[np.minimum(below + 1 + run, len(places) - 1)] - ordered[below + 1],
     )
-    margin = ordered[below + 1] - ordered[below] - beside
+    margin = ordered[below + 1] - ordered[below] - BREAK * beside
     return places > ordered[below[margin.argmax()]] if margin.max() > 0 else None

@@ -6,15 +6,13 @@ from scipy.spatial.distance import cdist
 
 from core.geometry import Geometry
 from core.geometry.matrix import slices
-from core.groups.bends import local_shares
+from core.groups.bends import CURVE, local_shares
 from core.groups.gap import clear_break
 from core.groups.spectrum import spectrum_of
 
 MOST_AXES = 8
 # The share of the samples at the end that must be selected, beyond what chance would select.
 AT_THE_END = 0.6
-# A neighbourhood with this share of its variance in one direction lies on a curve.
-CURVE = 0.85
 
 
 def ends_gradient(geometry: Geometry, members: np.ndarray) -> bool:
@@ -42,6 +40,8 @@ def shuffled_edge(geometry: Geometry) -> float:
     n, profiles = geometry.n, geometry.profiles
     parts = slices(geometry.n_genes, n)
     variances = np.concatenate([profiles.block(genes=part).var(axis=0, ddof=1) for part in parts])
+    if not variances.any():
+        return np.inf
     poles = variances.max() * (1 + np.geomspace(1e-3, 1e3, 60))
     edge = min((n - 1) * pole + (variances / (1 - variances / pole)).sum() for pole in poles)
     roots = np.sqrt([n - 1, variances.sum() ** 2 / (variances**2).sum()])

@@ -45,6 +45,7 @@ class Verdict:
     `kind` and `p_value` speak of shape alone: a batch or a set of broken samples can be
     distinct. `lead` names the finding that `headline` puts first. `projection` places every
     sample along the separating direction, with the median of the rest at 0 and the group's at 1.
+    `p_alone` is the p-value before any allowance for a search.
     `auc` and `auc_p_value` exist only for a class from the sample sheet.
     """
 
@@ -53,6 +54,7 @@ class Verdict:
     headline: str
     evidence: tuple[Evidence, ...] = ()
     p_value: float = 1.0
+    p_alone: float = 1.0
     columns: tuple[ColumnMatch, ...] = ()
     quality_flags: tuple[str, ...] = ()
     projection: np.ndarray | None = None

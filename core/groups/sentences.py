@@ -53,8 +53,8 @@ def separation_evidence(found: Separation, members: np.ndarray) -> tuple[Evidenc
 def search_evidence(tries: int) -> Evidence:
     return Evidence(
         "Search",
-        f"Judged alone this group is distinct, but it was one of {tries} that were tried.",
-        "The p-value of a suggested group is multiplied by the number of groups tested.",
+        f"Judged alone this group is distinct, but a search of {counted(tries, 'group')} found it.",
+        "The p-value of a suggested group is raised to allow for the number of groups tested.",
     )
 
 

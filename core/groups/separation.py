@@ -11,10 +11,9 @@ from core.groups.spectrum import Spectrum, spectrum_of
 
 # The samples beyond the gap and the selected ones must share this much of their union.
 AGREEMENT = 0.75
-# No bend leaves an empty stretch of this many within-side standard deviations.
-UNMISTAKABLE = 6
-# Of the best groups found in one cloud, fewer than one in three also shows a gap.
-CLOUD_GROUPS_WITH_GAP = 1 / 3
+# What a p-value is multiplied by when the first look has failed.
+SECOND_LOOK = 2
+PICTURE_AXES = 3
 MOST_SPLITS = 3
 
 
@@ -39,28 +38,36 @@ class Separation:
 
     @property
     def distinct(self) -> bool:
-        return self.distinct_among(1)
-
-    def distinct_among(self, tries: int) -> bool:
-        return self.p_value * tries <= LEVEL
+        return self.p_value <= LEVEL
 
 
-def separation(geometry: Geometry, members: np.ndarray, splits: int = MOST_SPLITS) -> Separation:
-    """Test independent samples, at least `FEWEST` on each side."""
+@dataclass(frozen=True)
+class _Look:
+    rank: int
+    places: np.ndarray
+    beyond: np.ndarray
+    p_gap: float
+
+
+def separation(
+    geometry: Geometry, members: np.ndarray, wary: bool = False, splits: int = MOST_SPLITS
+) -> Separation:
+    """Test independent samples, at least `FEWEST` on each side. A search must be `wary`."""
     spectrum = spectrum_of(geometry)
     if not len(spectrum.values):
         return Separation(members)
-    whole = _in_one_direction(spectrum, members)
-    if whole.distinct or not splits or not (parts := _parts(spectrum, members)):
+    whole = _in_one_direction(spectrum, members, wary)
+    if whole.distinct or whole.bend or not splits or not (parts := _parts(spectrum, members)):
         return whole
     # One direction cannot set a cluster apart from others on both sides of it, or in a row.
     found = []
     for part in parts:
-        found.append(separation(geometry.subset(part), members[part], splits - 1))
-        if not found[-1].distinct:
+        found.append(separation(geometry.subset(part), members[part], wary, splits - 1))
+        if SECOND_LOOK * found[-1].p_value > LEVEL:
             return whole
     weakest = max(found, key=lambda result: result.p_value)
-    return replace(weakest, beyond=members, parts=sum(result.parts for result in found))
+    p_gap, count = SECOND_LOOK * weakest.p_value, sum(result.parts for result in found)
+    return replace(weakest, beyond=members, gap=p_gap, parts=count)
 
 
 def overlap(first: np.ndarray, second: np.ndarray) -> float:
@@ -70,24 +77,41 @@ def overlap(first: np.ndarray, second: np.ndarray) -> float:
     return float((first & second).sum() / max((first | second).sum(), 1))
 
 
-def _in_one_direction(spectrum: Spectrum, members: np.ndarray) -> Separation:
-    views = gap.views(spectrum, members, gap.view_weights(spectrum, members))
-    p_gap = gap.gap_p_value(float(np.mean([gap.gap_score(view, members) for view in views])))
-    beyond = views[0] > np.mean(gap.medians(views[0], members))
-    agrees = overlap(members, beyond) >= AGREEMENT and min(beyond.sum(), (~beyond).sum()) >= FEWEST
-    # The cloud's null is a search over all groups, so tidying a loose lasso costs nothing.
-    candidates = (members, beyond) if agrees else (members,)
-    p_cloud = min(cloud.cloud_p_value(spectrum.axes, group, spectrum.ranks) for group in candidates)
-    result = Separation(beyond, bool(agrees), p_cloud * CLOUD_GROUPS_WITH_GAP, p_gap)
-    if not result.distinct or _unmistakable(views[0], beyond):
+def tidied(spectrum: Spectrum, members: np.ndarray) -> np.ndarray:
+    """The samples on the group's side of the midpoint, if they are much the same samples."""
+    beyond = _look(spectrum, members).beyond
+    return beyond if _agree(members, beyond) else members
+
+
+def _in_one_direction(spectrum: Spectrum, members: np.ndarray, wary: bool) -> Separation:
+    look = _look(spectrum, members)
+    beyond, agrees = look.beyond, _agree(members, look.beyond)
+    p_gap, p_cloud = look.p_gap, cloud.cloud_p_value(spectrum.axes, members, spectrum.ranks)
+    if agrees and (beyond != members).any():
+        # The few that a loose lasso missed would sit in the gap. The cloud's null is a search
+        # over all groups, so there a second look costs nothing.
+        look = _look(spectrum, beyond)
+        p_gap = min(p_gap, SECOND_LOOK * look.p_gap)
+        p_cloud = min(p_cloud, cloud.cloud_p_value(spectrum.axes, beyond, spectrum.ranks))
+    # Of the best groups found in one cloud, fewer than one in three also shows a gap.
+    result = Separation(beyond, agrees, p_cloud / (3 - 2 * p_cloud**2), p_gap)
+    if not result.distinct:
         return result
-    return replace(result, bend=bends.bend_p_value(spectrum.signal, beyond))
+    signal = spectrum.signal[:, :PICTURE_AXES] if look.rank <= PICTURE_AXES else spectrum.signal
+    return replace(result, bend=bends.bend_p_value(signal, beyond, look.places, wary))
 
 
-def _unmistakable(places: np.ndarray, beyond: np.ndarray) -> bool:
-    group, rest = places[beyond], places[~beyond]
-    spread = np.sqrt((group.var() * len(group) + rest.var() * len(rest)) / len(places))
-    return bool(group.min() - rest.max() > UNMISTAKABLE * spread)
+def _look(spectrum: Spectrum, members: np.ndarray) -> _Look:
+    weights = gap.view_weights(spectrum, members)
+    views = gap.views(spectrum, members, weights)
+    score = float(np.mean([gap.gap_score(view, members) for view in views]))
+    beyond = views[0] > np.mean(gap.medians(views[0], members))
+    return _Look(int(weights[0].sum()), views.mean(axis=0), beyond, gap.gap_p_value(score))
+
+
+def _agree(members: np.ndarray, beyond: np.ndarray) -> bool:
+    size = int(beyond.sum())
+    return overlap(members, beyond) >= AGREEMENT and FEWEST <= size <= len(beyond) - FEWEST
 
 
 def _parts(spectrum: Spectrum, members: np.ndarray) -> list[np.ndarray]:

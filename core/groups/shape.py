@@ -6,7 +6,7 @@ from core.geometry import Geometry
 from core.groups import gap, sentences
 from core.groups.counting import Counted
 from core.groups.gradient import ends_gradient
-from core.groups.results import FEWEST, Evidence, Kind, Verdict
+from core.groups.results import FEWEST, LEVEL, Evidence, Kind, Verdict
 from core.groups.separation import separation
 from core.groups.spectrum import spectrum_of
 
@@ -14,17 +14,17 @@ OUTLIER_NEIGHBOURS = 3
 OUTLYING = 3.5
 
 
-def judge_shape(whole: Geometry, counted: Counted, tries: int = 1) -> Verdict:
-    """`tries` is the number of groups that a search put to the test, this one among them."""
+def judge_shape(whole: Geometry, counted: Counted, tries: int) -> Verdict:
+    """`tries` is the number of groups that a search put to the test, or 0 without a search."""
     geometry, members = counted.geometry, counted.members
     if min(counted.sizes) < FEWEST:
         headline = sentences.too_few(*counted.sizes, by_subject=counted.merged)
         return Verdict("too_few", "shape", headline, _outlier_evidence(counted))
-    found = separation(geometry, members)
-    p_value = min(1.0, found.p_value * tries)
+    found = separation(geometry, members, wary=tries > 0)
+    p_value = min(1.0, found.p_value * _search_price(tries))
     evidence = sentences.separation_evidence(found, members)
     kind: Kind = "not_separated"
-    if found.distinct_among(tries):
+    if p_value <= LEVEL:
         kind = "distinct"
     elif found.distinct:
         evidence = (sentences.search_evidence(tries), *evidence)
@@ -32,7 +32,12 @@ def judge_shape(whole: Geometry, counted: Counted, tries: int = 1) -> Verdict:
         kind, evidence = "gradient", (*evidence, sentences.GRADIENT)
     headline = sentences.shape_headline(kind, found, members)
     projection = _projection(whole, counted, tested=kind != "not_separated" or found.distinct)
-    return Verdict(kind, "shape", headline, evidence, p_value, projection=projection)
+    return Verdict(kind, "shape", headline, evidence, p_value, found.p_value, projection=projection)
+
+
+def _search_price(tries: int) -> float:
+    """Most tries have no chance of passing. benchmarks/calibration.py checks this price."""
+    return 3 + tries / 4 if tries else 1
 
 
 def _projection(whole: Geometry, counted: Counted, tested: bool) -> np.ndarray | None:

@@ -10,16 +10,19 @@ from core.geometry import Geometry
 from core.groups.candidates import branches, recurring, with_the_others
 from core.groups.counting import representatives, units_of
 from core.groups.pictures import pictures, settings
-from core.groups.results import FEWEST, Verdict
-from core.groups.separation import overlap
+from core.groups.results import FEWEST, LEVEL, Verdict
+from core.groups.separation import overlap, tidied
+from core.groups.spectrum import spectrum_of
 from core.groups.verdict import assess_group, checked_sheet, subjects_in
 from core.labels import Labels, encode_labels
 from core.quality import SampleQuality, assess_quality
 
 AXES = 6
 MOST_CLASSES = 8
-SMALLEST_CLASS = 3 * FEWEST
-MOST_SUGGESTIONS = 10
+SMALLEST_CLASS = 4 * FEWEST
+MOST_SUGGESTIONS = 12
+# Groups that are not distinct only fill the list up to this length.
+SHORT_LIST = 5
 SAME_GROUP = 0.8
 
 
@@ -110,7 +113,7 @@ def _search(
     for picture in pictures(part, min(AXES, len(kept) // FEWEST)):
         trees.append(branches(picture.coords))
         yield len(trees) / len(settings(part.n)), []
-    found = recurring(trees)
+    found = [(tidied(spectrum_of(part), group), share) for group, share in recurring(trees)]
     yield 1.0, [(with_the_others(geometry, kept, group), share) for group, share in found]
 
 
@@ -123,8 +126,14 @@ def _quality_of(quality: SampleQuality, rows: np.ndarray) -> SampleQuality:
 def _best(judged: list[Suggestion]) -> tuple[Suggestion, ...]:
     """The most convincing first, and each set of samples once."""
     kept: list[Suggestion] = []
-    for found in sorted(judged, key=lambda s: (round(s.verdict.p_value, 3), -s.recurrence)):
+    for found in sorted(judged, key=lambda s: (_standing(s.verdict), -s.recurrence)):
         repeated = any(overlap(found.members, other.members) >= SAME_GROUP for other in kept)
-        if not repeated and found.verdict.projection is not None:
+        room = MOST_SUGGESTIONS if found.verdict.p_alone <= LEVEL else SHORT_LIST
+        if not repeated and found.verdict.kind != "too_few" and len(kept) < room:
             kept.append(found)
-    return tuple(kept[:MOST_SUGGESTIONS])
+    return tuple(kept)
+
+
+def _standing(verdict: Verdict) -> float:
+    """Very small p-values, and those that show nothing, leave the order to recurrence."""
+    return float(np.clip(verdict.p_alone, 1e-3, 2 * LEVEL))

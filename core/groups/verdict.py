@@ -29,7 +29,7 @@ def assess_group(
     roles: Mapping[str, str] | None = None,
     from_sheet: bool | str = False,
     quality: SampleQuality | None = None,
-    tries: int = 1,
+    tries: int = 0,
 ) -> Verdict:
     """Judge the samples in the mask `members`, however they were picked.
 

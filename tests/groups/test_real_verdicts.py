@@ -1,0 +1,53 @@
+"""Verdicts on public studies whose answers are known."""
+
+import numpy as np
+import pytest
+
+import core
+from benchmarks.calibration import real_classes
+from core.groups.suggestions import suggest_groups
+from tests.shared_data import shared_path, shared_study
+
+
+def opened(slug):
+    study = shared_study(slug)
+    prepared = core.prepare(study)
+    return core.Geometry(prepared.embedding_input), study.obs.iloc[prepared.samples]
+
+
+def test_the_five_corrupt_leukaemia_samples_are_put_down_to_quality():
+    geometry, sheet = opened("leukemia2-gems")
+    corrupt = sheet.index.isin([f"S{number:03}" for number in range(68, 73)])
+    verdict = core.assess_group(geometry, corrupt, sheet)
+    assert verdict.lead == "quality" and verdict.quality_flags
+    assert not core.assess_group(geometry, sheet["class"] == "AML", sheet).quality_flags
+
+
+def test_carcinoids_are_a_distinct_group_of_sound_samples():
+    geometry, sheet = opened("lung-bhattacharjee")
+    verdict = core.assess_group(geometry, sheet["class"] == "carcinoid")
+    assert verdict.distinct and verdict.lead == "shape" and not verdict.quality_flags
+
+
+def test_collection_sites_are_named_as_batches_and_the_diagnosis_is_not():
+    geometry, sheet = opened("proteomics-alzheimer-csf")
+    for site in sheet["batch"].unique():
+        verdict = core.assess_group(geometry, sheet["batch"] == site, sheet)
+        assert verdict.lead == "batch" and f"“{site}”" in verdict.headline
+    assert suggest_groups(geometry, annotations=sheet)[0].verdict.lead == "batch"
+    diagnosis = core.assess_group(geometry, sheet["class"] == "AD", sheet, from_sheet="class")
+    assert diagnosis.lead == "class" and diagnosis.auc > 0.8 and not diagnosis.distinct
+
+
+def test_population_and_laboratory_cannot_be_told_apart():
+    geometry, sheet = opened("rnaseq-hapmap")
+    verdict = core.assess_group(geometry, sheet["class"] == "YRI", sheet)
+    assert verdict.distinct and "“batch” and “class” cannot be told apart" in verdict.headline
+    assert "sex" not in verdict.explained_by
+
+
+@pytest.mark.slow
+def test_at_least_24_of_the_47_known_classes_are_distinct():
+    counts = [(len(names), len(hits)) for _, names, hits in real_classes(shared_path("data"))]
+    classes, found = np.sum(counts, axis=0)
+    assert classes == 47 and found >= 24
