@@ -139,9 +139,9 @@ def _name_genes(
 
 
 def _key(symbol: str) -> str:
-    """Upper case, and without the version of an Ensembl identifier."""
+    """Upper case, without an Ensembl version, and with the hyphens that R turns into dots."""
     key = symbol.strip().upper()
-    return key.partition(".")[0] if re.match(r"ENS[A-Z]*\d{11}\.", key) else key
+    return key.partition(".")[0] if re.match(r"ENS[A-Z]*\d{11}\.", key) else key.replace(".", "-")
 
 
 def _incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:

@@ -75,14 +75,17 @@ def register(app: Dash, services: Services) -> None:
 
 def _card(analysis: Analysis, suggestion: Suggestion) -> html.Button:
     verdict, size = suggestion.verdict, counted(int(suggestion.members.sum()), "sample")
-    makeup = composition(analysis, suggestion.members)
-    if suggestion.within:
-        makeup = f"Within {suggestion.within}"
-    # The badge says all there is to say about shape; any other finding needs its sentence.
+    within = suggestion.within
     parts = [
         html.Span([html.B(size), verdict_badge(verdict)]),
-        html.Span(makeup if verdict.lead == "shape" else verdict.headline, className="muted"),
+        html.Span(
+            f"Within {within}" if within else composition(analysis, suggestion.members),
+            className="muted",
+        ),
     ]
+    # The badge says all there is to say about shape; any other finding needs its sentence.
+    if verdict.lead != "shape":
+        parts.append(html.Span(verdict.headline))
     pick = orjson.dumps({"mask": analysis.mask_text(suggestion.members), "origin": SUGGESTED})
     return button(
         parts,

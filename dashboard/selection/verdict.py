@@ -1,6 +1,5 @@
 """The top of the panel: the verdict, the picture behind it and the evidence."""
 
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -21,7 +20,7 @@ from dashboard.selection.parts import SELECTION, Question, request_button, secti
 from dashboard.selection.pictures import verdict_picture
 from dashboard.selection.searches import cohesion_job
 from dashboard.selection.sides import enclosing_class, other_samples
-from dashboard.selection.wording import badge
+from dashboard.selection.wording import badge, unbroken
 from dashboard.services import Services
 from dashboard.widgets import graph, message, notes, term
 
@@ -117,7 +116,7 @@ def _heading(question: Question) -> html.Header:
 
 
 def _statement(verdict: Verdict) -> html.Div:
-    parts = [verdict_badge(verdict), html.P(verdict.headline, id="selection-headline")]
+    parts = [verdict_badge(verdict), html.P(unbroken(verdict.headline), id="selection-headline")]
     return html.Div(parts, className=f"selection-statement {badge(verdict)[1]}")
 
 
@@ -135,8 +134,7 @@ def _offer(question: Question) -> Any:
 
 def _evidence(evidence: Evidence) -> html.P:
     title = html.B(term(evidence.title, evidence.definition))
-    sentence = re.sub(r"\bp ([<=]) ", "p\u00a0\\1\u00a0", evidence.sentence)
-    return html.P([title, " ", sentence], className="selection-finding")
+    return html.P([title, " ", unbroken(evidence.sentence)], className="selection-finding")
 
 
 def _cohesion(cohesion: Cohesion | None, *_: Any) -> list[Any]:

@@ -1,5 +1,6 @@
 """How findings are named, defined and rounded, on screen and in the report."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -88,14 +89,22 @@ def shown_statistics(markers: Markers) -> list[str]:
 def number(value: float, format: str) -> str:
     if np.isnan(value):
         return ""
-    return f"{value:{format}}".replace("-", "−")
+    text = f"{value:{format}}"
+    if "e" in text:
+        text = f"{value:.0e}".replace("e-0", "e-")
+    return text.replace("-", "−")
+
+
+def unbroken(sentence: str) -> str:
+    """Keeps `p < 0.01` on one line."""
+    return re.sub(r"\bp ([<=≤]) ", "p\u00a0\\1\u00a0", sentence)
 
 
 def markers_sentence(markers: Markers) -> str:
-    sides = f"{markers.n_group:,} against {markers.n_other:,}"
+    sides = f"{markers.n_group:,} against {markers.n_other:,}, ranked by effect"
     if markers.drawn:
         return (
-            f"{sides}, ranked by effect. There are no p-values: a group picked from these data "
+            f"{sides}. There are no p-values: a group picked from these data "
             "differs in some genes even if it is not real."
         )
     effect = markers.table["effect"][markers.table["fdr"] < FDR_LIMIT]

@@ -47,8 +47,8 @@ def test_a_sheet_class_without_markers_has_no_enrichment():
 
 
 def test_lists_match_and_probes_of_one_gene_count_once():
-    names = ["A;B;C"] * 5 + ["d /// e", "F", *NAMES[7:]]
-    result = enrich_markers(markers(), match_gene_sets({"s": ["a", "b", "E", "f"]}, names))
+    names = ["A;B;C"] * 5 + ["d /// e", "HLA.F", *NAMES[7:]]
+    result = enrich_markers(markers(), match_gene_sets({"s": ["a", "b", "E", "hla-f"]}, names))
     assert result.table.loc[0, ["overlap", "size"]].tolist() == [3, 3]
     assert result.n_background == 496
 

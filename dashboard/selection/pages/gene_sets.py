@@ -30,7 +30,10 @@ EXPECTED = "The overlap that a random list of as many measured genes would have,
 
 def layout(analysis: Analysis) -> Any:
     zone = upload_zone("gene-sets-upload", html.Span(id="gene-sets-kept"))
-    return html.Div([html.Div(id="gene-sets-page", className="stack"), zone], className="stack")
+    return html.Div(
+        [html.Div(id="gene-sets-page", className="selection-page"), zone],
+        className="selection-page",
+    )
 
 
 def register(app: Dash, services: Services) -> None:
@@ -77,7 +80,7 @@ def _content(question: Question) -> list[Any]:
     titles += [term("FDR", STATISTICS["fdr"].definition), "Genes"]
     rows = [_row(found) for _, found in result.table.head(SHOWN).iterrows()]
     more = [f"The best {SHOWN} are shown; the download has all."] * (len(result.table) > SHOWN)
-    return [top, notes([*result.notes, *more]), table(titles, rows)]
+    return [top, table(titles, rows), notes([*result.notes, *more])]
 
 
 def _row(found: pd.Series) -> list[Any]:
