@@ -107,7 +107,7 @@ def curve_steps(
             margins = _margins(
                 genes.columns(order[: counts[-1]]), counts, classes, train, trial.test
             )
-            keys = {"method": method, "genes": counts, "repeat": repeat}
+            keys: dict[str, Any] = {"method": method, "genes": counts, "repeat": repeat}
             columns = {name: np.broadcast_to(value, counts.shape) for name, value in keys.items()}
             pieces.append(columns | score_margins(margins, classes.codes[trial.test]))
             yield _table(pieces, plan, notes)

@@ -28,6 +28,8 @@ class StandardGenes:
     depends on a gene's origin, so the same arithmetic serves both.
     """
 
+    values: Any
+
     def __init__(self, X: Any) -> None:
         X = as_matrix(X)
         self.n, self.n_genes = X.shape

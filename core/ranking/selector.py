@@ -52,7 +52,7 @@ class GeneSelector(SelectorMixin, BaseEstimator):
             X, self.method, self._labels(y), lam=self.lam, k=self.k, gamma=self.gamma
         )
         self.scores_ = table["score"].to_numpy()
-        self.ranking_ = table["rank"].to_numpy()
+        self.ranking_: np.ndarray = table["rank"].to_numpy()
         self.notes_ = table.attrs["notes"]
         return self
 
@@ -60,7 +60,7 @@ class GeneSelector(SelectorMixin, BaseEstimator):
         if y is None:
             return None
         labels = column_or_1d(np.asarray(y, dtype=object))
-        return np.where(pd.Series(labels).isin([self.unlabelled]), None, labels)
+        return pd.Series(labels).mask(lambda known: known.isin([self.unlabelled])).to_numpy()
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)

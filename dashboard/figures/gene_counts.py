@@ -21,7 +21,7 @@ def gene_count_figure(curve: pd.DataFrame, metric: str, emphasised: str) -> Figu
     """`curve` is from `accuracy_by_gene_count`. A star marks each smallest sufficient panel."""
     looks = theme.styles(RANKINGS)
     panels = smallest_panels(curve, metric).set_index("method")
-    traces = []
+    traces: list[dict[str, Any]] = []
     for method, own in curve.groupby("method", sort=False):
         by_count = own.groupby("genes")[metric].agg(["mean", "std"]).fillna(0)
         colour = looks[method].colour if method in looks else theme.MUTED

@@ -43,7 +43,11 @@ def gene_values_figure(
     captions = [f"{_shortened(name)} ({members.sum():,})" for name, _, members in groups]
     # A few classes are named above their rows, which leaves the whole width to the values.
     above = len(groups) <= _MOST_CAPTIONS
-    ticks = {"tickvals": list(range(len(groups))), "ticktext": captions, "visible": not above}
+    ticks: dict[str, Any] = {
+        "tickvals": list(range(len(groups))),
+        "ticktext": captions,
+        "visible": not above,
+    }
     note = "" if hollow is None else "<br><sup>Hollow samples chose the genes</sup>"
     return theme.figure(
         traces,

@@ -50,7 +50,7 @@ def column_definitions(table: pd.DataFrame, choice: Choice, described: bool) -> 
     ]
 
 
-def row_texts(table: pd.DataFrame, rows: np.ndarray) -> list[dict[str, str]]:
+def row_texts(table: pd.DataFrame, rows: np.ndarray) -> list[dict[str, Any]]:
     texts = {name: _texts(name, column.to_numpy()[rows]) for name, column in table.items()}
     return [dict(zip(texts, cells, strict=True)) for cells in zip(*texts.values(), strict=True)]
 
