@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import core
+from core.columns import guess_subject
 from core.contrasts import order_by_t
 from core.evaluation import headline_score
 from core.evaluation.curves import STANDARD_METHODS, dimension_blocks
@@ -15,6 +16,7 @@ from core.evaluation.scores import collect
 from core.evaluation.scoring import Scorer
 from core.labels import Classes
 from tests.evaluation.studies import noise, planted, replicated_noise
+from tests.shared_data import shared_study
 
 METHODS = [*STANDARD_METHODS, "mmp"]
 SEEDS = range(8)
@@ -118,3 +120,17 @@ def test_pictures_and_sweeps_that_read_labels_score_chance_on_noise():
         distances.append(core.kappa_sweep(geometry, "mmp", [5], labels=labels)["icd"].mean())
     assert np.mean(scores) == pytest.approx(0.5, abs=0.06)
     assert np.mean(distances) < 0.2
+
+
+def test_the_mice_of_a_real_study_are_found_and_kept_whole():
+    study = shared_study("rnaseq-mouse-influenza")
+    mice = study.obs[guess_subject(study.obs)]
+    assert mice.name == "mouse"
+    geometry = core.Geometry(core.prepare(study).embedding_input)
+
+    def divided(subjects):
+        splits = make_protocol(geometry, study.obs["class"], subjects=subjects).splits
+        return sum(len(set(mice.iloc[s.train]) & set(mice.iloc[s.test])) for s in splits)
+
+    assert divided(mice) == 0
+    assert divided(None) > 20
