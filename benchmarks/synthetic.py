@@ -43,8 +43,8 @@ def cell_counts(n: int, genes: int) -> tuple[sparse.csr_matrix, np.ndarray]:
         sources = np.column_stack(
             [types[rows], CELL_TYPES + rng.integers(PROGRAMMES, size=(count, 2))]
         )
-        reads = rng.dirichlet([8, 2, 1], count) * rng.lognormal(np.log(MEAN_READS), 0.3, (count, 1))
-        reads = reads.astype(int)
+        blend = rng.dirichlet([8, 2, 1], count)
+        reads = (blend * rng.lognormal(np.log(MEAN_READS), 0.3, (count, 1))).astype(int)
         source = sources.ravel().repeat(reads.ravel())
         cell = np.arange(count).repeat(reads.sum(axis=1))
         hits = cell * genes + tables[source, rng.integers(width, size=len(source))]

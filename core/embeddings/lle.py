@@ -13,14 +13,11 @@ from core.embeddings.smooth import smoothest_by_residual
 from core.geometry import Geometry
 from core.geometry.graphs import directed_graph
 from core.geometry.matrix import slices
-from core.limits import require_memory
 
 RIDGE = 1e-3
 
 
 def lle(geometry: Geometry, request: Request) -> Axes:
-    if not geometry.exact:
-        require_memory(40 * geometry.n * request.kappa**2, f"LLE at κ = {request.kappa}")
     return piece_by_piece(geometry, request, _connected_lle)
 
 

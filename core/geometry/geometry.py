@@ -74,7 +74,7 @@ class Geometry:
                 "of the variance."
             )
             if self.n > COMPLETE_SEARCH:
-                notes.append("Neighbours come from a short list, which can miss a few.")
+                notes.append("The search for neighbours takes short cuts, and can miss a few.")
         return tuple(notes)
 
     @property

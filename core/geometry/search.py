@@ -1,4 +1,4 @@
-"""Nearest neighbours among many points, by scikit-learn's search over a short list."""
+"""Nearest neighbours among many points: SciPy's tree, or scikit-learn's search of a short list."""
 
 import numpy as np
 
@@ -7,16 +7,24 @@ COMPLETE_SEARCH = 16_000
 CANDIDATES = 8000
 CELL_SIZE = 250
 CENTRING_ROUNDS = 3
+TREE_AXES, TREE_PROBES, TREE_VISITS = 4, 30, 10
 
 
 def candidate_neighbours(points: np.ndarray, k: int) -> np.ndarray:
     """Each point's `k` nearest, itself included, in no promised order.
 
-    Points are grouped into cells, and a cell's members are compared with one another and with
+    The columns of `points` are in order of falling variance. Where a tree does not suit them,
+    points are grouped into cells, and a cell's members are compared with one another and with
     the points nearest to its centre. In many dimensions that list holds the central points
     that are everybody's neighbours, so it misses far fewer than its length suggests.
     """
     n, listed = len(points), max(CANDIDATES, 20 * k)
+    if _suits_a_tree(points, k):
+        from scipy.spatial import KDTree
+
+        tree = KDTree(points, leafsize=24, balanced_tree=False)
+        # Asking in the tree's own order keeps successive searches in the processor's cache.
+        return tree.query(points[tree.indices], k)[1][np.argsort(tree.indices)]
     if n <= max(COMPLETE_SEARCH, listed):
         return _nearest(points, points, k)
     half_lengths = np.einsum("ij,ij->i", points, points) / 2
@@ -29,6 +37,21 @@ def candidate_neighbours(points: np.ndarray, k: int) -> np.ndarray:
         candidates = np.flatnonzero(wanted)
         found[members] = candidates[_nearest(points[candidates], points[members], k)]
     return found
+
+
+def _suits_a_tree(points: np.ndarray, k: int) -> bool:
+    """Whether the first few axes alone rule out nearly all but a point's true neighbours."""
+    if len(points) < TREE_PROBES * TREE_VISITS:
+        return False
+    probes = points[:: len(points) // TREE_PROBES]
+
+    def squared(axes: int) -> np.ndarray:
+        some, every = probes[:, :axes], points[:, :axes]
+        lengths = np.einsum("ij,ij->i", every, every)
+        return np.square(some).sum(axis=1)[:, None] + lengths - 2 * some @ every.T
+
+    reach = np.partition(squared(points.shape[1]), k - 1, axis=1)[:, k - 1 : k]
+    return bool((squared(TREE_AXES) <= reach).sum(axis=1).mean() < TREE_VISITS * k)
 
 
 def _cells(points: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:

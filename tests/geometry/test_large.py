@@ -47,6 +47,14 @@ def test_the_short_list_finds_nearly_all_neighbours(monkeypatch):
     assert 0.9 < (ours[:, :, None] == theirs[:, None, :]).any(axis=2).mean() < 1
 
 
+@pytest.mark.parametrize("noise", [0.05, 3])
+def test_only_a_sheet_goes_to_the_tree_and_either_search_is_complete(noise):
+    geometry = Geometry(swiss_roll(3000, 40, noise)[0], exact=False)
+    theirs = NearestNeighbors(n_neighbors=10).fit(geometry.X).kneighbors(return_distance=False)
+    assert search._suits_a_tree(geometry.span, 11) == (noise < 1)
+    assert np.array_equal(geometry.neighbours(10)[0], theirs)
+
+
 @pytest.fixture(scope="module")
 def roll():
     X, along = swiss_roll(9000, 60)
