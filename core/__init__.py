@@ -13,6 +13,7 @@ _HOMES = {
     "Recipe": "core.preparation",
     "default_recipe": "core.preparation",
     "prepare": "core.preparation",
+    "assess_quality": "core.quality",
     "Geometry": "core.geometry",
     "embed": "core.embeddings",
     "kappa_sweep": "core.evaluation",
@@ -20,6 +21,7 @@ _HOMES = {
     "rank_genes": "core.ranking",
     "accuracy_by_gene_count": "core.ranking",
     "GeneSelector": "core.ranking.selector",
+    "suggest_groups": "core.groups.suggestions",
     "assess_group": "core.groups",
 }
 

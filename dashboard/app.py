@@ -1,8 +1,6 @@
 """The app factory."""
 
 import logging
-from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 import flask
@@ -12,11 +10,8 @@ from dash import Dash
 from core.errors import InputError
 from dashboard import shell
 from dashboard.page import toast
+from dashboard.resources import ASSETS, PLOTLY_JS
 from dashboard.services import Services
-
-_PACKAGED_ASSETS = Path(__file__).with_name("assets")
-ASSETS = _PACKAGED_ASSETS if _PACKAGED_ASSETS.is_dir() else Path(__file__).parents[1] / "assets"
-PLOTLY_JS = Path(str(files(plotly) / "package_data" / "plotly.min.js"))
 
 _INDEX = """<!DOCTYPE html>
 <html lang="en">

@@ -14,7 +14,10 @@ from dashboard.commands.output import printable
 
 COMMANDS: dict[str, str] = {
     "embed": "write the samples' coordinates in an embedding",
+    "rank": "rank the genes by how well they tell the classes apart",
+    "group": "judge whether a group of samples is real",
     "compare": "compare the embeddings on one or more labelled studies",
+    "report": "write a self-contained HTML report, or the analysis as .h5ad",
 }
 
 

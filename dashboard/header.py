@@ -7,6 +7,7 @@ from dash import ClientsideFunction, Dash, Input, Output, dcc, html
 from dashboard import studies
 from dashboard.analysis import Analysis
 from dashboard.columns import label_choices
+from dashboard.export import menu
 from dashboard.services import Services
 from dashboard.tabs import TITLES
 from dashboard.widgets import button, dropdown, field, options
@@ -33,6 +34,7 @@ def layout(analysis: Analysis, services: Services) -> list[Any]:
             "Labels", dropdown("label", _labels(analysis), analysis.label or ""), LABELS_DEFINITION
         ),
         button("Upload", data_action="showTab", data_tab="data"),
+        menu.layout(),
         button(
             "◐",
             "theme",
@@ -48,6 +50,7 @@ def layout(analysis: Analysis, services: Services) -> list[Any]:
 
 def register(app: Dash, services: Services) -> None:
     studies.register(app, services)
+    menu.register(app.server, services)
 
     @app.callback(
         Output("study", "options"),

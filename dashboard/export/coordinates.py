@@ -19,7 +19,7 @@ from dashboard.view import View
 
 def picture_axes(method: str) -> int:
     """As many as the Explore tab computes."""
-    return PICTURE_AXES if METHODS[method].nested else 3
+    return 3 if method in METHODS and not METHODS[method].nested else PICTURE_AXES
 
 
 def plotted(analysis: Analysis, picture: Picture) -> Embedding:

@@ -14,6 +14,8 @@ from scipy import sparse
 from core.columns import guess_subject
 from core.preparation import Recipe, default_recipe
 
+DECISIONS = ("recipe", "subject", "roles", "excluded", "groups", "panels", "gene_sets")
+
 
 @dataclass(frozen=True)
 class Group:
@@ -61,6 +63,15 @@ class Record:
             recipe=default_recipe(study),
             subject=guess_subject(study.obs),
         )
+
+
+def decisions_from(saved: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a record that `DECISIONS` names, from their JSON form."""
+    return {key: saved[key] for key in DECISIONS} | {
+        "recipe": Recipe(**saved["recipe"]),
+        "groups": [Group(**group) for group in saved["groups"]],
+        "panels": {key: Panel(**panel) for key, panel in saved["panels"].items()},
+    }
 
 
 def matrix_parts(matrix: Any) -> dict[str, np.ndarray]:

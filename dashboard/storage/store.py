@@ -16,14 +16,11 @@ from anndata import AnnData
 from filelock import FileLock, Timeout
 
 from core.errors import InputError
-from core.preparation import Recipe
 from dashboard.storage.home import connect, explaining_faults, open_home
 from dashboard.storage.matrices import read_matrix, write_folder
 from dashboard.storage.memory import Memory
-from dashboard.storage.record import Group, Panel, Record
+from dashboard.storage.record import DECISIONS, Record, decisions_from, fingerprint
 from dashboard.storage.tables import table_from_bytes, table_to_bytes
-
-DECISIONS = ("recipe", "subject", "roles", "excluded", "groups", "panels", "gene_sets")
 
 # Takes the record as it is stored now, and returns the fields to replace.
 Change = Callable[[Record], dict[str, Any]]
@@ -121,9 +118,15 @@ class Store:
 
     def source(self, study_id: str) -> Path | None:
         """The folder of files the study was read from, if it was uploaded."""
-        with connect(self.home) as database:
-            folder = self.home / "studies" / _entry(database, study_id).folder / "source"
+        folder = self._folder(study_id) / "source"
         return folder if folder.is_dir() else None
+
+    def sheet_file(self, record: Record) -> Path:
+        """The sheet as it is now, as a file for a script to read. Later edits leave it alone."""
+        path = self._folder(record.id) / f"sheet-{fingerprint(record.study.obs)[:12]}.parquet"
+        with explaining_faults(self.home):
+            path.write_bytes(table_to_bytes(record.study.obs))
+        return path.absolute()
 
     def delete(self, study_id: str) -> None:
         with self._transaction() as database:
@@ -139,6 +142,10 @@ class Store:
             for folder in (self.home / "studies").iterdir():
                 if folder.name not in listed and re.fullmatch("[0-9a-f]{12}", folder.name):
                     shutil.rmtree(folder, ignore_errors=True)
+
+    def _folder(self, study_id: str) -> Path:
+        with connect(self.home) as database:
+            return self.home / "studies" / _entry(database, study_id).folder
 
     def _folders_lock(self, timeout: float = -1) -> FileLock:
         """Held from making a folder until it is listed, so that no sweep takes it for an orphan."""
@@ -189,11 +196,9 @@ def _to_json(value: Any) -> bytes:
 
 def _assemble(entry: Entry, folder: Path, documents: dict[str, bytes]) -> Record:
     sheet, genes = table_from_bytes(documents["sheet"]), table_from_bytes(documents["genes"])
-    study = AnnData(read_matrix(folder, (entry.n_samples, entry.n_genes)), sheet, genes)
+    study = AnnData(read_matrix(folder, (entry.n_samples, entry.n_genes)))
+    study.obs, study.var = sheet, genes
     study.uns["reading"] = orjson.loads(documents["reading"])
-    fields = {key: orjson.loads(documents[key]) for key in DECISIONS if key in documents}
-    fields["recipe"] = Recipe(**fields["recipe"])
-    fields["groups"] = [Group(**group) for group in fields["groups"]]
-    fields["panels"] = {key: Panel(**panel) for key, panel in fields["panels"].items()}
+    fields = decisions_from({key: orjson.loads(documents[key]) for key in DECISIONS})
     identity = {"id": entry.id, "revision": entry.revision}
     return Record(study, entry.name, entry.matrix_hash, **fields | identity)

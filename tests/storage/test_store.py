@@ -14,8 +14,8 @@ from core.errors import InputError
 from core.preparation import Recipe
 from dashboard.storage import store as store_module
 from dashboard.storage.home import FORMAT_VERSION, open_home, read_token
-from dashboard.storage.record import Group, Panel, Record, matrix_hash
-from dashboard.storage.store import DECISIONS, Store
+from dashboard.storage.record import DECISIONS, Group, Panel, Record, matrix_hash
+from dashboard.storage.store import Store
 from dashboard.storage.uploads import Uploads
 from tests.small_study import small_record, small_study
 

@@ -1,0 +1,102 @@
+"""The work of `eigenscope group`, and its answer as text and as JSON."""
+
+import argparse
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from charset_normalizer import from_bytes
+
+from core.errors import InputError
+from core.groups import Verdict
+from core.wording import counted, listed
+from dashboard.analysis import Analysis
+from dashboard.commands.output import printable
+from dashboard.commands.study import study_json, study_notes
+from dashboard.selection import findings, wording
+from dashboard.selection.names import match_names
+from dashboard.selection.sides import Side, class_side
+
+SHOWN_MARKERS = 10
+
+
+@dataclass(frozen=True)
+class Judged:
+    members: list[str]
+    verdict: Verdict
+    markers: pd.DataFrame
+    notes: list[str]
+
+
+def judge(analysis: Analysis, arguments: argparse.Namespace) -> Judged:
+    notes = study_notes(analysis, uses_labels=False)
+    if arguments.members:
+        side = _listed_side(analysis, arguments.members, notes)
+    else:
+        side = _class_side(analysis, arguments.value)
+    if side.size == len(side.members):
+        raise InputError("The group holds every sample, so none is left to compare it with.")
+    verdict, markers = findings.verdict(analysis, side), pd.DataFrame()
+    notes += verdict.notes
+    try:
+        found = findings.markers(analysis, side)
+        markers = findings.marker_table(analysis, found).rename(columns={"id": "gene"})
+        notes += [f"Markers: {wording.markers_sentence(found)}", *found.notes]
+    except InputError as error:
+        if arguments.out:
+            raise
+        notes.append(str(error))
+    return Judged(analysis.names[side.members].tolist(), verdict, markers, notes)
+
+
+def as_text(judged: Judged) -> str:
+    verdict = judged.verdict
+    paragraphs = [
+        f"{wording.badge(verdict)[0]} ({counted(len(judged.members), 'sample')})",
+        verdict.headline,
+        *(f"[{evidence.title}] {evidence.sentence}" for evidence in verdict.evidence),
+    ]
+    if len(best := judged.markers.head(SHOWN_MARKERS)):
+        genes = (f"{gene.name} ({gene.effect:+.2f})" for gene in best.itertuples())
+        paragraphs.append(f"Best markers, with their effect: {', '.join(genes)}")
+    return "\n\n".join(textwrap.fill(printable(paragraph), 88) for paragraph in paragraphs)
+
+
+def as_json(analysis: Analysis, judged: Judged) -> dict[str, Any]:
+    fields = "distinct kind lead p_value headline explained_by quality_flags auc auc_p_value"
+    return {
+        "study": study_json(analysis),
+        "members": judged.members,
+        **{name: getattr(judged.verdict, name) for name in [*fields.split(), "evidence"]},
+        "markers": judged.markers.head(SHOWN_MARKERS).to_dict("records"),
+        "notes": list(dict.fromkeys(judged.notes)),
+    }
+
+
+def _listed_side(analysis: Analysis, path: Path, notes: list[str]) -> Side:
+    """A name that matches nothing is an error: a verdict on part of the group would mislead."""
+    names = analysis.record.study.obs_names
+    text = str(from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best())
+    named = match_names(text, names)
+    if named.unknown:
+        raise InputError(
+            f"{path} names samples that the study lacks: {listed(named.unknown)}. "
+            f"Its own are named like {listed(names[:3])}."
+        )
+    side = Side(named.members[analysis.samples])
+    if side.size == 0:
+        raise InputError(f"{path} names no sample in use. Put one name on each line.")
+    if left_out := names[named.members].difference(analysis.names).tolist():
+        notes.append(f"Not in use, so not in the group: {listed(left_out)}.")
+    return side
+
+
+def _class_side(analysis: Analysis, value: str) -> Side:
+    if analysis.label is None:
+        raise InputError("--class needs a column of classes. Name one with --label.")
+    if value not in analysis.classes.names:
+        known = listed(analysis.classes.names, 20)
+        raise InputError(f"“{analysis.label}” has no class “{value}”. It has {known}.")
+    return class_side(analysis, analysis.label, value)

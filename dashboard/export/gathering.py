@@ -1,0 +1,65 @@
+"""What the report, the .h5ad file and the script take from the page's settings."""
+
+from collections.abc import Generator
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from core.embeddings import METHODS
+from dashboard.analysis import Analysis
+from dashboard.columns import group_column
+from dashboard.compare import controls
+from dashboard.compare.controls import Choices
+from dashboard.explore.picture import Picture, initial_kappa
+from dashboard.jobs.job import Job, Progress
+from dashboard.selection.sides import Side, class_side, selected_side
+from dashboard.view import View
+
+
+def shown_methods(analysis: Analysis, picture: Picture) -> list[str]:
+    """The six, less those that lack labels, and the plotted one if it is not among them."""
+    labelled = len(analysis.classes.names) > 1
+    six = [m.name for m in METHODS.values() if m.standard and (labelled or not m.uses_labels)]
+    return list(dict.fromkeys([*six, picture.method]))
+
+
+def compare_choices(analysis: Analysis, view: View) -> Choices:
+    """The Compare tab's settings, read from its controls as they would be laid out."""
+    laid_out = controls.layout(analysis, view)
+    own = (laid_out[state.component_id].value for state in controls.STATES[2:])
+    return Choices.of(asdict(analysis.scope), initial_kappa(view), *own)
+
+
+def group_sides(analysis: Analysis) -> list[Side]:
+    """The saved groups that divide the samples in use."""
+    sides = (class_side(analysis, group_column(g.name), g.name) for g in analysis.record.groups)
+    return [side for side in sides if _divides(side)]
+
+
+def class_sides(analysis: Analysis) -> list[Side]:
+    """The classes of the label column, if that is one of the sheet's, in order of name."""
+    if analysis.label not in analysis.record.study.obs or len(analysis.classes.names) < 2:
+        return []
+    return [class_side(analysis, str(analysis.label), name) for name in analysis.classes.names]
+
+
+def selection_sides(analysis: Analysis, selection: Any) -> list[Side]:
+    """The selection, unless it is empty or is one of the saved groups."""
+    side = selected_side(analysis, selection)
+    saved = any(np.array_equal(side.members, other.members) for other in group_sides(analysis))
+    return [side] if _divides(side) and not saved else []
+
+
+def run_job(job: Job) -> Generator[Progress, None, Any]:
+    """A tab's job as part of a longer one. What the tab has computed is not computed again."""
+    result = job.analyses[0].cache.read(job.key)
+    if result is None:
+        for progress in job.steps():
+            result = progress.result
+            yield Progress(progress.share, progress.message)
+    return result
+
+
+def _divides(side: Side) -> bool:
+    return 0 < side.size < len(side.members)

@@ -1,0 +1,213 @@
+"""The whole analysis as one .h5ad file, with each result where scanpy looks for it.
+
+`X`, `obs` and `var` hold the study as it was uploaded, so that `restore.py` can open it again.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from scipy import sparse
+
+from core.embeddings import Embedding
+from core.errors import InputError
+from core.labels import encode_labels
+from core.limits import require_memory
+from core.reading.matrix import unique_names
+from dashboard.analysis import Analysis
+from dashboard.columns import class_styles, label_choices
+from dashboard.explore.picture import Picture
+from dashboard.export import gathering, restore
+from dashboard.export.coordinates import plotted
+from dashboard.genes import ranked
+from dashboard.genes.choice import Choice
+from dashboard.jobs.job import Progress
+from dashboard.selection import findings
+from dashboard.selection.sides import Side
+from dashboard.view import View
+
+LAYER = "prepared"
+# Markers are cut short only where very many classes would make their tables larger than this.
+MOST_MARKER_ROWS = 1_000_000
+_SCANPY_FIELDS = {
+    "scores": "effect",
+    "logfoldchanges": "log2_fold_change",
+    "pvals": "p_value",
+    "pvals_adj": "fdr",
+}
+
+
+@dataclass(frozen=True)
+class Results:
+    """`markers` is by column, then by class. Each table's index is the row in `analysis.genes`."""
+
+    embeddings: dict[str, Embedding]
+    ranks: pd.DataFrame
+    markers: dict[str, dict[str, pd.DataFrame]]
+    verdicts: pd.DataFrame
+
+
+def steps(analysis: Analysis, view: dict[str, Any], selection: Any) -> Iterator[Progress]:
+    """Whatever these samples or labels do not allow is left out."""
+    picture, choice = Picture.of(View(view), analysis), Choice.from_view(View(view))
+    embeddings, ranks = {}, pd.DataFrame()
+    for method in gathering.shown_methods(analysis, picture):
+        yield Progress(len(embeddings) / 20, "Embedding")
+        flip = picture.flip if method == picture.method else ()
+        with suppress(InputError):
+            embeddings[method] = plotted(analysis, replace(picture, method=method, flip=flip))
+    yield Progress(0.35, "Ranking the genes")
+    with suppress(InputError):
+        table = ranked.gene_table(ranked.on_all_genes(analysis), choice)
+        ranks = table.filter(regex="^(score|rank|rank_.*)$")
+    sides = [*gathering.class_sides(analysis), *gathering.group_sides(analysis)]
+    markers: dict[str, dict[str, pd.DataFrame]] = {}
+    verdicts = []
+    for number, side in enumerate(sides):
+        yield Progress(0.5 + number / len(sides) / 2, f"Judging {side.name}")
+        column, name = side.origin or ()
+        with suppress(InputError):
+            found = findings.markers(analysis, side).table.nsmallest(
+                MOST_MARKER_ROWS // len(sides), "rank"
+            )
+            markers.setdefault(column, {})[name] = found.reindex(columns=_SCANPY_FIELDS.values())
+        if column not in analysis.record.study.obs:
+            verdicts.append(_verdict_row(analysis, side))
+    yield Progress(1, result=Results(embeddings, ranks, markers, pd.DataFrame(verdicts)))
+
+
+def write(analysis: Analysis, view: View, results: Results, path: Path) -> None:
+    study = analysis.record.study
+    out = AnnData(study.X)
+    out.obs, sheet_names = _joined(study.obs, _sample_columns(analysis))
+    out.var, gene_names = _joined(study.var, _gene_columns(analysis, results.ranks))
+    if analysis.prepared.values is not study.X:
+        out.layers[LAYER] = _in_study_shape(analysis)
+    for method, embedding in results.embeddings.items():
+        out.obsm[f"X_{method}"] = _spread(embedding.coords, analysis.samples, study.n_obs)
+        out.uns[method] = _embedding_settings(embedding, analysis)
+    _add_classes(out, analysis, results.markers)
+    out.uns[restore.KEY] = {
+        "version": version("eigenscope"),
+        "preparation": " ".join(analysis.record.recipe.describe()),
+        "settings": restore.settings_text(analysis.record, view.settings, sheet_names, gene_names),
+        **({"verdicts": results.verdicts.rename(index=str)} if len(results.verdicts) else {}),
+    }
+    out.write_h5ad(path, convert_strings_to_categoricals=False)
+
+
+def _add_classes(
+    out: AnnData, analysis: Analysis, markers: dict[str, dict[str, pd.DataFrame]]
+) -> None:
+    """Each class column's colours and markers, under the column's name in the file."""
+    written = dict(zip(analysis.all_columns, out.obs.columns, strict=False))
+    if _label_is_numeric(analysis):
+        written[analysis.label] = out.obs.columns[-1]
+    for column in label_choices(analysis.all_columns):
+        if not pd.api.types.is_numeric_dtype(classes := out.obs[written[column]]):
+            styles = class_styles(analysis.all_columns[column])
+            colours = [styles[name].colour for name in classes.cat.categories]
+            out.uns[f"{written[column]}_colors"] = np.array(colours, dtype=object)
+    for number, (column, tables) in enumerate(markers.items()):
+        key = f"rank_genes_groups_{written[column]}" if number else "rank_genes_groups"
+        layer = LAYER if out.layers else None
+        out.uns[key] = _scanpy_markers(analysis, tables, written[column], layer)
+
+
+def _verdict_row(analysis: Analysis, side: Side) -> dict[str, Any]:
+    verdict = findings.verdict(analysis, side)
+    named = {name: getattr(verdict, name) for name in ("kind", "lead", "p_value", "headline")}
+    return {"group": side.name, "samples": side.size, **named}
+
+
+def _sample_columns(analysis: Analysis) -> pd.DataFrame:
+    """The saved groups, and which samples the results are about."""
+    groups = analysis.all_columns.drop(columns=analysis.record.study.obs.columns)
+    added = groups.assign(in_use=np.isin(np.arange(len(groups)), analysis.samples))
+    if _label_is_numeric(analysis):
+        added[f"{analysis.label} (classes)"] = _as_text(analysis.all_columns[analysis.label])
+    return added
+
+
+def _label_is_numeric(analysis: Analysis) -> bool:
+    """scanpy groups by categories of text only, so such a label gets a second column."""
+    return analysis.labels is not None and pd.api.types.is_numeric_dtype(analysis.labels)
+
+
+def _gene_columns(analysis: Analysis, ranks: pd.DataFrame) -> pd.DataFrame:
+    prepared, genes = analysis.prepared, analysis.record.study.var_names
+    columns = ranks.set_axis(prepared.genes[: len(ranks)]).reindex(range(len(genes)))
+    embedded = analysis.panel.genes if analysis.panel else prepared.genes[prepared.variable]
+    return columns.assign(highly_variable=columns.index.isin(embedded)).set_axis(genes)
+
+
+def _joined(own: pd.DataFrame, added: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str | None]]:
+    """Under names that HDF5 allows, each mapped to its true name, or to None if we added it."""
+    columns = [column for table in (own, added) for _, column in table.items()]
+    allowed = (str(column.name).replace("/", "_") for column in columns)
+    names = unique_names(["", ".", "_index", *allowed])[3:]
+    table = pd.DataFrame({n: _storable(c) for n, c in zip(names, columns, strict=True)}, own.index)
+    true_names = [*own.columns, *[None] * added.shape[1]]
+    return table.rename_axis(None), dict(zip(names, true_names, strict=True))
+
+
+def _storable(column: pd.Series) -> Any:
+    return column.array if pd.api.types.is_numeric_dtype(column) else _as_text(column)
+
+
+def _as_text(column: pd.Series) -> pd.Categorical:
+    classes = encode_labels(column, len(column))
+    return pd.Categorical.from_codes(classes.codes, pd.Index(classes.names, dtype=object))
+
+
+def _spread(values: np.ndarray, rows: np.ndarray, n_rows: int) -> np.ndarray:
+    whole = np.full((n_rows, values.shape[1]), np.nan)
+    whole[rows] = values
+    return whole
+
+
+def _in_study_shape(analysis: Analysis) -> Any:
+    """The prepared values, with NaN (in a sparse matrix, nothing) for what is not in use."""
+    prepared, shape = analysis.prepared, analysis.record.study.shape
+    values = prepared.values
+    if values.shape == shape:
+        return sparse.csr_matrix(values) if sparse.issparse(values) else values
+    if sparse.issparse(values):
+        values, counts = values.tocsr(), np.zeros(shape[0] + 1, dtype=np.int64)
+        counts[analysis.samples + 1] = np.diff(values.indptr)
+        columns = prepared.genes.astype(values.indices.dtype)[values.indices]
+        return sparse.csr_matrix((values.data, columns, counts.cumsum()), shape)
+    require_memory(shape[0] * shape[1] * values.itemsize, "Writing the prepared values")
+    whole = np.full(shape, np.nan, values.dtype)
+    whole[np.ix_(analysis.samples, prepared.genes)] = values
+    return whole
+
+
+def _embedding_settings(embedding: Embedding, analysis: Analysis) -> dict[str, Any]:
+    parameters = {"metric": analysis.scope.metric, "n_neighbors": embedding.kappa}
+    shares = embedding.variance_shares
+    return {
+        "params": {name: value for name, value in parameters.items() if value is not None},
+        "notes": " ".join(embedding.notes),
+        **({} if shares is None else {"variance_ratio": shares}),
+    }
+
+
+def _scanpy_markers(
+    analysis: Analysis, tables: dict[str, pd.DataFrame], column: str, layer: str | None
+) -> dict[str, Any]:
+    """A drawn group has no p-values, so they are NaN."""
+    ids, classes = analysis.genes["id"].to_numpy(object), list(tables)
+    arrays = {"names": [ids[table.index] for table in tables.values()]}
+    for field, ours in _SCANPY_FIELDS.items():
+        arrays[field] = [table[ours].to_numpy(float) for table in tables.values()]
+    parameters = {"groupby": column, "reference": "rest", "method": "eigenscope", "use_raw": False}
+    parameters |= {"corr_method": "benjamini-hochberg"} | ({"layer": layer} if layer else {})
+    records = {field: np.rec.fromarrays(parts, names=classes) for field, parts in arrays.items()}
+    return {"params": parameters, **records}

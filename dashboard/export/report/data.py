@@ -1,0 +1,78 @@
+"""The report's first section: what was read, how it was prepared, and which samples are sound."""
+
+from typing import Any
+
+import numpy as np
+from dash import html
+
+from core.wording import counted, listed
+from dashboard.analysis import Analysis
+from dashboard.data import batch_effects
+from dashboard.export.report.draft import Draft, Section
+from dashboard.figures.batches import drivers_heatmap
+from dashboard.widgets import graph, message, notes, table
+
+MOST_LISTED = 50
+
+
+def section(draft: Draft) -> Section:
+    analysis = draft.analysis
+    record, reading = analysis.record, analysis.record.study.uns.get("reading", {})
+    draft.methods += [*_samples_used(analysis), *record.recipe.describe()]
+    facts = {
+        "File": "file" in reading and f"{reading['file']}, read as {reading['format']}",
+        "Classes": analysis.label and f"{analysis.label}: {_class_sizes(analysis)}",
+        "Subjects": record.subject,
+        "Excluded": listed(record.excluded, MOST_LISTED),
+        "Subset": analysis.subset and f"Only “{analysis.subset[1]}” ({analysis.subset[0]})",
+        "Preparation": " ".join(record.recipe.describe()),
+    }
+    yield html.Dl([part for k, v in facts.items() if v for part in (html.Dt(k), html.Dd(v))])
+    yield notes([*reading.get("notes", ()), *analysis.prepared.notes])
+    yield from _quality(draft)
+    drivers, shares = batch_effects.drivers(analysis)
+    if len(drivers):
+        yield html.H3("What the leading axes follow")
+        yield html.P(batch_effects.drivers_sentence(analysis, drivers))
+        yield graph(
+            "drivers", 90 + 28 * drivers["column"].nunique(), drivers_heatmap(drivers, shares)
+        )
+
+
+def _samples_used(analysis: Analysis) -> list[str]:
+    record = analysis.record
+    samples, genes = record.study.shape
+    sentences = [f"The matrix has {counted(samples, 'sample')} and {counted(genes, 'gene')}."]
+    if record.excluded:
+        sentences.append(f"We excluded {listed(record.excluded, 10)}.")
+    if analysis.subset:
+        sentences.append(f"Only “{analysis.subset[1]}” ({analysis.subset[0]}) is analysed.")
+    if (kept := analysis.prepared.values.shape) != (samples, genes):
+        sentences.append(f"In use are {counted(kept[0], 'sample')} and {counted(kept[1], 'gene')}.")
+    return sentences
+
+
+def _class_sizes(analysis: Analysis) -> str:
+    classes = analysis.classes
+    sizes = [f"{name} ({size:,})" for name, size in zip(classes.names, classes.sizes, strict=True)]
+    if unlabelled := np.count_nonzero(~classes.labelled):
+        sizes.append(f"unlabelled ({unlabelled:,})")
+    return listed(sizes, MOST_LISTED)
+
+
+def _quality(draft: Draft) -> list[Any]:
+    quality, names = draft.analysis.quality, draft.analysis.names
+    failed = np.flatnonzero(quality.failed)
+    rows = [(names[i], quality.reasons[i]) for i in failed]
+    rows += [(names[b], f"Nearly identical to {names[a]}.") for a, b in quality.duplicates]
+    sentence = f"All {len(names):,} samples pass the quality checks."
+    if failed.size:
+        sentence = f"{failed.size:,} of the {len(names):,} samples fail the quality checks."
+    if len(quality.duplicates):
+        sentence += f" Probably copies of another: {counted(len(quality.duplicates), 'sample')}."
+    draft.findings.append(sentence)
+    if not rows:
+        return [message(sentence), notes(quality.notes)]
+    more = [f"The first {MOST_LISTED} are listed."] * (len(rows) > MOST_LISTED)
+    flagged = table(["Sample", "Finding"], rows[:MOST_LISTED])
+    return [message(f"{sentence} They are still in use.", "warning"), flagged, notes(more)]

@@ -1,0 +1,25 @@
+"""What the sections of a report share while it is written."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from dashboard.analysis import Analysis
+from dashboard.view import View
+
+# A section yields its components, with a `Progress` between any two.
+Section = Iterator[Any]
+
+
+@dataclass
+class Draft:
+    """Sections add to `findings`, which open the report, and to `methods`, which close it.
+
+    So the methods paragraph tells of what was really done, and of nothing else.
+    """
+
+    analysis: Analysis
+    view: View
+    selection: Any
+    findings: list[Any] = field(default_factory=list)
+    methods: list[str] = field(default_factory=list)

@@ -1,0 +1,142 @@
+"""The report's verdicts: on the selection, each saved group and each class."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from dash import html
+
+from core.columns import guess_survival
+from core.errors import InputError
+from core.groups.markers import FDR_LIMIT
+from core.groups.results import LEVEL
+from core.wording import counted, listed
+from dashboard.analysis import Analysis
+from dashboard.export.gathering import class_sides, group_sides, run_job, selection_sides
+from dashboard.export.report.draft import Draft, Section
+from dashboard.figures.separation import separation
+from dashboard.figures.survival import survival_curves
+from dashboard.jobs.job import Progress
+from dashboard.selection import findings, wording
+from dashboard.selection.searches import suggestions_job
+from dashboard.selection.sides import Side, other_name
+from dashboard.selection.verdict import composition, verdict_badge
+from dashboard.widgets import graph, message, notes, table, term
+
+MOST_CLASSES, MOST_SUGGESTED, MOST_NAMES, MARKERS, GENE_SETS = 8, 4, 200, 10, 5
+_NOTHING = (
+    "A search of the embeddings found no distinct group. To have others judged, choose a label "
+    "column, or select samples in the dashboard and save them as a group."
+)
+
+
+def section(draft: Draft) -> Section:
+    analysis = draft.analysis
+    own = [*selection_sides(analysis, draft.selection), *group_sides(analysis)]
+    classes = [c for c in class_sides(analysis) if all(c.origin != side.origin for side in own)]
+    largest = sorted(classes, key=lambda side: -side.size)[:MOST_CLASSES]
+    found = yield from run_job(suggestions_job(analysis))
+    new = [s for s in found if not any(np.array_equal(s.members, side.members) for side in own)]
+    suggested = [Side(each.members, suggestion=each) for each in new[:MOST_SUGGESTED]]
+    if not (sides := [*own, *largest, *suggested]):
+        raise InputError(_NOTHING)
+    for side in sides:
+        yield Progress(1, f"Judging {side.name}")
+        yield html.Article(_judged(draft, side))
+    if len(classes) > len(largest):
+        yield notes([f"Of the {len(classes)} classes, the {len(largest)} largest are judged here."])
+    draft.methods += _method_sentences(analysis, sides)
+
+
+def _judged(draft: Draft, side: Side) -> list[Any]:
+    analysis = draft.analysis
+    verdict = findings.verdict(analysis, side)
+    within = f", within {side.within}" if side.within else ""
+    name = f"Found by the search{within}" if side.suggestion else side.name
+    title = f"{name}: {counted(side.size, 'sample')}"
+    draft.findings.append([html.B(title), " ", verdict_badge(verdict)])
+    is_class = side.origin is not None and side.origin[0] == analysis.label
+    left = [
+        html.P(verdict.headline, className="report-headline"),
+        *(html.P([html.B(term(e.title, e.definition)), " ", e.sentence]) for e in verdict.evidence),
+        notes(verdict.notes),
+    ]
+    if verdict.projection is not None:
+        figure = separation(verdict.projection, side.members, analysis.names)
+        left.insert(1, graph("separation", 110, figure))
+    right = [part for make in _DETAILS for part in _or_note(make, analysis, side)]
+    members = listed(analysis.names[side.members], MOST_NAMES)
+    made_of = None if is_class else composition(analysis, side.members)
+    return [
+        html.Header(
+            [html.H3(title), verdict_badge(verdict), html.Span(made_of, className="muted")]
+        ),
+        html.Div([html.Div(left, className="stack"), html.Div(right, className="stack")]),
+        html.Details([html.Summary("Samples"), html.P(members)]),
+    ]
+
+
+def _or_note(make: Callable[..., list[Any]], analysis: Analysis, side: Side) -> list[Any]:
+    try:
+        return make(analysis, side)
+    except InputError as error:
+        return [message(str(error))] if make is _markers else []
+
+
+def _markers(analysis: Analysis, side: Side) -> list[Any]:
+    found = findings.markers(analysis, side)
+    shown = {name: wording.STATISTICS[name] for name in wording.shown_statistics(found)}
+    rows = [
+        [
+            html.Span(gene["name"], title=gene["description"]),
+            *(wording.number(gene[name], statistic.format) for name, statistic in shown.items()),
+        ]
+        for _, gene in found.ranked.head(MARKERS).join(analysis.genes).iterrows()
+    ]
+    titles = ["Marker", *(term(each.title, each.definition) for each in shown.values())]
+    return [table(titles, rows), notes([wording.markers_sentence(found), *found.notes])]
+
+
+def _gene_sets(analysis: Analysis, side: Side) -> list[Any]:
+    if not analysis.record.gene_sets:
+        return []
+    found = findings.enrichment(analysis, findings.markers(analysis, side))
+    best = found.table[found.table["fdr"] < FDR_LIMIT].head(GENE_SETS).itertuples()
+    rows = [(s.set, s.direction, f"{s.overlap} of {s.size}", f"{s.fdr:.2g}") for s in best]
+    sets = table(["Gene set", "Markers", "Overlap", "FDR"], rows) if rows else None
+    return [sets, notes([wording.enrichment_sentence(found), *found.notes])]
+
+
+def _survival(analysis: Analysis, side: Side) -> list[Any]:
+    if (columns := guess_survival(analysis.record.study.obs)) is None:
+        return []
+    found = findings.survival(analysis, side, None, *columns)
+    figure = survival_curves(found, (side.name, other_name(side, None)), columns[0])
+    sentence = [term("Log-rank test.", wording.LOG_RANK), " ", wording.survival_sentence(found)]
+    return [graph("survival", 300, figure), html.P(sentence), notes(found.notes)]
+
+
+_DETAILS = _markers, _gene_sets, _survival
+
+
+def _method_sentences(analysis: Analysis, sides: list[Side]) -> list[str]:
+    sentences = [
+        "Each group is tested for a gap to the other samples, on genes chosen without labels and "
+        f"at the {LEVEL:.0%} level, and is checked against the sample sheet and sample quality.",
+        "Markers are ranked by the difference of means over the gene’s spread plus a typical "
+        "gene’s.",
+    ]
+    if not all(side.drawn for side in sides):
+        sentences.append(
+            "For classes from the sheet, p-values come from a moderated t-test, adjusted by "
+            "Benjamini and Hochberg’s method."
+        )
+    if any(side.drawn for side in sides):
+        sentences.append("Groups that were picked from the data get no p-values for markers.")
+    if any(side.suggestion for side in sides):
+        sentences.append(
+            "Verdicts on groups found by searching the embeddings allow for the search."
+        )
+    if batch := analysis.record.recipe.batch:
+        sentences.append(f"Markers use uncorrected values, with “{batch}” as a covariate.")
+    return sentences

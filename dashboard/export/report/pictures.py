@@ -1,0 +1,125 @@
+"""The report's eigenplot, as it stood on the screen, and the six embeddings side by side."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from dash import html
+
+from core.embeddings import METHODS
+from core.errors import InputError
+from core.wording import counted, listed
+from dashboard.analysis import Analysis
+from dashboard.explore.picture import CROWD, Picture, draw, layers
+from dashboard.explore.scores import thumbnail_score
+from dashboard.export.coordinates import picture_axes
+from dashboard.export.gathering import shown_methods
+from dashboard.export.report.draft import Draft, Section
+from dashboard.figures.eigenplot import Layer, eigenplot
+from dashboard.figures.theme import Figure
+from dashboard.jobs.job import Progress
+from dashboard.widgets import graph, message, notes, term
+
+MOST_IN_SMALL_PLOTS = 1500
+
+
+def section(draft: Draft) -> Section:
+    analysis = draft.analysis
+    picture = Picture.of(draft.view, analysis)
+    methods = shown_methods(analysis, picture)
+    yield from _or_reason(_main_plot, draft, picture)
+    small, drawn = [], []
+    for number, method in enumerate(name for name in methods if METHODS[name].standard):
+        yield Progress(number / len(methods), f"Embedding with {METHODS[method].short_title}")
+        parts = _or_reason(_small_plot, analysis, replace(picture, method=method, flip=()), drawn)
+        small.append(html.Div(parts))
+    yield html.H3("The first two axes of each method")
+    yield html.Div(small, className="report-six")
+    thinned = [f"These show a random {MOST_IN_SMALL_PLOTS:,} of the samples."]
+    yield notes([*drawn, *thinned * (len(analysis.samples) > MOST_IN_SMALL_PLOTS)])
+    draft.methods += _method_sentences(analysis, picture, methods)
+
+
+def _or_reason(make: Any, *arguments: Any) -> list[Any]:
+    try:
+        return make(*arguments)
+    except InputError as error:
+        return [message(str(error))]
+
+
+def _main_plot(draft: Draft, picture: Picture) -> list[Any]:
+    analysis, method = draft.analysis, METHODS[picture.method]
+    axes = picture_axes(picture.method)
+    if max(picture.axes[: picture.dims]) > axes:
+        picture = replace(picture, axes=(1, 2, 3))
+    embedding = analysis.embedding(picture.method, picture.kappa, axes)
+    crowded = len(analysis.samples) > CROWD
+    figure = draw(analysis, picture, embedding, hover=not crowded)
+    if picture.dims == 3 and "eye" in (camera := draft.view.get("camera", {})):
+        figure["layout"]["scene"]["camera"] = camera
+    if picture.dims == 2 and crowded:
+        figure["data"] = [trace | {"type": "scattergl"} for trace in figure["data"]]
+    title = method.title + (f", κ = {embedding.kappa}" if method.uses_kappa else "")
+    hint = " Drag to turn it." * (picture.dims == 3)
+    hollow = ["Hollow samples chose the genes, so judge by the filled ones."]
+    return [
+        html.H3(title),
+        html.P(method.description + hint, className="lead"),
+        graph("eigenplot", 540, figure),
+        notes([*embedding.notes, *hollow * (analysis.chosen_on is not None)]),
+    ]
+
+
+def _small_plot(analysis: Analysis, picture: Picture, said: list[str]) -> list[Any]:
+    """Adds to `said` what must be known to read it."""
+    method, embedding = METHODS[picture.method], analysis.embedding(picture.method, picture.kappa)
+    figure = eigenplot(
+        embedding.coords[:, :2],
+        embedding.axis_names[:2],
+        _thinned(layers(analysis, picture), len(analysis.samples)),
+        hollow=analysis.chosen_on,
+    )
+    caption: list[Any] = [html.B(term(method.short_title, method.description))]
+    if score := thumbnail_score(analysis, picture):
+        caption.append(term(score["text"], score["definition"]))
+        said.insert(0, score["sentence"])
+    own = (note for note in embedding.notes if note not in analysis.geometry.notes)
+    said += [f"{method.short_title}: {note}" for note in own]
+    return [html.Header(caption), graph(picture.method, 230, _reduced(figure))]
+
+
+def _thinned(every: list[Layer], n_samples: int) -> list[Layer]:
+    kept = np.random.default_rng(0).permutation(n_samples) < MOST_IN_SMALL_PLOTS
+    parts = [(layer, kept[layer.rows]) for layer in every]
+    return [
+        replace(one, rows=one.rows[k], values=None if one.values is None else one.values[k])
+        for one, k in parts
+        if k.any()
+    ]
+
+
+def _reduced(figure: Figure) -> Figure:
+    for trace in figure["data"]:
+        trace["marker"] |= {"size": 0.6 * trace["marker"]["size"], "showscale": False}
+    for name in ("xaxis", "yaxis"):
+        figure["layout"][name] |= {"showticklabels": False}
+    figure["layout"] |= {"showlegend": False, "margin": {"l": 8, "r": 8, "t": 4, "b": 8}}
+    return figure
+
+
+def _method_sentences(analysis: Analysis, picture: Picture, methods: list[str]) -> list[str]:
+    rows, geometry = [METHODS[name] for name in methods], analysis.geometry
+    genes = analysis.panel.title if analysis.panel else counted(geometry.X.shape[1], "gene")
+    distance = analysis.scope.metric.replace("euclidean", "Euclidean")
+    sentences = [
+        f"Samples are embedded from {genes}, with {distance} distance, by "
+        f"{listed((row.short_title for row in rows), len(rows))}.",
+        f"Neighbour graphs link each sample to its κ = {min(picture.kappa, geometry.n - 1)} "
+        "nearest.",
+    ]
+    if supervised := [row.short_title for row in rows if row.uses_labels]:
+        sentences.append(
+            f"In pictures of {listed(supervised)}, each labelled sample is placed by a fit "
+            f"without its own “{analysis.label}” label."
+        )
+    return [*sentences, *geometry.notes]

@@ -1,0 +1,238 @@
+"""“Copy as Python”: a short script on `core` that gives what the page shows.
+
+Users' text enters it through `repr` alone, and never in a comment.
+"""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from core.embeddings import METHODS
+from core.errors import InputError
+from core.preparation import AS_IN_FILE
+from core.ranking import RANKINGS
+from dashboard.analysis import Analysis
+from dashboard.compare.work import MOST_SAMPLES
+from dashboard.explore.picture import Picture
+from dashboard.export.coordinates import picture_axes
+from dashboard.export.gathering import compare_choices
+from dashboard.genes import ranked
+from dashboard.genes.choice import Choice
+from dashboard.opening import GENES_FOLDER, SHEET_FOLDER
+from dashboard.selection.sides import selected_side
+from dashboard.services import EXAMPLE_IDS
+from dashboard.storage.store import Store
+from dashboard.view import View
+
+_WIDTH = 100
+
+
+class Code(str):
+    """An argument that is written as it stands."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def python_script(store: Store, analysis: Analysis, view: View, selection: Any) -> str:
+    result = {"compare": _comparison, "genes": _ranking}.get(view.get("tab", ""), _embedding)
+    blocks = [
+        [
+            f"# Made by Eigenscope {version('eigenscope')}.",
+            "import pandas as pd",
+            "",
+            "import core",
+        ],
+        [*_reading(store, analysis), *_choosing(analysis)],
+        _preparing(analysis),
+        result(analysis, view),
+        _verdict(analysis, selection) if result is _embedding else [],
+    ]
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _reading(store: Store, analysis: Analysis) -> list[str]:
+    record, reading = analysis.record, analysis.record.study.uns["reading"]
+    if record.id in EXAMPLE_IDS:
+        lines = [_call("study = core.load_example", EXAMPLE_IDS[record.id].key)]
+    elif source := store.source(record.id):
+        named = {"samples": source / SHEET_FOLDER, "genes": source / GENES_FOLDER}
+        extra = {name: _place(folder) for name, folder in named.items() if folder.is_dir()}
+        call = _call(
+            "study = core.read_study", _place(source), **extra, **reading.get("options", {})
+        )
+        lines = ["# Eigenscope's copy of your files; the originals will do as well.", call]
+    else:
+        raise InputError("The files of this study were not kept, so a script cannot read them.")
+    if reading.get("own_columns") or reading.get("restored"):
+        lines.append("# The sample sheet with your edits.")
+        lines.append(_call("study.obs = pd.read_parquet", str(store.sheet_file(record))))
+    return lines
+
+
+def _choosing(analysis: Analysis) -> list[str]:
+    lines = []
+    if excluded := analysis.record.excluded:
+        lines += [_list("excluded", excluded), "study = study[~study.obs_names.isin(excluded)]"]
+    if analysis.subset and (column := analysis.subset[0]) in analysis.record.study.obs:
+        value = analysis.column(column).tolist()[0]
+        lines.append(f"study = study[study.obs[{column!r}] == {value!r}]")
+    elif analysis.subset:
+        column = analysis.all_columns[analysis.subset[0]]
+        lines.append(_list("subset", column.index[column == analysis.subset[1]]))
+        lines.append("study = study[study.obs_names.isin(subset)]")
+    return [*lines, "study = study.copy()"] if lines else []
+
+
+def _preparing(analysis: Analysis) -> list[str]:
+    record, unchanged = analysis.record, asdict(AS_IN_FILE)
+    steps = {key: value for key, value in asdict(record.recipe).items() if value != unchanged[key]}
+    return [
+        _call("recipe = core.Recipe", **steps),
+        "prepared = core.prepare(study, recipe)",
+        "sheet = study.obs.iloc[prepared.samples]",
+        *_labels(analysis),
+        f"subjects = {'None' if analysis.subjects is None else f'sheet[{record.subject!r}]'}",
+    ]
+
+
+def _labels(analysis: Analysis) -> list[str]:
+    labels = analysis.labels
+    if labels is None or analysis.label in analysis.record.study.obs:
+        return [f"labels = {'None' if labels is None else f'sheet[{analysis.label!r}]'}"]
+    commonest, *others = labels.astype(object).value_counts().index
+    lines = [f"labels = pd.Series({commonest!r}, index=sheet.index)"]
+    for name in others:
+        lines += [_list("group", labels.index[labels == name]), f"labels.loc[group] = {name!r}"]
+    return lines
+
+
+def _geometry(analysis: Analysis) -> list[str]:
+    metric = analysis.scope.metric
+    if analysis.panel is None:
+        return [_call("geometry = core.Geometry", Code("prepared.embedding_input"), metric)]
+    columns = np.flatnonzero(np.isin(analysis.prepared.genes, analysis.panel.genes))
+    lines = [_list("panel", columns.tolist()), "values = prepared.values[:, panel]"]
+    if analysis.record.recipe.standardise:
+        lines += ["from core.preparation.pipeline import standardised"]
+        lines += ["values = standardised(values)"]
+    return [*lines, _call("geometry = core.Geometry", Code("values"), metric)]
+
+
+def _embedding(analysis: Analysis, view: View) -> list[str]:
+    picture = Picture.of(view, analysis)
+    method = METHODS[picture.method]
+    settings: dict[str, Any] = {"dims": picture_axes(method.name)}
+    settings |= {"kappa": picture.kappa} if method.uses_kappa else {}
+    settings |= _variables("labels", "subjects") if method.uses_labels else {}
+    flipped = [axis - 1 for axis in picture.flip if axis <= settings["dims"]]
+    return [
+        *_geometry(analysis),
+        _call("embedding = core.embed", Code("geometry"), method.name, **settings),
+        "coordinates = pd.DataFrame(embedding.coords.copy(), sheet.index, embedding.axis_names)",
+        *[f"coordinates.iloc[:, {flipped}] *= -1  # as the axes face on screen"] * bool(flipped),
+        "print(coordinates)",
+    ]
+
+
+def _verdict(analysis: Analysis, selection: Any) -> list[str]:
+    side = selected_side(analysis, selection)
+    if side.size == 0:
+        return []
+    settings = _variables("subjects", "quality")
+    if analysis.subjects is None:
+        settings["subjects"] = Code("sheet.index")
+    if analysis.record.roles:
+        settings["roles"] = analysis.record.roles
+    column, sheet = side.origin[0] if side.origin else None, Code("sheet")
+    if not side.drawn:
+        settings["from_sheet"] = column if column in analysis.sheet else True
+    elif column in analysis.sheet:
+        sheet = Code(f"sheet.drop(columns={column!r})")
+    parts = {"values": "uncorrected", "depth": "depth", "missing": "missing"}
+    measures = {name: Code(f"prepared.{part}") for name, part in parts.items()}
+    geometry, members = Code("geometry"), Code("sheet.index.isin(selected)")
+    judging = [_call("verdict = core.assess_group", geometry, members, sheet, **settings)]
+    if side.suggestion:
+        judging = [
+            _call("found = core.suggest_groups", geometry, Code("labels"), sheet, **settings),
+            f"verdict = next(s.verdict for s in found if (s.members == {members}).all())",
+        ]
+    return [
+        _list("selected", analysis.names[side.members]),
+        *(_geometry(analysis.changed(panel=None)) if analysis.panel else []),
+        _call("quality = core.assess_quality", geometry, **measures),
+        *judging,
+        "print(verdict.headline)",
+    ]
+
+
+def _comparison(analysis: Analysis, view: View) -> list[str]:
+    if len(analysis.classes.names) < 2:
+        return _embedding(analysis, view)
+    choices = compare_choices(analysis, view)
+    plan, settings = choices.plan, _variables("subjects")
+    settings |= {"repeats": choices.repeats, "kappa": plan.kappa}
+    lines = _geometry(analysis)
+    if view.get("compare-genes", "all") == "pruned":
+        settings["prune"] = plan.prune
+    if len(analysis.samples) > MOST_SAMPLES:
+        settings["max_samples"] = MOST_SAMPLES
+    if analysis.chosen_on is not None:
+        lines.append(_list("chose_genes", analysis.names[analysis.chosen_on]))
+        settings["chose_genes"] = Code("sheet.index.isin(chose_genes)")
+    given = Code("geometry"), Code("labels"), list(plan.methods), list(plan.dims)
+    return [
+        *lines,
+        _call("scores = core.accuracy_by_dimension", *given, **settings),
+        "print(scores.pivot_table('balanced_accuracy', 'dims', 'method'))",
+    ]
+
+
+def _ranking(analysis: Analysis, view: View) -> list[str]:
+    choice, lines = Choice.from_view(view), []
+    settings = {name: getattr(choice, name) for name in RANKINGS[choice.method].settings}
+    if choice.per_class and analysis.label:
+        lines.append(_list("revealed", analysis.names[ranked.revealed(analysis, choice).labelled]))
+        lines.append("labels = labels.where(sheet.index.isin(revealed))")
+    given = Code("prepared.values"), choice.method, Code("labels")
+    return [
+        *lines,
+        _call("ranking = core.rank_genes", *given, **settings),
+        "ranking.index = study.var_names[prepared.genes]",
+        f"print(ranking.sort_values('rank').head({choice.top}))",
+    ]
+
+
+def _place(folder: Path) -> str:
+    """The folder's one file, or else the folder."""
+    files = [path for path in folder.iterdir() if not path.name.startswith(".")]
+    return str((files[0] if len(files) == 1 else folder).absolute())
+
+
+def _variables(*names: str) -> dict[str, Any]:
+    return {name: Code(name) for name in names}
+
+
+def _call(start: str, *given: Any, **named: Any) -> str:
+    parts = [*map(repr, given), *(f"{name}={value!r}" for name, value in named.items())]
+    return _wrapped(f"{start}(", parts, ")")
+
+
+def _list(name: str, values: Iterable[Any]) -> str:
+    return _wrapped(f"{name} = [", [repr(value) for value in values], "]")
+
+
+def _wrapped(opening: str, parts: list[str], closing: str) -> str:
+    if len(line := f"{opening}{', '.join(parts)}{closing}") <= _WIDTH:
+        return line
+    rows = [""]
+    for part in parts:
+        if rows[-1] and len(rows[-1]) + len(part) > _WIDTH - 6:
+            rows.append("")
+        rows[-1] += f" {part},"
+    return "\n".join([opening, *(f"   {row}" for row in rows), closing])

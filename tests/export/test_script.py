@@ -1,0 +1,88 @@
+"""Each script is run, and must give what the page computes."""
+
+import numpy as np
+import pytest
+
+from dashboard.analysis import Analysis, Scope
+from dashboard.columns import ALL_GROUPS, group_column
+from dashboard.compare.work import assessment_steps
+from dashboard.data.changes import cells_change
+from dashboard.explore.picture import Picture
+from dashboard.export.coordinates import plotted
+from dashboard.export.gathering import compare_choices
+from dashboard.export.script import python_script
+from dashboard.genes import ranked
+from dashboard.genes.choice import Choice
+from dashboard.jobs.job import Job
+from dashboard.selection import findings
+from dashboard.selection.sides import selected_side
+from dashboard.services import Services
+from dashboard.view import View
+from tests.export.hostile import CLASS, COLUMN, GROUP
+
+
+def run(store, analysis, view, selection=None):
+    script = python_script(store, analysis, View(view), selection)
+    assert "dashboard" not in script and len(script.splitlines()) < 50
+    exec(script, names := {})
+    return names
+
+
+@pytest.mark.parametrize(
+    "scope, view",
+    [
+        ({}, {}),
+        ({"metric": "correlation"}, {"method": "lle", "kappa": 7, "flip": [1, 3]}),
+        ({}, {"method": "lda"}),
+        ({"label": ALL_GROUPS}, {"method": "lda"}),
+        ({"subset": [COLUMN, CLASS]}, {"method": "isomap", "kappa": 30}),
+        ({"subset": [group_column(GROUP), GROUP], "label": None}, {"method": "lem"}),
+        ({"panel": "p"}, {"tab": "data"}),
+    ],
+)
+def test_the_picture(store, analysis, scope, view):
+    analysis = analysis.changed(**scope)
+    found = run(store, analysis, view)["coordinates"]
+    assert found.index.equals(analysis.names)
+    expected = plotted(analysis, Picture.of(View(view), analysis))
+    np.testing.assert_allclose(found, expected.coords, atol=1e-9)
+
+
+@pytest.mark.parametrize("origin", [None, [COLUMN, CLASS]])
+def test_the_verdict(store, analysis, origin):
+    analysis = analysis.changed(panel="p")
+    members = (analysis.labels == CLASS).to_numpy()
+    selection = {"mask": analysis.mask_text(members), "origin": origin}
+    found = run(store, analysis, {}, selection)["verdict"]
+    expected = findings.verdict(analysis, selected_side(analysis, selection))
+    assert (found.p_value, found.evidence) == (expected.p_value, expected.evidence)
+    assert (found.auc is None) == (origin is None)
+
+
+@pytest.mark.parametrize(
+    "view", [{}, {"genes-method": "semimm", "genes-lam": 0.2, "genes-per_class": 2}]
+)
+def test_the_ranking(store, analysis, view):
+    found = run(store, analysis, view | {"tab": "genes"})["ranking"]
+    expected = ranked.ranking(analysis, Choice.from_view(View(view)))
+    assert found["rank"].tolist() == expected["rank"].tolist()
+    assert found.index.tolist() == analysis.genes["id"].tolist()
+
+
+def test_the_comparison(store, analysis):
+    analysis = analysis.changed(panel="p")
+    view = {"tab": "compare", "kappa": 6, "compare-to": 3, "compare-repeats": 3}
+    choices, by = compare_choices(analysis, View(view)), ["method", "dims", "repeat"]
+    tab = Job(assessment_steps, analysis, plan=choices.plan, repeats=3).result().rows["all"]
+    found = run(store, analysis, view)["scores"]
+    np.testing.assert_allclose(*(t.sort_values(by)["balanced_accuracy"] for t in (found, tab)))
+
+
+def test_an_example_with_an_edited_label(tmp_path):
+    services = Services(tmp_path)
+    study = services.entry("example-khan").id
+    services.close()
+    services.store.edit(study, cells_change("mine", {0: "x", 1: "x", 40: "y", 41: "y"}))
+    analysis = Analysis(services.store.load(study), Scope(study, "mine"), services.cache)
+    found = run(services.store, analysis, {"method": "lda"})["coordinates"]
+    np.testing.assert_allclose(found, analysis.embedding("lda").coords, atol=1e-9)
