@@ -47,9 +47,9 @@ def two_sides(members: Any, others: Any, n_samples: int) -> tuple[np.ndarray, np
 
 
 def subject_codes(subjects: Labels, n_samples: int) -> np.ndarray:
-    """A code per subject. A sample with none named is a subject of its own."""
+    """A code per subject, in order of appearance. A sample with none named is its own subject."""
     codes = encode_labels(subjects, n_samples).codes
-    return np.where(codes == UNLABELLED, codes.max(initial=0) + 1 + np.arange(n_samples), codes)
+    return pd.factorize(np.where(codes == UNLABELLED, -1 - np.arange(n_samples), codes))[0]
 
 
 def plan_comparison(

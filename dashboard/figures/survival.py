@@ -17,7 +17,7 @@ def survival_curves(survival: Survival, names: tuple[str, str], time_title: str)
     for row, colour in enumerate((theme.ACCENT, theme.MUTED)):
         traces += _curve(curves[row], text(names[row]), colour)
         traces.append(_at_risk(curves[row], ticks, row, colour))
-    rows = {"tickvals": [0, 1], "ticktext": ["At risk", ""], "range": [1.6, -0.6]}
+    rows: dict[str, Any] = {"tickvals": [0, 1], "ticktext": ["At risk", ""], "range": [1.6, -0.6]}
     return theme.figure(
         traces,
         xaxis=theme.axis(

@@ -13,7 +13,7 @@ from dashboard import page
 from dashboard.analysis import Analysis
 from dashboard.columns import ALL_GROUPS, group_column
 from dashboard.selection import group_edits as edits
-from dashboard.selection.parts import Question, request_button, section
+from dashboard.selection.parts import AFTER_PLOT, Question, request_button, section
 from dashboard.services import Services
 from dashboard.storage.record import Group
 from dashboard.widgets import button, term
@@ -24,8 +24,8 @@ DRAWN = (
 )
 
 
-def layout(analysis: Analysis) -> Any:
-    rows = html.Div(_rows(analysis), id="selection-group-rows")
+def layout() -> Any:
+    rows = html.Div(id="selection-group-rows")
     undo = html.Div(id="selection-deleted", role="status")
     return section("Your groups", rows, undo, id="selection-groups")
 
@@ -42,10 +42,10 @@ def footer() -> html.Footer:
 def register(app: Dash, services: Services) -> None:
     @app.callback(
         Output("selection-group-rows", "children"),
-        page.shared("explore"),
+        *AFTER_PLOT,
         prevent_initial_call=True,
     )
-    def list_groups(scope: dict[str, Any]) -> Any:
+    def list_groups(scope: dict[str, Any], _: Any) -> Any:
         return _rows(services.analysis(scope))
 
 

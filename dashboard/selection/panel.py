@@ -4,18 +4,17 @@ from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, dcc, html
 
-from dashboard.analysis import Analysis
 from dashboard.selection import drawer, groups, picking, top_markers, verdict
 from dashboard.selection.parts import serve_requests
 from dashboard.services import Services
 
 
-def layout(analysis: Analysis) -> list[Any]:
-    answer = [*verdict.layout(), verdict.evidence_layout(), top_markers.layout(analysis)]
+def layout() -> list[Any]:
+    answer = [*verdict.layout(), verdict.evidence_layout(), top_markers.layout()]
     body = [
         picking.invitation(),
         html.Div(answer, id="selection-answer"),
-        groups.layout(analysis),
+        groups.layout(),
         picking.pasting(),
     ]
     actions = html.Div(

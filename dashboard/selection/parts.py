@@ -14,6 +14,8 @@ from dashboard.services import Services
 from dashboard.widgets import button, term
 
 SELECTION = shared("explore"), shared("explore", "selection")
+# The study's lists wait for the plot: they must not delay the page, nor keep it from opening.
+AFTER_PLOT = shared("explore"), Input("painted", "data")
 COMPARISON = *SELECTION, Input("selection-against", "value")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import orjson
-from dash import Dash, Input, Output, dcc, html, set_props
+from dash import Dash, Output, dcc, html, set_props
 
 from core.groups.suggestions import Suggestion
 from core.wording import counted, listed
@@ -13,7 +13,7 @@ from dashboard.analysis import Analysis
 from dashboard.jobs.following import follow, job_status
 from dashboard.jobs.job import Job
 from dashboard.selection.names import match_names
-from dashboard.selection.parts import Question, request_button, section
+from dashboard.selection.parts import AFTER_PLOT, Question, request_button, section
 from dashboard.selection.searches import suggestions_job
 from dashboard.selection.sides import SUGGESTED, class_side
 from dashboard.selection.verdict import composition, verdict_badge
@@ -68,9 +68,8 @@ def register(app: Dash, services: Services) -> None:
             return [[*cards[:SHOWN_AT_FIRST], html.Details(folded)]]
         return [cards or html.P("No group recurs across methods and κ here.", className="muted")]
 
-    inputs = [page.shared("explore"), Input("painted", "data")]
     outputs = [Output("selection-suggested", "children")]
-    follow(app, services, "suggestions", inputs=inputs, outputs=outputs, start=start, show=show)
+    follow(app, services, "suggestions", inputs=AFTER_PLOT, outputs=outputs, start=start, show=show)
 
 
 def _card(analysis: Analysis, suggestion: Suggestion) -> html.Button:

@@ -13,7 +13,7 @@ from dashboard import page
 from dashboard.analysis import Analysis
 from dashboard.columns import group_column
 from dashboard.selection import findings
-from dashboard.selection.parts import COMPARISON, Question, request_button
+from dashboard.selection.parts import AFTER_PLOT, COMPARISON, Question, request_button
 from dashboard.selection.wording import STATISTICS, markers_sentence, number, shown_statistics
 from dashboard.services import Services
 from dashboard.widgets import dropdown, field, notes, options, table, term
@@ -21,8 +21,8 @@ from dashboard.widgets import dropdown, field, notes, options, table, term
 SHOWN = 8
 
 
-def layout(analysis: Analysis) -> html.Section:
-    choice = dropdown("selection-against", _rivals(analysis), "", placeholder="the rest")
+def layout() -> html.Section:
+    choice = dropdown("selection-against", {"": "the rest"}, "", placeholder="the rest")
     head = html.Header([html.H3("Markers"), field("against", choice)])
     body = html.Div(id="selection-top-markers", className="stack")
     return html.Section([head, body], id="selection-markers", className="selection-section")
@@ -34,10 +34,8 @@ def glimpse() -> html.Div:
 
 
 def register(app: Dash, services: Services) -> None:
-    @app.callback(
-        Output("selection-against", "options"), page.shared("explore"), prevent_initial_call=True
-    )
-    def list_rivals(scope: dict[str, Any]) -> Any:
+    @app.callback(Output("selection-against", "options"), *AFTER_PLOT, prevent_initial_call=True)
+    def list_rivals(scope: dict[str, Any], _: Any) -> Any:
         return options(_rivals(services.analysis(scope)))
 
     @app.callback(

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from dash import Dash, Output, html, no_update
 
+from core.errors import InputError
 from core.groups import Verdict
 from core.groups.cohesion import Cohesion
 from core.groups.results import FEWEST, Evidence
@@ -53,15 +54,10 @@ def register(app: Dash, services: Services) -> None:
         prevent_initial_call=True,
     )
     def judge(scope: dict[str, Any], selection: Any) -> Any:
-        question = Question.of(services, scope, selection)
-        analysis, side = question.analysis, question.side
-        if not question.answerable:
-            plain = [_heading(question), message(EVERYTHING)] if side.size else None
-            return plain, None, None, True, no_update
-        verdict, picture = findings.verdict(analysis, side), verdict_picture(analysis, side)
-        top = [_heading(question), _statement(verdict)]
-        evidence = [*map(_evidence, verdict.evidence), notes(verdict.notes)]
-        return top, _offer(question), evidence, picture is None, picture or no_update
+        try:
+            return _answer(Question.of(services, scope, selection))
+        except InputError as error:
+            return message(str(error), "warning"), None, None, True, no_update
 
     def start(scope: dict[str, Any], selection: Any) -> Job | None:
         question = Question.of(services, scope, selection)
@@ -98,6 +94,17 @@ def composition(analysis: Analysis, members: np.ndarray) -> str:
     return listed([*shown, f"{others:,}\u00a0others"] if others else shown)
 
 
+def _answer(question: Question) -> tuple[Any, ...]:
+    analysis, side = question.analysis, question.side
+    if not question.answerable:
+        plain = [_heading(question), message(EVERYTHING)] if side.size else None
+        return plain, None, None, True, no_update
+    verdict, picture = findings.verdict(analysis, side), verdict_picture(analysis, side)
+    top = [_heading(question), _statement(verdict)]
+    evidence = [*map(_evidence, verdict.evidence), notes(verdict.notes)]
+    return top, _offer(question), evidence, picture is None, picture or no_update
+
+
 def _heading(question: Question) -> html.Header:
     analysis, side = question.analysis, question.side
     size = counted(side.size, "sample")
@@ -109,7 +116,7 @@ def _heading(question: Question) -> html.Header:
     if question.answerable:
         rest = f"against the other {other_samples(analysis, side).sum():,}"
         pool = side.within or (analysis.subset and analysis.subset[1])
-        parts.append(html.Span(f" {rest} in {pool}" if pool else f" {rest}", className="muted"))
+        parts.append(html.Span(f"{rest} in {pool}" if pool else rest, className="muted"))
     if not own_label:
         parts.append(html.P(composition(analysis, side.members), className="muted"))
     return html.Header(parts)

@@ -78,6 +78,8 @@ def badge(verdict: Verdict) -> tuple[str, str]:
         return ("Known class, distinct", "good") if verdict.distinct else ("Known class", "info")
     if verdict.lead == "shape" and any(each.title == "Search" for each in verdict.evidence):
         return "Possibly distinct", "plain"
+    if verdict.lead == "column" and verdict.distinct:
+        return "Distinct, already known", "info"
     return _LEADS.get(verdict.lead) or _KINDS[verdict.kind]
 
 

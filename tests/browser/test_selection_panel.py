@@ -96,11 +96,18 @@ def test_none_one_and_all_get_plain_messages(open_study):
     expect(page.locator("#selection-verdict")).to_be_hidden()
 
 
-def test_a_suggestion_is_selected_by_one_click(open_study):
-    dashboard = open_study(planted())
-    dashboard.page.locator(".selection-suggestion", has_text="14 samples").first.click()
-    expect(dashboard.page.locator("#selection-verdict h2")).to_have_text("14 samples")
-    assert dashboard.selected() == set(HIDDEN)
+def test_one_click_selects_a_suggestion_with_the_verdict_it_promised(open_study):
+    dashboard = open_study("chiaretti", label="lineage")
+    page = dashboard.page
+    card = page.locator(".selection-suggestion", has_text="Within B-cell").first
+    size, promised = int(card.locator("b").inner_text().split()[0]), card.get_attribute("title")
+    card.click()
+    expect(page.locator("#selection-headline")).to_have_text(promised)
+    expect(page.locator("#selection-verdict")).to_contain_text(f"the other {95 - size} in B-cell")
+    expect(page.locator("#separation .point")).to_have_count(95)
+    expect(page.locator("#selection-top-markers")).to_contain_text(f"{size} against {95 - size}")
+    expect(page.locator("#selection-cohesion")).not_to_be_empty()
+    assert len(dashboard.selected()) == size
 
 
 def test_comparing_within_a_class_and_with_another(lassoed):

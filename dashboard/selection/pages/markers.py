@@ -74,7 +74,7 @@ def _grid(found: Markers, described: bool) -> dag.AgGrid:
         "headerName": "Gene",
         "headerTooltip": "Search names and descriptions. Click a gene to colour the plot by it.",
         "flex": 1,
-        "minWidth": 120,
+        "minWidth": 112,
         "cellClass": "selection-gene",
         "filter": "agTextColumnFilter",
         "filterParams": search | {"filterPlaceholder": "Search"},
@@ -92,7 +92,7 @@ def _grid(found: Markers, described: bool) -> dag.AgGrid:
         columns.append(
             column
             | {
-                "width": 76 if name == "fdr" else max(60, 11 * len(title)),
+                "width": max(64, 11 * len(title)),
                 "type": "rightAligned",
                 "sortingOrder": ["desc", "asc", None],
             }
