@@ -8,10 +8,12 @@
   const LONGEST_KEPT_LIST = 3000;
   let grid = null;
   let question = null;
+  let answered = null;
   let narrowing = { search: "", pasted: "" };
   let settled = false;
   let timer = null;
   let picked = null;
+  let newest = 0;
   const published = {};
   const loading = new Set();
 
@@ -36,15 +38,18 @@
 
   async function loadBlock({ startRow, sortModel, filterModel, successCallback }) {
     const asked = question;
+    const serial = ++newest;
     const query = { ...narrowing, sort: sortModel, filters: filterModel };
     const slow = settled ? null : setTimeout(() => (byId("genes-message").textContent = "Ranking…"), SLOW_MS);
     const answer = await eigenscope.post("genes/rows", { ...asked, query, settled, start: startRow });
     clearTimeout(slow);
     successCallback(answer.rows ?? [], answer.count ?? 0);
+    if (serial !== newest) return;
     if (answer.rows && grid.getDisplayedRowCount() !== answer.count) grid.setRowCount(answer.count, true);
     showAnswer(answer);
     publish("genes-query", query);
-    document.dispatchEvent(new CustomEvent("eigenscope:ranked", { detail: asked }));
+    if (asked !== answered) document.dispatchEvent(new Event("eigenscope:ranked"));
+    answered = asked;
     if (asked !== question) return;
     clearTimeout(timer);
     timer = setTimeout(() => rest(answer), settled ? POLL_MS : QUIET_MS);

@@ -80,10 +80,12 @@ class StandardGenes:
     def roughness(self, graph: sparse.csr_array) -> np.ndarray:
         """fᵀL(W)f for every gene f: the weighted sum of squared differences along edges."""
         degrees = graph.sum(axis=1)
-        laplacian = sparse.csr_array(sparse.diags_array(degrees) - graph, dtype=self.values.dtype)
+        # One triangle, doubled, has the same quadratic form at half the cost.
+        halved = sparse.diags_array(degrees) - 2 * sparse.triu(graph)
+        laplacian = sparse.csr_array(halved, dtype=self.values.dtype)
         total = np.zeros(self.n_genes)
         for rows, block in self.row_blocks(np.flatnonzero(degrees)):
-            total += ((laplacian[rows] @ self.values) * block).sum(axis=0)
+            total += _column_products(laplacian[rows] @ self.values, block)
         return np.maximum(total, 0)
 
     def weighted_variance(self, weights: np.ndarray) -> np.ndarray:
@@ -105,11 +107,13 @@ class StandardGenes:
         return np.minimum(cuts, np.nextafter(highest, -np.inf))
 
     def row_blocks(self, rows: np.ndarray) -> Iterator[tuple[np.ndarray, Any]]:
-        """The given rows, a few at a time, so that no temporary is as large as the matrix."""
+        """The given sorted rows, a few at a time, so that no temporary is as large as the matrix."""
         stored_per_row = max(self.values.size // self.n, 1)
         height = max(_BLOCK_CELLS // stored_per_row, 256 if sparse.issparse(self.values) else 8)
         for start in range(0, len(rows), height):
-            yield rows[start : start + height], self.values[rows[start : start + height]]
+            part = rows[start : start + height]
+            unbroken = part[-1] - part[0] == len(part) - 1
+            yield part, self.values[slice(part[0], part[-1] + 1) if unbroken else part]
 
 
 def as_matrix(X: Any) -> Any:
@@ -171,6 +175,12 @@ def _standardise_sparse(X: Any) -> tuple[sparse.csr_array, np.ndarray, int]:
     deviations = np.sqrt(overall.variances[0])
     values.data *= _reciprocal(deviations).astype(np.float32)[values.indices]
     return values, deviations, len(gaps)
+
+
+def _column_products(first: Any, second: Any) -> np.ndarray:
+    if sparse.issparse(first):
+        return (first * second).sum(axis=0)
+    return np.einsum("ij,ij->j", first, second)
 
 
 def _reciprocal(deviations: np.ndarray) -> np.ndarray:

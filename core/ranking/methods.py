@@ -9,6 +9,7 @@ import pandas as pd
 
 from core.errors import InputError
 from core.labels import Labels
+from core.limits import require_memory
 from core.ranking import scores
 from core.ranking.auto import auto_score
 from core.ranking.evidence import Evidence
@@ -157,6 +158,9 @@ def _scores_and_order(
     if constant.all():
         raise InputError("No gene varies between these samples, so there is nothing to rank.")
     ranking = RANKINGS[method]
+    per_class = 8 * (8 * evidence.genes.n_genes + 4 * evidence.genes.n) * ranking.reads_labels
+    classes = len(evidence.classes.names)
+    require_memory(classes * per_class, f"Ranking genes for {classes:,} classes")
     found = ranking.score(evidence, settings)
     order = found.order
     if order is None:

@@ -86,7 +86,7 @@ def register(app: Dash, services: Services) -> None:
 
     def show(curve: pd.DataFrame | None, question: Any, protocol: str, metric: str) -> list[Any]:
         if curve is None:
-            return [blank(), None, None, None, True]
+            return [blank(), None, None, None]
         choice = Choice.from_view(View(question["view"]))
         panels = smallest_panels(curve, metric)
         return [
@@ -94,7 +94,6 @@ def register(app: Dash, services: Services) -> None:
             _panel_table(panels, metric),
             curve_verdict(curve, panels, metric, choice.method),
             widgets.notes([how_measured(curve, choice), *curve.attrs["notes"]]),
-            False,
         ]
 
     texts = ("genes-panels", "genes-enough", "genes-curve-notes")
@@ -110,7 +109,6 @@ def register(app: Dash, services: Services) -> None:
         outputs=[
             Output("genes-accuracy", "figure"),
             *(Output(id, "children") for id in texts),
-            Output("genes-curve-body", "hidden"),
         ],
         start=start,
         show=show,

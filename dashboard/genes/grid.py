@@ -56,7 +56,9 @@ def row_texts(table: pd.DataFrame, rows: np.ndarray) -> list[dict[str, Any]]:
 
 
 def _number(field: str, title: str, definition: str) -> dict[str, Any]:
-    width = min(max(62, 24 + sum(8 if c.isupper() else 6 for c in title)), 150)
+    width = min(
+        max(62, 24 + sum(11 if c in "mMwW" else 8 if c.isupper() else 6 for c in title)), 150
+    )
     return (
         _NUMBER
         | {"field": field, "headerName": title, "headerTooltip": definition}

@@ -11,13 +11,13 @@ from dashboard.storage.store import Store
 from tests.ranking.studies import planted
 
 
-def make_study(genes=600, **settings):
-    X, labels = planted(n=40, genes=genes, **settings)
+def make_study(genes=600, n=40, **settings):
+    X, labels = planted(n=n, genes=genes, **settings)
     names = [f"G{number:05d}" for number in range(genes)]
     names[1], names[-1], names[-2] = "<b>=1+1</b>", "TWIN", "TWIN"
     var = pd.DataFrame({"symbol": names}, index=[f"probe{number}" for number in range(genes)])
     var["description"] = np.where(np.arange(genes) % 100 == 7, "protein kinase", "other")
-    obs = pd.DataFrame({"class": labels}, index=[f"S{number:02d}" for number in range(40)])
+    obs = pd.DataFrame({"class": labels}, index=[f"S{number:02d}" for number in range(n)])
     return AnnData(X + 8, obs, var)
 
 
@@ -179,3 +179,11 @@ def test_without_labels_auto_ranks_and_fisher_says_what_to_do(open_study):
     dashboard.press("genes-method", "Laplacian")
     expect(cell(page, 0, "rank")).to_have_text("1")
     expect(page.locator("#genes-message")).to_be_empty()
+
+
+def test_a_large_study_is_ranked_in_the_background(open_study):
+    study = make_study(n=4100, genes=40, per_class=4, markers=4)
+    page = open_study(study, tab="genes").page
+    expect_rows(page, expected_top(study, "auto", count=5))
+    expect(cell(page, 0, "rank_semimm")).to_have_text(re.compile(r"\d+"))
+    expect(page.locator("#genes-heatmap .ytick text")).to_have_count(20)
