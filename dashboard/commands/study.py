@@ -11,6 +11,7 @@ import pandas as pd
 from core.columns import guess_label
 from core.errors import InputError
 from core.preparation import AS_IN_FILE, Recipe
+from core.reading.formats.tenx import with_partners
 from core.wording import listed
 from dashboard.analysis import Analysis, Scope
 from dashboard.columns import MOST_CLASSES, label_choices, sample_columns
@@ -79,19 +80,25 @@ def resume_or_add(arguments: argparse.Namespace) -> str:
     """The stored study that came from files with these contents, else a new one."""
     store, reading = Store(arguments.home), options.reading(arguments)
     files = arguments.file, arguments.samples, arguments.genes
-    origin = fingerprint([_digests(path) if path else None for path in files], reading)
-    if (study := store.with_origin(origin)) is None:
-        study = add_files(store, *files, **reading)
-        store.edit(study, lambda _: {"origin": origin})
+    # The mark lies among the kept files, and so follows them when a reading is corrected.
+    mark = f".from-{fingerprint([_digests(path) if path else None for path in files], reading)}"
+    for entry in store.entries():
+        if (source := store.source(entry.id)) and (source / mark).exists():
+            return entry.id
+    study = add_files(store, *files, **reading)
+    if source := store.source(study):
+        (source / mark).touch(mode=0o600)
     return study
 
 
 def _digests(path: Path) -> list[str]:
     found = []
-    for file in filter(Path.is_file, [path, *sorted(path.rglob("*"))]):
+    for file in filter(
+        Path.is_file, with_partners(path) if path.is_file() else sorted(path.rglob("*"))
+    ):
         with file.open("rb") as content:
             digest = hashlib.file_digest(content, "sha256").hexdigest()
-        found.append(f"{file.relative_to(path)} {digest}")
+        found.append(f"{'' if file == path else file.name} {digest}")
     return found
 
 

@@ -88,7 +88,7 @@ class Store:
     def edit(self, study_id: str, change: Change) -> int:
         """Apply `change` to the latest record, so that no other edit is lost.
 
-        It may return `name`, `sheet`, `genes`, `reading`, `origin` and any of `DECISIONS`.
+        It may return `name`, `sheet`, `genes`, `reading` and any of `DECISIONS`.
         Returns the new revision.
         """
         with self._transaction() as database:
@@ -109,12 +109,6 @@ class Store:
                 "UPDATE studies SET view = ?, opened = ? WHERE id = ?",
                 (orjson.dumps(view).decode(), time.time(), study_id),
             )
-
-    def with_origin(self, origin: str) -> str | None:
-        """The study whose `origin`, a digest of files named on the command line, is this one."""
-        query = "SELECT study FROM documents WHERE key = 'origin' AND content = ?"
-        with connect(self.home) as database:
-            return next((row[0] for row in database.execute(query, [_to_json(origin)])), None)
 
     def source(self, study_id: str) -> Path | None:
         """The folder of files the study was read from, if it was uploaded."""

@@ -54,4 +54,4 @@ def test_a_study_too_small_or_unlabelled_still_gets_a_report_that_claims_no_more
     record = Record.of(anndata.AnnData(np.random.default_rng(0).normal(size=shape)), "Noise")
     page = body(Analysis(record, Scope(record.id), Cache()), {"method": "lda"})
     assert "needs at least two classes" in page and "data-figure" in page
-    assert "SVM" not in re.search('class="report-methods">(.*?)</p>', page).group(1)
+    assert not re.search("SVM|LDA", re.search('class="report-methods">(.*?)</p>', page).group(1))

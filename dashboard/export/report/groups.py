@@ -14,10 +14,10 @@ from core.wording import counted, listed
 from dashboard.analysis import Analysis
 from dashboard.export.gathering import class_sides, group_sides, run_job, selection_sides
 from dashboard.export.report.draft import Draft, Section
-from dashboard.figures.separation import separation
 from dashboard.figures.survival import survival_curves
 from dashboard.jobs.job import Progress
 from dashboard.selection import findings, wording
+from dashboard.selection.pictures import verdict_picture
 from dashboard.selection.searches import suggestions_job
 from dashboard.selection.sides import Side, other_name
 from dashboard.selection.verdict import composition, verdict_badge
@@ -25,7 +25,7 @@ from dashboard.widgets import graph, message, notes, table, term
 
 MOST_CLASSES, MOST_SUGGESTED, MOST_NAMES, MARKERS, GENE_SETS = 8, 4, 200, 10, 5
 _NOTHING = (
-    "A search of the embeddings found no distinct group. To have others judged, choose a label "
+    "A search of the embeddings found no group. To have others judged, choose a label "
     "column, or select samples in the dashboard and save them as a group."
 )
 
@@ -61,8 +61,7 @@ def _judged(draft: Draft, side: Side) -> list[Any]:
         *(html.P([html.B(term(e.title, e.definition)), " ", e.sentence]) for e in verdict.evidence),
         notes(verdict.notes),
     ]
-    if verdict.projection is not None:
-        figure = separation(verdict.projection, side.members, analysis.names)
+    if figure := verdict_picture(analysis, side):
         left.insert(1, graph("separation", 110, figure))
     right = [part for make in _DETAILS for part in _or_note(make, analysis, side)]
     members = listed(analysis.names[side.members], MOST_NAMES)
@@ -88,7 +87,7 @@ def _markers(analysis: Analysis, side: Side) -> list[Any]:
     shown = {name: wording.STATISTICS[name] for name in wording.shown_statistics(found)}
     rows = [
         [
-            html.Span(gene["name"], title=gene["description"]),
+            [gene["name"], html.Small(gene["description"], title=gene["description"])],
             *(wording.number(gene[name], statistic.format) for name, statistic in shown.items()),
         ]
         for _, gene in found.ranked.head(MARKERS).join(analysis.genes).iterrows()

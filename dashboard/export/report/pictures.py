@@ -1,5 +1,6 @@
 """The report's eigenplot, as it stood on the screen, and the six embeddings side by side."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -27,24 +28,28 @@ def section(draft: Draft) -> Section:
     analysis = draft.analysis
     picture = Picture.of(draft.view, analysis)
     methods = shown_methods(analysis, picture)
-    yield from _or_reason(_main_plot, draft, picture)
-    small, drawn = [], []
+    small, made = [], []
+    drawn: list[str] = []
+
+    def attempt(make: Callable[..., list[Any]], picture: Picture, *more: Any) -> list[Any]:
+        try:
+            parts = make(draft, picture, *more)
+        except InputError as error:
+            return [message(str(error))]
+        made.append(picture.method)
+        return parts
+
+    yield from attempt(_main_plot, picture)
     for number, method in enumerate(name for name in methods if METHODS[name].standard):
         yield Progress(number / len(methods), f"Embedding with {METHODS[method].short_title}")
-        parts = _or_reason(_small_plot, analysis, replace(picture, method=method, flip=()), drawn)
-        small.append(html.Div(parts))
+        small.append(
+            html.Div(attempt(_small_plot, replace(picture, method=method, flip=()), drawn))
+        )
     yield html.H3("The first two axes of each method")
     yield html.Div(small, className="report-six")
     thinned = [f"These show a random {MOST_IN_SMALL_PLOTS:,} of the samples."]
     yield notes([*drawn, *thinned * (len(analysis.samples) > MOST_IN_SMALL_PLOTS)])
-    draft.methods += _method_sentences(analysis, picture, methods)
-
-
-def _or_reason(make: Any, *arguments: Any) -> list[Any]:
-    try:
-        return make(*arguments)
-    except InputError as error:
-        return [message(str(error))]
+    draft.methods += _method_sentences(analysis, picture, [m for m in methods if m in made])
 
 
 def _main_plot(draft: Draft, picture: Picture) -> list[Any]:
@@ -57,6 +62,7 @@ def _main_plot(draft: Draft, picture: Picture) -> list[Any]:
     figure = draw(analysis, picture, embedding, hover=not crowded)
     if picture.dims == 3 and "eye" in (camera := draft.view.get("camera", {})):
         figure["layout"]["scene"]["camera"] = camera
+    figure["layout"]["legend"] = figure["layout"]["legend"] | {"itemsizing": "constant"}
     if picture.dims == 2 and crowded:
         figure["data"] = [trace | {"type": "scattergl"} for trace in figure["data"]]
     title = method.title + (f", κ = {embedding.kappa}" if method.uses_kappa else "")
@@ -70,9 +76,10 @@ def _main_plot(draft: Draft, picture: Picture) -> list[Any]:
     ]
 
 
-def _small_plot(analysis: Analysis, picture: Picture, said: list[str]) -> list[Any]:
+def _small_plot(draft: Draft, picture: Picture, said: list[str]) -> list[Any]:
     """Adds to `said` what must be known to read it."""
-    method, embedding = METHODS[picture.method], analysis.embedding(picture.method, picture.kappa)
+    analysis, method = draft.analysis, METHODS[picture.method]
+    embedding = analysis.embedding(picture.method, picture.kappa)
     figure = eigenplot(
         embedding.coords[:, :2],
         embedding.axis_names[:2],

@@ -83,7 +83,7 @@ def _top_table(best: pd.DataFrame) -> Any:
     columns = {"Rank": best["rank"], "Gene": best["name"]}
     if best["description"].any():
         columns["Description"] = best["description"].str.slice(0, 90)
-    columns["Score"] = best["score"].map("{:.3g}".format)
+    columns["Score"] = best["score"].map("{:#.3g}".format)
     means = [name for name in best if name.startswith("mean_")][:6]
     columns |= {f"Mean in {name[5:]}": best[name].map("{:.2f}".format) for name in means}
     return table(columns, zip(*(column.tolist() for column in columns.values()), strict=True))

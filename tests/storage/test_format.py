@@ -1,0 +1,52 @@
+"""Files written by the first release must open in every later one."""
+
+import hashlib
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from core.preparation import Recipe
+from dashboard.analysis import Analysis, Scope
+from dashboard.opening import read_record
+from dashboard.storage.cache import Cache
+from dashboard.storage.record import Group, Panel
+from dashboard.storage.store import Store
+
+FIXTURES = Path(__file__).with_name("fixtures")
+VALUES = np.arange(240).reshape(12, 20) ** 3 % 101
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(shutil.copytree(FIXTURES / "workspace-1", tmp_path / "home"))
+
+
+@pytest.mark.parametrize("kind", ["workspace", "analysis"])
+def test_format_1_opens_with_every_decision(store, kind):
+    record, view = store.load("dense"), json.loads(store.entries()[0].view)
+    if kind == "analysis":
+        record, view = read_record(FIXTURES / "analysis-1.h5ad")
+    assert (record.name, view) == ("Dense", {"label": "class", "method": "lem", "kappa": 4})
+    np.testing.assert_array_equal(record.study.X, VALUES)
+    assert record.study.obs.loc["007"].to_dict() == {"class": "B", "age": 47, "patient": "P3"}
+    assert record.study.var["symbol"].iloc[3] == "Gène3"
+    steps = {"normalise": "median", "log": True, "offset": 1.0, "variable_genes": 10}
+    assert record.recipe == Recipe(unit="linear", **steps)
+    assert (record.subject, record.roles) == ("patient", {"age": "technical"})
+    assert record.groups == [Group("first", ["000", "001", "002"], drawn=True, outlined=False)]
+    assert record.panels == {"p": Panel("three genes", [1, 5, 7], ["000", "005"])}
+    assert (record.excluded, record.gene_sets) == (["011"], {"set": ["Gène1", "Gène2"]})
+    documented = hashlib.sha256(b"(12, 20) float64" + VALUES.astype(float).tobytes())
+    assert record.matrix_hash == documented.hexdigest()
+    picture = Analysis(record, Scope(record.id, "class", panel="p"), Cache()).embedding("pca")
+    assert len(picture.coords) == 11
+
+
+def test_format_1_holds_sparse_matrices_and_takes_edits(store):
+    store.edit("sparse", lambda _: {"name": "Renamed"})
+    record = store.load("sparse")
+    assert record.name == "Renamed"
+    np.testing.assert_array_equal(record.study.X.toarray(), VALUES // 50)
