@@ -37,8 +37,9 @@ def generator(seed: int, purpose: str) -> np.random.Generator:
     return np.random.default_rng([seed, zlib.crc32(purpose.encode())])
 
 
-def sample_counts(studies: int, samples: Sequence[int] = SAMPLES) -> list[int]:
-    return [samples[study % len(samples)] for study in range(studies)]
+def sample_counts(studies: int) -> list[int]:
+    """Small studies come twice as often as large ones, because they are harder to judge."""
+    return np.resize(SAMPLES + SAMPLES[:4], studies).tolist()
 
 
 def false_calls(kind: str, counts: Sequence[int], seed: int) -> pd.DataFrame:
@@ -142,11 +143,11 @@ def report_false_calls(studies: int, seed: int) -> None:
 
 def report_power(studies: int, seed: int) -> None:
     def by_samples(kind: str) -> list[str]:
-        cases = ([(n, n // 4)] * (studies // 3) for n in SAMPLES)
+        cases = ([(n, n // 4)] * (studies // 5) for n in SAMPLES)
         return [kind, *(f"{power(case, seed, 2, kind):.0%}" for case in cases)]
 
     def by_size(shift: float) -> list[str]:
-        cases = ([(100, size)] * studies for size in SIZES)
+        cases = ([(100, size)] * (studies // 2) for size in SIZES)
         return [f"{shift:g}", *(f"{power(case, seed, shift):.0%}" for case in cases)]
 
     print_table(
@@ -172,7 +173,7 @@ def report_real(data: Path) -> None:
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--studies", type=int, default=120, help="simulated studies of each kind")
+    parser.add_argument("--studies", type=int, default=100, help="simulated studies of each kind")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     report_false_calls(options.studies, options.seed)

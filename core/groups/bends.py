@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from core.groups.gap import excess, gap_p_value, window
 
 # The shares of a neighbourhood's variance, in one direction and in two, on a curve and a sheet.
-CURVE = 0.8
+WINDING = 0.7
 THIN = 0.8
 # How much bending calls for the count in balls, on thin data and on any data.
 BENT_IF_THIN = 0.1
@@ -30,9 +30,9 @@ def bend_p_value(signal: np.ndarray, members: np.ndarray, places: np.ndarray, wa
         return 0.0
     distances = cdist(signal, signal)
     shares, bending = local_shares(signal, distances), _bending(signal, members)
-    if clearance > PAST_SLIGHT and bending < SLIGHT:
+    if clearance > PAST_SLIGHT and bending < (BENT_IF_THIN if wary else SLIGHT):
         return 0.0
-    winding = wary and len(shares) > 2 and shares[0] > CURVE
+    winding = wary and len(shares) > 2 and shares[0] > WINDING
     if not winding and bending < (BENT_IF_THIN if shares[:2].sum() > THIN else BENT):
         return 0.0
     return gap_p_value(_crossing_score(signal, distances, members))

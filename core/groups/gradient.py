@@ -1,35 +1,54 @@
 """Does a group without a gap lie at one end of a real axis of variation?"""
 
+from functools import partial
+
 import numpy as np
-from scipy.sparse.csgraph import dijkstra, minimum_spanning_tree
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components, dijkstra, minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
 from core.geometry import Geometry
 from core.geometry.matrix import slices
-from core.groups.bends import CURVE, local_shares
+from core.groups.bends import THIN, local_shares
 from core.groups.gap import clear_break
 from core.groups.spectrum import spectrum_of
 
 MOST_AXES = 8
 # The share of the samples at the end that must be selected, beyond what chance would select.
 AT_THE_END = 0.6
+# Data with this share of its variance in the signal has no noise to speak of.
+CLEAN = 0.9
+# A neighbourhood with this share of its variance in one direction lies on a curve.
+CURVE = 0.8
+NEIGHBOURS = 5
 
 
 def ends_gradient(geometry: Geometry, members: np.ndarray) -> bool:
+    spectrum, small = spectrum_of(geometry), members if members.mean() <= 0.5 else ~members
+    if not len(spectrum.values):
+        return False
+    strong, signal = _strong_axes(geometry), spectrum.signal
+    places = strong @ (small @ strong)
+    straight = bool(strong.size) and _at_the_end(places, small) and not _in_two(places)
+    # Shuffling cannot expose a surface rolled up in a few genes, but there noise is no rival.
+    if signal.shape[1] < 2 or not (straight or (signal**2).sum() > CLEAN * spectrum.values.sum()):
+        return straight
+    distances = cdist(signal, signal)
+    shares = local_shares(signal, distances)
+    if shares[0] < CURVE and (straight or shares[:2].sum() < THIN):
+        return straight
+    # The middle of an arc is the end of a straight axis, yet no end of the arc.
+    course = geometry.cached("group course", lambda: _course(distances))
+    return (_at_the_end(course, small) or _at_the_end(-course, small)) and not _in_two(course)
+
+
+def _strong_axes(geometry: Geometry) -> np.ndarray:
     spectrum = spectrum_of(geometry)
     axes, values = spectrum.axes[:, :MOST_AXES], spectrum.values[:MOST_AXES]
-    if not len(values):
-        return False
     # A few noisy samples make a long axis of their own, which no other sample shares.
     noisiness = geometry.squared_radii @ axes**2 / geometry.squared_radii.mean()
     edge = geometry.cached("shuffled edge", lambda: shuffled_edge(geometry))
-    strong = axes[:, values > edge * np.maximum(noisiness, 1)]
-    small = members if members.mean() <= 0.5 else ~members
-    places = strong @ (small @ strong)
-    if not strong.size or not _at_the_end(places, small) or _in_two(places):
-        return False
-    course = _along_curve(spectrum.signal)
-    return course is None or _at_the_end(course, small) or _at_the_end(-course, small)
+    return axes[:, values > edge * np.maximum(noisiness, 1)]
 
 
 def shuffled_edge(geometry: Geometry) -> float:
@@ -59,15 +78,12 @@ def _in_two(places: np.ndarray) -> bool:
     return upper is not None and places[upper].min() - places[~upper].max() > np.ptp(places) / 3
 
 
-def _along_curve(signal: np.ndarray) -> np.ndarray | None:
-    """Each sample's distance from one end, if the samples lie on a curve."""
-    if signal.shape[1] < 2:
-        return None
-    distances = cdist(signal, signal)
-    if local_shares(signal, distances)[0] < CURVE:
-        return None
+def _course(distances: np.ndarray) -> np.ndarray:
+    """Each sample's place between the two ends, measured along chains of neighbours."""
     lengths = distances / distances.max() + 1e-6  # A length of zero would mean no edge.
-    near = lengths <= np.partition(lengths, 5, axis=1)[:, 5, None]
-    graph = lengths * (near | (minimum_spanning_tree(lengths).toarray() > 0))
-    end = dijkstra(graph, directed=False, indices=distances.sum(axis=1).argmin()).argmax()
-    return dijkstra(graph, directed=False, indices=end)
+    near = lengths <= np.partition(lengths, NEIGHBOURS, axis=1)[:, NEIGHBOURS, None]
+    if connected_components(near, directed=False)[0] > 1:
+        near |= minimum_spanning_tree(lengths).toarray() > 0
+    walk = partial(dijkstra, sparse.csr_array(lengths * near), directed=False)
+    from_one_end = walk(indices=walk(indices=distances.sum(axis=1).argmin()).argmax())
+    return from_one_end - walk(indices=from_one_end.argmax())

@@ -16,7 +16,8 @@ GRADIENT = Evidence(
     "The samples vary along this direction more than noise would, and the selection takes one "
     "end of it. Another cut along it would do as well.",
     "The selection holds most of the samples at one end of a direction built from strong "
-    "principal axes: those longer than any that remain once each gene's values are shuffled.",
+    "principal axes: those longer than any that remain once each gene's values are shuffled. "
+    "On a curve or a rolled sheet, the ends are found along it.",
 )
 
 

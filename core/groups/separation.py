@@ -14,6 +14,7 @@ AGREEMENT = 0.75
 # What a p-value is multiplied by when the first look has failed.
 SECOND_LOOK = 2
 PICTURE_AXES = 3
+IN_PICTURE = 0.92
 MOST_SPLITS = 3
 
 
@@ -97,7 +98,7 @@ def _in_one_direction(spectrum: Spectrum, members: np.ndarray, wary: bool) -> Se
     result = Separation(beyond, agrees, p_cloud / (3 - 2 * p_cloud**2), p_gap)
     if not result.distinct:
         return result
-    signal = spectrum.signal[:, :PICTURE_AXES] if look.rank <= PICTURE_AXES else spectrum.signal
+    signal = _signal_for(spectrum, beyond, look.rank)
     return replace(result, bend=bends.bend_p_value(signal, beyond, look.places, wary))
 
 
@@ -107,6 +108,13 @@ def _look(spectrum: Spectrum, members: np.ndarray) -> _Look:
     score = float(np.mean([gap.gap_score(view, members) for view in views]))
     beyond = views[0] > np.mean(gap.medians(views[0], members))
     return _Look(int(weights[0].sum()), views.mean(axis=0), beyond, gap.gap_p_value(score))
+
+
+def _signal_for(spectrum: Spectrum, members: np.ndarray, rank: int) -> np.ndarray:
+    """The first three axes if they show the group, since unrelated factors would blur a bend."""
+    shown = np.cumsum((members @ spectrum.axes[:, :rank]) ** 2)
+    enough = shown[:PICTURE_AXES][-1] >= IN_PICTURE * shown[-1]
+    return spectrum.signal[:, :PICTURE_AXES] if enough else spectrum.signal
 
 
 def _agree(members: np.ndarray, beyond: np.ndarray) -> bool:

@@ -114,7 +114,8 @@ def _search(
         trees.append(branches(picture.coords))
         yield len(trees) / len(settings(part.n)), []
     found = [(tidied(spectrum_of(part), group), share) for group, share in recurring(trees)]
-    yield 1.0, [(with_the_others(geometry, kept, group), share) for group, share in found]
+    different = {group.tobytes(): (group, share) for group, share in reversed(found)}.values()
+    yield 1.0, [(with_the_others(geometry, kept, group), share) for group, share in different]
 
 
 def _quality_of(quality: SampleQuality, rows: np.ndarray) -> SampleQuality:

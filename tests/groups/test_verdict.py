@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import arrays
 from scipy import sparse
 
 from benchmarks import group_simulations as simulate
-from core import Geometry, InputError, assess_group
+from core import Geometry, InputError, assess_group, load_example
 from core.groups.gradient import shuffled_edge
 
 
@@ -69,6 +69,13 @@ def test_an_arc_has_two_ends_and_a_gap_only_when_broken(rng):
     assert assess_group(
         whole.subset(abs(angle - 2) > 0.6), angle[abs(angle - 2) > 0.6] < 2
     ).distinct
+
+
+def test_a_rolled_sheet_has_ends_but_no_groups():
+    roll = load_example("swiss-roll")
+    geometry, place = Geometry(roll.X), roll.obs["along the sheet"].to_numpy()
+    assert assess_group(geometry, place > 0.75).kind == "gradient"
+    assert assess_group(geometry, abs(place - 0.5) < 0.15).kind == "not_separated"
 
 
 def test_the_shuffled_edge_is_just_above_real_shuffles(rng):
