@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from core.reading import read_study
+from core.reading.files import list_files
 from core.reading.formats.tenx import with_partners
 from dashboard.export.restore import restore
 from dashboard.storage.record import Record
@@ -54,17 +55,9 @@ def add_files(
 
 
 def _copy_into(folder: Path, path: Path) -> None:
-    folder.mkdir(exist_ok=True)
-    files = (
-        with_partners(path)
-        if path.is_file()
-        else [file for file in path.rglob("*") if file.is_file()]
-    )
-    for file in files:
-        if path.is_file() or file.resolve().is_relative_to(path.resolve()):
-            target = folder / (file.name if path.is_file() else file.relative_to(path))
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, target)
+    for file in (file for named in with_partners(path) for file in list_files(named)):
+        (folder / file.name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file.path, folder / file.name)
 
 
 def _study_name(reading: dict[str, Any]) -> str:

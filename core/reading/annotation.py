@@ -10,6 +10,7 @@ import pandas as pd
 
 from core.read_options import AmbiguousInput
 from core.reading import vocabulary as words
+from core.reading.names import folded
 from core.reading.numbers import MISSING, NumberStyle, decimal_mark, is_number, is_text
 from core.reading.tables import cell_text
 from core.wording import listed
@@ -26,7 +27,8 @@ def sheet_column(name: str, cells: Sequence[str], notes: list[str] | None) -> An
     spellings = Counter(cells)
     if (numbers := _numbers(list(spellings))) is not None:
         values = np.array([numbers[cell] for cell in cells])
-        return values.astype(np.int64) if (values % 1 == 0).all() else values
+        whole = (values % 1 == 0).all() and (np.abs(values) < 2**53).all()
+        return values.astype(np.int64) if whole else values
     # A dash is a label opposite a plus, and "null" is a genotype; NULL comes from a database.
     absent = {"NULL", "--", "---", ".", "–", "—"} | (set() if "+" in spellings else {"-"})
     merged = {cell: cell for cell in spellings} if notes is None else _one_case(spellings)
@@ -37,7 +39,10 @@ def sheet_column(name: str, cells: Sequence[str], notes: list[str] | None) -> An
     }
     changed = [f"{cell} as {label}" for cell, label in labels.items() if cell != label]
     if changed and notes is not None:
-        notes.append(f"In {name}, spellings that differ by case were merged: {listed(changed)}.")
+        notes.append(f"In {name}, other spellings of one label were merged: {listed(changed)}.")
+    odd = [cell for cell in labels if is_text(cell)]
+    if notes is not None and 0 < len(odd) <= len(labels) / 5:
+        notes.append(f"{name} is read as text, since it holds {listed(odd, 3)} among its numbers.")
     return pd.Categorical([labels.get(cell) for cell in cells])
 
 
@@ -92,8 +97,12 @@ def _one_case(spellings: Counter[str]) -> dict[str, str]:
     """Tumor, tumor and TUMOR become the commonest of them. Alleles (A, Aa, aaBB) stay apart."""
     usual: dict[str, str] = {}
     merged = {}
-    for cell in sorted(spellings, key=lambda cell: (spellings[cell], cell), reverse=True):
+    for cell in sorted(
+        spellings, key=lambda cell: (spellings[cell], -len(cell), cell), reverse=True
+    ):
         word = cell in (cell.lower(), cell.upper(), cell.title(), cell.capitalize())
         alleles = re.fullmatch(r"(?i)[a-z]\d*|([a-z])/?\1(([a-z])\3)*", cell)
-        merged[cell] = usual.setdefault(cell.lower(), cell) if word and not alleles else cell
+        merged[cell] = (
+            usual.setdefault(folded(cell).rstrip("."), cell) if word and not alleles else cell
+        )
     return merged

@@ -5,7 +5,9 @@ cell is therefore the same for 5 columns as for 500,000.
 """
 
 import csv
+import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 
@@ -59,14 +61,19 @@ class Cells:
         return self._decoded(self.starts[row], self.ends[row])
 
     def numbers(self, columns: np.ndarray, style: NumberStyle) -> np.ndarray:
-        """The values of ascending `columns`, with NaN for missing."""
+        """The values of ascending `columns`, with NaN for missing. They may be read-only."""
         adjacent = columns[-1] - columns[0] == len(columns) - 1
         chosen = slice(columns[0], columns[-1] + 1) if adjacent else columns
         edges = np.empty(2 * len(self.lines) * len(columns) + 1, np.int32)
         pairs = edges[:-1].reshape(-1, len(columns), 2)
         pairs[..., 0], pairs[..., 1] = self.starts[:, chosen], self.ends[:, chosen]
         edges[-1] = edges[-2]
-        values, odd = self._plain_numbers(edges, style)
+        data = self.data.translate(SWAP_MARKS) if style.decimal == "comma" else self.data
+        # A cast that fails is slow, so it is tried on every cell only if a few look promising.
+        if _end_in_digit(data, edges[1::62]).all():
+            with suppress(pa.ArrowInvalid):
+                return _floats(_strings(data, edges, None)).reshape(-1, len(columns))
+        values, odd = _plain_numbers(data, edges)
         if odd.any():
             spellings = _strings(self.data, edges, odd).drop_null().dictionary_encode()
             texts, codes = spellings.dictionary.to_pylist(), spellings.indices.to_numpy()
@@ -78,32 +85,16 @@ class Cells:
             values[odd] = np.array(parsed)[codes]
         return values.reshape(-1, len(columns))
 
-    def _plain_numbers(self, edges: np.ndarray, style: NumberStyle) -> tuple[np.ndarray, ...]:
-        """Values of the cells that Arrow can convert, and a mask of the filled cells it cannot."""
-        data = self.data.translate(SWAP_MARKS) if style.decimal == "comma" else self.data
-        starts, ends = edges[:-1:2], edges[1::2]
-        filled = ends > starts
-        plain = filled & (np.frombuffer(data, np.uint8).take(ends - 1) - np.uint8(ord("0")) < 10)
-        strings = _strings(data, edges, plain)
-        try:
-            converted = strings.cast(pa.float64())
-        except pa.ArrowInvalid:
-            strings = pc.ascii_trim_whitespace(strings)
-            regular = pc.match_substring_regex(strings, f"^{PLAIN}$").fill_null(False)
-            converted = pc.if_else(regular, strings, None).cast(pa.float64())
-            plain = regular.to_numpy(zero_copy_only=False)[::2]
-        values = np.frombuffer(converted.buffers()[1], np.float64, len(converted))[::2].copy()
-        if not plain.all():
-            values[~plain] = np.nan
-        return values, filled & ~plain
-
     def _decoded(self, starts: np.ndarray, ends: np.ndarray) -> list[str]:
         spans = zip(starts.tolist(), ends.tolist(), strict=True)
         return [tidy(self.data[start:end].decode()) for start, end in spans]
 
 
 def tidy(text: str) -> str:
-    return text.strip().strip("\0\ufeff\u200b")
+    """A cell without padding or invisible marks, and with accents in one form on every system."""
+    if text.isascii():
+        return text.strip(" \t\r\n\0")
+    return unicodedata.normalize("NFC", text.strip().strip("\0\ufeff\u200b"))
 
 
 def split_block(block: bytes, first_line: int, width: int, separator: str, quote: str) -> Cells:
@@ -178,8 +169,34 @@ def _arranged(
     return Cells(data, padded_starts, padded_ends, counts, lines)
 
 
-def _strings(data: bytes, edges: np.ndarray, wanted: np.ndarray) -> pa.Array:
+def _plain_numbers(data: bytes, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Values of the cells that Arrow can convert, and a mask of the filled cells it cannot."""
+    filled = edges[1::2] > edges[:-1:2]
+    plain = filled & _end_in_digit(data, edges[1::2])
+    strings = _strings(data, edges, plain)
+    try:
+        values = _floats(strings)
+    except pa.ArrowInvalid:
+        strings = pc.ascii_trim_whitespace(strings)
+        regular = pc.match_substring_regex(strings, f"^{PLAIN}$").fill_null(False)
+        values = _floats(pc.if_else(regular, strings, None))
+        plain = regular.to_numpy(zero_copy_only=False)[::2]
+    return np.where(plain, values, np.nan), filled & ~plain
+
+
+def _end_in_digit(data: bytes, ends: np.ndarray) -> np.ndarray:
+    return np.frombuffer(data, np.uint8).take(ends - 1) - np.uint8(ord("0")) < 10
+
+
+def _strings(data: bytes, edges: np.ndarray, wanted: np.ndarray | None) -> pa.Array:
     """A view of `data` in which wanted cells alternate with nulls that cover the separators."""
-    valid = np.packbits(wanted.astype("<u2").view(np.uint8), bitorder="little")
+    if wanted is None:
+        valid = np.full(len(edges) // 8 + 1, 0b01010101, np.uint8)
+    else:
+        valid = np.packbits(wanted.astype("<u2").view(np.uint8), bitorder="little")
     buffers = (pa.py_buffer(part) for part in (edges, data, valid))
     return pa.StringArray.from_buffers(len(edges) - 1, *buffers)
+
+
+def _floats(strings: pa.Array) -> np.ndarray:
+    return np.frombuffer(strings.cast(pa.float64()).buffers()[1], np.float64, len(strings))[::2]

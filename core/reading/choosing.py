@@ -15,7 +15,7 @@ from core.reading.layout import Layout
 from core.reading.matrix import Matrix
 from core.reading.numbers import is_number, is_text
 from core.reading.recognise import read_table
-from core.reading.sheets import names_in
+from core.reading.sheet_layout import names_in
 from core.reading.tables import Table
 from core.reading.text import TextTable
 

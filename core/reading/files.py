@@ -55,7 +55,7 @@ class Unpacker:
         self.packed = self.unpacked = self.count = 0
 
     def files(self, paths: Iterable[Path]) -> list[File]:
-        given = [file for path in paths for file in _listed(path)]
+        given = [file for path in paths for file in list_files(path)]
         for file in given:
             self.packed += file.path.stat().st_size
             what = file.name if len(given) == 1 else "The set of files"
@@ -131,7 +131,8 @@ class Unpacker:
             )
 
 
-def _listed(path: Path) -> Iterator[File]:
+def list_files(path: Path) -> Iterator[File]:
+    """A file, or a folder's files without hidden ones and links that lead out of it."""
     if path.is_file():
         yield File(path.name, path)
     elif path.is_dir():

@@ -1,5 +1,6 @@
 """Finding the header of a plain table among titles, comments and rows of labels."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -10,6 +11,9 @@ from core.reading.numbers import is_number, is_text
 from core.reading.tables import Row, Table
 
 COLUMNS_JUDGED = 200
+SECOND_HEADER = re.compile(
+    rf"|units?|compositeelementref|{words.GENE_HEADER.pattern}|{words.SAMPLE_HEADER.pattern}"
+)
 
 
 @dataclass
@@ -68,12 +72,21 @@ def _with_labels(
             header.skipped.append(number)
         elif number == line:
             continue
-        elif len(set(labels)) < len(labels) or not cells[0] or words.names_rows(cells[0]):
+        elif _describes_columns(cells[0], labels):
             header.label_rows.append(cells)
             header.first_line = number + 1
         else:
             break
     return header
+
+
+def _describes_columns(name: str, cells: list[str]) -> bool:
+    """Whether a row without numbers, under the header, holds labels or units and not a gene."""
+    texts = [cell for cell in cells if is_text(cell)]
+    if not texts or words.GENE_NAME.match(name):
+        return False
+    about_table = SECOND_HEADER.fullmatch(words.key(name)) is not None
+    return about_table or 1 < len(set(texts)) < len(texts)
 
 
 def _without_comments(rows: list[Row]) -> list[Row]:

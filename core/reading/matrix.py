@@ -36,6 +36,7 @@ class Matrix:
     var: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)
+    finite: bool = False  # its reader has already refused infinite values
 
     def oriented(self, orientation: str | None) -> "Matrix":
         """This matrix, transposed if the user says that the file's rows are the other thing."""
@@ -54,7 +55,10 @@ class Matrix:
                 f"but names {len(self.samples):,} samples and {len(self.genes):,} genes."
             )
         samples, genes = self._sample_names(), self._gene_names()
-        _require_finite(name, self.X, samples, genes)
+        if not self.finite:
+            _require_finite(name, self.X, samples, genes)
+        if not sparse.issparse(self.X) and all(np.isnan(row).all() for row in self.X):
+            raise InputError(f"{name} has no expression values: every cell is missing.")
         study = ad.AnnData(self.X)
         study.obs, study.var = _frame(self.obs, samples), _frame(self.var, genes)
         study.uns["reading"] = {
@@ -129,6 +133,8 @@ def unique_names(names: Iterable[str]) -> list[str]:
     """Later copies of a name get a number: A, A (2)."""
     names = list(names)
     taken, copies = set(names), Counter[str]()
+    if len(taken) == len(names):
+        return names
     for i, name in enumerate(names):
         copies[name] += 1
         if copies[name] > 1:
@@ -149,11 +155,9 @@ def _frame(columns: dict[str, Any], names: list[str]) -> pd.DataFrame:
 
 def _require_finite(name: str, X: Any, samples: list[str], genes: list[str]) -> None:
     values = X.data if sparse.issparse(X) else X.ravel()
-    step, measured = 1 << 18, sparse.issparse(X)
+    step = 1 << 18
     for start in range(0, len(values), step):
-        piece = values[start : start + step]
-        measured = measured or not np.isnan(piece).all()
-        if (infinite := np.isinf(piece)).any():
+        if (infinite := np.isinf(values[start : start + step])).any():
             at = start + int(infinite.argmax())
             if sparse.issparse(X):
                 sample, gene = np.searchsorted(X.indptr, at, "right") - 1, X.indices[at]
@@ -163,5 +167,3 @@ def _require_finite(name: str, X: Any, samples: list[str], genes: list[str]) -> 
                 f"{name} has an infinite value for gene {genes[gene]} in sample {samples[sample]}. "
                 "Replace it with a number or leave it blank."
             )
-    if not measured:
-        raise InputError(f"{name} has no expression values: every cell is missing.")

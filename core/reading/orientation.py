@@ -67,20 +67,18 @@ def _header_evidence(layout: Layout, cells: list[tuple[str, ...]], text: list[in
     elif words.SAMPLE_HEADER.fullmatch(corner):
         # UCSC Xena writes "sample" above its genes, meaning the header row.
         score += 1.0 if corner == "sample" else 3.0
-    about_genes = any(words.describes_genes(layout.names[i]) for i in text)
-    labelled = any(words.describes_samples(layout.names[i]) for i in text)
-    coded = any(
+    # Both samples and genes have a "type".
+    names = [layout.names[i] for i in text if words.key(layout.names[i]) != "type"]
+    if any(map(words.describes_samples, names)):
+        return score + 3.0
+    if any(
         words.describes_samples(layout.names[i]) for i in layout.values[:5] + layout.values[-5:]
-    )
-    grouped = any(
-        1 < len(set(cells[i])) <= len(cells[i]) / 2 and not words.describes_genes(layout.names[i])
-        for i in text
-    )
-    return (
-        score
-        + max(3.0 * labelled, 2.0 * coded, 1.5 * grouped)
-        - 1.5 * (about_genes and not labelled)
-    )
+    ):
+        return score + 2.0
+    if any(map(words.describes_genes, names)):
+        return score - 1.5
+    grouped = any(1 < len(set(cells[i])) <= len(cells[i]) / 2 for i in text)
+    return score + grouped * (2.0 if len(layout.values) > len(cells[0]) else 1.5)
 
 
 def _value_evidence(columns: list[tuple[str, ...]]) -> float:

@@ -74,6 +74,11 @@ def plain_layout(
         i for i in others if columns[i].numeric and (columns[i].name or any(columns[i].cells))
     ]
     text = [i for i in others if not columns[i].numeric]
+    spoilt = {
+        i for i in text if numeric and numeric[0] < i < numeric[-1] and _is_spoilt(columns[i])
+    }
+    numeric, text = sorted([*numeric, *spoilt]), [i for i in text if i not in spoilt]
+    _refuse_long_form(table, columns, identifier, numeric, text)
     _refuse_other_tables(table, [columns[i].name for i in numeric], options)
 
     layout = Layout("a plain table", header.names, header.first_line, identifier, numeric)
@@ -87,6 +92,9 @@ def plain_layout(
     aside_titles = [titles[i] for i in sorted(aside) if titles[i] not in options.value_columns]
     if aside_titles:
         layout.notes.append(f"Numeric, but read as annotation: {listed(aside_titles)}.")
+    if header.label_rows:
+        names = [row[0] or "group" for row in header.label_rows]
+        layout.notes.append(f"Rows read as labels of the columns: {listed(names)}.")
     if header.skipped:
         layout.notes.append(f"Title rows were skipped: {listed([*map(str, header.skipped)])}.")
     if not header.line:
@@ -126,6 +134,12 @@ def _identifier(columns: list[Column]) -> int | None:
 def _is_label(column: Column) -> bool:
     repeats = len(set(column.cells)) < len(column.cells)
     return repeats and bool(words.LABEL.fullmatch(words.key(column.name)))
+
+
+def _is_spoilt(column: Column) -> bool:
+    """Mostly text, yet with numbers and a name like a sample's: a fault, and not annotation."""
+    described = words.describes_genes(column.name) or words.describes_samples(column.name)
+    return not described and 5 * sum(map(is_number, column.cells)) >= len(column.cells)
 
 
 def _not_measurements(columns: list[Column], numeric: list[int], orientation: str) -> set[int]:
@@ -184,6 +198,18 @@ def _refuse_other_tables(table: Table, numeric: list[str], options: ReadOptions)
             f"{table.name} holds differential expression results: its columns "
             f"({listed(statistics)}) are statistics, not samples. Use the table of counts or "
             "normalised values that the analysis started from."
+        )
+
+
+def _refuse_long_form(
+    table: Table, columns: list[Column], identifier: int | None, numeric: list[int], text: list[int]
+) -> None:
+    keys = [words.key(columns[i].name) for i in (identifier, *text) if i is not None]
+    both = all(any(map(p.fullmatch, keys)) for p in (words.GENE_HEADER, words.SAMPLE_HEADER))
+    if both and len(numeric) == 1:
+        raise InputError(
+            f"{table.name} is in long form, with one row for each gene in each sample. Pivot it "
+            "so that each sample has a column."
         )
 
 

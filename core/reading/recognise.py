@@ -19,6 +19,7 @@ SIGNATURES: tuple[tuple[Callable[[Table], bool], Callable[[Table], Layout]], ...
     (genepattern.is_gct, genepattern.gct_layout),
     (genepattern.is_res, genepattern.res_layout),
     (learning.is_orange, learning.orange_layout),
+    (learning.has_orange_flags, learning.flagged_orange_layout),
     (sequencing.is_count_summary, sequencing.refuse_count_summary),
 )
 

@@ -11,7 +11,7 @@ from core.reading.cells import Cells, tidy
 
 Row = tuple[int, list[str]]
 # A sample is complete at any of these numbers of rows and cells: the wider, the fewer rows.
-ENOUGH = ((200, 0), (20, 30_000), (8, 200_000), (3, 1_000_000))
+ENOUGH = ((200, 0), (20, 20_000), (8, 200_000), (3, 1_000_000))
 BLOCK_CELLS = 200_000
 
 
@@ -40,7 +40,10 @@ class Table(ABC):
     def sample(self, first_line: int = 1) -> list[Row]:
         """Enough rows that are not blank to tell what the columns hold."""
         if first_line not in self._samples:
-            self._samples[first_line] = list(self._first_rows(first_line))
+            head = self._samples.get(1, [])
+            rest = [row for row in head if row[0] >= first_line]
+            reusable = rest and len(rest) >= 0.6 * len(head)
+            self._samples[first_line] = rest if reusable else list(self._first_rows(first_line))
         return self._samples[first_line]
 
     def _first_rows(self, first_line: int) -> Iterator[Row]:

@@ -8,7 +8,8 @@ from core.errors import InputError
 from core.reading import AmbiguousInput, annotate_study
 from dashboard import page
 from dashboard.analysis import Analysis
-from dashboard.data.changes import annotation_change, read_again
+from dashboard.data.changes import annotation_change
+from dashboard.data.rereading import read_again
 from dashboard.opening import read_kept
 from dashboard.services import Services
 from dashboard.view import View

@@ -198,6 +198,12 @@ def test_arff_with_quotes_and_sparse_rows(write):
     assert (study.var_names[0], study.obs["class"].tolist()) == ("gene a", ["x, y", "z", "x, y"])
 
 
+def test_orange_with_flags_in_its_header(write):
+    study = read_study(write("mS#name\tC#a\tb\tcD#kind\nx\t1\t2\t0\ny\t3\t4\t1\n"))
+    assert study.to_df().to_dict("index") == {"x": {"a": 1, "b": 2}, "y": {"a": 3, "b": 4}}
+    assert study.obs["kind"].tolist() == [0, 1]
+
+
 def test_an_empty_series_matrix_labels_its_supplementary_counts(write):
     series = (
         '!Series_title\t"t"\n!Sample_title\t"s1"\t"s2"\t"s3"\n!Sample_geo_accession\t"GSM1"\t"GSM2"\t"GSM3"\n'

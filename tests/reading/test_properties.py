@@ -15,7 +15,7 @@ from hypothesis.extra.numpy import arrays
 from core import InputError, read_study
 
 quick = settings(
-    max_examples=int(os.environ.get("EXAMPLES", 150)),
+    max_examples=int(os.environ.get("EIGENSCOPE_TEST_EXAMPLES", 150)),
     derandomize=True,
     deadline=None,
     database=None,

@@ -20,6 +20,7 @@ SAME = {
     "missing spelled": SHEET.replace("s4,,", "s4,N/A,unknown"),
     "names in capitals": SHEET.replace("\ns", "\nS"),
     "label in capitals": SHEET.replace("s2,tumour", "s2,Tumour "),
+    "label with a full stop": SHEET.replace("s2,tumour", "s2,tumour.") + "s1,normal,40\n",
     "file names": SHEET.replace("s3,", "bam/s3.sorted.bam,"),
     "short header": SHEET.removeprefix("sample,"),
     "empty corner": SHEET.removeprefix("sample"),

@@ -118,6 +118,18 @@ def test_rows_of_labels_describe_the_samples(write):
     assert study.var_names.tolist() == ["TP53", "MYC"]
 
 
+@pytest.mark.parametrize("gap", ["NA", "", "null"])
+@pytest.mark.parametrize("corner", ["gene,", ",", ""])
+def test_a_first_gene_without_values_is_still_a_gene(write, corner, gap):
+    study = read_study(write(f"{corner}s1,s2,s3\nXYZ,{gap},{gap},{gap}\nMYC,4,5,6\nKRAS,7,8,9\n"))
+    assert study.var_names.tolist() == ["XYZ", "MYC", "KRAS"]
+
+
+def test_detection_columns_are_not_samples(write):
+    content = "ID_REF,a,Detection Pval,b,b.Detection.Pval\nILMN_1,9,0.1,8,0.2\nILMN_2,7,0,6,0\n"
+    assert read_study(write(content)).X.tolist() == [[9, 7], [8, 6]]
+
+
 def test_a_table_without_a_header_loses_no_row(write):
     study = read_study(write("TP53,1.5,2,3\nMYC,4,5,6\nKRAS,7,8,9\n"))
     assert study.X.tolist() == [[1.5, 4, 7], [2, 5, 8], [3, 6, 9]]
@@ -163,6 +175,9 @@ def test_a_question_carries_options_that_answer_it(write, content, words, choice
             "gene,logFC,AveExpr,t,P.Value,adj.P.Val,B\nX,1,2,3,.1,.2,4\nY,1,2,3,.1,.2,4\n",
             "differential",
         ),
+        ("gene,a,b\nX,low,low\nY,3,4\nZ,1,2\n", r"Row 2 \(X\)"),
+        ("gene,a,b,c\nX,1,low,1\nY,3,low,4\nZ,1,2,3\n", "column b"),
+        ("gene,sample,value\nX,a,1\nX,b,2\nY,a,3\nY,b,4\n", "long form"),
         ("<!DOCTYPE html><html>Not found</html>", "web page"),
         (bytes(range(256)), "binary"),
         (pickle.dumps(VALUES), "pickle"),

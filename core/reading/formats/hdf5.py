@@ -183,4 +183,4 @@ def _column(values: Any) -> Any:
 
 
 def _texts(values: Any) -> list[str]:
-    return [cell_text(value) for value in list(values)]
+    return [value if type(value) is str else cell_text(value) for value in list(values)]

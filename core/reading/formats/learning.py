@@ -22,6 +22,7 @@ ATTRIBUTE = re.compile(r"""(?i)@attribute\s+('(?:\\.|[^'])*'|"[^"]*"|[^\s{]+)\s*
 ARFF_CELL = r"""'(?:\\.|[^'])*'|"[^"]*"|[^,\s]+"""
 ORANGE_TYPE = re.compile(r"c|continuous|d|discrete|s|string|text|t|time|")
 ORANGE_ROLE = re.compile(r"((class|c|meta|m|ignore|i|weight|w|\S+=.*)\s*)?")
+ORANGE_FLAGS = re.compile(r"^([cmi][CDST]?|[CDST][cmi]?)#(?!\d)")
 MATLAB_NUMBERS = re.compile(r"double|single|u?int\d+|sparse|logical")
 
 
@@ -87,7 +88,11 @@ def is_orange(table: Table) -> bool:
 def orange_layout(table: Table) -> Layout:
     names = table.head[0][1]
     types, roles = (row + [""] * len(names) for row in (table.head[1][1], _orange_roles(table)))
-    layout = Layout("Orange", names, 4, None, [], orientation=SAMPLES_IN_ROWS)
+    return _orange_layout(names, types, roles, 4)
+
+
+def _orange_layout(names: list[str], types: list[str], roles: list[str], first_line: int) -> Layout:
+    layout = Layout("Orange", names, first_line, None, [], orientation=SAMPLES_IN_ROWS)
     for i, (kind, role) in enumerate(zip(types[: len(names)], roles, strict=False)):
         role = "" if "=" in role.partition(" ")[0] else role[:1]
         if kind in ("s", "string", "text") and role != "c" and layout.identifier is None:
@@ -97,6 +102,19 @@ def orange_layout(table: Table) -> Layout:
         elif role != "i":
             layout.annotations.append(i)
     return layout
+
+
+def has_orange_flags(table: Table) -> bool:
+    return any(ORANGE_FLAGS.match(cell) for cell in table.head[0][1][:2] + table.head[0][1][-2:])
+
+
+def flagged_orange_layout(table: Table) -> Layout:
+    """Orange's one-line header, in which a name such as cD#class carries its role and type."""
+    line, cells = table.head[0]
+    flags = [cell.partition("#")[0] if ORANGE_FLAGS.match(cell) else "" for cell in cells]
+    types = [flag.strip("cmi").lower() or "c" for flag in flags]
+    names = [ORANGE_FLAGS.sub("", cell) for cell in cells]
+    return _orange_layout(names, types, [flag.strip("CDST") for flag in flags], line + 1)
 
 
 def _orange_roles(table: Table) -> list[str]:

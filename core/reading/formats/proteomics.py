@@ -27,7 +27,7 @@ class Program:
 PROGRAMS = (
     Program(
         "MaxQuant",
-        ("proteinids", "majorityproteinids"),
+        ("proteinids", "majorityproteinids", "genenames"),
         (
             r"LFQ[ ._]intensity[ ._](.+)",
             r"Reporter[ ._]intensity[ ._]corrected[ ._](\d+[ ._].+)",

@@ -1,0 +1,64 @@
+"""Correcting a reading keeps the user's work, or keeps the study that holds it."""
+
+import pytest
+
+from core import InputError
+from core.reading import annotate_study
+from dashboard.data.changes import annotation_change, cells_change
+from dashboard.data.rereading import read_again
+from dashboard.opening import add_files
+from dashboard.storage.record import Group, Panel
+from dashboard.storage.store import Store
+
+MATRIX = "gene,Length,a,b,c\nTP53,9,1,2,3\nMYC,8,4,5,6\nMYC,7,7,8,9\nKRAS,6,2,2,1\n"
+
+
+@pytest.fixture
+def edited(tmp_path):
+    files = {
+        "m.csv": MATRIX,
+        "s.csv": "id,class\na,X\nb,X\nc,Y\n",
+        "g.csv": "id,symbol\nMYC,c-myc\n",
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    store = Store(tmp_path / "home")
+    study_id = add_files(store, tmp_path / "m.csv", tmp_path / "s.csv")
+    before = store.load(study_id).study
+    store.edit(study_id, cells_change("class", {0: "Z"}))
+    store.edit(study_id, annotation_change(before, annotate_study(before, tmp_path / "g.csv")))
+    work = {
+        "groups": [Group("g", ["a", "b"])],
+        "excluded": ["c"],
+        "panels": {"p": Panel("p", [2], [])},
+    }
+    store.edit(study_id, lambda _: {**work, "name": "Mine"})
+    for name in files:
+        (tmp_path / name).unlink()
+    return store, study_id
+
+
+def test_work_is_carried_to_the_new_reading(edited):
+    store, study_id = edited
+    old = store.load(study_id)
+    new = store.load(read_again(store, study_id, {"value_columns": ["Length"]}))
+    assert new.study.obs["class"].dropna().to_dict() == {"a": "Z", "b": "X", "c": "Y"}
+    assert new.study.var["symbol"].dropna().tolist() == ["c-myc", "c-myc"]
+    assert (new.groups, new.excluded, new.panels) == (old.groups, old.excluded, old.panels)
+    assert [(entry.name, entry.n_samples) for entry in store.entries()] == [("Mine", 4)]
+
+
+def test_the_earlier_reading_stays_when_work_would_be_lost(edited):
+    store, study_id = edited
+    new = store.load(read_again(store, study_id, {"annotation_columns": ["a"]}))
+    assert new.groups[0].samples == ["b"]
+    old = store.load(study_id)
+    assert (old.name, old.study.obs.loc["a", "class"]) == ("Mine (earlier reading)", "Z")
+
+
+def test_a_correction_that_fails_changes_nothing(edited):
+    store, study_id = edited
+    entries = store.entries()
+    with pytest.raises(InputError):
+        read_again(store, study_id, {"separator": "tab"})
+    assert store.entries() == entries
