@@ -129,7 +129,7 @@ def test_a_subject_column_is_used_and_its_absence_is_pointed_out(open_study):
 
 def test_long_work_shows_partial_curves_and_gives_way_to_a_change(open_study):
     slow = QUICK | {"compare-to": 20, "compare-repeats": 50}
-    dashboard = open_study(blobs(300, 200, tuple("ABCDEFGH"), shift=0.5), **slow)
+    dashboard = open_study(blobs(160, 200, tuple("ABCDEFGH"), shift=0.5), **slow)
     page = dashboard.page
     expect(page.locator("#compare-accuracy .scatterlayer .trace").first).to_be_visible()
     expect(page.locator("#compare-study-status progress")).to_be_visible()
