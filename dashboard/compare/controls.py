@@ -77,13 +77,18 @@ def follow_choices(
     start: Callable[[Choices], Job | None],
     show: Callable[[Any, Choices], Sequence[Any]],
 ) -> None:
-    """`follow` for a job that runs only while `view` shows. `own` are further controls' ids."""
+    """`follow` for a job that runs only while `view` shows. `own` are further controls' ids.
 
-    def start_if_shown(*values: Any) -> Job | None:
+    Redrawing hidden curves would slow the eigenplot. The scorers keep what was done meanwhile.
+    """
+
+    def start_if_shown(tab: str, *values: Any) -> Job | None:
         choices = Choices.of(*values)
-        return start(choices) if choices.view == view else None
+        return start(choices) if (tab, choices.view) == ("compare", view) else None
 
-    def show_or_clear(result: Any, *values: Any) -> Sequence[Any]:
+    def show_or_clear(result: Any, tab: str, *values: Any) -> Sequence[Any]:
+        if tab != "compare":
+            return [no_update] * len(outputs)
         if result is None:
             return [blank() if prop == "figure" else None for prop in outputs.values()]
         return show(result, Choices.of(*values))
@@ -92,7 +97,7 @@ def follow_choices(
         app,
         services,
         name,
-        inputs=[*INPUTS, *(Input(id, "value") for id in own)],
+        inputs=[Input("tab", "data"), *INPUTS, *(Input(id, "value") for id in own)],
         outputs=[Output(*output) for output in outputs.items()],
         start=start_if_shown,
         show=show_or_clear,
