@@ -10,6 +10,7 @@ from core.errors import InputError
 from core.read_options import AmbiguousInput, Choice, ReadOptions
 from core.reading.formats import geo, learning, sequencing, tenx
 from core.reading.formats.hdf5 import HDF5_MAGIC, read_hdf5
+from core.reading.formats.matlab import read_matlab
 from core.reading.inventory import Inventory, require_any
 from core.reading.layout import Layout
 from core.reading.matrix import Matrix
@@ -59,7 +60,7 @@ def _binary_candidates(found: Inventory, options: ReadOptions) -> list[Candidate
         )
         runs = [combined, *(replace(part, size=1) for part in parts)]
     for file in found.containers:
-        reader = read_hdf5 if file.start.startswith(HDF5_MAGIC) else learning.read_matlab
+        reader = read_hdf5 if file.start.startswith(HDF5_MAGIC) else read_matlab
         runs.append(Candidate(file.name, partial(reader, file, options)))
     return runs
 

@@ -118,7 +118,10 @@ class Unpacker:
                 self.unpacked += copy.write(chunk)
                 written = self.unpacked - before
                 expected = int(written / done()) if written > TRUSTED_BYTES else written
-                self._check(name, before + expected)
+                self._check(
+                    name if expected == written else f"{name}, going by its start,",
+                    before + expected,
+                )
         return File(name.replace("\\", "/"), path)
 
     def _check(self, name: str, unpacked: int) -> None:

@@ -97,8 +97,8 @@ class _Loader:
         return np.empty(shape)
 
     def _convert(self, block: Cells, names: list[str], into: np.ndarray) -> None:
-        codes = [NumberStyle(self.style.decimal or "point").parse(c) for c in self.style.missing]
-        codes = [code for code in codes if code is not None] + [0] * self.layout.zero_is_missing
+        parsed = [NumberStyle(self.style.decimal or "point").parse(c) for c in self.style.missing]
+        codes = [code for code in parsed if code is not None] + [0] * self.layout.zero_is_missing
         try:
             values = block.numbers(self.columns, self.style)
             into[:] = np.where(np.isin(values, codes), np.nan, values) if codes else values

@@ -125,7 +125,7 @@ def damage_reported(name: str, kind: str) -> Iterator[None]:
     except BaseException as error:
         raise InputError(
             f"{name} cannot be read as {kind}: it is truncated, damaged or laid out in another "
-            f"way ({str(error)[:200]}). Save or download it again."
+            f"way ({clipped(str(error), 70)}). Save or download it again."
         ) from None
 
 
@@ -160,7 +160,7 @@ def _require_finite(name: str, X: Any, samples: list[str], genes: list[str]) -> 
         if (infinite := np.isinf(values[start : start + step])).any():
             at = start + int(infinite.argmax())
             if sparse.issparse(X):
-                sample, gene = np.searchsorted(X.indptr, at, "right") - 1, X.indices[at]
+                sample, gene = int(np.searchsorted(X.indptr, at, "right")) - 1, int(X.indices[at])
             else:
                 sample, gene = divmod(at, len(genes))
             raise InputError(

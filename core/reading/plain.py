@@ -1,11 +1,11 @@
 """The layout of a table that no program's signature identifies."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from core.errors import InputError
-from core.limits import limit, require_within
 from core.read_options import GENES_IN_ROWS, ReadOptions
 from core.reading import vocabulary as words
 from core.reading.header import Header
@@ -14,6 +14,8 @@ from core.reading.numbers import is_number, is_text
 from core.reading.orientation import choose_orientation
 from core.reading.tables import Table
 from core.wording import listed
+
+END = 2000
 
 
 @dataclass(frozen=True)
@@ -51,20 +53,21 @@ def _first_cells(table: Table, header: Header) -> list[Column]:
         raise InputError(f"{table.name} has a header but no expression values. Export it again.")
     width = len(header.names)
     kept = [row for row in rows if any(row[1:]) and not words.LABEL.fullmatch(row[0].lower())]
-    padded = [row[:width] + [""] * (width - len(row)) for row in kept or rows]
-    return [Column(*pair) for pair in zip(header.names, zip(*padded, strict=True), strict=True)]
+    padded = [row + [""] * (width - len(row)) for row in kept or rows]
+    columns = [Column("measured", ("0.5",))] * width
+    for i in _ends(range(width)):
+        columns[i] = Column(header.names[i], tuple(row[i] for row in padded))
+    return columns
+
+
+def _ends(positions: Sequence[int]) -> Sequence[int]:
+    """In a very wide table annotation stands at either end, so the middle is taken as measured."""
+    return positions if len(positions) <= 2 * END else [*positions[:END], *positions[-END:]]
 
 
 def plain_layout(
     table: Table, header: Header, options: ReadOptions, sheet_names: set[str]
 ) -> Layout:
-    corner = words.key(header.names[0])
-    if (
-        not options.orientation
-        and words.GENE_HEADER.fullmatch(corner)
-        and len(header.names) > limit("samples") + 1000
-    ):
-        require_within("samples", len(header.names) - 1, table.name)
     columns = _first_cells(table, header)
     titles = column_titles(header.names)
     chosen = titles.index(options.identifier) if options.identifier in titles else None
@@ -123,7 +126,7 @@ def _identifier(columns: list[Column]) -> int | None:
             return 1
     if words.names_rows(first.name) or (not first.name and any(c.name for c in columns)):
         return 0
-    stems = {re.sub(r"\d+", "", column.name) for column in columns[1:]}
+    stems = {re.sub(r"\d+", "", column.name) for column in columns[1:END]}
     if named or _is_label(first):
         return next(iter(named or distinct), None)
     if first.whole and first.distinct and re.sub(r"\d+", "", first.name) not in stems:
@@ -145,8 +148,7 @@ def _is_spoilt(column: Column) -> bool:
 def _not_measurements(columns: list[Column], numeric: list[int], orientation: str) -> set[int]:
     """Numeric columns that describe the rows, such as a gene's length or a patient's age."""
     describes = words.describes_genes if orientation == GENES_IN_ROWS else words.describes_samples
-    # In a very wide table, annotation stands at either end.
-    numeric = numeric if len(numeric) < 4000 else numeric[:2000] + numeric[-2000:]
+    numeric = list(_ends(numeric))
     aside = {i for i in numeric if describes(columns[i].name)}
     ending_in_id = {
         i for i in numeric if re.search(r"([a-z\W_]ID|[\W_]id|[a-z]Id)s?$", columns[i].name)

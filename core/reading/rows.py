@@ -32,8 +32,8 @@ class RowSieve:
         """The block without blank rows, comments, summaries and rows of labels."""
         layout, filled = self.layout, block.filled()
         names = [""] * len(filled) if layout.identifier is None else block.text(layout.identifier)
-        keep = filled[:, 1:].any(axis=1)
-        for row in np.flatnonzero(~keep):
+        keep = np.asarray(filled[:, 1:].any(axis=1))
+        for row in np.flatnonzero(~keep).tolist():
             keep[row] = self._is_lone_value(block.row(row)[0], int(block.counts[row]))
         for row, name in enumerate(names if layout.identifier is not None else ()):
             if not name[-1:].isdigit() and keep[row] and RESERVED.fullmatch(name):
@@ -98,7 +98,7 @@ class RowSieve:
         self, block: Cells, filled: np.ndarray, keep: np.ndarray, names: list[str]
     ) -> None:
         width = len(self.layout.names)
-        long = filled[:, width:].any(axis=1)
+        long = np.asarray(filled[:, width:].any(axis=1))
         short = block.counts <= (-1 if self.padded else self.layout.values[-1])
         if not (wrong := keep & (long | short)).any():
             return

@@ -162,7 +162,7 @@ def _agreed(
     """Each sample's cell. Where a sample is listed twice and the cells differ, it has none."""
     if len(set(written)) == len(written):
         return [cells[row] if row >= 0 else "" for row in rows]
-    given = defaultdict(set)
+    given: dict[str, set[str]] = defaultdict(set)
     for name, cell in zip(written, cells, strict=True):
         given[name] |= {cell} - {""}
     values = [given[written[row]] if row >= 0 else set() for row in rows]

@@ -1,5 +1,6 @@
 """Reading uploaded files, and the question or the reason when that does not succeed."""
 
+from contextlib import suppress
 from typing import Any
 
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, set_props
@@ -58,6 +59,9 @@ def attempt(services: Services, scope: dict[str, Any], request: Request) -> bool
         shown = _question(question, request)
     except InputError as error:
         shown = message([html.Strong("Nothing was changed. "), str(error)], "error")
+        if "batch" in request:
+            with suppress(InputError):
+                services.uploads.discard(request["batch"])
     set_props(f"data-{request['action']}-outcome", {"children": shown})
     return shown is None
 

@@ -12,6 +12,7 @@ import h5py
 import numpy as np
 import pytest
 import xlsxwriter
+from scipy import io as sio
 from scipy import sparse
 
 from core import InputError, read_study
@@ -104,6 +105,15 @@ def test_sparse_indices_are_checked(tmp_path, part, value):
         root["X"][part][1] = value
     with pytest.raises(InputError, match="damaged"):
         read_study(path)
+
+
+def test_a_matlab_file_that_crashes_its_parser_is_only_refused(write):
+    sio.savemat(buffer := io.BytesIO(), {"X": np.ones((2, 2))})
+    content = bytearray(buffer.getvalue())
+    assert read_study(write(bytes(content))).shape == (2, 2)
+    content[176] = 0  # the type of the values, which SciPy looks up without checking
+    with pytest.raises(InputError, match="damaged"):
+        read_study(write(bytes(content)))
 
 
 UNDER_A_CAP = """

@@ -88,7 +88,7 @@ def soft_layout(table: Table) -> Layout:
 
 def _preamble(table: Table) -> tuple[list[list[str]], int, list[str]]:
     """The descriptive rows, then the number and cells of the table's header."""
-    fields = []
+    fields: list[list[str]] = []
     for line, cells in table.rows():
         cells = [tidy(cell) for cell in cells]
         if cells and cells[0].upper() == "ID_REF":

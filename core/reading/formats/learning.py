@@ -1,21 +1,14 @@
-"""Formats of machine-learning tools, with samples in rows: ARFF, Orange and MATLAB."""
+"""Formats of machine-learning tools, with samples in rows: ARFF and Orange."""
 
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
-
-import numpy as np
-from scipy import sparse
 
 from core.errors import InputError
-from core.read_options import GENES_IN_ROWS, SAMPLES_IN_ROWS, AmbiguousInput, Choice, ReadOptions
+from core.read_options import SAMPLES_IN_ROWS
 from core.reading import vocabulary as words
-from core.reading.annotation import sheet_column
-from core.reading.files import File
 from core.reading.layout import Layout
-from core.reading.matrix import Matrix, as_floats, damage_reported, require_size
-from core.reading.tables import Grid, Table, cell_text
+from core.reading.tables import Grid, Table
 from core.reading.text import TextTable
 
 ATTRIBUTE = re.compile(r"""(?i)@attribute\s+('(?:\\.|[^'])*'|"[^"]*"|[^\s{]+)\s*(.*)""")
@@ -23,7 +16,6 @@ ARFF_CELL = r"""'(?:\\.|[^'])*'|"[^"]*"|[^,\s]+"""
 ORANGE_TYPE = re.compile(r"c|continuous|d|discrete|s|string|text|t|time|")
 ORANGE_ROLE = re.compile(r"((class|c|meta|m|ignore|i|weight|w|\S+=.*)\s*)?")
 ORANGE_FLAGS = re.compile(r"^([cmi][CDST]?|[CDST][cmi]?)#(?!\d)")
-MATLAB_NUMBERS = re.compile(r"double|single|u?int\d+|sparse|logical")
 
 
 def is_arff(table: Table) -> bool:
@@ -119,70 +111,3 @@ def flagged_orange_layout(table: Table) -> Layout:
 
 def _orange_roles(table: Table) -> list[str]:
     return table.head[2][1] if table.head[2][0] == 3 else []
-
-
-def read_matlab(file: File, options: ReadOptions) -> Matrix:
-    """The largest numeric variable, with every vector of a fitting length as its annotation."""
-    from scipy.io import loadmat, whosmat
-
-    with damage_reported(file.name, "a MATLAB file"), file.path.open("rb") as stream:
-        variables = {name: (shape, kind) for name, shape, kind in whosmat(stream)}
-        layers = [
-            name
-            for name, (shape, kind) in variables.items()
-            if MATLAB_NUMBERS.fullmatch(kind) and len(shape) == 2 and min(shape) > 1
-        ]
-        chosen = _matlab_layer(file, layers, options)
-        shape, kind = variables[chosen]
-        require_size(
-            file.name, min(shape), max(shape), 16 * shape[0] * shape[1] * (kind != "sparse")
-        )
-        vectors = [
-            name
-            for name, (size, kind) in variables.items()
-            if np.prod(size) in shape
-            and (kind in ("cell", "char") or MATLAB_NUMBERS.fullmatch(kind))
-        ]
-        stream.seek(0)
-        loaded = loadmat(stream, variable_names=[chosen, *vectors], squeeze_me=True)
-        columns = {name: [cell_text(v).strip() for v in loaded[name].tolist()] for name in vectors}
-        matrix = _matlab_matrix(loaded[chosen], columns, options.orientation)
-    matrix.details = {"layer": chosen, "layers": layers}
-    return matrix
-
-
-def _matlab_layer(file: File, layers: list[str], options: ReadOptions) -> str:
-    if not layers:
-        raise InputError(f"{file.name} holds no numeric matrix. Save one as a variable called X.")
-    if options.layer in layers:
-        return str(options.layer)
-    if not options.layer and (len(layers) == 1 or "X" in layers):
-        return "X" if "X" in layers else layers[0]
-    choices = [Choice(name, {"layer": name}) for name in layers]
-    raise AmbiguousInput(f"Which variable of {file.name} is the expression matrix?", choices)
-
-
-def _matlab_matrix(X: Any, columns: dict[str, list[str]], orientation: str | None) -> Matrix:
-    labels = {len(cells) for cells in columns.values() if 2 * len(set(cells)) <= len(cells)}
-    orientation = orientation or (
-        GENES_IN_ROWS if labels == {X.shape[1]} - {X.shape[0]} != set() else SAMPLES_IN_ROWS
-    )
-    if sparse.issparse(X):
-        X.check_format(full_check=True)
-    X = X.T if orientation == GENES_IN_ROWS else X
-    X = (
-        sparse.csr_matrix(X, dtype=float)
-        if sparse.issparse(X)
-        else np.ascontiguousarray(as_floats(X))
-    )
-    matrix = Matrix(X, [""] * X.shape[0], [""] * X.shape[1], "MATLAB", orientation)
-    for name, cells in columns.items():
-        names = len(set(cells)) > 0.9 * len(cells) and not cells[0].lstrip("-")[:1].isdigit()
-        if len(cells) == X.shape[0] and not words.GENE_HEADER.fullmatch(words.key(name)):
-            if names and not any(matrix.samples):
-                matrix.samples = cells
-            else:
-                matrix.obs[name] = sheet_column(name, cells, matrix.notes)
-        elif names and len(cells) == X.shape[1]:
-            matrix.genes = cells
-    return matrix
