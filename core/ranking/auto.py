@@ -5,7 +5,7 @@ The constants were set on the development studies of `benchmarks/auto_halves.py`
 
 import numpy as np
 
-from core.geometry import Geometry
+from core.geometry import EXACT_SAMPLES, Geometry
 from core.ranking.evidence import Evidence
 from core.ranking.genes import StandardGenes
 from core.ranking.panel import choose_panel
@@ -95,6 +95,8 @@ def _rank(
     score = merit.copy()
     score[panel] = 1 + still_to_gain / (still_to_gain[0] or 1)
     order = np.concatenate([panel, order[~np.isin(order, panel)]])
+    if genes.n > EXACT_SAMPLES:
+        notes += (f"With {genes.n:,} samples, the principal axes behind auto are approximate.",)
     return Scores(score, {"relevance": strongest, "prior": prior}, order, notes)
 
 

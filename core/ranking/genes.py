@@ -107,7 +107,7 @@ class StandardGenes:
         return np.minimum(cuts, np.nextafter(highest, -np.inf))
 
     def row_blocks(self, rows: np.ndarray) -> Iterator[tuple[np.ndarray, Any]]:
-        """The given sorted rows, a few at a time, so that no temporary is as large as the matrix."""
+        """The given sorted rows, a few at a time, so that temporaries stay small."""
         stored_per_row = max(self.values.size // self.n, 1)
         height = max(_BLOCK_CELLS // stored_per_row, 256 if sparse.issparse(self.values) else 8)
         for start in range(0, len(rows), height):
