@@ -1,6 +1,7 @@
 """The `eigenscope` command."""
 
 import argparse
+import io
 import os
 import shlex
 import sys
@@ -35,6 +36,9 @@ class _Version(argparse.Action):
 
 
 def main(argv: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe on Windows has no κ.
+        sys.stdout.reconfigure(errors="replace")
     try:
         arguments = parse(sys.argv[1:] if argv is None else argv)
         arguments.run(arguments)
@@ -63,6 +67,7 @@ def parse(words: list[str]) -> argparse.Namespace:
         usage=getattr(command, "USAGE", None),
         description=command.__doc__,
         epilog=None if name else f"commands (each has its own --help):\n{others}",
+        allow_abbrev=False,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     if name is None:

@@ -113,7 +113,7 @@ def _row(entry: Entry, is_open: bool) -> list[Any]:
     name = dcc.Input(entry.name, id={"rename-study": entry.id}, debounce=True)
     word = "Reset" if entry.id in EXAMPLE_IDS else "Delete"
     offer = [
-        html.Span("Open now", className="muted") if is_open else _link(entry.id, "Open"),
+        html.Span("On screen", className="muted") if is_open else _link(entry.id, "Open"),
         button(word, kind="quiet", data_action="askToDelete"),
     ]
     confirmation = [

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 # Takes a message and, if it is known, the share done.
 Show = Callable[..., None]
-TABLE_HELP = "a .csv, .tsv or .xlsx file (default: print CSV)"
 
 
 @contextmanager

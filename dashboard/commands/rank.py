@@ -6,48 +6,50 @@ example:
 
 import argparse
 from dataclasses import replace
-from pathlib import Path
 
 from dashboard.commands import options, output
+from dashboard.commands.one_study import opened, shared_options
 
 USAGE = "%(prog)s FILE [--samples SHEET] [--label COLUMN] --method M --out TABLE [options]"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_files(parser)
-    options.add_labels(parser)
-    add = parser.add_argument
-    methods = "auto (default), semimm, lsdf, fisher, t or laplacian"
-    add("--method", type=str.lower, metavar="M", help=methods)
-    add(
-        "--lambda",
-        type=float,
-        dest="lam",
-        metavar="X",
-        help="semimm's weight on the margin, 0 to 1",
-    )
-    add("--k", type=options.count, metavar="N", help="neighbours, for semimm, lsdf and laplacian")
-    add("--gamma", type=float, metavar="X", help="weight of same-class pairs, for semimm and lsdf")
-    add("--top", type=options.count, metavar="N", help="write only the best N (default: all)")
-    add("--out", type=Path, metavar="TABLE", help=output.TABLE_HELP)
-    options.add_json(parser)
-    options.add_preparation(parser)
-    options.add_reading(parser)
+    with shared_options(parser):
+        add = parser.add_argument
+        methods = "auto (default), semimm, lsdf, fisher, t or laplacian"
+        add("--method", type=str.lower, metavar="M", help=methods)
+        add(
+            "--lambda",
+            type=float,
+            dest="lam",
+            metavar="X",
+            help="semimm's weight on the margin, 0 to 1",
+        )
+        add(
+            "--k",
+            type=options.count,
+            metavar="N",
+            help="neighbours, for semimm, lsdf and laplacian",
+        )
+        add(
+            "--gamma",
+            type=float,
+            metavar="X",
+            help="weight of same-class pairs, for semimm and lsdf",
+        )
+        add("--top", type=options.count, metavar="N", help="write only the best N (default: all)")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    output.check_target(arguments.out, options.inputs(arguments))
-    with output.progress("Reading") as show:
+    with opened(arguments, "Ranking") as (analysis, view, _):
         from core.ranking.methods import find_ranking
-        from dashboard.commands.study import open_analysis, study_json, study_notes
+        from dashboard.commands.study import study_json, study_notes
         from dashboard.genes import ranked
         from dashboard.genes.choice import Choice
 
-        analysis, view = open_analysis(arguments)
         typed = options.given(arguments, ("method", "lam", "k", "gamma"))
         choice = replace(Choice.from_view(view), **typed)
         method = find_ranking(choice.method)
-        show("Ranking")
         analysis = ranked.on_all_genes(analysis)
         own = {choice.method: ranked.ranking(analysis, choice)}
         table = ranked.gene_table(analysis, choice, own)

@@ -8,31 +8,24 @@ example:
 """
 
 import argparse
-from pathlib import Path
 
 from dashboard.commands import options, output
+from dashboard.commands.one_study import opened, shared_options
 
 USAGE = "%(prog)s FILE [--samples SHEET] [--label COLUMN] --out report.html [options]"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    options.add_files(parser)
-    options.add_labels(parser)
-    options.add_picture(parser)
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help=".html or .h5ad")
-    options.add_json(parser)
-    options.add_preparation(parser)
-    options.add_reading(parser)
+    with shared_options(parser, required=True, metavar="FILE", help=".html or .h5ad"):
+        options.add_picture(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    output.check_target(arguments.out, options.inputs(arguments))
-    with output.progress("Reading") as show:
-        from dashboard.commands.study import open_analysis, study_json, study_notes
+    with opened(arguments, "Preparing") as (analysis, view, show):
+        from dashboard.commands.study import study_json, study_notes
         from dashboard.export import h5ad, report
         from dashboard.export.coordinates import picture_axes
 
-        analysis, view = open_analysis(arguments)
         if method := arguments.method:
             # The dashboard would fall back on another picture; a command must refuse.
             analysis.embedding(method, view.get("kappa", 10), picture_axes(method))

@@ -9,7 +9,8 @@ import socket
 import sys
 import threading
 import webbrowser
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -73,12 +74,10 @@ def _serve(arguments: argparse.Namespace, listener: socket.socket, token: str, t
     from dashboard.server import create_server
     from dashboard.services import Services
 
-    # Only now, so that the browser does not inherit it. It covers the files that libraries write.
-    os.umask(0o077)
     site = Site(token, _network_names(arguments.host), arguments.public_url)
     if site.names and site.public_url is None:
         print("Traffic on the network is not encrypted; see --public-url.", file=sys.stderr)
-    with closing(Services(arguments.home)) as services:
+    with _private_files(), closing(Services(arguments.home)) as services:
         app = create_app(services, site.path)
         create_server(Gate(app.server, site, app.csp_hashes(), ticket), listener).run()
 
@@ -88,10 +87,20 @@ def _add_study(arguments: argparse.Namespace) -> str | None:
         if arguments.samples or arguments.genes or options.reading(arguments):
             raise InputError("Name the FILE that these options describe.")
         return None
-    with progress("Reading"):
+    with progress("Reading"), _private_files():
         from dashboard.commands.study import resume_or_add
 
         return resume_or_add(arguments)
+
+
+@contextmanager
+def _private_files() -> Iterator[None]:
+    """Covers what libraries write too. Not set for good, since the browser would inherit it."""
+    usual = os.umask(0o077)
+    try:
+        yield
+    finally:
+        os.umask(usual)
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

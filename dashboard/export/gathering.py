@@ -51,13 +51,13 @@ def selection_sides(analysis: Analysis, selection: Any) -> list[Side]:
     return [side] if _divides(side) and not saved else []
 
 
-def run_job(job: Job) -> Generator[Progress, None, Any]:
+def run_job(job: Job, start: float = 0, end: float = 1) -> Generator[Progress, None, Any]:
     """A tab's job as part of a longer one. What the tab has computed is not computed again."""
     result = job.analyses[0].cache.read(job.key)
     if result is None:
         for progress in job.steps():
             result = progress.result
-            yield Progress(progress.share, progress.message)
+            yield Progress(start + (end - start) * progress.share, progress.message)
     return result
 
 

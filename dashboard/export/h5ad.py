@@ -56,7 +56,8 @@ class Results:
 def steps(analysis: Analysis, view: dict[str, Any], selection: Any) -> Iterator[Progress]:
     """Whatever these samples or labels do not allow is left out."""
     picture, choice = Picture.of(View(view), analysis), Choice.from_view(View(view))
-    embeddings, ranks = {}, pd.DataFrame()
+    embeddings: dict[str, Embedding] = {}
+    ranks = pd.DataFrame()
     for method in gathering.shown_methods(analysis, picture):
         yield Progress(len(embeddings) / 20, "Embedding")
         flip = picture.flip if method == picture.method else ()
@@ -71,7 +72,7 @@ def steps(analysis: Analysis, view: dict[str, Any], selection: Any) -> Iterator[
     verdicts = []
     for number, side in enumerate(sides):
         yield Progress(0.5 + number / len(sides) / 2, f"Judging {side.name}")
-        column, name = side.origin or ()
+        column, name = side.origin or []
         with suppress(InputError):
             found = findings.markers(analysis, side).table.nsmallest(
                 MOST_MARKER_ROWS // len(sides), "rank"
@@ -209,5 +210,8 @@ def _scanpy_markers(
         arrays[field] = [table[ours].to_numpy(float) for table in tables.values()]
     parameters = {"groupby": column, "reference": "rest", "method": "eigenscope", "use_raw": False}
     parameters |= {"corr_method": "benjamini-hochberg"} | ({"layer": layer} if layer else {})
-    records = {field: np.rec.fromarrays(parts, names=classes) for field, parts in arrays.items()}
+    records = {
+        field: np.rec.fromarrays(parts, [(name, parts[0].dtype) for name in classes])
+        for field, parts in arrays.items()
+    }
     return {"params": parameters, **records}

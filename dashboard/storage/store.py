@@ -194,5 +194,6 @@ def _assemble(entry: Entry, folder: Path, documents: dict[str, bytes]) -> Record
     study.obs, study.var = sheet, genes
     study.uns["reading"] = orjson.loads(documents["reading"])
     fields = decisions_from({key: orjson.loads(documents[key]) for key in DECISIONS})
-    identity = {"id": entry.id, "revision": entry.revision}
-    return Record(study, entry.name, entry.matrix_hash, **fields | identity)
+    return Record(
+        study, entry.name, entry.matrix_hash, id=entry.id, revision=entry.revision, **fields
+    )

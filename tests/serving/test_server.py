@@ -9,7 +9,6 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 from contextlib import suppress
 from http.client import HTTPException
 from urllib.error import HTTPError
@@ -158,9 +157,9 @@ def test_the_same_file_resumes_its_study_and_a_changed_one_does_not(tmp_path):
     write_files(tmp_path)
     first = opened_study()
     Store(tmp_path / "home").edit(first, lambda _: {"excluded": ["S01"]})
-    time.sleep(0.01)
     write_files(tmp_path)
     assert opened_study() == first
     assert Store(tmp_path / "home").load(first).excluded == ["S01"]
+    assert not [path for path in (tmp_path / "home").rglob("*") if path.stat().st_mode & 0o077]
     write_files(tmp_path, small_study(seed=1))
     assert opened_study() != first

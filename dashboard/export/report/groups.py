@@ -35,13 +35,13 @@ def section(draft: Draft) -> Section:
     own = [*selection_sides(analysis, draft.selection), *group_sides(analysis)]
     classes = [c for c in class_sides(analysis) if all(c.origin != side.origin for side in own)]
     largest = sorted(classes, key=lambda side: -side.size)[:MOST_CLASSES]
-    found = yield from run_job(suggestions_job(analysis))
+    found = yield from run_job(suggestions_job(analysis), end=0.5)
     new = [s for s in found if not any(np.array_equal(s.members, side.members) for side in own)]
     suggested = [Side(each.members, suggestion=each) for each in new[:MOST_SUGGESTED]]
     if not (sides := [*own, *largest, *suggested]):
         raise InputError(_NOTHING)
-    for side in sides:
-        yield Progress(1, f"Judging {side.name}")
+    for number, side in enumerate(sides):
+        yield Progress((1 + number / len(sides)) / 2, f"Judging {side.name}")
         yield html.Article(_judged(draft, side))
     if len(classes) > len(largest):
         yield notes([f"Of the {len(classes)} classes, the {len(largest)} largest are judged here."])
@@ -111,7 +111,11 @@ def _survival(analysis: Analysis, side: Side) -> list[Any]:
         return []
     found = findings.survival(analysis, side, None, *columns)
     figure = survival_curves(found, (side.name, other_name(side, None)), columns[0])
-    sentence = [term("Log-rank test.", wording.LOG_RANK), " ", wording.survival_sentence(found)]
+    sentence: list[Any] = [
+        term("Log-rank test.", wording.LOG_RANK),
+        " ",
+        wording.survival_sentence(found),
+    ]
     return [graph("survival", 300, figure), html.P(sentence), notes(found.notes)]
 
 

@@ -18,7 +18,7 @@ from dashboard.figures.comparison import by_kappa
 from dashboard.figures.gene_counts import gene_count_figure
 from dashboard.genes import accuracy, pictures, ranked
 from dashboard.genes.choice import Choice
-from dashboard.jobs.job import Job, Progress
+from dashboard.jobs.job import Job
 from dashboard.widgets import graph, message, notes, table
 
 _SCORECARD = "Mean ± standard deviation over splits. ▲ marks the best method and ▼ the worst."
@@ -28,7 +28,8 @@ def comparison(draft: Draft) -> Section:
     analysis, view = draft.analysis, draft.view
     choices = compare_choices(analysis, view)
     plan, repeats = choices.plan, choices.repeats
-    result = yield from run_job(Job(work.assessment_steps, analysis, plan=plan, repeats=repeats))
+    job = Job(work.assessment_steps, analysis, plan=plan, repeats=repeats)
+    result = yield from run_job(job, end=0.9)
     if result.recommendation:
         draft.findings.append(result.recommendation.sentence)
     yield html.Div(one_study.advice(result, analysis.label_is_drawn), className="stack")
@@ -38,8 +39,7 @@ def comparison(draft: Draft) -> Section:
     if result.lines:
         figure = one_study.accuracy_figure(result, "balanced_accuracy", plan.prune)
         yield from (html.H3("Accuracy by dimension"), graph("accuracy", 330, figure))
-    yield Progress(1, "Trying each κ")
-    curves = work.kappa_job(analysis, plan.methods, dims, repeats).result()
+    curves = yield from run_job(work.kappa_job(analysis, plan.methods, dims, repeats), start=0.9)
     measure = measure_of("balanced_accuracy" if result.lines else "trustworthiness")
     yield html.H3("Sensitivity to κ")
     yield graph("kappa", 320, by_kappa(curves, measure, plan.kappa))

@@ -1,0 +1,41 @@
+"""How every command on one study begins."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dashboard.commands import options, output
+
+if TYPE_CHECKING:
+    from dashboard.analysis import Analysis
+    from dashboard.view import View
+
+_TABLE = {"metavar": "TABLE", "help": "a .csv, .tsv or .xlsx file (default: print CSV)"}
+
+
+@contextmanager
+def shared_options(parser: argparse.ArgumentParser, **out: Any) -> Iterator[None]:
+    """Adds them around the command's own. `out` describes --out, if that is not the table."""
+    options.add_files(parser)
+    options.add_labels(parser)
+    yield
+    parser.add_argument("--out", type=Path, **_TABLE | out)
+    options.add_json(parser)
+    options.add_preparation(parser)
+    options.add_reading(parser)
+
+
+@contextmanager
+def opened(
+    arguments: argparse.Namespace, task: str
+) -> Iterator[tuple["Analysis", "View", output.Show]]:
+    """The study, under a progress bar. A bad --out is refused before anything is read."""
+    output.check_target(arguments.out, options.inputs(arguments))
+    with output.progress("Reading") as show:
+        from dashboard.commands.study import open_analysis
+
+        analysis, view = open_analysis(arguments)
+        show(task)
+        yield analysis, view, show
