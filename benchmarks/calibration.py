@@ -80,6 +80,19 @@ def searched_calls(counts: Sequence[int], seed: int) -> float:
     return float(np.mean(calls))
 
 
+def miscut_calls(counts: Sequence[int], seed: int) -> tuple[float, float]:
+    """False calls on a real cluster with a slice of the rest added, and on a slice of it alone."""
+    rng, calls = generator(seed, "miscut"), []
+    for n in counts:
+        X, cluster = simulate.planted(rng, n, n // 3, rng.uniform(1.5, 4), simulate.factors)
+        geometry, size = Geometry(X), round(n // 3 * rng.uniform(0.5, 0.65))
+        picture = core.embed(geometry, "pca", 3).coords
+        added, part = (simulate.slice_of(rng, picture, side, size) for side in (~cluster, cluster))
+        calls.append([is_distinct(geometry, cluster | added), is_distinct(geometry, part)])
+    with_slice, alone = np.mean(calls, axis=0)
+    return float(with_slice), float(alone)
+
+
 def power(
     cases: Sequence[tuple[int, int]], seed: int, shift: float = 2, background: str = "noise"
 ) -> float:
@@ -137,8 +150,16 @@ def report_false_calls(studies: int, seed: int) -> None:
     ]
     header += ["Studies with a distinct suggestion", "Naive test"]
     print_table(header, map(row, simulate.CLUSTER_FREE))
-    searched = searched_calls(sample_counts(4 * studies), seed)
-    print(f"Best group of a machine search in one cloud, called distinct: {searched:.1%}\n")
+    searched = searched_calls(sample_counts(2 * studies), seed)
+    with_slice, alone = miscut_calls(sample_counts(2 * studies), seed)
+    others = {
+        "The best group of a machine search in one Gaussian cloud": searched,
+        "A real cluster and a slice of the rest": with_slice,
+        "A slice of a real cluster": alone,
+    }
+    print_table(
+        ["Other false groups", "Called distinct"], ((k, _percent(v)) for k, v in others.items())
+    )
 
 
 def report_power(studies: int, seed: int) -> None:

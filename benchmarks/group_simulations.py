@@ -181,6 +181,12 @@ def lassoed(rng: Generator, picture: np.ndarray) -> Iterator[tuple[str, np.ndarr
             yield way, members
 
 
+def slice_of(rng: Generator, picture: np.ndarray, among: np.ndarray, size: int) -> np.ndarray:
+    """The samples of `among` that lie farthest in a random direction."""
+    along = picture @ rng.standard_normal(picture.shape[1])
+    return _first(np.where(among, along, np.inf), size)
+
+
 def _some_size(rng: Generator, n: int) -> int:
     return max(SMALLEST, round(n * rng.uniform(0.05, 0.5)))
 

@@ -10,7 +10,7 @@ from core.wording import listed
 # The shares of a side that must fail quality control to be flagged, and to lead the verdict.
 FLAGGED = 1 / 3
 BLAMED = 0.5
-MOST_COLUMNS_SHOWN = 3
+MOST_COLUMNS_SHOWN = 2
 MOST_REASONS = 5
 
 _SHAPES = {
@@ -72,14 +72,15 @@ def column_evidence(matches: tuple[ColumnMatch, ...], own: str | None) -> tuple[
         "categories and a rank test for numbers, corrected for the number of columns. Agreement is "
         "the correlation between the selection and the column's best-matching values."
     )
-    shown = [match for match in matches if match.column != own][:MOST_COLUMNS_SHOWN]
-    if not shown:
-        finding = f"No {'other ' if own else ''}column goes with this selection beyond chance."
-        return (Evidence("Sample sheet", finding, definition),)
-    return tuple(
-        Evidence(f"Sample sheet: {match.column}", _column_finding(match), definition)
-        for match in shown
-    )
+    others = [match for match in matches if match.column != own]
+    # A batch matters even where it covers only part of the group.
+    shown = [m for m in others if m.reproduces or m.role == "technical"][:MOST_COLUMNS_SHOWN]
+    found = [Evidence(f"Sample sheet: {m.column}", _column_finding(m), definition) for m in shown]
+    if also := [f"“{m.column}” (agreement {m.strength:.2f})" for m in others if m not in shown]:
+        finding = f"It {'also ' if shown else ''}goes with {listed(also, most=3)}."
+        found.append(Evidence("Sample sheet", finding, definition))
+    nothing = f"No {'other ' if own else ''}column goes with this selection beyond chance."
+    return tuple(found) or (Evidence("Sample sheet", nothing, definition),)
 
 
 def class_findings(area: float, p_value: float, shape: Verdict) -> tuple[Evidence, str]:

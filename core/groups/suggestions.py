@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -40,19 +41,13 @@ class Suggestion:
 
 
 def suggest_groups(
-    geometry: Geometry,
-    labels: Labels = None,
-    annotations: pd.DataFrame | None = None,
-    *,
-    subjects: Labels = None,
-    roles: Mapping[str, str] | None = None,
-    quality: SampleQuality | None = None,
+    geometry: Geometry, labels: Labels = None, annotations: pd.DataFrame | None = None, **known: Any
 ) -> tuple[Suggestion, ...]:
-    """Groups in the whole study and inside each class of `labels`, the distinct ones first."""
-    steps = suggestion_steps(
-        geometry, labels, annotations, subjects=subjects, roles=roles, quality=quality
-    )
-    return [found for _, found in steps][-1]
+    """Groups in the whole study and inside each class of `labels`, the distinct ones first.
+
+    `known` may give `subjects`, `roles` and `quality`, as for `assess_group`.
+    """
+    return [found for _, found in suggestion_steps(geometry, labels, annotations, **known)][-1]
 
 
 def suggestion_steps(
@@ -128,11 +123,19 @@ def _best(judged: list[Suggestion]) -> tuple[Suggestion, ...]:
     """The most convincing first, and each set of samples once."""
     kept: list[Suggestion] = []
     for found in sorted(judged, key=lambda s: (_standing(s.verdict), -s.recurrence)):
-        repeated = any(overlap(found.members, other.members) >= SAME_GROUP for other in kept)
+        repeated = any(_repeats(found, other) for other in kept)
         room = MOST_SUGGESTIONS if found.verdict.p_alone <= LEVEL else SHORT_LIST
         if not repeated and found.verdict.kind != "too_few" and len(kept) < room:
             kept.append(found)
     return tuple(kept)
+
+
+def _repeats(found: Suggestion, better: Suggestion) -> bool:
+    """The same samples again, or mostly a distinct group that is already listed."""
+    shared = (found.members & better.members).sum()
+    holds_it = shared >= SAME_GROUP * better.members.sum() and 2 * shared > found.members.sum()
+    same = overlap(found.members, better.members) >= SAME_GROUP
+    return same or bool(holds_it and better.verdict.distinct)
 
 
 def _standing(verdict: Verdict) -> float:

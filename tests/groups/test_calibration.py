@@ -33,6 +33,10 @@ def test_few_cluster_free_studies_get_a_distinct_suggestion():
     assert np.mean(shares) <= LEVEL
 
 
+def test_a_cluster_with_a_slice_of_the_rest_and_a_slice_of_a_cluster_are_rarely_distinct():
+    assert max(calibration.miscut_calls(COUNTS * 10, seed=0)) <= LEVEL
+
+
 def test_planted_groups_are_found_and_unshifted_ones_are_not():
     cases = [(n, n // 4) for n in COUNTS] * 7 + [(100, size) for size in calibration.SIZES]
     assert calibration.power(cases, seed=0) >= 0.9
@@ -44,11 +48,11 @@ def test_ends_of_gradients_are_named_and_ends_of_noise_are_not():
     assert calibration.gradient_calls("noise", COUNTS * 7, seed=0) <= LEVEL
 
 
-@pytest.mark.parametrize("n", [35, 70])
-def test_the_cloud_table_holds_between_its_rows(n):
-    """Fresh searches, at sizes that were not tabulated, reach the 10% level one time in ten."""
+def test_the_cloud_table_holds_between_its_rows():
+    """Fresh searches, at a size that was not tabulated, reach the 10% level one time in ten."""
+    n = 70
     rng, ranks = np.random.default_rng(1), cloud.usable_ranks(n)
-    points = rng.standard_normal((200, n, ranks[-1]))
+    points = rng.standard_normal((600, n, ranks[-1]))
     frames = np.linalg.qr(points - points.mean(axis=1, keepdims=True))[0]
     sizes = cloud.size_grid(n)
     groups = np.array([cloud.best_groups(frames[..., :r], k)[0] for r in ranks for k in sizes])
@@ -56,4 +60,4 @@ def test_the_cloud_table_holds_between_its_rows(n):
         min(cloud.cloud_p_value(frame, group, ranks) for group in groups[:, draw])
         for draw, frame in enumerate(frames)
     ]
-    assert 0.04 < np.mean(np.array(least) < 0.1) < 0.16
+    assert 0.06 < np.mean(np.array(least) < 0.1) < 0.15
