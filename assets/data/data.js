@@ -9,7 +9,7 @@
     if (pane.id !== "data-tab") return;
     const links = [...document.querySelectorAll("#data-nav button")];
     const { top, height } = pane.getBoundingClientRect();
-    const line = top + (pane.scrollTop + height >= pane.scrollHeight - 1 ? height / 2 : 60);
+    const line = top + (pane.scrollTop + height >= pane.scrollHeight - 1 ? height : 60);
     const current = links.findLast((link) => section(link).getBoundingClientRect().top < line);
     for (const link of links) link.ariaCurrent = link === current;
   }

@@ -72,11 +72,9 @@ def join_genes(study: ad.AnnData, table: Table) -> None:
     others = {title: [*cells, ""] for title, cells in sheet.columns.items() if title != key}
     for title, cells in gene_columns(others).items():
         study.var[title] = gene_column([cells[row] for row in found[key]])
-    study.uns["reading"] |= {"gene_table": sheet.name, "genes_annotated": matched}
-    if matched < len(genes):
-        study.uns["reading"]["notes"].append(
-            f"{sheet.name} covers {matched:,} of {len(genes):,} genes."
-        )
+    reading = study.uns["reading"]
+    reading["gene_table"] = sheet.name
+    reading["notes"].append(f"{sheet.name} annotates {matched:,} of {len(genes):,} genes.")
 
 
 def count_named(table: Table, names: list[str]) -> int:

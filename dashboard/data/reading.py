@@ -147,8 +147,9 @@ def _controls(reading: dict[str, Any]) -> list[Any]:
         if "files" in reading
         else [control("Rows of the file are", "orientation", segmented, rows)]
     )
+    joined = reading.get("sheet"), reading.get("gene_table")
     for label, name, choices in (
-        ("Matrix", "table", reading.get("tables", ())),
+        ("Matrix", "table", [t for t in reading.get("tables", ()) if t not in joined]),
         ("Layer", "layer", reading.get("layers", ())),
         ("Sheet column with sample names", "sheet_key", reading.get("sheet_keys", ())),
         ("Strand", "strand", STRANDS if reading["format"] == "STAR" else ()),

@@ -36,7 +36,9 @@ def read_again(store: Store, study_id: str, options: dict[str, Any]) -> str:
         )
     view = next(orjson.loads(entry.view) for entry in store.entries() if entry.id == study_id)
     same = old.study.obs_names.equals(new.study.obs_names) and old.study.shape == new.study.shape
-    store.add(new, view if same and view.get("label") else {}, source)
+    # A selection is a list of positions, so it only fits the same samples.
+    kept = {key: value for key, value in view.items() if value and (same or key == "label")}
+    store.add(new, kept, source)
     if whole and store.load(study_id).revision == old.revision:
         store.delete(study_id)
     else:

@@ -116,6 +116,8 @@ def _register_edits(app: Dash, services: Services) -> None:
     def fill(_: int, column: str | None, value: str | None, search: str | None, scope: Any) -> None:
         if not (column := (column or "").strip()):
             raise InputError("Name the column to write in: one of the sheet's, or a new one.")
+        if not (value or search):
+            raise InputError("Type the label to write. To clear labels, first find their samples.")
         found = _found(services.store.load(scope["study"]).study.obs, search or "")
         write(scope, column, dict.fromkeys(found.tolist(), value or ""))
         if not scope["label"]:

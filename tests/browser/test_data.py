@@ -99,6 +99,9 @@ def test_labelling_an_open_study(open_study, files):
     expect(page.locator("#label")).to_contain_text("from names")
     expect(cell(page, 6, "c0")).to_have_text("drug")
 
+    page.click("#data-fill")
+    expect(page.locator("#toast-box")).to_contain_text("Type the label")
+    page.click("#toast-box")
     page.fill("#data-search", "drug _1")
     expect(page.locator("#data-fill")).to_have_text("Set for 1 sample")
     page.fill("#data-column", "from names")
