@@ -63,6 +63,7 @@ def register(app: Dash) -> None:
     @app.callback(
         Output("genes-about", "children"),
         Output("genes-redraw", "hidden"),
+        Output("genes-hint", "hidden"),
         *(Output(f"genes-{name}-field", "className") for name in SLIDERS),
         Input("genes-method", "value"),
         Input("genes-per_class", "value"),
@@ -71,4 +72,4 @@ def register(app: Dash) -> None:
         ranking = RANKINGS[method]
         idle = "" if ranking.settings else " It ignores λ, k and γ."
         looks = ["" if name in ranking.settings else "genes-idle" for name in SLIDERS]
-        return [ranking.description + idle, not per_class, *looks]
+        return [ranking.description + idle, not per_class, bool(per_class), *looks]
