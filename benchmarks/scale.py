@@ -16,6 +16,7 @@ from typing import Any
 
 import numpy as np
 from anndata import AnnData
+from scipy import sparse
 
 import core
 from benchmarks import synthetic
@@ -82,6 +83,9 @@ def shared_neighbours(first: np.ndarray, second: np.ndarray) -> float:
 
 def scanpy_pipeline(path: Path) -> tuple[float, float, str]:
     import scanpy
+
+    # scanpy 1.11 calls this on pynndescent's result, which is now a sparse array and lacks it.
+    sparse.csr_array.getnnz = sparse.csr_matrix.getnnz
 
     def to_pca() -> Any:
         cells = scanpy.read_h5ad(path)
