@@ -50,11 +50,13 @@
     syncLabel(shown, label, options) {
       const { no_update, callback_context } = dash_clientside;
       if (callback_context.triggered.some(({ prop_id }) => prop_id === "label.value")) {
-        return [no_update, shown || null];
+        // Not an output: Dash would see a cycle, and wait until no other callback is running.
+        set("label-column", { data: shown || null });
+        return no_update;
       }
       const known = options.some(({ value }) => value === label);
       const wanted = known ? label : "";
-      return [wanted === shown ? no_update : wanted, no_update];
+      return wanted === shown ? no_update : wanted;
     },
 
     passOn(tab, scope, kappa, selection, view) {

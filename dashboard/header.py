@@ -72,7 +72,6 @@ def register(app: Dash, services: Services) -> None:
     app.clientside_callback(
         ClientsideFunction("shell", "syncLabel"),
         Output("label", "value"),
-        Output("label-column", "data"),
         Input("label", "value"),
         Input("label-column", "data"),
         Input("label", "options"),

@@ -1,0 +1,31 @@
+"""Dash holds a callback that is part of a cycle until no other is running, as while a job polls."""
+
+from contextlib import closing
+from graphlib import CycleError, TopologicalSorter
+
+import pytest
+
+from dashboard.app import create_app
+from dashboard.services import Services
+
+
+def sort_callbacks(callbacks):
+    outputs = [
+        {part.partition("@")[0] for part in c["output"].strip(".").split("...")} for c in callbacks
+    ]
+    waits_for = {}
+    for number, callback in enumerate(callbacks):
+        inputs = {f"{i['id']}.{i['property']}" for i in callback["inputs"]} - outputs[number]
+        waits_for[callback["output"]] = [
+            other["output"] for other, made in zip(callbacks, outputs, strict=True) if made & inputs
+        ]
+    TopologicalSorter(waits_for).prepare()
+
+
+def test_no_callback_waits_for_its_own_result(tmp_path):
+    with closing(Services(tmp_path)) as services:
+        callbacks = create_app(services)._callback_list
+    sort_callbacks(callbacks)
+    loop = {"output": "label-column.data", "inputs": [{"id": "label", "property": "options"}]}
+    with pytest.raises(CycleError):
+        sort_callbacks([*callbacks, loop])
