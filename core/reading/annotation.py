@@ -98,7 +98,7 @@ def _one_case(spellings: Counter[str]) -> dict[str, str]:
     usual: dict[str, str] = {}
     merged = {}
     for cell in sorted(
-        spellings, key=lambda cell: (spellings[cell], -len(cell), cell), reverse=True
+        spellings, key=lambda cell: (spellings[cell], -len(cell.encode()), cell), reverse=True
     ):
         word = cell in (cell.lower(), cell.upper(), cell.title(), cell.capitalize())
         alleles = re.fullmatch(r"(?i)[a-z]\d*|([a-z])/?\1(([a-z])\3)*", cell)

@@ -10,6 +10,7 @@ from core.reading import vocabulary as words
 from core.reading.cells import Cells
 from core.reading.layout import Layout
 from core.reading.matrix import clipped
+from core.reading.numbers import MISSING_NUMBER
 from core.wording import listed
 
 RESERVED = re.compile(
@@ -85,7 +86,7 @@ class RowSieve:
 
     def _is_data(self, name: str, cells: list[str]) -> bool:
         if not name:
-            return any(cells)
+            return any(cell.lower() not in MISSING_NUMBER for cell in cells)
         if not words.LABEL.fullmatch(name.lower()):
             self.left_out.append(name)
             return False

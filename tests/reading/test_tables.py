@@ -46,6 +46,7 @@ SAME = {
     "total row": CLEAN + "Total,10.75,1012.5,6.875\n",
     "footnote": CLEAN + "Values are log2 of counts\n",
     "units row": CLEAN.replace("s3\n", "s3\n,TPM,TPM,TPM\n"),
+    "row of dashes": CLEAN.replace("s3\n", "s3\n,-,-,-\n"),
     "group row": ",treated,,control\n" + CLEAN,
     "row numbers": ",gene,s1,s2,s3\n"
     + "\n".join(f"{i},{r}" for i, r in enumerate(CLEAN.split()[1:])),
