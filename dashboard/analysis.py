@@ -182,6 +182,13 @@ class Analysis:
     def column(self, name: str) -> pd.Series:
         return self.all_columns[name].iloc[self.samples]
 
+    def gene_row(self, position: int | None) -> int | None:
+        """The row in `genes` of the gene at `position` in the study, unless it was dropped."""
+        if position is None:
+            return None
+        rows = np.flatnonzero(self.prepared.genes == position)
+        return int(rows[0]) if rows.size else None
+
     def gene_values(self, gene: int) -> np.ndarray:
         """Normalised, unscaled values of the gene at position `gene` in `genes`."""
         return _dense(self.prepared.values[:, gene : gene + 1]).ravel()

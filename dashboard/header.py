@@ -84,7 +84,7 @@ def _labels(analysis: Analysis) -> dict[str, str]:
 
 
 def _banner(analysis: Analysis) -> list[Any]:
-    lines = []
+    lines: list[list[Any]] = []
     if analysis.subset:
         column, value = analysis.subset
         sentence = f"Only “{value}” ({column}) is shown, prepared and embedded on its own."

@@ -59,7 +59,7 @@ def get_chromium() -> None:
 def hand_over(*arguments: str) -> None:
     if os.name == "nt":
         sys.exit(subprocess.call([PYTHON, *arguments]))
-    os.execv(PYTHON, [PYTHON, *arguments])
+    os.execv(PYTHON, [str(PYTHON), *arguments])
 
 
 if __name__ == "__main__":

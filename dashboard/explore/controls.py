@@ -98,8 +98,8 @@ def register(app: Dash, services: Services) -> None:
         if not typed:
             return no_update
         analysis = services.analysis(scope)
-        rows = [*_matches(analysis, typed), *np.flatnonzero(analysis.prepared.genes == chosen)]
-        return [gene_option(analysis, row) for row in dict.fromkeys(rows)]
+        rows = [*_matches(analysis, typed), analysis.gene_row(chosen)]
+        return [gene_option(analysis, row) for row in dict.fromkeys(rows) if row is not None]
 
     serve_table(app, "loadings", [scope_state()], lambda s: loadings_table(services.analysis(s)))
     app.clientside_callback(
@@ -116,14 +116,12 @@ def _colours(analysis: Analysis) -> dict[str, str]:
 
 def _gene_search(analysis: Analysis, picture: Picture) -> dcc.Dropdown:
     try:
-        rows = (
-            [] if picture.gene is None else np.flatnonzero(analysis.prepared.genes == picture.gene)
-        )
+        row = analysis.gene_row(picture.gene)
     except InputError:
-        rows = []
+        row = None
     return dcc.Dropdown(
-        [gene_option(analysis, row) for row in rows],
-        picture.gene if len(rows) else None,
+        [] if row is None else [gene_option(analysis, row)],
+        None if row is None else picture.gene,
         id="gene",
         placeholder="Search name or description",
         search_order="original",

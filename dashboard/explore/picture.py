@@ -81,7 +81,7 @@ def layers(analysis: Analysis, picture: Picture) -> list[Layer]:
     """The samples as they are coloured: by gene, by a number, by class, or all alike."""
 
     def split() -> list[Layer]:
-        if (gene := _gene_row(analysis, picture)) is not None:
+        if (gene := analysis.gene_row(picture.gene)) is not None:
             return _number_layers(analysis.genes["name"].iat[gene], analysis.gene_values(gene))
         if not picture.colour:
             return [Layer("Samples", np.arange(len(analysis.samples)), Style(PALETTE[0], "circle"))]
@@ -100,7 +100,7 @@ def details(analysis: Analysis, picture: Picture, rows: np.ndarray) -> list[list
     names = list(dict.fromkeys([*first, *analysis.record.study.obs.columns]))[:_HOVER_COLUMNS]
     samples = analysis.samples[rows]
     columns = [(name, analysis.all_columns[name].iloc[samples].tolist()) for name in names]
-    if (gene := _gene_row(analysis, picture)) is not None:
+    if (gene := analysis.gene_row(picture.gene)) is not None:
         values = analysis.gene_values(gene)[rows].tolist()
         columns.insert(0, (analysis.genes["name"].iat[gene], values))
     return [
@@ -128,13 +128,6 @@ def _brief(value: Any) -> str:
         return f"{value:.4g}"
     written = label_text(value)
     return written if len(written) <= 60 else f"{written[:59]}…"
-
-
-def _gene_row(analysis: Analysis, picture: Picture) -> int | None:
-    rows = (
-        np.flatnonzero(analysis.prepared.genes == picture.gene) if picture.gene is not None else []
-    )
-    return int(rows[0]) if len(rows) else None
 
 
 def _number_layers(name: str, values: np.ndarray) -> list[Layer]:

@@ -113,8 +113,8 @@ def _unit_sphere(dims: int) -> np.ndarray:
         return np.column_stack([np.cos(turn), np.sin(turn)])
     # Steps of the golden angle spread points evenly.
     height = np.linspace(-1, 1, 700)
-    turn, radius = np.pi * (3 - 5**0.5) * np.arange(height.size), np.sqrt(1 - height**2)
-    return np.column_stack([radius * np.cos(turn), radius * np.sin(turn), height])
+    angle, radius = np.pi * (3 - 5**0.5) * np.arange(height.size), np.sqrt(1 - height**2)
+    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle), height])
 
 
 def _layout(coords: np.ndarray, axis_names: Sequence[str]) -> dict[str, Any]:
