@@ -8,6 +8,9 @@ from scipy import sparse
 
 from core.geometry.matrix import Profiles, slices
 
+# Past this share of non-zero values, BLAS on dense blocks beats a sparse product.
+DENSE_ENOUGH = 0.15
+
 
 class Centred:
     """The profiles less their mean.
@@ -30,28 +33,32 @@ class Centred:
             total = sum(profiles.block(rows).sum(axis=0) for rows in slices(n, genes))
         self.mean = total / n
 
-    def blocks(self) -> Iterator[np.ndarray]:
-        for rows in slices(*self.shape):
-            block = self.profiles.block(rows)
-            block -= self.mean
+    def blocks(self, least: int = 1) -> Iterator[np.ndarray]:
+        for rows in slices(self.shape[0], self.shape[1], least):
+            if self._sparse and self.profiles.gain is None:
+                # Sparse values have no large offset, so their own precision is enough.
+                block = self.profiles.X[rows].toarray()
+                block -= self.mean.astype(self.dtype)
+            else:
+                block = self.profiles.block(rows)
+                block -= self.mean
             yield block
 
     def scatter(self) -> np.ndarray:
         """Genes x genes inner products, each block's in the precision of the input."""
         total = np.zeros((self.shape[1],) * 2)
-        for block in self.blocks():
+        # Tall blocks, or adding up their products would cost as much as forming them.
+        for block in self.blocks(least=3 * self.shape[1]):
             block = block.astype(self.dtype, copy=False)
             total += block.T @ block
         return total
 
     def scatter_times(self, directions: np.ndarray) -> np.ndarray:
         if self._sparse:
-            return self.transposed_times(self.times(directions))
+            return self.transposed_times(self._sparse_times(directions))
         return reduce(np.add, (block.T @ (block @ directions) for block in self.blocks()))
 
-    def times(self, directions: np.ndarray) -> np.ndarray:
-        if not self._sparse:
-            return np.concatenate([block @ directions for block in self.blocks()])
+    def _sparse_times(self, directions: np.ndarray) -> np.ndarray:
         product = self.profiles.X @ directions.astype(self.dtype)
         product = product - np.outer(self._level, directions.sum(axis=0))
         return product * self._gain[:, None] - self.mean @ directions
@@ -64,9 +71,17 @@ class Centred:
         product = self.profiles.X.T @ scaled.astype(self.dtype)
         return product - self._level @ scaled - np.outer(self.mean, weights.sum(axis=0))
 
-    def squared_lengths(self) -> np.ndarray:
-        if not self._sparse:
-            return np.concatenate([np.einsum("ij,ij->i", block, block) for block in self.blocks()])
+    def scores_and_lengths(self, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each row along `directions`, and its squared length."""
+        if self._sparse and self.profiles.X.nnz < DENSE_ENOUGH * self.shape[0] * self.shape[1]:
+            return self._sparse_times(directions), self._sparse_lengths()
+        scores, lengths = [], []
+        for block in self.blocks():
+            scores.append(block @ directions.astype(block.dtype, copy=False))
+            lengths.append(np.einsum("ij,ij->i", block, block))
+        return np.concatenate(scores, dtype=np.float64), np.concatenate(lengths, dtype=np.float64)
+
+    def _sparse_lengths(self) -> np.ndarray:
         squares, along = np.empty((2, self.shape[0]))
         for rows in self._sparse_runs():
             block = self.profiles.X[rows].astype(np.float64)

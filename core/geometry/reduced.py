@@ -36,8 +36,8 @@ class ReducedSpace:
         numbers = (6 * n + 4 * KRYLOV_PASSES * genes) * (COMPONENTS + SPARE_DIRECTIONS)
         require_memory(8 * numbers, f"The geometry of {n:,} samples")
         centred = Centred(profiles)
-        scores = centred.times(_leading_directions(centred))
-        left_out = centred.squared_lengths() - np.einsum("ij,ij->i", scores, scores)
+        scores, lengths = centred.scores_and_lengths(_leading_directions(centred))
+        left_out = lengths - np.einsum("ij,ij->i", scores, scores)
         return cls(scores, np.maximum(left_out, 0))
 
     @property

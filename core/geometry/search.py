@@ -1,20 +1,27 @@
-"""Nearest neighbours among many points: SciPy's tree, or scikit-learn's search of a short list."""
+"""Nearest neighbours among many points: by a tree, a complete search or a short list."""
+
+from collections.abc import Iterator
 
 import numpy as np
+
+from core.geometry.matrix import slices
 
 # Up to this many points, every pair is compared.
 COMPLETE_SEARCH = 16_000
 CANDIDATES = 8000
 CELL_SIZE = 250
-CENTRING_ROUNDS = 3
+HAND = 16
+# The first rounds of k-means look at every few points only.
+CENTRING_STEPS = (7, 5, 1)
 TREE_AXES, TREE_PROBES, TREE_VISITS = 4, 30, 10
 
 
 def candidate_neighbours(points: np.ndarray, k: int) -> np.ndarray:
     """Each point's `k` nearest, itself included, in no promised order.
 
-    The columns of `points` are in order of falling variance. Where a tree does not suit them,
-    points are grouped into cells, and a cell's members are compared with one another and with
+    The columns of `points` are in order of falling variance, and copies are adjacent rows.
+
+    For short lists, points are grouped into cells, and a cell is compared with itself and with
     the points nearest to its centre. In many dimensions that list holds the central points
     that are everybody's neighbours, so it misses far fewer than its length suggests.
     """
@@ -26,16 +33,16 @@ def candidate_neighbours(points: np.ndarray, k: int) -> np.ndarray:
         # Asking in the tree's own order keeps successive searches in the processor's cache.
         return tree.query(points[tree.indices], k)[1][np.argsort(tree.indices)]
     if n <= max(COMPLETE_SEARCH, listed):
-        return _nearest(points, points, k)
-    half_lengths = np.einsum("ij,ij->i", points, points) / 2
+        from sklearn.neighbors import NearestNeighbors
+
+        return NearestNeighbors(algorithm="brute").fit(points).kneighbors(points, k, False)
     found = np.empty((n, k), np.intp)
-    cells, centres = _cells(points)
-    for members, centre in zip(cells, centres, strict=True):
-        near = np.argpartition(half_lengths - points @ centre, listed)[:listed]
-        wanted = np.zeros(n, bool)
-        wanted[near] = wanted[members] = True
-        candidates = np.flatnonzero(wanted)
-        found[members] = candidates[_nearest(points[candidates], points[members], k)]
+    for members, centre, candidates in _short_lists(points, listed, k):
+        # About the cell's own centre, float32 is precise enough to choose the nearest.
+        among = (points[candidates] - centre).astype(np.float32)
+        for rows in slices(len(members), len(among) // 4):
+            queries = (points[members[rows]] - centre).astype(np.float32)
+            found[members[rows]] = candidates[_nearest(among, queries, k)]
     return found
 
 
@@ -54,21 +61,47 @@ def _suits_a_tree(points: np.ndarray, k: int) -> bool:
     return bool((squared(TREE_AXES) <= reach).sum(axis=1).mean() < TREE_VISITS * k)
 
 
+def _short_lists(points: np.ndarray, listed: int, k: int) -> Iterator[tuple[np.ndarray, ...]]:
+    """Each cell's members, its centre, and the points that its members are compared with."""
+    cells, centres = _cells(points)
+    half_lengths = np.einsum("ij,ij->i", points, points) / 2
+    # Copies are adjacent. Past the k-th they are nobody's neighbour, and would crowd the lists.
+    half_lengths[k:][(points[k:] == points[:-k]).all(axis=1)] = np.inf
+    for run in slices(len(cells), len(points) // 2):
+        far = half_lengths - centres[run] @ points.T
+        for members, centre, away in zip(cells[run], centres[run], far, strict=True):
+            away[members] = -np.inf
+            last = min(listed + len(members), len(points)) - 1
+            yield members, centre, np.flatnonzero(away <= np.partition(away, last)[last])
+
+
 def _cells(points: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
-    """A few rounds of k-means. The library's own is not repeatable across threads."""
+    """A few rounds of k-means. scikit-learn's is not repeatable across threads."""
+    from scipy.cluster.vq import vq
+
     centres = points[CELL_SIZE // 2 :: CELL_SIZE]
-    for _ in range(CENTRING_ROUNDS):
-        cell = _nearest(centres, points, 1)[:, 0]
+    for step in CENTRING_STEPS:
+        some = points[::step]
+        cell = vq(some, centres, check_finite=False)[0]
         order = np.argsort(cell, kind="stable")
         cells = np.split(order, np.flatnonzero(np.diff(cell[order])) + 1)
-        centres = np.array([points[members].mean(axis=0) for members in cells])
+        centres = np.array([some[members].mean(axis=0) for members in cells])
     return cells, centres
 
 
 def _nearest(among: np.ndarray, queries: np.ndarray, k: int) -> np.ndarray:
-    from sklearn import config_context
-    from sklearn.neighbors import NearestNeighbors
+    """One product, then two small selections in place of a large one.
 
-    with config_context(assume_finite=True):
-        search = NearestNeighbors(algorithm="brute").fit(among)
-        return search.kneighbors(queries, k, return_distance=False)
+    The candidates are dealt into hands. The k nearest lie in the k hands with the lowest
+    minimum, so only those are looked through.
+    """
+    n, hands = len(queries), -(-len(among) // HAND)
+    extended = np.zeros((hands * HAND, among.shape[1] + 1), np.float32)
+    extended[:, -1] = np.finfo(np.float32).max / 2
+    extended[: len(among), :-1] = among
+    extended[: len(among), -1] = np.einsum("ij,ij->i", among, among) / 2
+    far = np.column_stack([-queries, np.ones(n, np.float32)]) @ extended.T
+    best = np.argpartition(far.reshape(n, HAND, hands).min(axis=1), k - 1, axis=1)[:, :k]
+    held = (best[:, None, :] + hands * np.arange(HAND)[:, None]).reshape(n, -1)
+    chosen = np.argpartition(far.take(held + far.shape[1] * np.arange(n)[:, None]), k - 1, axis=1)
+    return np.take_along_axis(held, chosen[:, :k], axis=1)

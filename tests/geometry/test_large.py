@@ -17,10 +17,10 @@ from tests.embeddings.shapes import assert_same_picture
 
 
 @pytest.mark.parametrize("metric", METRICS)
-@pytest.mark.parametrize("genes", [200, 3500], ids=["scatter", "krylov"])
+@pytest.mark.parametrize(("genes", "floor"), [(200, 9), (3500, 11.5)], ids=["scatter", "krylov"])
 @pytest.mark.parametrize("convert", [np.array, np.float32, sparse.csr_array])
-def test_components_shares_and_loadings_are_the_exact_ones(metric, genes, convert):
-    X = np.maximum(factor_study(300, genes) - 9, 0)
+def test_components_shares_and_loadings_are_the_exact_ones(metric, genes, floor, convert):
+    X = np.maximum(factor_study(300, genes) - floor, 0)
     exact, large = Geometry(X, metric), Geometry(convert(X), metric, exact=False)
     ours, theirs = embed(large, "pca"), embed(exact, "pca")
     assert_same_picture(ours.coords, theirs.coords, 1e-4)
@@ -37,14 +37,16 @@ def test_landmark_mds_follows_exact_mds():
     assert "landmarks" in ours.notes[-1]
 
 
-def test_the_short_list_finds_nearly_all_neighbours(monkeypatch):
+@pytest.mark.parametrize("copies", [0, 1500])
+def test_the_short_list_finds_nearly_all_neighbours(monkeypatch, copies):
     monkeypatch.setattr(search, "COMPLETE_SEARCH", 0)
     monkeypatch.setattr(search, "CANDIDATES", 1000)
     monkeypatch.setattr(search, "CELL_SIZE", 50)
     X = factor_study(4000, 40)
-    ours = Geometry(X, exact=False).neighbours(10)[0]
-    theirs = NearestNeighbors(n_neighbors=10).fit(X).kneighbors(return_distance=False)
-    assert 0.9 < (ours[:, :, None] == theirs[:, None, :]).any(axis=2).mean() < 1
+    X[:copies] = X.mean(axis=0)
+    ours = Geometry(X, exact=False).neighbours(10)[1][copies:]
+    theirs = NearestNeighbors(n_neighbors=10).fit(X).kneighbors()[0][copies:]
+    assert 0.9 < (ours <= theirs[:, -1:] * (1 + 1e-9)).mean() < 1
 
 
 @pytest.mark.parametrize("noise", [0.05, 3])
