@@ -12,7 +12,10 @@ if TYPE_CHECKING:
     from dashboard.analysis import Analysis
     from dashboard.view import View
 
-_TABLE = {"metavar": "TABLE", "help": "a .csv, .tsv or .xlsx file (default: print CSV)"}
+_TABLE: dict[str, Any] = {
+    "metavar": "TABLE",
+    "help": "a .csv, .tsv or .xlsx file (default: print CSV)",
+}
 
 
 @contextmanager

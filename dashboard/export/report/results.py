@@ -30,7 +30,7 @@ def comparison(draft: Draft) -> Section:
     plan, repeats = choices.plan, choices.repeats
     job = Job(work.assessment_steps, analysis, plan=plan, repeats=repeats)
     result = yield from run_job(job, end=0.9)
-    if result.recommendation:
+    if result.recommendation and not analysis.label_is_drawn:
         draft.findings.append(result.recommendation.sentence)
     yield html.Div(one_study.advice(result, analysis.label_is_drawn), className="stack")
     rows, dims = result.rows["all"], plan.nearest_dims(view.get("compare-at", work.USUAL_DIMS))
