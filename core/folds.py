@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from core.arguments import per_sample
 from core.errors import InputError
 from core.labels import UNLABELLED
 
@@ -22,7 +23,7 @@ def merge_units(*groupings: Any) -> Any:
 
     A grouping may be None, and a blank entry links nothing. With no grouping the result is None.
     """
-    given = [np.asarray(ids, dtype=object) for ids in groupings if ids is not None]
+    given = [per_sample(ids) for ids in groupings if ids is not None]
     if not given:
         return None
     n = max(ids.size for ids in given)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.arguments import per_sample
 from core.errors import InputError
 
 UNLABELLED = -1
@@ -36,11 +37,12 @@ def encode_labels(labels: Labels, n_samples: int) -> Classes:
         return labels
     if labels is None:
         return Classes(np.full(n_samples, UNLABELLED), ())
-    values = np.asarray(labels, dtype=object)
+    values = per_sample(labels)
     if values.shape != (n_samples,):
-        raise InputError(f"There are {values.size} labels for {n_samples} samples.")
-    codes, found = pd.factorize(values)
-    names, recode = np.unique([label_text(value) for value in found], return_inverse=True)
+        found = f"{values.size} labels" if values.ndim < 2 else f"labels of shape {values.shape}"
+        raise InputError(f"There are {found} for {n_samples} samples.")
+    codes, distinct = pd.factorize(values)
+    names, recode = np.unique([label_text(value) for value in distinct], return_inverse=True)
     return Classes(np.append(recode, UNLABELLED)[codes], tuple(names.tolist()))
 
 

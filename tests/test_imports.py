@@ -9,7 +9,8 @@ ROOT = Path(__file__).resolve().parents[1]
 
 # A part of `core` may import from its own row and from those above it.
 ORDER = [
-    {"errors", "limits", "labels", "columns", "wording", "folds", "contrasts", "label_graphs"},
+    {"errors", "limits", "arguments", "labels", "columns", "wording"},
+    {"folds", "contrasts", "label_graphs", "statistics"},
     {"reading", "read_options", "examples"},
     {"batches"},
     {"preparation"},

@@ -1,16 +1,14 @@
 """Check a request, run its method, and give every result the same form."""
 
-from numbers import Real
-from typing import Any
-
 import numpy as np
 
+from core.arguments import whole_number
 from core.embeddings.crossfit import classes_among, cross_fitted
 from core.embeddings.pieces import split_note
 from core.embeddings.results import Axes, Embedding, Request
 from core.embeddings.table import METHODS, Method
 from core.errors import InputError
-from core.geometry import Geometry
+from core.geometry import Geometry, as_geometry
 from core.geometry.spectra import axis_signs, padded
 from core.labels import Labels, encode_labels
 
@@ -28,6 +26,7 @@ def embed(
     LDA and MMP place each labelled sample by a fit that saw neither its label nor those of its
     subject and near-duplicates, so classes look apart only if they can be predicted.
     """
+    geometry = as_geometry(geometry)
     row, request = _checked(geometry, method, dims, kappa, labels)
     if row.separate is None:
         axes = row.fit(geometry, request)
@@ -52,8 +51,8 @@ def _checked(
     row = METHODS[method]
     if reason := row.unavailable_reason:
         raise InputError(reason)
-    dims = _counting_number(dims, "The number of dimensions")
-    kappa = min(_counting_number(kappa, "κ"), geometry.n - 1) if row.uses_kappa else 0
+    dims = whole_number(dims, "The number of dimensions")
+    kappa = min(whole_number(kappa, "κ"), geometry.n - 1) if row.uses_kappa else 0
     if not row.uses_labels:
         return row, Request(dims, kappa)
     classes = encode_labels(labels, geometry.n)
@@ -66,12 +65,6 @@ def _checked(
             "Choose another label column, or a method that needs no labels."
         )
     return row, Request(dims, kappa, classes)
-
-
-def _counting_number(value: Any, what: str) -> int:
-    if not isinstance(value, Real) or not float(value).is_integer() or value < 1:
-        raise InputError(f"{what} must be a whole number of at least 1, not {value}.")
-    return int(float(value))
 
 
 def _finished(

@@ -5,13 +5,14 @@ from typing import Any
 
 import pandas as pd
 
+from core.arguments import several, whole_number
 from core.embeddings import METHODS
 from core.errors import InputError
 from core.evaluation.classifiers import baselines
 from core.evaluation.protocol import MAX_SAMPLES, make_protocol
 from core.evaluation.scores import Block, collect
 from core.evaluation.scoring import Scorer
-from core.geometry import Geometry
+from core.geometry import as_geometry
 from core.labels import Labels
 
 DIMS = tuple(range(2, 11))
@@ -22,7 +23,7 @@ def accuracy_by_dimension(
     X: Any,
     labels: Labels,
     methods: Iterable[str] = STANDARD_METHODS,
-    dims: Iterable[int] = DIMS,
+    dims: Iterable[int] | int = DIMS,
     classifier: str = "svm",
     repeats: int = 10,
     prune: float | None = None,
@@ -42,9 +43,9 @@ def accuracy_by_dimension(
     `chose_genes` marks samples whose labels chose the genes of `X`; they are never tested on.
     Adjustments are listed in `attrs["notes"]`.
     """
-    methods = checked_methods(methods)
+    methods, kappa = checked_methods(methods), whole_number(kappa, "κ")
     protocol = make_protocol(
-        X if isinstance(X, Geometry) else Geometry(X),
+        as_geometry(X),
         labels,
         repeats=repeats,
         subjects=subjects,
@@ -72,7 +73,7 @@ def dimension_blocks(scorer: Scorer, methods: Iterable[str], kappa: int) -> Iter
 
 
 def checked_methods(methods: Iterable[str] | str) -> list[str]:
-    names = list(dict.fromkeys([methods] if isinstance(methods, str) else methods))
+    names = list(dict.fromkeys(several(methods)))
     unknown = [name for name in names if name not in METHODS]
     if unknown or not names:
         asked = f"There is no method {unknown[0]!r}" if names else "No method was given"

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.arguments import whole_number, whole_numbers
 from core.embeddings import METHODS
-from core.errors import InputError
 from core.evaluation.curves import checked_methods
 from core.evaluation.measures import measure_columns
 from core.evaluation.protocol import MAX_SAMPLES, Protocol, Split, make_protocol
 from core.evaluation.scores import Block, stack
 from core.evaluation.scoring import Scorer
-from core.geometry import Geometry
+from core.geometry import Geometry, as_geometry
 from core.labels import Labels
 
 STABLE = 0.9
@@ -29,7 +29,7 @@ def default_kappas(n_samples: int) -> list[int]:
 def kappa_sweep(
     geometry: Geometry,
     method: str,
-    kappas: Iterable[int] | None = None,
+    kappas: Iterable[int] | int | None = None,
     dims: int = 3,
     labels: Labels = None,
     *,
@@ -50,9 +50,8 @@ def kappa_sweep(
     `stability` is the picture's likeness to those at the neighbouring κ values of the sweep.
     """
     [method] = checked_methods(method)
-    asked = default_kappas(geometry.n) if kappas is None else list(kappas)
-    if not asked:
-        raise InputError("Give at least one value of κ.")
+    geometry, dims = as_geometry(geometry), whole_number(dims, "The number of dimensions")
+    asked = whole_numbers(default_kappas(geometry.n) if kappas is None else kappas, "κ")
     held_out = classifier is not None or METHODS[method].uses_labels
     protocol = make_protocol(
         geometry,

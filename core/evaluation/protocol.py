@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from core.arguments import sample_mask, whole_number
 from core.errors import InputError
 from core.folds import merge_units, scorable_split, stratified_subsample
 from core.geometry import Geometry
@@ -70,12 +71,14 @@ def make_protocol(
     `chose_genes` marks samples whose labels chose the matrix's genes. They, and whatever must stay
     with them, always train. Split r depends on `seed` and r alone, not on the number of repeats.
     """
-    if repeats < 1:
-        raise InputError(f"There must be at least one repeat, not {repeats}.")
+    repeats = whole_number(repeats, "The number of repeats")
+    seed = whole_number(seed, "The seed", least=0)
     classes = encode_labels(labels, geometry.n)
     everyone = np.arange(geometry.n)
     subject_ids = everyone if subjects is None else merge_units(everyone, subjects)
-    spent = _as_mask(chose_genes, geometry.n)
+    spent = np.zeros(geometry.n, dtype=bool)
+    if chose_genes is not None:
+        spent = sample_mask(chose_genes, geometry.n, "chose_genes")
     if spent.any():
         spent = _spread_to_units(spent, merge_units(subject_ids, geometry.near_duplicates()))
     most = min(max_samples, EXACT_SAMPLES)
@@ -103,13 +106,6 @@ def _with_splits(bare: Protocol, classes: Classes, repeats: int, seed: int) -> P
     splits = tuple(_split(classes.codes, units, spent, [seed, r]) for r in range(repeats))
     notes += _remarks(classes, spent)
     return Protocol(bare.geometry, bare.samples, classes, units, spent, splits, tuple(notes))
-
-
-def _as_mask(chose_genes: np.ndarray | None, n: int) -> np.ndarray:
-    mask = np.zeros(n, dtype=bool) if chose_genes is None else np.asarray(chose_genes)
-    if mask.shape != (n,) or mask.dtype != bool:
-        raise InputError(f"chose_genes must be true or false for each of the {n} samples.")
-    return mask
 
 
 def _spread_to_units(mask: np.ndarray, units: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from core.arguments import whole_numbers
 from core.contrasts import order_by_t
 from core.embeddings import METHODS, Embedding, fit_embedding
 from core.errors import InputError
@@ -35,14 +36,15 @@ class Scorer:
     def __init__(
         self,
         protocol: Protocol,
-        dims: Iterable[int],
+        dims: Iterable[int] | int,
         classifier: str | None = "svm",
         prune: float | None = None,
         *,
         measures: bool = True,
         neighbours: bool = True,
     ) -> None:
-        self.protocol, self.dims = protocol, _checked_dims(dims)
+        self.protocol = protocol
+        self.dims = sorted(set(whole_numbers(dims, "The number of dimensions")))
         if classifier is not None and classifier not in CLASSIFIERS:
             raise InputError(f"There is no classifier {classifier!r}. Choose svm or c45.")
         if prune is not None and not 0 < prune <= 1:
@@ -162,10 +164,3 @@ class Scorer:
 def kept_genes(total: int, share: float) -> int:
     """At least two, so that correlation distance stays defined."""
     return min(max(round(total * share), 2), total)
-
-
-def _checked_dims(dims: Iterable[int] | int) -> list[int]:
-    wanted = np.unique(list(dims) if isinstance(dims, Iterable) else [dims])
-    if not wanted.size or wanted.dtype.kind not in "iuf" or wanted[0] < 1 or (wanted % 1).any():
-        raise InputError(f"Dimensions must be whole numbers of at least 1, not {wanted.tolist()}.")
-    return wanted.astype(int).tolist()

@@ -208,6 +208,11 @@ class Geometry:
         return (ExactSpace if self.exact else ReducedSpace).of(self.profiles)
 
 
+def as_geometry(X: Any) -> Geometry:
+    """A geometry as it is, or the Euclidean one of a matrix."""
+    return X if isinstance(X, Geometry) else Geometry(X)
+
+
 def _rounded_up(count: int, least: int) -> int:
     while least < count:
         least *= 2

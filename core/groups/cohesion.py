@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.arguments import sample_mask
 from core.embeddings import METHODS
 from core.geometry import Geometry
-from core.groups.counting import checked_members, count_samples, units_of
+from core.groups.counting import count_samples, units_of
 from core.groups.pictures import pictures, settings
 from core.groups.results import FEWEST, Evidence
 from core.labels import Labels
@@ -47,7 +48,7 @@ def cohesion_steps(
     geometry: Geometry, members: Any, subjects: Labels = None
 ) -> Iterator[tuple[float, Cohesion | None]]:
     """The share of the work done after each small piece. The last step carries the result."""
-    members = checked_members(members, geometry.n)
+    members = sample_mask(members, geometry.n)
     if members.all() or not members.any():
         yield 1.0, None
         return

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from core.arguments import sample_mask
 from core.errors import InputError
 from core.labels import UNLABELLED, Labels, encode_labels
 
@@ -31,10 +32,8 @@ class Comparison:
 
 def two_sides(members: Any, others: Any, n_samples: int) -> tuple[np.ndarray, np.ndarray, str]:
     """Masks that do not overlap, and a note if they did. `others` defaults to the rest."""
-    members = np.asarray(members, dtype=bool)
-    others = ~members if others is None else np.asarray(others, dtype=bool)
-    if members.shape != (n_samples,) or others.shape != (n_samples,):
-        raise InputError(f"A group needs one true or false value for each of {n_samples} samples.")
+    members = sample_mask(members, n_samples)
+    others = ~members if others is None else sample_mask(others, n_samples)
     shared = members & others
     if not shared.any():
         return members, others, ""

@@ -1,11 +1,9 @@
 """Which samples the tests count: each subject once, and no more than they can hold."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from core.errors import InputError
 from core.folds import merge_units
 from core.geometry import Geometry
 from core.geometry.duplicates import linked_groups
@@ -33,13 +31,6 @@ class Counted:
     sizes: tuple[int, int]
     merged: bool
     notes: tuple[str, ...]
-
-
-def checked_members(members: Any, n: int) -> np.ndarray:
-    mask = np.asarray(members)
-    if mask.shape != (n,) or not np.isin(mask, (0, 1)).all():
-        raise InputError(f"The group must be one True or False for each of the {n:,} samples.")
-    return mask.astype(bool)
 
 
 def units_of(geometry: Geometry, subjects: Labels) -> np.ndarray:

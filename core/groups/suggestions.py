@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.geometry import Geometry
+from core.geometry import Geometry, as_geometry
 from core.groups.candidates import branches, recurring, with_the_others
 from core.groups.counting import representatives, units_of
 from core.groups.pictures import pictures, settings
@@ -60,6 +60,7 @@ def suggestion_steps(
     quality: SampleQuality | None = None,
 ) -> Iterator[tuple[float, tuple[Suggestion, ...]]]:
     """The share of the work done after each small piece, and the suggestions judged so far."""
+    geometry = as_geometry(geometry)
     sheet = checked_sheet(annotations, geometry.n)
     units = units_of(geometry, subjects_in(sheet, subjects)[0])
     quality = quality or assess_quality(geometry)

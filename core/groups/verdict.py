@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.arguments import sample_mask
 from core.columns import guess_subject
 from core.errors import InputError
-from core.geometry import Geometry
+from core.geometry import Geometry, as_geometry
 from core.groups import explanations, sentences
-from core.groups.counting import Counted, checked_members, count_samples, units_of
+from core.groups.counting import Counted, count_samples, units_of
 from core.groups.known_class import recognition
 from core.groups.results import Verdict
 from core.groups.shape import judge_shape
@@ -39,7 +40,8 @@ def assess_group(
     from the data; naming its column also leaves out the samples that have no label there.
     `tries` is the number of groups tested, if this one came from a search.
     """
-    members, sheet = checked_members(members, geometry.n), checked_sheet(annotations, geometry.n)
+    geometry = as_geometry(geometry)
+    members, sheet = sample_mask(members, geometry.n), checked_sheet(annotations, geometry.n)
     if not members.any() or members.all():
         headline = sentences.EVERYTHING if members.any() else sentences.NOTHING
         return Verdict("empty", "shape", headline)
@@ -61,7 +63,9 @@ def checked_sheet(annotations: pd.DataFrame | None, n: int) -> pd.DataFrame:
         return pd.DataFrame(index=range(n))
     if len(sheet) != n:
         raise InputError(f"The sample sheet has {len(sheet):,} rows for {n:,} samples.")
-    return sheet.rename(columns=str).loc[:, lambda named: ~named.columns.duplicated()]
+    # Numbers held as objects would pass for identifiers, and go untested.
+    sheet = sheet.infer_objects().rename(columns=str)
+    return sheet.loc[:, ~sheet.columns.duplicated()]
 
 
 def subjects_in(sheet: pd.DataFrame, subjects: Labels) -> tuple[Labels, tuple[str, ...]]:

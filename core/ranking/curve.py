@@ -3,13 +3,13 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from core.arguments import several, whole_number, whole_numbers
 from core.errors import InputError
 from core.folds import merge_units, stratified_subsample
 from core.labels import Classes, Labels, encode_labels
@@ -49,21 +49,24 @@ class CurvePlan:
             find_ranking(method)
         if self.protocol not in PROTOCOLS:
             raise InputError(f"The protocol is {' or '.join(PROTOCOLS)}, not {self.protocol!r}.")
-        if not self.methods or not self.counts:
-            raise InputError("Name at least one ranking and one number of genes.")
-        revealed = () if self.labelled_per_class is None else (self.labelled_per_class,)
-        for value in (*self.counts, self.repeats, *revealed):
-            if not isinstance(value, Integral) or value < 1:
-                raise InputError(
-                    f"Numbers of genes, labels and repeats are whole and positive, not {value!r}."
-                )
+        if not self.methods:
+            raise InputError("Name at least one ranking.")
+        checked: dict[str, Any] = {
+            "counts": whole_numbers(self.counts, "The number of genes"),
+            "repeats": whole_number(self.repeats, "The number of repeats"),
+            "seed": whole_number(self.seed, "The seed", least=0),
+        }
+        if (revealed := self.labelled_per_class) is not None:
+            checked["labelled_per_class"] = whole_number(revealed, "The number of labels per class")
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
 
 
 def accuracy_by_gene_count(
     X: Any,
     labels: Labels,
     methods: Sequence[str] = CurvePlan.methods,
-    counts: Iterable[int] = COUNTS,
+    counts: Iterable[int] | int = COUNTS,
     labelled_per_class: int | None = None,
     repeats: int = 10,
     subjects: Any = None,
@@ -78,9 +81,15 @@ def accuracy_by_gene_count(
     samples, which no ranking has seen the labels of. `methods` may include "random". `accuracy`
     is the mean over one-against-rest classifiers; `plain_accuracy` is the multi-class one.
     """
-    named = tuple(dict.fromkeys([methods] if isinstance(methods, str) else methods))
+    named = tuple(dict.fromkeys(several(methods)))
     plan = CurvePlan(
-        named, tuple(counts), labelled_per_class, repeats, seed, protocol, RankSettings(**settings)
+        named,
+        several(counts),
+        labelled_per_class,
+        repeats,
+        seed,
+        protocol,
+        RankSettings(**settings),
     )
     return deque(curve_steps(X, labels, plan, subjects), maxlen=1).pop()
 

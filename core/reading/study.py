@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import anndata as ad
+import pandas as pd
 
 from core.errors import InputError
 from core.read_options import AmbiguousInput, ReadOptions
@@ -99,7 +100,9 @@ def _unpacked(options: ReadOptions, *groups: Paths | None) -> Iterator[list[Inve
 def _paths(group: Paths | None) -> list[Path]:
     if isinstance(group, str | PathLike):
         return with_partners(Path(group))
-    return [Path(path) for path in group or ()]
+    if isinstance(group, pd.DataFrame):
+        raise InputError("A table is read from its file. Save it, and give the path.")
+    return [] if group is None else [Path(path) for path in group]
 
 
 def _set_aside(found: Inventory, named: list[Table]) -> None:

@@ -86,10 +86,10 @@ def test_unusable_labels_get_a_plain_reason(labels, reason):
     [
         ({"methods": ["pac"]}, "no method 'pac'"),
         ({"methods": []}, "No method"),
-        ({"dims": [0]}, "whole numbers"),
+        ({"dims": [0]}, "dimensions must be a whole number"),
         ({"classifier": "cart"}, "no classifier"),
         ({"prune": 10}, "share of genes"),
-        ({"repeats": 0}, "at least one repeat"),
+        ({"repeats": 0}, "repeats must be a whole number"),
         ({"subjects": [1, 2]}, "one entry per sample"),
         ({"subjects": ["same"] * 12}, "two independent"),
     ],
