@@ -15,8 +15,8 @@ from core.embeddings import METHODS
 from core.evaluation.curves import STANDARD_METHODS
 from core.evaluation.measures import measure_of
 from core.evaluation.protocol import make_protocol
-from core.evaluation.statistics import ALPHA
 from core.preparation import AS_IN_FILE
+from core.statistics import ALPHA
 
 # The paper states no dimension; this is the one that Eigenscope plots.
 DIMS = 3

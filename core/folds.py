@@ -36,6 +36,12 @@ def merge_units(*groupings: Any) -> Any:
     return connected_components(links, directed=False)[1].astype(np.intp)
 
 
+def subject_codes(subjects: Any, n_samples: int) -> np.ndarray:
+    """A code per subject, in order of appearance. A sample with none named is its own subject."""
+    everyone = np.arange(n_samples)
+    return everyone if subjects is None else merge_units(everyone, subjects)
+
+
 def stratified_folds(
     codes: np.ndarray, units: np.ndarray | None, n_folds: int, seed: Any = 0
 ) -> np.ndarray:

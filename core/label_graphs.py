@@ -34,9 +34,6 @@ class LabelGraphs:
         classmates = self.membership @ (self.membership.T @ columns) - own
         return self.gamma * classmates + self.unlabelled_edges @ columns
 
-    def within_dense(self) -> np.ndarray:
-        return self.within_product(np.eye(self.membership.shape[0]))
-
 
 def label_graphs(neighbours: Any, codes: np.ndarray, gamma: float = DEFAULT_GAMMA) -> LabelGraphs:
     """Sort the edges of a symmetric 0/1 neighbour graph by the class codes at their ends."""

@@ -30,6 +30,22 @@ class Classes:
     def sizes(self) -> np.ndarray:
         return np.bincount(self.codes[self.labelled], minlength=len(self.names))
 
+    def among(self, samples: np.ndarray) -> "Classes":
+        """The labels of `samples` (positions or a mask), with every other sample unlabelled."""
+        codes = np.full(len(self.codes), UNLABELLED)
+        codes[samples] = self.codes[samples]
+        return self._recoded(codes)
+
+    def take(self, samples: np.ndarray) -> "Classes":
+        """The labels of a study that holds `samples` alone."""
+        return self._recoded(self.codes[samples])
+
+    def _recoded(self, codes: np.ndarray) -> "Classes":
+        """Without the classes that have lost every sample."""
+        present = np.unique(codes[codes != UNLABELLED])
+        renumbered = np.where(codes == UNLABELLED, UNLABELLED, present.searchsorted(codes))
+        return Classes(renumbered, tuple(self.names[code] for code in present))
+
 
 def encode_labels(labels: Labels, n_samples: int) -> Classes:
     """Code labels in sorted order of their names, so that sample order does not matter."""

@@ -38,7 +38,7 @@ def require_within(name: str, amount: int, what: str) -> None:
 
 
 def require_memory(needed: int, what: str) -> None:
-    """Refuse a job whose estimated memory exceeds what is free."""
+    """Refuse `what` if it needs more bytes than are available."""
     if needed > (free := free_memory()):
         raise InputError(
             f"{what} needs about {format_bytes(needed)} of memory, and {format_bytes(free)} is "

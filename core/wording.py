@@ -1,4 +1,4 @@
-"""Counts and lists of names, as they read in a sentence."""
+"""Counts, lists of names and p-values, as they read in a sentence."""
 
 from collections.abc import Iterable
 
@@ -14,3 +14,7 @@ def listed(names: Iterable[object], most: int = 5) -> str:
     if len(shown) > most:
         shown = [*shown[:most], f"{len(shown) - most:,} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def p_text(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"

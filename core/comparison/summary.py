@@ -12,7 +12,7 @@ from core.evaluation.classifiers import BASELINES
 from core.evaluation.curves import STANDARD_METHODS
 from core.evaluation.measures import measure_columns, measure_of
 from core.evaluation.scorecard import marks, mean_curves
-from core.evaluation.statistics import ALPHA, holm, paired_t, signed_rank
+from core.statistics import ALPHA, holm, paired_t, signed_rank
 from core.wording import counted
 
 PAPER_MEASURES = (

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.arguments import whole_number
-from core.embeddings.crossfit import classes_among, cross_fitted
+from core.embeddings.crossfit import cross_fitted
 from core.embeddings.pieces import split_note
 from core.embeddings.results import Axes, Embedding, Request
 from core.embeddings.table import METHODS, Method
@@ -57,7 +57,7 @@ def _checked(
         return row, Request(dims, kappa)
     classes = encode_labels(labels, geometry.n)
     if not classes.sizes.all():
-        classes = classes_among(classes, classes.labelled)
+        classes = classes.among(classes.labelled)
     if len(classes.names) < 2:
         found = f"every label is “{classes.names[0]}”" if classes.names else "no sample has a label"
         raise InputError(

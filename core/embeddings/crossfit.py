@@ -8,17 +8,16 @@ import pandas as pd
 
 from core.embeddings.remainder import with_remainder
 from core.embeddings.results import Axes, Request
-from core.errors import InputError
-from core.folds import NO_FOLD, merge_units, stratified_folds
+from core.folds import NO_FOLD, stratified_folds
 from core.geometry import Geometry
-from core.labels import UNLABELLED, Classes, Labels
+from core.labels import Classes, Labels
 from core.wording import listed
 
 Separate = Callable[[Geometry, Request], np.ndarray]
 
 FOLDS, FOLDS_IF_MANY, MANY_SAMPLES = 10, 5, 500
 EXPLANATION = (
-    "Each labelled sample is placed by a fit that did not see its label, so classes look apart "
+    "A sample’s own label is withheld from the fit that places it, so classes look apart "
     "only if they can be predicted."
 )
 
@@ -26,7 +25,7 @@ EXPLANATION = (
 def cross_fitted(
     geometry: Geometry, request: Request, separate: Separate, prefix: str, subjects: Labels
 ) -> Axes:
-    units = _units(geometry, subjects)
+    units = geometry.units(subjects)
     classes, notes = _without_lone_classes(request.classes, units)
     if len(classes.names) < 2:
         axes = with_remainder(geometry, np.empty((geometry.n, 0)), prefix, request.dims)
@@ -37,7 +36,7 @@ def cross_fitted(
     folds = picture_folds(geometry, classes, units)
     for fold in np.unique(folds[folds != NO_FOLD]):
         held_out = folds == fold
-        training = classes_among(classes, ~held_out)
+        training = classes.among(~held_out)
         if len(training.names) < 2:
             coords[held_out] = 0
             continue
@@ -45,15 +44,6 @@ def cross_fitted(
         coords[held_out] = _turned_to(reference, fitted, training)[held_out]
     axes = with_remainder(geometry, coords, prefix, request.dims)
     return replace(axes, notes=(EXPLANATION, *notes, *axes.notes))
-
-
-def classes_among(classes: Classes, kept: np.ndarray) -> Classes:
-    """The labels of the `kept` samples only, without the classes that this leaves empty."""
-    kept = kept & classes.labelled
-    found, recoded = np.unique(classes.codes[kept], return_inverse=True)
-    codes = np.full(len(kept), UNLABELLED)
-    codes[kept] = recoded
-    return Classes(codes, tuple(classes.names[code] for code in found))
 
 
 def picture_folds(geometry: Geometry, classes: Classes, units: np.ndarray) -> np.ndarray:
@@ -66,12 +56,6 @@ def picture_folds(geometry: Geometry, classes: Classes, units: np.ndarray) -> np
     return fold_of_unit[units][geometry.ranks]
 
 
-def _units(geometry: Geometry, subjects: Labels) -> np.ndarray:
-    if subjects is not None and len(subjects) != geometry.n:
-        raise InputError(f"There are {len(subjects)} subjects for {geometry.n} samples.")
-    return np.asarray(merge_units(geometry.near_duplicates(), subjects))
-
-
 def _without_lone_classes(classes: Classes, units: np.ndarray) -> tuple[Classes, tuple[str, ...]]:
     """A class with one unit cannot be both learned and held out, so it counts as unlabelled."""
     pairs = np.unique((classes.codes * len(units) + units)[classes.labelled])
@@ -82,7 +66,7 @@ def _without_lone_classes(classes: Classes, units: np.ndarray) -> tuple[Classes,
         "A class needs two labelled samples that are not copies or from one subject. Drawn as if "
         f"unlabelled: {listed([classes.names[code] for code in np.flatnonzero(lone)])}."
     )
-    return classes_among(classes, ~lone[classes.codes]), (note,)
+    return classes.among(~lone[classes.codes]), (note,)
 
 
 def _turned_to(reference: np.ndarray, fitted: np.ndarray, training: Classes) -> np.ndarray:

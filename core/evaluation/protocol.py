@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arguments import sample_mask, whole_number
 from core.errors import InputError
-from core.folds import merge_units, scorable_split, stratified_subsample
+from core.folds import scorable_split, stratified_subsample, subject_codes
 from core.geometry import Geometry
 from core.geometry.geometry import EXACT_SAMPLES
 from core.labels import UNLABELLED, Classes, Labels, encode_labels
@@ -74,13 +74,12 @@ def make_protocol(
     repeats = whole_number(repeats, "The number of repeats")
     seed = whole_number(seed, "The seed", least=0)
     classes = encode_labels(labels, geometry.n)
-    everyone = np.arange(geometry.n)
-    subject_ids = everyone if subjects is None else merge_units(everyone, subjects)
+    subject_ids = subject_codes(subjects, geometry.n)
     spent = np.zeros(geometry.n, dtype=bool)
     if chose_genes is not None:
         spent = sample_mask(chose_genes, geometry.n, "chose_genes")
     if spent.any():
-        spent = _spread_to_units(spent, merge_units(subject_ids, geometry.near_duplicates()))
+        spent = _spread_to_units(spent, geometry.units(subject_ids))
     most = min(max_samples, EXACT_SAMPLES)
     samples = stratified_subsample(classes.codes, most, MIN_KEPT_PER_CLASS, seed)
     approximate = (
@@ -88,7 +87,7 @@ def make_protocol(
     )
     notes = (approximate,) if samples.size < geometry.n else ()
     if samples.size < geometry.n or not geometry.exact:
-        geometry, classes = geometry.subset(samples), _named(classes.codes[samples], classes.names)
+        geometry, classes = geometry.subset(samples), classes.take(samples)
     nobody = encode_labels(None, geometry.n)
     bare = Protocol(geometry, samples, nobody, subject_ids[samples], spent[samples], (), notes)
     try:
@@ -112,11 +111,6 @@ def _spread_to_units(mask: np.ndarray, units: np.ndarray) -> np.ndarray:
     return np.isin(units, units[mask])
 
 
-def _named(codes: np.ndarray, names: tuple[str, ...]) -> Classes:
-    """Coded afresh, since some classes may have lost every sample."""
-    return encode_labels(np.array([*names, None], dtype=object)[codes], codes.size)
-
-
 def _require_classes(classes: Classes) -> None:
     count = len(classes.names)
     if count == 0:
@@ -134,7 +128,7 @@ def _require_classes(classes: Classes) -> None:
 
 
 def _with_duplicates(subjects: np.ndarray, geometry: Geometry, notes: list[str]) -> np.ndarray:
-    units = merge_units(subjects, geometry.near_duplicates())
+    units = geometry.units(subjects)
     if (count := np.unique(units).size) < units.size:
         by_subject = np.unique(subjects).size
         causes = ["subject"] * (by_subject < units.size) + ["near-duplicate"] * (count < by_subject)
@@ -160,8 +154,7 @@ def _testable(classes: Classes, units: np.ndarray, spent: np.ndarray, notes: lis
     if usable.sum() < 2:
         raise InputError(f"{reason} give that. Label more samples to measure accuracy.")
     notes.append(f"{reason} give that. Those samples are embedded but not scored.")
-    codes = np.where(np.append(usable, False)[classes.codes], classes.codes, UNLABELLED)
-    return _named(codes, classes.names)
+    return classes.among(usable[classes.codes])
 
 
 def _split(codes: np.ndarray, units: np.ndarray, spent: np.ndarray, seed: list[int]) -> Split:

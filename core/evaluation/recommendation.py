@@ -11,8 +11,8 @@ from core.evaluation.measures import balanced_accuracy
 from core.evaluation.protocol import Protocol
 from core.evaluation.scores import NOT_TESTED, SETTING, Scores
 from core.evaluation.scoring import twin_of
-from core.evaluation.statistics import ALPHA, paired_t, resampled_error, t_test, wilson_lower
 from core.folds import stratified_folds
+from core.statistics import ALPHA, paired_t, resampled_error, t_test, wilson_lower
 from core.wording import counted, listed
 
 CHOICE_FOLDS = 5

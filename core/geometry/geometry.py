@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from core.errors import InputError
+from core.folds import merge_units
 from core.geometry import duplicates
 from core.geometry.exact import ExactSpace
 from core.geometry.graphs import undirected_graph
@@ -154,6 +155,11 @@ class Geometry:
         vectors, values = self.cached(("principal", count), decompose)
         return vectors[:, :r], values[:r]
 
+    def principal_coordinates(self, r: int) -> np.ndarray:
+        """The samples' places along the first `r` principal axes."""
+        vectors, values = self.principal(r)
+        return vectors * np.sqrt(values)
+
     def subset(self, indices: Any, *, refine: bool = True) -> "Geometry":
         """The geometry of some samples (positions or a mask), without reading the genes again.
 
@@ -187,6 +193,10 @@ class Geometry:
             return duplicates.linked_groups(indices, duplicates.replicate_links(indices, lengths))
 
         return self.cached("near duplicates", group)
+
+    def units(self, subjects: Any = None) -> np.ndarray:
+        """A number per sample, shared by a subject's samples and by near-duplicates."""
+        return merge_units(self.near_duplicates(), subjects)
 
     @property
     def _exact_space(self) -> ExactSpace:

@@ -59,8 +59,7 @@ def with_the_others(geometry: Geometry, kept: np.ndarray, group: np.ndarray) -> 
 
 
 def _nearest(geometry: Geometry, kept: np.ndarray) -> np.ndarray:
-    axes, values = geometry.principal(PLACING_AXES)
-    places = axes * np.sqrt(values)
+    places = geometry.principal_coordinates(PLACING_AXES)
     searched, lengths = places[kept], (places[kept] ** 2).sum(axis=1)
     blocks = np.array_split(places, 1 + len(places) // 4000)
     return np.concatenate([(lengths - 2 * block @ searched.T).argmin(axis=1) for block in blocks])

@@ -10,7 +10,7 @@ import pandas as pd
 from core.arguments import sample_mask
 from core.embeddings import METHODS
 from core.geometry import Geometry
-from core.groups.counting import count_samples, units_of
+from core.groups.counting import count_samples
 from core.groups.pictures import pictures, settings
 from core.groups.results import FEWEST, Evidence
 from core.labels import Labels
@@ -52,7 +52,7 @@ def cohesion_steps(
     if members.all() or not members.any():
         yield 1.0, None
         return
-    counted = count_samples(geometry, members, units_of(geometry, subjects))
+    counted = count_samples(geometry, members, geometry.units(subjects))
     if min(counted.sizes) < FEWEST:
         yield 1.0, None
         return
@@ -83,8 +83,7 @@ def _from_gene_halves(geometry: Geometry) -> Iterator[np.ndarray]:
     for _ in range(GENE_DRAWS):
         genes = np.sort(rng.choice(geometry.n_genes, count, replace=False))
         half = Geometry(X[:, genes], geometry.metric)
-        axes, values = half.principal(int(np.clip(geometry.n // 10, 2, GENE_AXES)))
-        yield axes * np.sqrt(values)
+        yield half.principal_coordinates(int(np.clip(geometry.n // 10, 2, GENE_AXES)))
 
 
 def _sentence(table: pd.DataFrame, genes: np.ndarray) -> str:

@@ -9,7 +9,8 @@ from scipy import sparse
 
 from core.arguments import sample_mask
 from core.errors import InputError
-from core.labels import UNLABELLED, Labels, encode_labels
+from core.folds import subject_codes
+from core.labels import Labels, encode_labels
 
 # A paired test ignores subjects seen on one side only, so most of the smaller side must pair up.
 PAIRED_SHARE = 2 / 3
@@ -43,12 +44,6 @@ def two_sides(members: Any, others: Any, n_samples: int) -> tuple[np.ndarray, np
     if (shared == others).all():
         return members & ~shared, others, f"{count}, and count for the other group only."
     return members & ~shared, others & ~shared, f"{count}, and are left out."
-
-
-def subject_codes(subjects: Labels, n_samples: int) -> np.ndarray:
-    """A code per subject, in order of appearance. A sample with none named is its own subject."""
-    codes = encode_labels(subjects, n_samples).codes
-    return pd.factorize(np.where(codes == UNLABELLED, -1 - np.arange(n_samples), codes))[0]
 
 
 def plan_comparison(

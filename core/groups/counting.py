@@ -4,10 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.folds import merge_units
 from core.geometry import Geometry
 from core.geometry.duplicates import linked_groups
-from core.labels import Labels
 
 MOST_SAMPLES = 1000
 # Thinning a large study stops before the smaller side has fewer samples than this.
@@ -31,11 +29,6 @@ class Counted:
     sizes: tuple[int, int]
     merged: bool
     notes: tuple[str, ...]
-
-
-def units_of(geometry: Geometry, subjects: Labels) -> np.ndarray:
-    """A number per sample, shared by a subject's samples and by near-duplicates."""
-    return np.asarray(merge_units(geometry.near_duplicates(), subjects))
 
 
 def representatives(geometry: Geometry, units: np.ndarray) -> np.ndarray:
@@ -100,8 +93,7 @@ def _thinned(geometry: Geometry, members: np.ndarray, kept: np.ndarray) -> tuple
     kept = kept[: max(MOST_SAMPLES, total * ENOUGH // max(size, 1))]
     if len(kept) == MOST_SAMPLES:
         return kept, f"The tests use a random {MOST_SAMPLES:,} of {total:,} samples."
-    axes, values = geometry.principal(NEARNESS_AXES)
-    places = axes[kept] * np.sqrt(values)
+    places = geometry.principal_coordinates(NEARNESS_AXES)[kept]
     distances = np.linalg.norm(places - places[small[kept]].mean(axis=0), axis=1)
     nearest = np.lexsort((distances, ~small[kept]))[:MOST_SAMPLES]
     return kept[nearest], (

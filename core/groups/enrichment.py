@@ -9,8 +9,9 @@ import pandas as pd
 from scipy import sparse
 
 from core.errors import InputError
-from core.groups.markers import FDR_LIMIT, Markers, false_discovery_rate
-from core.groups.sheet import log_choose
+from core.groups.association import hypergeometric_tail
+from core.groups.markers import FDR_LIMIT, Markers
+from core.statistics import false_discovery_rate
 
 MOST_MARKERS = 200
 MOST_MARKER_SHARE = 0.1
@@ -89,15 +90,6 @@ def enrich_markers(markers: Markers, matched: MatchedSets) -> Enrichment:
     return Enrichment(table[COLUMNS], len(higher), len(lower), len(ranked), len(tested), notes)
 
 
-def hypergeometric_tail(hits: np.ndarray, sizes: np.ndarray, drawn: int, total: int) -> np.ndarray:
-    """The chance of at least `hits` from a set of `sizes`, in `drawn` picks out of `total`."""
-    distinct, which = np.unique(sizes, return_inverse=True)
-    counts, size = np.arange(drawn + 1), distinct[:, None]
-    ways = log_choose(size, counts) + log_choose(total - size, drawn - counts)
-    chances = np.exp(ways - log_choose(total, drawn))
-    return np.minimum(np.cumsum(chances[:, ::-1], axis=1)[:, ::-1][which, hits], 1)
-
-
 def _marker_lists(ranked: pd.DataFrame, drawn: bool) -> tuple[np.ndarray, np.ndarray]:
     most = max(min(MOST_MARKERS, int(MOST_MARKER_SHARE * len(ranked))), 1)
     effect = ranked["effect"] if drawn else ranked["effect"].where(ranked["fdr"] < FDR_LIMIT)
@@ -132,8 +124,8 @@ def _name_genes(
                 genes[keys] = len(names)
                 names.append(name)
             gene_of_row[row] = genes[keys]
-    found = symbols.get_indexer([key for keys in genes for key in keys])
-    owners = np.repeat(np.arange(len(genes)), [len(keys) for keys in genes])
+    found = symbols.get_indexer([key for aliases in genes for key in aliases])
+    owners = np.repeat(np.arange(len(genes)), [len(aliases) for aliases in genes])
     named = _incidence(found[found >= 0], owners[found >= 0], (len(symbols), len(genes)))
     return tuple(names), gene_of_row, named
 

@@ -3,9 +3,8 @@
 import numpy as np
 
 from core.groups.results import LEVEL, ColumnMatch, Evidence, Lead, Verdict
-from core.groups.sentences import p_text
 from core.quality import SampleQuality
-from core.wording import listed
+from core.wording import listed, p_text
 
 # The shares of a side that must fail quality control to be flagged, and to lead the verdict.
 FLAGGED = 1 / 3

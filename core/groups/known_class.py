@@ -4,8 +4,8 @@ import numpy as np
 
 from core.folds import stratified_folds
 from core.geometry import Geometry
+from core.groups.association import auc
 from core.groups.gap import PENALTIES
-from core.groups.sheet import auc
 
 FOLDS = 5
 PERMUTATIONS = 999

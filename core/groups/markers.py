@@ -12,6 +12,7 @@ from core.groups.comparison import Comparison, plan_comparison, row_values, two_
 from core.groups.gene_auc import MOST_PER_SIDE, gene_auc
 from core.groups.moderated_t import GeneFits, Moderated, fit_genes, moderate
 from core.labels import Labels
+from core.statistics import false_discovery_rate
 
 LOG2_UNITS = {"log2": 1.0, "ln": 1 / np.log(2)}
 SCALES = (*LOG2_UNITS, "linear", "z")
@@ -91,15 +92,6 @@ def find_markers(
     table = pd.DataFrame({name: part for name, part in columns.items() if part is not None})
     notes = (overlap, *comparison.notes, *_notes(fits, comparison, scale))
     return Markers(table, *comparison.sizes, drawn, moderated.prior_df, tuple(filter(None, notes)))
-
-
-def false_discovery_rate(p_values: np.ndarray) -> np.ndarray:
-    """Benjamini and Hochberg's adjustment, over the values that are not NaN."""
-    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))][::-1]
-    adjusted = np.full(len(p_values), np.nan)
-    scaled = p_values[order] * len(order) / np.arange(len(order), 0, -1)
-    adjusted[order] = np.minimum.accumulate(scaled)
-    return adjusted
 
 
 def _require_two(in_group: int, in_other: int, what: str) -> None:

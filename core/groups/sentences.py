@@ -1,10 +1,10 @@
-"""The words of a verdict on shape. "Not distinct" must never read as "not different"."""
+"""The words of a verdict on shape. None of them claims that a group without a gap is alike."""
 
 import numpy as np
 
 from core.groups.results import FEWEST, LEVEL, Evidence, Kind
 from core.groups.separation import Separation
-from core.wording import counted
+from core.wording import counted, p_text
 
 NOTHING = "No samples are selected. Lasso some, or choose a class."
 EVERYTHING = "Every sample is selected, so none is left to compare with. Select fewer."
@@ -19,10 +19,6 @@ GRADIENT = Evidence(
     "principal axes: those longer than any that remain once each gene's values are shuffled. "
     "On a curve or a rolled sheet, the ends are found along it.",
 )
-
-
-def p_text(p_value: float) -> str:
-    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
 
 
 def too_few(inside: int, outside: int, by_subject: bool) -> str:

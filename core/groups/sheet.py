@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaln, ndtr
 
 from core.columns import column_kind, guess_role
+from core.groups.association import auc, auc_p_value, levels_p_value
 from core.groups.results import ColumnMatch
 from core.labels import encode_labels
 from core.wording import listed
@@ -50,14 +50,6 @@ def match_columns(
     return tuple(replace(match, twins=_twins(match, found, readings)) for match in found)
 
 
-def auc(scores: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """The chance that a member outscores another sample, for each column of the two."""
-    ranks = pd.DataFrame(scores).rank().to_numpy()
-    inside = members.reshape(len(members), -1)
-    size = inside.sum(axis=0)
-    return ((ranks * inside).sum(axis=0) / size - (size + 1) / 2) / (len(members) - size)
-
-
 def _read(column: pd.Series, members: np.ndarray, counted: np.ndarray) -> _Reading | None:
     kind = column_kind(column)
     known = column.notna().to_numpy()
@@ -80,7 +72,7 @@ def _read_levels(
     order = np.lexsort((-inside, -inside / levels.sizes))
     best = order[: _best_prefix(inside[order], levels.sizes[order])]
     names = listed((f"“{levels.names[level]}”" for level in best), most=3).rsplit(" and ", 1)
-    p_value = _levels_p_value(levels.codes[tested], members[tested])
+    p_value = levels_p_value(levels.codes[tested], members[tested])
     return _Reading(np.isin(levels.codes, best), known, " or ".join(names), p_value)
 
 
@@ -89,10 +81,7 @@ def _read_numbers(
 ) -> _Reading:
     ranks = column.rank(method="dense").to_numpy(float, na_value=np.nan)
     area = float(auc(ranks[tested], members[tested])[0])
-    size, n = members[tested].sum(), len(tested)
-    p_value = 2 * ndtr(-abs(area - 0.5) * np.sqrt(12 * size * (n - size) / (n + 1)))
-    if area in (0, 1):  # The normal tail is far too wide for a handful of samples.
-        p_value = 2 * np.exp(-log_choose(n, size))
+    p_value = auc_p_value(area, int(members[tested].sum()), len(tested))
     keys = -ranks if area > 0.5 else ranks
     steps, step_of, sizes = np.unique(keys[known], return_inverse=True, return_counts=True)
     last = steps[_best_prefix(np.bincount(step_of, members[known]), sizes) - 1]
@@ -118,30 +107,6 @@ def _phi(both: np.ndarray, first: np.ndarray, second: float, n: float) -> np.nda
 def _agreement(first: np.ndarray, second: np.ndarray, known: np.ndarray) -> float:
     first, second = first[known], second[known]
     return float(_phi((first & second).sum(), first.sum(), second.sum(), len(first)))
-
-
-def _levels_p_value(codes: np.ndarray, members: np.ndarray) -> float:
-    """The better of two exact bounds: one level stands out, or the whole table is unlikely."""
-    _, codes, sizes = np.unique(codes, return_inverse=True, return_counts=True)
-    inside = np.bincount(codes, members).astype(int)
-    n, size, levels = len(codes), int(members.sum()), len(sizes)
-    tails = [_fisher_tail(n, size, *level) for level in zip(sizes, inside, strict=True)]
-    if levels <= 2:
-        return min(1.0, 2 * min(tails))
-    tables = min(np.log1p(sizes).sum(), log_choose(min(size, n - size) + levels - 1, levels - 1))
-    whole = np.exp(min(tables + log_choose(sizes, inside).sum() - log_choose(n, size), 0))
-    return float(min(1.0, 2 * min(2 * levels * min(tails), whole)))
-
-
-def _fisher_tail(n: int, size: int, level: int, inside: int) -> float:
-    possible = np.arange(max(0, size + level - n), min(size, level) + 1)
-    ways = log_choose(level, possible) + log_choose(n - level, size - possible)
-    chances = np.exp(ways - log_choose(n, size))
-    return float(min(chances[possible >= inside].sum(), chances[possible <= inside].sum()))
-
-
-def log_choose(n: np.ndarray | int, k: np.ndarray | int) -> np.ndarray:
-    return -np.log1p(n) - betaln(n - k + 1, k + 1)
 
 
 def _match(name: str, role: str, readings: dict[str, _Reading], members: np.ndarray) -> ColumnMatch:

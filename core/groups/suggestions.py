@@ -9,7 +9,7 @@ import pandas as pd
 
 from core.geometry import Geometry, as_geometry
 from core.groups.candidates import branches, recurring, with_the_others
-from core.groups.counting import representatives, units_of
+from core.groups.counting import representatives
 from core.groups.pictures import pictures, settings
 from core.groups.results import FEWEST, LEVEL, Verdict
 from core.groups.separation import overlap, tidied
@@ -62,7 +62,7 @@ def suggestion_steps(
     """The share of the work done after each small piece, and the suggestions judged so far."""
     geometry = as_geometry(geometry)
     sheet = checked_sheet(annotations, geometry.n)
-    units = units_of(geometry, subjects_in(sheet, subjects)[0])
+    units = geometry.units(subjects_in(sheet, subjects)[0])
     quality = quality or assess_quality(geometry)
     scopes, candidates = _scopes(geometry, labels), []
     for done, (name, rows) in enumerate(scopes):

@@ -9,7 +9,8 @@ from scipy import special
 
 from core.columns import name_words
 from core.errors import InputError
-from core.groups.comparison import subject_codes, two_sides
+from core.folds import subject_codes
+from core.groups.comparison import two_sides
 from core.labels import Labels, label_text
 
 EVENT_WORDS = {

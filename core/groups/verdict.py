@@ -12,7 +12,7 @@ from core.columns import guess_subject
 from core.errors import InputError
 from core.geometry import Geometry, as_geometry
 from core.groups import explanations, sentences
-from core.groups.counting import Counted, count_samples, units_of
+from core.groups.counting import Counted, count_samples
 from core.groups.known_class import recognition
 from core.groups.results import Verdict
 from core.groups.shape import judge_shape
@@ -48,7 +48,7 @@ def assess_group(
     own = from_sheet if isinstance(from_sheet, str) else None
     eligible, label_notes = _labelled(sheet, own, members)
     subjects, subject_notes = subjects_in(sheet, subjects)
-    counted = count_samples(geometry, members, units_of(geometry, subjects), eligible)
+    counted = count_samples(geometry, members, geometry.units(subjects), eligible)
     shape = judge_shape(geometry, counted, tries)
     verdict = replace(shape, notes=(*label_notes, *subject_notes, *counted.notes))
     if from_sheet and shape.kind != "too_few":

@@ -11,16 +11,16 @@ from scipy import sparse
 
 from core.arguments import several, whole_number, whole_numbers
 from core.errors import InputError
-from core.folds import merge_units, stratified_subsample
+from core.folds import stratified_subsample, subject_codes
 from core.labels import Classes, Labels, encode_labels
 from core.learning.svm import svm_margins
 from core.ranking import trials
-from core.ranking.draws import keep_labels
 from core.ranking.evidence import Evidence
 from core.ranking.genes import StandardGenes, as_matrix
 from core.ranking.methods import RANKINGS, find_ranking, gene_order
 from core.ranking.metrics import score_margins
 from core.ranking.scores import RankSettings
+from core.statistics import resampled_error
 
 RANDOM = "random"
 COUNTS = tuple(range(5, 301, 5))
@@ -109,7 +109,7 @@ def curve_steps(
         trial = trials.draw_trial(classes.codes, units, plan.labelled_per_class, rng)
         if repeat == 0:
             notes += trials.trial_notes(classes, units, trial, plan.labelled_per_class)
-        evidence = Evidence(genes, keep_labels(classes, trial.revealed))
+        evidence = Evidence(genes, classes.among(trial.revealed))
         train = trial.train if plan.protocol == "paper" else trial.revealed
         for method in plan.methods:
             order = _order(evidence, method, plan.settings, rng)
@@ -143,8 +143,8 @@ def beats_guessing(curve: pd.DataFrame, method: str) -> bool:
     """
     by_split = curve[curve["method"] == method].groupby("repeat")["auc"].mean()
     overlap = (1 - trials.TRAIN_SHARE) / trials.TRAIN_SHARE
-    error = by_split.std() * np.sqrt(1 / len(by_split) + overlap)
-    return bool(by_split.mean() - 0.5 > 2 * error)
+    error = resampled_error(by_split.to_numpy(), overlap)
+    return len(by_split) > 1 and bool(by_split.mean() - 0.5 > 2 * error)
 
 
 def _study(
@@ -157,11 +157,10 @@ def _study(
     if len(kept) < n:
         notes.append(f"The curve is approximate: it uses {len(kept):,} of the {n:,} samples.")
         X = (X.tocsr() if sparse.issparse(X) else X)[kept]
-        present = keep_labels(classes, kept)
-        classes = Classes(present.codes[kept], present.names)
-        subjects = np.asarray(merge_units(np.arange(n), subjects))[kept]
+        classes = classes.take(kept)
+        subjects = subject_codes(subjects, n)[kept]
     genes = StandardGenes(X)
-    return genes, classes, genes.units(subjects), notes
+    return genes, classes, genes.geometry.units(subjects), notes
 
 
 def _order(

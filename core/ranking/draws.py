@@ -2,16 +2,7 @@
 
 import numpy as np
 
-from core.labels import UNLABELLED, Classes
-
-
-def keep_labels(classes: Classes, samples: np.ndarray) -> Classes:
-    """The labels of `samples` alone. Classes left without a sample are dropped."""
-    samples = samples[classes.labelled[samples]]
-    present, recoded = np.unique(classes.codes[samples], return_inverse=True)
-    codes = np.full(len(classes.codes), UNLABELLED)
-    codes[samples] = recoded
-    return Classes(codes, tuple(classes.names[code] for code in present))
+from core.labels import Classes
 
 
 def draw_per_class(

@@ -9,7 +9,6 @@ from scipy import sparse
 
 from core.contrasts import class_moments
 from core.errors import InputError
-from core.folds import merge_units
 from core.geometry import Geometry
 from core.geometry.memo import Memo
 from core.limits import require_memory
@@ -50,12 +49,6 @@ class StandardGenes:
         if constant := int(self.constant.sum()):
             notes.append(f"Genes that never vary ({constant:,}) rank last.")
         return tuple(notes)
-
-    def units(self, subjects: Any) -> np.ndarray:
-        """One id per sample, shared within a subject and among near-duplicates."""
-        units = merge_units(self.geometry.near_duplicates(), subjects)
-        assert units is not None
-        return units
 
     def columns(self, genes: Any) -> np.ndarray:
         """The chosen genes, dense and centred."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.errors import InputError
 from core.labels import Classes
-from core.ranking.draws import keep_labels, units_per_class
+from core.ranking.draws import units_per_class
 from core.ranking.evidence import Evidence
 from core.ranking.methods import find_ranking, gene_order
 from core.ranking.scores import RankSettings
@@ -32,7 +32,7 @@ def stability_steps(
     genes, classes = evidence.genes, evidence.classes
     if not find_ranking(method).reads_labels or len(classes.names) < 2:
         raise InputError("This ranking reads no labels, so resampling them changes nothing.")
-    units = genes.units(subjects)
+    units = genes.geometry.units(subjects)
     by_class = units_per_class(classes, units)
     if reason := too_few_to_resample(classes, units):
         raise InputError(reason)
@@ -41,7 +41,7 @@ def stability_steps(
     for draw in range(1, draws + 1):
         halves = [rng.permutation(own)[: max(2, (len(own) + 1) // 2)] for own in by_class]
         kept = [np.isin(units, half) & (classes.codes == code) for code, half in enumerate(halves)]
-        resampled = Evidence(genes, keep_labels(classes, np.flatnonzero(np.any(kept, axis=0))))
+        resampled = Evidence(genes, classes.among(np.any(kept, axis=0)))
         on_top[gene_order(resampled, method, settings)[:top]] += 1
         yield on_top / draw
 

@@ -10,7 +10,8 @@ from core.embeddings import METHODS
 from core.evaluation.measures import Measure, measure_of
 from core.evaluation.readable import ReadableRules
 from core.evaluation.scorecard import marks, scorecard
-from core.evaluation.statistics import ALPHA
+from core.statistics import ALPHA
+from core.wording import p_text
 from dashboard.figures.comparison import METHOD_STYLES
 from dashboard.widgets import table, term
 
@@ -73,7 +74,7 @@ def tests_table(tests: pd.DataFrame, p_column: str) -> html.Div:
 
     def cell(test: Any) -> html.Td:
         p = getattr(test, p_column)
-        shown = "" if pd.isna(p) else " p < 0.001" if p < 0.001 else f" p = {p:.2g}"
+        shown = "" if pd.isna(p) else f" {p_text(p)}"
         mark = "" if not p < ALPHA else "best" if test.favours == "nonlinear" else "worst"
         lead = number(test.difference, measure_of(test.measure), "+")
         return html.Td([_SIGNS[mark] + lead, html.Small(shown)], className=mark)

@@ -6,9 +6,8 @@ import numpy as np
 from dash import Dash, Input, State
 
 from core.errors import InputError
-from core.folds import merge_units, stratified_split
+from core.folds import stratified_split
 from core.ranking import RANKINGS, gene_order
-from core.ranking.draws import keep_labels
 from core.wording import counted
 from dashboard import page
 from dashboard.analysis import Analysis
@@ -55,10 +54,10 @@ def ranked_panel(analysis: Analysis, choice: Choice) -> Panel:
     if not ranked.reads_labels(analysis, choice):
         return _panel(analysis, title, rows, None)
     classes = ranked.revealed(analysis, choice)
-    units = np.asarray(merge_units(analysis.geometry.near_duplicates(), analysis.subjects))
+    units = analysis.geometry.units(analysis.subjects)
     if np.isin(units, units[classes.labelled]).mean() > CHOOSING_SHARE:
         half, _ = stratified_split(classes.codes, units, CHOOSING_SHARE, np.random.default_rng(0))
-        classes = keep_labels(classes, half)
+        classes = classes.among(half)
         order = gene_order(ranked.evidence(analysis, classes), choice.method, choice.settings)
         rows, title = order[: choice.top], f"{title}, chosen afresh on half of the labels"
     return _panel(analysis, title, rows, np.isin(units, units[classes.labelled]))

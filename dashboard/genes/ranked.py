@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.contrasts import class_moments
-from core.folds import merge_units
+from core.folds import subject_codes
 from core.labels import Classes
 from core.ranking import (
     RANKINGS,
@@ -18,7 +18,7 @@ from core.ranking import (
     ranking_table,
     stability_steps,
 )
-from core.ranking.draws import draw_per_class, keep_labels
+from core.ranking.draws import draw_per_class
 from core.ranking.stability import DRAWS, too_few_to_resample
 from dashboard.analysis import Analysis
 from dashboard.genes.choice import Choice
@@ -58,7 +58,7 @@ def revealed(analysis: Analysis, choice: Choice) -> Classes:
         return classes
     labelled, rng = np.flatnonzero(classes.labelled), np.random.default_rng(choice.draw)
     drawn = draw_per_class(labelled, classes.codes, _subjects(analysis), choice.per_class, rng)
-    return keep_labels(classes, drawn)
+    return classes.among(drawn)
 
 
 def reads_labels(analysis: Analysis, choice: Choice) -> bool:
@@ -143,8 +143,8 @@ def _stability_steps(analysis: Analysis, **chosen: Any) -> Iterator[Progress]:
 
 
 def _subjects(analysis: Analysis) -> np.ndarray:
-    alone = np.arange(len(analysis.samples))
-    return analysis.held("subject ids", lambda: np.asarray(merge_units(alone, analysis.subjects)))
+    count = len(analysis.samples)
+    return analysis.held("subject ids", lambda: subject_codes(analysis.subjects, count))
 
 
 def _ranker(analysis: Analysis) -> _Ranker:

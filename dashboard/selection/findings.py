@@ -7,7 +7,6 @@ import pandas as pd
 from scipy import sparse
 
 from core.groups import Verdict, assess_group
-from core.groups.counting import units_of
 from core.groups.enrichment import Enrichment, MatchedSets, enrich_markers, match_gene_sets
 from core.groups.markers import Markers, find_markers
 from core.groups.survival import Survival, compare_survival
@@ -103,7 +102,7 @@ def survival(analysis: Analysis, side: Side, other: Side | None, time: str, even
 def _units(analysis: Analysis) -> np.ndarray:
     """Subjects, with near-duplicate samples joined, as the verdict counts them."""
     geometry = analysis.changed(panel=None).geometry
-    return analysis.held("units", lambda: units_of(geometry, analysis.subjects))
+    return analysis.held("units", lambda: geometry.units(analysis.subjects))
 
 
 def _key(side: Side) -> tuple[Any, ...]:

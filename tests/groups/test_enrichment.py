@@ -4,7 +4,8 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from core.errors import InputError
-from core.groups.enrichment import enrich_markers, hypergeometric_tail, match_gene_sets
+from core.groups.association import hypergeometric_tail
+from core.groups.enrichment import enrich_markers, match_gene_sets
 from core.groups.markers import find_markers
 
 NAMES = [f"Gene{i}" for i in range(500)]

@@ -10,7 +10,8 @@ from sklearn.metrics import roc_auc_score
 from benchmarks import group_simulations as simulate
 from core import Geometry, InputError, assess_group
 from core.groups import known_class
-from core.groups.sheet import auc, match_columns
+from core.groups.association import auc
+from core.groups.sheet import match_columns
 
 N = 80
 MEMBERS = np.arange(N) < 19

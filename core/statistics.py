@@ -1,4 +1,4 @@
-"""Tests of whether two sets of scores differ, within one study and across several."""
+"""Tests of whether two sets of scores differ, and corrections for making many tests."""
 
 import numpy as np
 from scipy.special import ndtri, stdtr
@@ -51,4 +51,13 @@ def holm(p_values: np.ndarray) -> np.ndarray:
     stepped = p_values[order] * np.arange(p_values.size, 0, -1)
     adjusted = np.empty(p_values.size)
     adjusted[order] = np.minimum(np.maximum.accumulate(stepped), 1)
+    return adjusted
+
+
+def false_discovery_rate(p_values: np.ndarray) -> np.ndarray:
+    """Benjamini and Hochberg's adjustment, over the values that are not NaN."""
+    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))][::-1]
+    adjusted = np.full(len(p_values), np.nan)
+    scaled = p_values[order] * len(order) / np.arange(len(order), 0, -1)
+    adjusted[order] = np.minimum.accumulate(scaled)
     return adjusted

@@ -1,0 +1,56 @@
+"""Whether membership of a group goes with a number, a category or a set."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import betaln, ndtr
+
+
+def auc(scores: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """The chance that a member outscores another sample, for each column of the two."""
+    ranks = pd.DataFrame(scores).rank().to_numpy()
+    inside = members.reshape(len(members), -1)
+    size = inside.sum(axis=0)
+    return ((ranks * inside).sum(axis=0) / size - (size + 1) / 2) / (len(members) - size)
+
+
+def auc_p_value(area: float, size: int, n: int) -> float:
+    """Two-sided, for a group of `size` among `n` samples."""
+    if area in (0, 1):  # The normal tail is far too wide for a handful of samples.
+        return float(2 * np.exp(-_log_choose(n, size)))
+    return float(2 * ndtr(-abs(area - 0.5) * np.sqrt(12 * size * (n - size) / (n + 1))))
+
+
+def levels_p_value(codes: np.ndarray, members: np.ndarray) -> float:
+    """The better of two exact bounds: one level stands out, or the whole table is unlikely."""
+    _, codes, sizes = np.unique(codes, return_inverse=True, return_counts=True)
+    inside = np.bincount(codes, members).astype(int)
+    n, size, levels = len(codes), int(members.sum()), len(sizes)
+    tails = [_fisher_tail(n, size, *level) for level in zip(sizes, inside, strict=True)]
+    if levels <= 2:
+        return min(1.0, 2 * min(tails))
+    tables = min(np.log1p(sizes).sum(), _log_choose(min(size, n - size) + levels - 1, levels - 1))
+    whole = np.exp(min(tables + _log_choose(sizes, inside).sum() - _log_choose(n, size), 0))
+    return float(min(1.0, 2 * min(2 * levels * min(tails), whole)))
+
+
+def hypergeometric_tail(hits: np.ndarray, sizes: np.ndarray, drawn: int, total: int) -> np.ndarray:
+    """The chance of at least `hits` from a set of `sizes`, in `drawn` picks out of `total`."""
+    distinct, which = np.unique(sizes, return_inverse=True)
+    counts = np.arange(drawn + 1)
+    chances = _hypergeometric(counts, distinct[:, None], drawn, total)
+    return np.minimum(np.cumsum(chances[:, ::-1], axis=1)[:, ::-1][which, hits], 1)
+
+
+def _fisher_tail(n: int, size: int, level: int, inside: int) -> float:
+    possible = np.arange(max(0, size + level - n), min(size, level) + 1)
+    chances = _hypergeometric(possible, level, size, n)
+    return float(min(chances[possible >= inside].sum(), chances[possible <= inside].sum()))
+
+
+def _hypergeometric(hits: np.ndarray, size: np.ndarray | int, drawn: int, total: int) -> np.ndarray:
+    ways = _log_choose(size, hits) + _log_choose(total - size, drawn - hits)
+    return np.exp(ways - _log_choose(total, drawn))
+
+
+def _log_choose(n: np.ndarray | int, k: np.ndarray | int) -> np.ndarray:
+    return -np.log1p(n) - betaln(n - k + 1, k + 1)
