@@ -5,12 +5,13 @@ from typing import Literal
 
 import pandas as pd
 
+from core.labels import MOST_CLASSES
+
 Kind = Literal["categorical", "numeric", "identifier", "constant"]
 Role = Literal["technical", "biological"]
 
 # Whole numbers with at most this many values are codes, such as a batch or a 0/1 event.
 MOST_CODES = 10
-MOST_LABEL_CLASSES = 50
 
 # In order of preference.
 LABEL_WORDS = (
@@ -71,7 +72,7 @@ def guess_label(obs: pd.DataFrame) -> str | None:
         name
         for name in obs.columns
         if column_kind(obs[name]) == "categorical"
-        and obs[name].nunique() <= MOST_LABEL_CLASSES
+        and obs[name].nunique() <= MOST_CLASSES
         and not _names_subject(name)
     ]
     return min(candidates, key=preference, default=None)

@@ -22,14 +22,17 @@ def merge_units(*groupings: Any) -> Any:
     """One id per sample, shared by samples that any chain of the groupings links.
 
     A grouping may be None, and a blank entry links nothing. With no grouping the result is None.
+    The subjects come last, since a difference in length is blamed on them.
     """
     given = [per_sample(ids) for ids in groupings if ids is not None]
     if not given:
         return None
     n = max(ids.size for ids in given)
     if any(ids.shape != (n,) for ids in given):
-        sizes = " and ".join(str(ids.size) for ids in given)
-        raise InputError(f"Subjects need one entry per sample, but the lengths are {sizes}.")
+        raise InputError(
+            f"There are {given[-1].size:,} subjects for {given[0].size:,} samples. "
+            "Give one entry per sample."
+        )
     samples = np.tile(np.arange(n), len(given))
     leaders = np.concatenate([_first_of_group(ids) for ids in given])
     links = sparse.coo_array((np.ones(samples.size), (samples, leaders)), shape=(n, n))

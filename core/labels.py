@@ -10,6 +10,8 @@ from core.arguments import per_sample
 from core.errors import InputError
 
 UNLABELLED = -1
+# A column with more values than this holds names or measurements, and is not scored.
+MOST_CLASSES = 50
 
 # One entry per sample (list, array or Series), with None or NaN for unlabelled.
 Labels = Any

@@ -8,15 +8,13 @@ import numpy as np
 from core.arguments import sample_mask, whole_number
 from core.errors import InputError
 from core.folds import scorable_split, stratified_subsample, subject_codes
-from core.geometry import Geometry
-from core.geometry.geometry import EXACT_SAMPLES
-from core.labels import UNLABELLED, Classes, Labels, encode_labels
+from core.geometry import EXACT_SAMPLES, Geometry
+from core.labels import MOST_CLASSES, UNLABELLED, Classes, Labels, encode_labels
 from core.learning.tuning import Fold, tuning_folds
 from core.wording import listed
 
 TRAIN_SHARE = 1 / 3
 MAX_SAMPLES = 2000
-MAX_CLASSES = 50
 # A subsample keeps at least this many of each class, so that rare ones can still be tested.
 MIN_KEPT_PER_CLASS = 12
 UNEVEN = 4
@@ -120,10 +118,10 @@ def _require_classes(classes: Classes) -> None:
             f"Every labelled sample is “{classes.names[0]}”, so there is nothing to tell apart. "
             "Choose a label column with two or more classes."
         )
-    if count > MAX_CLASSES:
+    if count > MOST_CLASSES:
         raise InputError(
-            f"The labels have {count:,} different values, and at most {MAX_CLASSES} classes can be "
-            "scored. Choose a column of classes, not of names or measurements."
+            f"The labels have {count:,} different values, and at most {MOST_CLASSES} classes can "
+            "be scored. Choose a column of classes, not of names or measurements."
         )
 
 

@@ -111,6 +111,7 @@ class Scorer:
 
     @cached_property
     def _matrix(self) -> np.ndarray:
+        """Kept, because the geometry of a subsample copies its rows at each access."""
         return self.protocol.geometry.X
 
     def _try(self, method: str, kappa: int, repeat: int, dims: list[int]) -> Block:

@@ -117,7 +117,8 @@ def _name_genes(
 ) -> tuple[tuple[str, ...], np.ndarray, sparse.csr_array]:
     """The distinct genes, each row's gene (-1 if unnamed), and a symbols x genes incidence."""
     genes: dict[frozenset[str], int] = {}
-    names, gene_of_row = [], np.full(len(naming), -1)
+    names: list[str] = []
+    gene_of_row = np.full(len(naming), -1)
     for row, name in enumerate(naming):
         if keys := frozenset(map(_key, re.split(r";|///", name))) - {"", "---"}:
             if keys not in genes:

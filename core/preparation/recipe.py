@@ -27,7 +27,7 @@ FILLS = {"median": "The gene’s median", "low": "A low value", "zero": "Zero"}
 
 @dataclass(frozen=True)
 class Recipe:
-    """Steps run in the order of these fields. The defaults change nothing that can be left."""
+    """Steps run in the order of these fields. The defaults only drop blanks and fill gaps."""
 
     unit: str = "auto"  # what the file's values are; decides how fold changes are worked out
     zero_is_missing: bool = False

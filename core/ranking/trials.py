@@ -6,14 +6,13 @@ import numpy as np
 
 from core.errors import InputError
 from core.folds import scorable_split
-from core.labels import Classes
+from core.labels import MOST_CLASSES, Classes
 from core.ranking.draws import draw_per_class, units_per_class
 from core.wording import counted, listed
 
 TRAIN_SHARE = 0.6
 # With fewer, a class would be tested on a single sample or trained on three.
 FEWEST_UNITS = 6
-MOST_CLASSES = 50
 MOST_SAMPLES = 1000
 
 
