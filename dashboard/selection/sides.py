@@ -50,20 +50,26 @@ def class_side(analysis: Analysis, column: str, value: str) -> Side:
             members = classes.codes == classes.names.index(value)
     own = column in analysis.record.study.obs
     computed = own and not CLUSTERING_WORDS.isdisjoint(name_words(column))
-    return Side(members, [column, value], computed or column in drawn_columns(analysis.record))
+    saved = column in drawn_columns(analysis.record)
+    # Saving a suggestion must not make its verdict forget the search.
+    suggestion = _suggestion_of(analysis, members) if saved else None
+    return Side(members, [column, value], computed or saved, suggestion)
+
+
+def _suggestion_of(analysis: Analysis, members: np.ndarray) -> Suggestion | None:
+    found = analysis.cache.read(suggestions_job(analysis).key) or ()
+    return next((each for each in found if np.array_equal(each.members, members)), None)
 
 
 def selected_side(analysis: Analysis, selection: dict[str, Any] | None) -> Side:
     """The browser's selection. It counts as drawn unless it was, and still is, a whole class."""
     members = analysis.members(selection)
     origin = (selection or {}).get("origin")
-    candidates = []
     if origin == SUGGESTED:
-        found = analysis.cache.read(suggestions_job(analysis).key) or ()
-        candidates = [Side(each.members, suggestion=each) for each in found]
-    elif origin:
-        candidates = [class_side(analysis, *origin)]
-    return next((c for c in candidates if np.array_equal(c.members, members)), Side(members))
+        return Side(members, suggestion=_suggestion_of(analysis, members))
+    if origin and np.array_equal((named := class_side(analysis, *origin)).members, members):
+        return named
+    return Side(members)
 
 
 def other_samples(analysis: Analysis, side: Side, other: Side | None = None) -> np.ndarray:

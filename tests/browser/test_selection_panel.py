@@ -109,6 +109,14 @@ def test_one_click_selects_a_suggestion_with_the_verdict_it_promised(open_study)
     expect(page.locator("#selection-cohesion")).not_to_be_empty()
     assert len(dashboard.selected()) == size
 
+    page.fill("#selection-name", "Found")
+    page.click("#selection-save")
+    page.get_by_role("button", name="Clear", exact=True).click()
+    page.get_by_role("button", name="Found", exact=True).click()
+    expect(page.locator("#selection-verdict")).to_contain_text(f"Found: {size} samples")
+    expect(page.locator("#selection-verdict")).to_contain_text(f"the other {95 - size} in B-cell")
+    expect(page.locator("#selection-headline")).to_have_text(promised)
+
 
 def test_comparing_within_a_class_and_with_another(lassoed):
     page = lassoed.page
