@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from core.labels import UNLABELLED, Classes
+from core.reading.matrix import clipped
 from dashboard.figures import theme
 from dashboard.figures.theme import Figure, Style, text, typed
 
@@ -60,7 +61,7 @@ def gene_values_figure(
 
 
 def _shortened(name: str) -> str:
-    return text(name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…")
+    return text(clipped(name, _LONGEST_NAME))
 
 
 def _caption(place: int, caption: str) -> dict[str, Any]:

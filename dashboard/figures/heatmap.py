@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from core.labels import UNLABELLED, Classes, encode_labels
+from core.reading.matrix import clipped
 from dashboard.figures import theme
 from dashboard.figures.theme import Figure, Style, text, typed
 
@@ -17,6 +18,7 @@ MOST_SAMPLES = 400
 MOST_NAMED_GENES = 60
 MOST_NAMED_SAMPLES = 40
 MOST_LEGEND_CLASSES = 12
+LONGEST_NAME = 18
 COLOUR_LIMIT = 2.5
 _TREE, _BAR = 0.06, 0.028
 
@@ -60,6 +62,8 @@ def heatmap(
     for place, bar in enumerate(bars):
         traces += _bar_traces(bar, place, shown[order], x)
     layout = _layout(len(shown), len(genes), [text(bar.name) for bar in bars])
+    ticks = [text(clipped(name, LONGEST_NAME)) for name in np.asarray(genes)[gene_order]]
+    layout["yaxis"] |= {"tickmode": "array", "tickvals": cells["y"], "ticktext": ticks}
     if len(shown) < len(samples):
         layout["xaxis"]["title"]["text"] = f"{len(shown):,} of {len(samples):,} samples, at random"
     return theme.figure(traces, **layout)
@@ -163,7 +167,7 @@ def _layout(n_samples: int, n_genes: int, bars: list[str]) -> dict[str, Any]:
         "yaxis3": hidden | {"domain": [0, top - 0.008], "range": [n_genes - 0.5, -0.5]},
         "xaxis3": hidden | {"domain": [_TREE, 1], "range": [-0.5, n_samples - 0.5]},
         "yaxis4": hidden | {"domain": [1 - _TREE, 1], "rangemode": "tozero"},
-        "margin": {"l": 4, "r": 150, "t": 30, "b": 16},
+        "margin": {"l": 4, "r": 170, "t": 30, "b": 16},
         "legend": {"orientation": "h", "x": _TREE, "y": 1.005, "yanchor": "bottom"}
         | {"itemclick": False, "itemdoubleclick": False},
     }

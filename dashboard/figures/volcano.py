@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.groups.markers import FDR_LIMIT, Markers
+from core.reading.matrix import clipped
 from dashboard.figures import theme
 from dashboard.figures.theme import Figure, text, typed
 
@@ -66,9 +67,19 @@ def _labels(best: pd.DataFrame) -> list[dict[str, Any]]:
     placed: list[Any] = []
     for gene in best.itertuples():
         clear = all(
-            abs(gene.column - o.column) > 0.2 or abs(gene.row - o.row) > 0.04 for o in placed
+            abs(gene.column - o.column) > 0.45 or abs(gene.row - o.row) > 0.03 for o in placed
         )
         if clear and len(placed) < _MOST_NAMED:
             placed.append(gene)
     look = {"showarrow": False, "yshift": 10, "font": {"size": 11, "color": theme.INK}}
-    return [look | {"x": gene.x, "y": gene.y, "text": text(gene.name[:18])} for gene in placed]
+    return [
+        look
+        | {"x": gene.x, "y": gene.y, "text": text(clipped(gene.name, 14))}
+        | {"xanchor": _anchor(gene.column)}
+        for gene in placed
+    ]
+
+
+def _anchor(column: float) -> str:
+    """Names near an edge run inward, so that it does not cut them."""
+    return "center" if abs(column) < 0.3 else "right" if column > 0 else "left"

@@ -25,7 +25,10 @@ def column_definitions(table: pd.DataFrame, choice: Choice, described: bool) -> 
         f"How often the gene is in the top {choice.top} when the ranking is repeated on random "
         "halves of the labelled samples. Lucky genes drop out; real ones stay."
     )
-    name = {"field": "name", "headerName": "Gene", "pinned": "left", "tooltipField": "id"}
+    # The column cuts long names, so the tooltip gives the name in full, then the identifier.
+    both = "params.value + (params.data.id == params.value ? '' : ' · ' + params.data.id)"
+    name = {"field": "name", "headerName": "Gene", "pinned": "left"}
+    tooltip = {"tooltipValueGetter": {"function": f"params.data ? {both} : ''"}}
     description = {"field": "description", "headerName": "Description", "flex": 1, "minWidth": 150}
     own = [_number("score", "Score", f"{ranking.description} {better} is better.")]
     own += [_number("stability", "Stays on top", stays) | _LARGEST_FIRST] * ("stability" in table)
@@ -44,7 +47,7 @@ def column_definitions(table: pd.DataFrame, choice: Choice, described: bool) -> 
     groups = {f"{ranking.title} ranking": own, "Rank under": others, "Class mean": means}
     return [
         _number("rank", "#", "The gene's rank; 1 is best.") | {"pinned": "left", "width": 62},
-        name | {"width": 116, "cellClass": "genes-name"},
+        name | tooltip | {"width": 132, "cellClass": "genes-name"},
         description | {"tooltipField": "description", "hide": not described},
         *({"headerName": title, "children": own} for title, own in groups.items() if own),
     ]

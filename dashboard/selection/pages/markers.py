@@ -76,6 +76,7 @@ def _grid(found: Markers, described: bool) -> dag.AgGrid:
         "flex": 1,
         "minWidth": 112,
         "cellClass": "selection-gene",
+        "tooltipField": "name",
         "filter": "agTextColumnFilter",
         "filterParams": search | {"filterPlaceholder": "Search"},
         "floatingFilter": True,
@@ -92,7 +93,7 @@ def _grid(found: Markers, described: bool) -> dag.AgGrid:
         columns.append(
             column
             | {
-                "width": max(64, 11 * len(title)),
+                "width": 76 if name == "fdr" else max(64, 11 * len(title)),
                 "type": "rightAligned",
                 "sortingOrder": ["desc", "asc", None],
             }
