@@ -12,7 +12,7 @@ from dashboard.analysis import Analysis
 from dashboard.columns import class_styles, label_choices
 from dashboard.figures.gene_values import gene_values_figure
 from dashboard.figures.heatmap import MOST_NAMED_GENES, Bar, heatmap
-from dashboard.figures.theme import INK, UNLABELLED_COLOUR, Figure, Style, blank
+from dashboard.figures.theme import UNLABELLED_COLOUR, Figure, Style, blank
 from dashboard.genes import ranked
 from dashboard.genes.choice import Choice
 from dashboard.genes.table import asked
@@ -22,7 +22,8 @@ from dashboard.widgets import button, card, graph
 
 MOST_BARS = 3
 MOST_BAR_CLASSES = 6
-_CHOSE = {"yes": Style(INK, "circle"), "no": Style(UNLABELLED_COLOUR, "circle")}
+# Not the ink: the dark theme would swap it in the key, but not in the bar.
+_CHOSE = {"yes": Style("#7c3aed", "circle"), "no": Style(UNLABELLED_COLOUR, "circle")}
 
 
 def gene_layout(view: View) -> html.Div:
@@ -127,8 +128,8 @@ def heatmap_sentence(analysis: Analysis, choice: Choice) -> str:
 
 def _shown_gene(analysis: Analysis, choice: Choice, position: int) -> int:
     """The row of the gene last clicked, or else of the best one."""
-    rows = np.flatnonzero(analysis.prepared.genes == position)
-    return int((rows if len(rows) else ranked.top_genes(ranked.ranking(analysis, choice), 1))[0])
+    row = analysis.gene_row(position)
+    return int(ranked.top_genes(ranked.ranking(analysis, choice), 1)[0]) if row is None else row
 
 
 def _choosers(analysis: Analysis, choice: Choice) -> np.ndarray | None:

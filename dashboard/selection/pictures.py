@@ -41,7 +41,8 @@ def marker_heatmap(analysis: Analysis, side: Side, other: Side | None = None) ->
     bars = [Bar("Compared", Classes((~members[rows]).astype(int), names), styles)]
     for name in _bar_columns(analysis, side):
         labels = analysis.column(name).iloc[rows]
-        bars.append(Bar(name, labels, class_styles(analysis.all_columns[name])))
+        if labels.nunique(dropna=False) > 1:
+            bars.append(Bar(name, labels, class_styles(analysis.all_columns[name])))
     batched = analysis.record.recipe.batch is not None
     values = analysis.prepared.values if batched else findings.measured_values(analysis)
     return heatmap(
