@@ -56,7 +56,7 @@ def _survival(question: Question, time: str | None, event: str | None) -> Surviv
     if not time or not event:
         raise InputError(
             "Survival needs two columns of the sample sheet: a follow-up time, and whether the "
-            "event happened. None was recognised; a sheet can be added in the Data tab."
+            "event happened. Choose them here if the sheet has them, or add them in the Data tab."
         )
     return findings.survival(question.analysis, question.side, question.other, time, event)
 
