@@ -27,6 +27,7 @@ T = TypeVar("T")
 MOST_SAMPLES = 1000
 USUAL_KAPPA, USUAL_DIMS = 10, 3
 _REFRESH_SECONDS = 0.4
+_ON_A_PANEL = "A gene panel is in use: “all genes” here means all genes of the panel."
 
 
 @dataclass(frozen=True)
@@ -65,13 +66,14 @@ def assessment_steps(analysis: Analysis, plan: Plan, repeats: int = 10) -> Itera
     lines = baselines(protocol).mean().to_dict() if protocol.splits else {}
     blocks: dict[str, list[Block]] = {}
     advice, width = None, len(_usable(plan.methods, protocol))
+    given = (*protocol.notes, *([_ON_A_PANEL] if analysis.panel else []))
 
     def so_far() -> Assessment:
         # Whole repeats only, so that methods are always compared on the same splits.
         whole = {name: made[: len(made) // width * width or None] for name, made in blocks.items()}
         scores = {name: collect(made) for name, made in whole.items() if name != "candidates"}
         rows = {genes: _joined(scores, genes) for genes in scores if not genes.endswith("c45")}
-        notes = (*protocol.notes, *(scores["all"].notes if "all" in scores else ()))
+        notes = (*given, *(scores["all"].notes if "all" in scores else ()))
         return Assessment(rows, lines, advice, notes, protocol.why_unlabelled)
 
     latest = _now_and_then(so_far)

@@ -79,13 +79,12 @@ def drivers_sentence(analysis: Analysis, table: pd.DataFrame) -> str:
     if strong.empty:
         return "No column explains a fifth of any leading axis."
     top = strong.sort_values(["axis", "explained"], ascending=[True, False]).iloc[0]
-    sentence = (
-        f"PC {top['axis'] + 1} follows {top['column']}, which explains {top['explained']:.0%}."
-    )
+    share = f"{top['explained']:.0%} of that axis"
+    sentence = f"PC {top['axis'] + 1} follows {top['column']}, which explains {share}."
     technical = [name for name in strong["column"].unique() if is_technical(analysis, name)]
     if not technical:
         return f"{sentence} No technical column stands out."
-    sentence += f" Technical, and shaping the picture: {listed(technical)}."
+    sentence += f" The picture is shaped by something technical: {listed(technical)}."
     if DEPTH in technical and analysis.record.recipe.normalise == "none":
         sentence += " To remove depth, try equal medians under Preparation."
     return sentence

@@ -155,7 +155,7 @@ def _cost(analysis: Analysis, trial: effects.Trial, column: str) -> list[Any]:
     sentence: list[Any] = [html.Strong(state), f" Before correction, {share}"]
     if (lost := trial.signal_lost) is not None:
         sentence += [f" Removing it also removes {lost:.0%} of the ", term("class signal", SIGNAL)]
-        sentence.append(f" of {analysis.label}.")
+        sentence.append(f" in the column “{analysis.label}”.")
     return [
         message(sentence, "warning" if (lost or 0) > HEAVY_LOSS else "info"),
         notes(trial.notes),

@@ -86,6 +86,7 @@ def _body(record: Record) -> list[Any]:
 
 def _contents(column: pd.Series, kind: str) -> str:
     if kind == "numeric":
-        return f"{column.min():.4g} to {column.max():.4g}"
+        ends = column.min(), column.max()
+        return " to ".join(f"{end:.0f}" if abs(end) >= 1000 else f"{end:.4g}" for end in ends)
     values = column_texts(column.dropna().drop_duplicates().sort_values())
     return f"{counted(len(values), 'value')}: {listed(values, 3)}"

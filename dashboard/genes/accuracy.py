@@ -167,8 +167,8 @@ def curve_verdict(curve: pd.DataFrame, panels: pd.DataFrame, metric: str, method
         html.Strong(widgets.term(f"{counted(genes, 'gene')} are enough", ENOUGH)),
         ". ",
         widgets.term(*METRICS[metric]),
-        f" on held-out samples is then {metric_text(own['value'], metric)}{best}. As many random "
-        f"genes reach {metric_text(random, metric)}. ",
+        f" on held-out samples is then {metric_text(own['value'], metric)}{best}. A random "
+        f"panel of {genes} reaches {metric_text(random, metric)}. ",
         widgets.button(f"Use the top {genes}", kind="quiet", data_action="useTop", data_top=genes),
     ]
 
