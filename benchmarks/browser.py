@@ -3,15 +3,19 @@
 import statistics
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from benchmarks.common import argument_parser, format_seconds, print_table
+from benchmarks.scale import apart, write_counts
 from tests import running
 from tests.browser.driver import Dashboard
 
+HEADER = ["In Chromium", "Median", "Slowest"]
 # From the input event to the end of the frame that shows its result, by the page's own clock.
 STOPWATCH = """name => { window.lap = new Promise(done => {
   let start;
@@ -65,10 +69,59 @@ def control_rows(dashboard: Dashboard) -> list[list[str]]:
     return [row("A new κ", kappas), row("A new method", methods)]
 
 
+def crowd_rows(browser: Any, n_cells: int) -> list[list[str]]:
+    """Sparse counts of 20,000 genes, from the file named on the command line."""
+    with tempfile.TemporaryDirectory() as folder:
+        apart(write_counts, path := Path(folder, "counts.h5ad"), n_cells)
+        start = time.perf_counter()
+        with running.server(Path(folder, "home"), path) as server:
+            dashboard = Dashboard(browser, server, patience=600).open()
+            rows = [row(f"{n_cells:,} cells: file to first plot", [time.perf_counter() - start])]
+            for moment in ("at once", "once the thumbnails are in"):
+                rows.append(row(f"Colour by a gene, {moment}", gene_times(dashboard, len(rows))))
+                rows.append(row(f"Lasso, {moment}", lasso_times(dashboard)))
+                dashboard.page.wait_for_selector(".thumbnail:last-child[aria-busy=false]")
+            rows.append(["Peak memory of the server; of its worker", *peak_memories(server)])
+            dashboard.close()
+    return rows
+
+
+def gene_times(dashboard: Dashboard, first: int) -> Iterator[float]:
+    for gene in range(100 * first, 100 * first + 5):
+        dashboard.page.click("#gene")
+        dashboard.page.locator(".dash-dropdown-search").fill(str(gene))
+        option = dashboard.page.locator(".dash-dropdown-content").get_by_text(str(gene), exact=True)
+        option.wait_for()
+        yield painted_after(dashboard, option.click)
+
+
+def lasso_times(dashboard: Dashboard) -> Iterator[float]:
+    dashboard.page.click("#tool-lasso")
+    for right in range(600, 700, 20):
+        corners = [(400, 200), (right, 200), (right, 500), (400, 500)]
+        yield painted_after(dashboard, partial(dashboard.drag, corners), "eigenscope:selection")
+    dashboard.page.click("#toolbar >> text=Clear")
+
+
+def peak_memories(server: running.Server) -> list[str]:
+    """Read from Linux's /proc."""
+
+    def peak(process: psutil.Process) -> float:
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) / 2**20
+
+    process = psutil.Process(server.process.pid)
+    return [f"{peak(process):.1f} GiB", f"{max(map(peak, process.children()), default=0):.1f} GiB"]
+
+
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--study", default="lung-gordon")
+    parser.add_argument("--cells", type=int, help="time a simulated study of this size instead")
     arguments = parser.parse_args()
+    if arguments.cells:
+        with running.chromium() as browser:
+            return print_table(HEADER, crowd_rows(browser, arguments.cells))
     folder = Path(arguments.data, arguments.study)
     files = folder / "expression.csv.gz", "--samples", folder / "samples.csv"
     with running.chromium() as browser, tempfile.TemporaryDirectory() as home:
@@ -77,7 +130,7 @@ def main() -> None:
             dashboard = Dashboard(browser, server).open()
             dashboard.page.wait_for_timeout(6000)
             rows += control_rows(dashboard)
-    print_table(["In Chromium", "Median", "Slowest"], rows)
+    print_table(HEADER, rows)
 
 
 if __name__ == "__main__":

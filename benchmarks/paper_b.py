@@ -77,7 +77,7 @@ def gaps(results: dict[str, pd.DataFrame], method: str) -> np.ndarray:
     """Our accuracy minus the paper's, in each published cell."""
     return np.concatenate(
         [
-            means.loc[method, 150]["accuracy"] - PUBLISHED[name][method]
+            means.loc[method, 150]["accuracy"] - list(PUBLISHED[name][method])
             for name, means in results.items()
         ]
     )

@@ -17,7 +17,7 @@ from core.embeddings import METHODS, Embedding, embed
 from core.errors import InputError
 from core.geometry import Geometry
 from core.labels import Classes, encode_labels
-from core.preparation import Prepared, prepare
+from core.preparation import Prepared, compressed, prepare
 from core.preparation.pipeline import standardised
 from core.quality import SampleQuality, assess_quality
 from dashboard.columns import drawn_columns, sample_columns
@@ -133,7 +133,11 @@ class Analysis:
     def geometry(self) -> Geometry:
         growth = 32 * min(len(self._chosen), 4000) ** 2
         return self.cache.working.get(
-            self._geometry_key, lambda: Geometry(self.embedding_input, self.scope.metric), growth
+            self._geometry_key,
+            lambda: Geometry(
+                self.embedding_input, self.scope.metric, batches=self.prepared.batches
+            ),
+            growth,
         )
 
     @property
@@ -191,7 +195,8 @@ class Analysis:
 
     def gene_values(self, gene: int) -> np.ndarray:
         """Normalised, unscaled values of the gene at position `gene` in `genes`."""
-        return _dense(self.prepared.values[:, gene : gene + 1]).ravel()
+        values = self.prepared.values
+        return compressed.column(values, gene) if sparse.issparse(values) else values[:, gene]
 
     def members(self, selection: dict[str, Any] | None) -> np.ndarray:
         """The browser's selection as a mask over the samples in use."""

@@ -5,6 +5,7 @@ eigenscope.selection = (() => {
   const past = [];
   let now = { mask: new Uint8Array(0), origin: null };
   let visible = null;
+  let sharing = null;
 
   const storageKey = () => `eigenscope-selection-${eigenscope.view.all().study}`;
   const count = (mask) => mask.reduce((sum, bit) => sum + bit, 0);
@@ -35,7 +36,15 @@ eigenscope.selection = (() => {
     document.dispatchEvent(new Event("eigenscope:selection"));
     if (!changed) return;
     sessionStorage.setItem(storageKey(), JSON.stringify(next));
-    set("selection", { data: next });
+    share();
+  }
+
+  // A large study's verdict takes seconds. Selections made meanwhile wait, and only the last is sent.
+  function share() {
+    clearTimeout(sharing);
+    const busy = document.querySelector(":is(#selection-verdict, #selection-top-markers)[data-dash-is-loading]");
+    if (busy && now.shared && eigenscope.plot.answer().crowd) sharing = setTimeout(share, 100);
+    else set("selection", { data: now.shared });
   }
 
   function choose(mask, origin = null, how = "lasso") {

@@ -47,7 +47,11 @@ eigenscope.thumbnails = (() => {
     const key = `${scope} ${usesKappa === "True" && question.view.kappa}`;
     if (pictures.get(method)?.key === key) return;
     button.ariaBusy = true;
-    const answer = await eigenscope.post("explore/thumbnail", question);
+    const asked = plot.answer().question;
+    let answer;
+    do answer = await eigenscope.post("explore/thumbnail", question);
+    while (answer.busy && asked === plot.answer().question);
+    if (answer.busy) return;
     const picture = { key, scope };
     if (!answer.error) {
       picture.rows = new Int32Array(plot.answer().studySize).fill(-1);

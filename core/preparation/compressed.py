@@ -75,6 +75,17 @@ def variances(X: sparse.csr_matrix) -> np.ndarray:
     return np.maximum(squares / X.shape[0] - (sums / X.shape[0]) ** 2, 0)
 
 
+def column(X: sparse.csr_matrix, gene: int) -> np.ndarray:
+    """One gene's values, by bisecting every row at once. Slicing would read the whole matrix."""
+    low, high, last = X.indptr[:-1].astype(np.intp), X.indptr[1:].astype(np.intp), X.nnz - 1
+    while (unsettled := low < high).any():
+        middle = (low + high) // 2
+        before = unsettled & (X.indices[np.minimum(middle, last)] < gene)
+        low, high = np.where(before, middle + 1, low), np.where(before, high, middle)
+    place = np.minimum(low, last)
+    return np.where((low < X.indptr[1:]) & (X.indices[place] == gene), X.data[place], 0)
+
+
 def _blocks(X: sparse.csr_matrix) -> Iterator[tuple[slice, slice]]:
     """Runs of rows, with their stored values, small enough that temporaries stay small."""
     step = max(1, BLOCK_VALUES * X.shape[0] // max(X.nnz, 1))

@@ -14,9 +14,17 @@ import orjson
 
 from core.embeddings import METHODS, Embedding, align_axes
 from core.errors import InputError
-from dashboard.analysis import Analysis
+from dashboard.analysis import PICTURE_AXES, Analysis
 from dashboard.explore.loadings import leading_genes
-from dashboard.explore.picture import CROWD, MOST_EDGES, Picture, details, draw, layers
+from dashboard.explore.picture import (
+    CROWD,
+    DEFAULT_KAPPA,
+    MOST_EDGES,
+    Picture,
+    details,
+    draw,
+    layers,
+)
 from dashboard.explore.scores import thumbnail_score
 from dashboard.figures.theme import typed
 from dashboard.jobs.job import Job, Progress
@@ -44,8 +52,10 @@ def register(server: flask.Flask, services: Services) -> None:
 
     @server.post("/explore/thumbnail")
     def thumbnail() -> Any:
-        _, analysis, picture = asked()
-        embedding = analysis.embedding(picture.method, picture.kappa)
+        question, analysis, picture = asked()
+        embedding = _embedding(services, f"{question['page']} thumbnail", analysis, picture)
+        if embedding is None:
+            return {"busy": True}
         x, y = embedding.coords[:, :2].T
         return {"x": typed(x), "y": typed(y), "samples": typed(analysis.samples, "i4")}
 
@@ -61,23 +71,23 @@ def register(server: flask.Flask, services: Services) -> None:
         return {"lines": details(analysis, picture, rows)[0] if len(rows) else []}
 
 
-def embedding_steps(analysis: Analysis, method: str, kappa: int) -> Iterator[Progress]:
-    yield Progress(1, result=analysis.embedding(method, kappa, dims=3))
+def embedding_steps(analysis: Analysis, method: str, kappa: int, dims: int) -> Iterator[Progress]:
+    yield Progress(1, result=analysis.embedding(method, kappa, dims))
 
 
 def _embedding(
     services: Services, watcher: str, analysis: Analysis, picture: Picture
 ) -> Embedding | None:
-    """Iterative methods take seconds on any study, so they run in the worker, to be dropped."""
-    if METHODS[picture.method].nested:
+    """None while it is being computed. What takes seconds runs in the worker, to be dropped."""
+    method = METHODS[picture.method]
+    if method.nested and not (method.uses_kappa and len(analysis.samples) > CROWD):
         services.jobs.withdraw(watcher)
         return analysis.embedding(picture.method, picture.kappa)
-    if max(picture.axes[: picture.dims]) > 3:
-        raise InputError(
-            f"{METHODS[picture.method].short_title} has three axes. Choose from 1 to 3."
-        )
-    kappa = picture.kappa if METHODS[picture.method].uses_kappa else 10
-    job = Job(embedding_steps, analysis, method=picture.method, kappa=kappa)
+    dims = PICTURE_AXES if method.nested else 3
+    if max(picture.axes[: picture.dims]) > dims:
+        raise InputError(f"{method.short_title} has three axes. Choose from 1 to 3.")
+    kappa = picture.kappa if method.uses_kappa else DEFAULT_KAPPA
+    job = Job(embedding_steps, analysis, method=picture.method, kappa=kappa, dims=dims)
     progress = services.jobs.ask(watcher, job, wait=0.3)
     if progress.error:
         raise InputError(progress.error)

@@ -3,7 +3,6 @@
 import numpy as np
 from playwright.sync_api import expect
 
-PATIENCE_MS = 40_000
 POSITIONS = """() => {
   const {x, y, samples} = eigenscope.plot.onScreen();
   const {left, top} = document.getElementById("stage").getBoundingClientRect();
@@ -15,18 +14,18 @@ COUNT_PAINTS = "window.paints = 0; document.addEventListener('eigenscope:painted
 class Dashboard:
     """`page` is Playwright's. Script errors and requests to other hosts collect in `faults`."""
 
-    def __init__(self, browser, server, size=(1366, 768), dark=False):
+    def __init__(self, browser, server, size=(1366, 768), dark=False, patience=40):
         self.server, self.faults = server, []
         self.context = browser.new_context(
             viewport={"width": size[0], "height": size[1]}, color_scheme="dark" if dark else "light"
         )
-        self.context.set_default_timeout(PATIENCE_MS)
+        self.context.set_default_timeout(patience * 1000)
         self.context.add_init_script(COUNT_PAINTS)
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.faults.append(error.stack or str(error)))
         self.page.on("console", self._note_console)
         self.page.on("request", self._note_request)
-        expect.set_options(timeout=PATIENCE_MS)
+        expect.set_options(timeout=patience * 1000)
 
     def open(self, **view):
         self.page.goto(self.server.url(**view))

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 from scipy.spatial import Delaunay
 from sklearn.decomposition import PCA
 
@@ -89,3 +90,12 @@ def test_loadings_name_the_genes_behind_an_axis():
     table = loadings_table(shown).set_index("id")
     expected = PCA(1).fit(study[:, table.index].X).components_[0]
     np.testing.assert_allclose(table["PC 1"].abs(), np.abs(expected), atol=1e-5)
+
+
+def test_a_gene_of_a_sparse_study_reads_as_its_dense_column():
+    study = blobs(genes=150)
+    study.X = sparse.csr_matrix(np.random.default_rng(0).poisson(0.3, study.shape))
+    shown = analysis(study)
+    assert sparse.issparse(shown.prepared.values)
+    columns = [shown.gene_values(gene) for gene in range(150)]
+    np.testing.assert_array_equal(np.transpose(columns), shown.prepared.values.toarray())

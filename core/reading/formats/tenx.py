@@ -73,7 +73,7 @@ def read_triplet(triplet: Triplet, options: ReadOptions) -> Matrix:
     barcodes = _exactly(samples, barcodes, triplet.barcodes.name, name)
     features = _exactly(genes, features, triplet.features.name, name)
     with damage_reported(name, "a Matrix Market file"), path.open("rb") as stream:
-        stored = sparse.coo_matrix(mmread(_Terminated(stream)))
+        stored = sparse.coo_matrix(mmread(_Terminated(stream), spmatrix=False))
         X = _by_row(stored if by_cell else stored.T)
     ids, *more = (list(column) for column in zip(*features, strict=False))
     orientation = SAMPLES_IN_ROWS if by_cell else GENES_IN_ROWS
