@@ -27,6 +27,7 @@ class ColumnMatch:
 
     `strength` runs from 0 to 1, where the column reproduces the group exactly. `p_value` is
     corrected for the number of columns. `twins` divide these samples in the same way.
+    `confined` names the one level that holds nearly all of the group, if there is one.
     """
 
     column: str
@@ -36,6 +37,7 @@ class ColumnMatch:
     reproduces: bool
     sentence: str
     twins: tuple[str, ...] = ()
+    confined: str = ""
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,11 @@ class Verdict:
     @property
     def distinct(self) -> bool:
         return self.kind == "distinct"
+
+    @property
+    def inside_batch(self) -> str:
+        """The level of a technical column that holds nearly all of the group, in words; or ""."""
+        return next((m.confined for m in self.columns if m.role == "technical" and m.confined), "")
 
     @property
     def explained_by(self) -> tuple[str, ...]:

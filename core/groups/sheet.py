@@ -9,7 +9,7 @@ import pandas as pd
 from core.columns import column_kind, guess_role
 from core.groups.association import auc, auc_p_value, levels_p_value
 from core.groups.results import ColumnMatch
-from core.labels import encode_labels
+from core.labels import Classes, encode_labels
 from core.wording import listed
 
 # Well under 5%, because a wrongly named batch costs a user a real finding.
@@ -19,6 +19,8 @@ REPRODUCES = 0.7
 TWINS = 0.9
 # A column that is blank for more of either side than this cannot reproduce the group.
 MOST_BLANK = 0.4
+# The share of a group that one level must hold for the group to lie inside it.
+CONFINED = 0.9
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class _Reading:
     known: np.ndarray
     phrase: str
     p_value: float
+    levels: Classes | None = None
 
 
 def match_columns(
@@ -73,7 +76,7 @@ def _read_levels(
     best = order[: _best_prefix(inside[order], levels.sizes[order])]
     names = listed((f"“{levels.names[level]}”" for level in best), most=3).rsplit(" and ", 1)
     p_value = levels_p_value(levels.codes[tested], members[tested])
-    return _Reading(np.isin(levels.codes, best), known, " or ".join(names), p_value)
+    return _Reading(np.isin(levels.codes, best), known, " or ".join(names), p_value, levels)
 
 
 def _read_numbers(
@@ -121,7 +124,22 @@ def _match(name: str, role: str, readings: dict[str, _Reading], members: np.ndar
     )
     p_value = float(min(1, reading.p_value * len(readings)))
     reproduces = bool(strength >= REPRODUCES and filled >= 1 - MOST_BLANK)
-    return ColumnMatch(name, role, strength, p_value, reproduces, sentence)
+    confined = _confinement(name, reading.levels, members)
+    return ColumnMatch(name, role, strength, p_value, reproduces, sentence, confined=confined)
+
+
+def _confinement(name: str, levels: Classes | None, members: np.ndarray) -> str:
+    """The level that holds nearly all the members, and a clearly smaller share of the others."""
+    if levels is None:
+        return ""
+    level = np.bincount(levels.codes[members & levels.labelled]).argmax()
+    within = levels.codes == level
+    if within[members].mean() < CONFINED or _agreement(within, members, levels.labelled) < WEAKEST:
+        return ""
+    return (
+        f"“{name}” is “{levels.names[level]}” for {within[members].sum():,} of these "
+        f"{members.sum():,}, against {within[~members].sum():,} of the other {(~members).sum():,}"
+    )
 
 
 def _twins(

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_hashable
 
 from core.arguments import sample_mask
 from core.columns import guess_subject
@@ -65,7 +66,10 @@ def checked_sheet(annotations: pd.DataFrame | None, n: int) -> pd.DataFrame:
         raise InputError(f"The sample sheet has {len(sheet):,} rows for {n:,} samples.")
     # Numbers held as objects would pass for identifiers, and go untested.
     sheet = sheet.infer_objects().rename(columns=str)
-    return sheet.loc[:, ~sheet.columns.duplicated()]
+    sheet = sheet.loc[:, ~sheet.columns.duplicated()]
+    # Lists and the like are neither levels nor numbers.
+    objects = sheet.loc[:, sheet.dtypes == np.dtype(object)]
+    return sheet.drop(columns=[name for name in objects if not all(map(is_hashable, sheet[name]))])
 
 
 def subjects_in(sheet: pd.DataFrame, subjects: Labels) -> tuple[Labels, tuple[str, ...]]:
@@ -110,9 +114,13 @@ def _with_columns(
     own = from_sheet if isinstance(from_sheet, str) else None
     evidence = explanations.column_evidence(matches, own)
     verdict = replace(verdict, columns=matches)
+    caution = f" A batch may play a part: {verdict.inside_batch}." if verdict.inside_batch else ""
     if (led := explanations.column_headline(matches, verdict, bool(from_sheet))) is None:
-        return replace(verdict, evidence=(*verdict.evidence, *evidence))
-    return replace(verdict, lead=led[0], headline=led[1], evidence=(*evidence, *verdict.evidence))
+        headline = verdict.headline + caution
+        return replace(verdict, headline=headline, evidence=(*verdict.evidence, *evidence))
+    lead, headline = led
+    headline += "" if lead == "batch" else caution
+    return replace(verdict, lead=lead, headline=headline, evidence=(*evidence, *verdict.evidence))
 
 
 def _with_quality(verdict: Verdict, quality: SampleQuality, members: np.ndarray) -> Verdict:

@@ -83,7 +83,7 @@ def _card(analysis: Analysis, suggestion: Suggestion) -> html.Button:
         ),
     ]
     # The badge says all there is to say about shape; any other finding needs its sentence.
-    if verdict.lead != "shape":
+    if verdict.lead != "shape" or verdict.inside_batch:
         parts.append(html.Span(verdict.headline))
     pick = orjson.dumps({"mask": analysis.mask_text(suggestion.members), "origin": SUGGESTED})
     return button(

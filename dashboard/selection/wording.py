@@ -74,6 +74,8 @@ _LEADS = {
 
 def badge(verdict: Verdict) -> tuple[str, str]:
     """The verdict in a few words, and its tone."""
+    if verdict.distinct and verdict.inside_batch and verdict.lead not in ("quality", "batch"):
+        return "Distinct, within one batch", "warn"
     if verdict.lead == "class":
         return ("Known class, distinct", "good") if verdict.distinct else ("Known class", "info")
     if verdict.lead == "shape" and any(each.title == "Search" for each in verdict.evidence):

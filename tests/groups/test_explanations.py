@@ -147,3 +147,22 @@ def test_unlabelled_samples_do_not_stand_for_the_rest(geometry):
     verdict = assess_group(geometry, members, sheet, from_sheet="class")
     assert verdict.distinct and verdict.auc == 1 and "40 here" in verdict.notes[0]
     assert not assess_group(geometry, members).distinct
+
+
+def test_a_group_inside_one_batch_says_so_in_its_headline(geometry, rng):
+    site = np.where(np.arange(N) < 45, "Kiel", "Ulm")
+    plain = assess_group(geometry, MEMBERS)
+    verdict = assess_group(geometry, MEMBERS, pd.DataFrame({"site": site}))
+    assert (verdict.lead, verdict.distinct, verdict.p_value) == ("shape", True, plain.p_value)
+    assert "“Kiel” for 19 of these 19, against 26 of the other 61" in verdict.headline
+    for sheet in (
+        {"site": rng.permutation(site)},
+        {"site": np.where(np.arange(N) < 76, "Kiel", "Ulm")},  # All inside, but so is nearly all.
+        {"tissue": site},
+    ):
+        assert assess_group(geometry, MEMBERS, pd.DataFrame(sheet)).headline == plain.headline
+
+
+def test_a_column_of_lists_is_skipped(geometry):
+    sheet = pd.DataFrame({"tags": [["a", i % 2] for i in range(N)], "tissue": MEMBERS})
+    assert assess_group(geometry, MEMBERS, sheet).explained_by == ("tissue",)
