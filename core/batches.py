@@ -90,6 +90,25 @@ def remove_batch_effect(X: Any, codes: np.ndarray) -> np.ndarray:
     return corrected
 
 
+def training_rows(X: np.ndarray, batches: np.ndarray | None, train: np.ndarray) -> np.ndarray:
+    """`X[train]` to learn labels from: corrected again, by those rows' own batch means.
+
+    Each corrected batch sums to zero, so its other samples mirror its training samples. A fit
+    that learned a batch's mix of classes from them would predict the opposite for the others.
+    """
+    if batches is None or (batches[train] == UNLABELLED).all():
+        return X[train]
+    return remove_batch_effect(X[train], batches[train])
+
+
+def training_kernels(
+    gram: np.ndarray, batches: np.ndarray | None, train: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Inner products with the `training_rows`: their own, and every sample's as it stands."""
+    across = training_rows(gram.T, batches, train).T
+    return training_rows(across, batches, train), across
+
+
 def class_signal_lost(before: Any, after: Any, labels: Labels) -> float:
     """The share of the squared differences between class means that a correction removed."""
     codes = encode_labels(labels, before.shape[0]).codes

@@ -44,7 +44,8 @@ def study_tasks(name: str, protocol: Protocol, plan: Plan) -> list[Task]:
     checked_methods(plan.methods)
     Scorer(protocol.require_labels(), plan.dims, prune=plan.prune)
     # A subsample would otherwise travel with the whole matrix it was taken from.
-    geometry = Geometry(protocol.geometry.X, protocol.geometry.metric)
+    whole = protocol.geometry
+    geometry = Geometry(whole.X, whole.metric, batches=whole.batches)
     return [
         Task(name, repeat, replace(protocol, geometry=geometry, splits=(split,)), plan)
         for repeat, split in enumerate(protocol.splits)
@@ -55,7 +56,7 @@ def run_task(task: Task) -> pd.DataFrame:
     """On one thread, since the order of a sum must not depend on the machine's cores."""
     # A matrix that came over the network may lie unaligned in memory, which also reorders sums.
     sent = task.protocol.geometry
-    geometry = Geometry(sent.X.copy(), sent.metric)
+    geometry = Geometry(sent.X.copy(), sent.metric, batches=sent.batches)
     task = replace(task, protocol=replace(task.protocol, geometry=geometry))
     with threadpool_limits(1):
         return task_rows(task, list(task_blocks(task)))

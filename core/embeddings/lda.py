@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.linalg import lapack
 
+from core.batches import training_rows
 from core.embeddings.remainder import with_remainder
 from core.embeddings.results import Axes, Request
 from core.geometry import Geometry
@@ -21,7 +22,8 @@ def lda(geometry: Geometry, request: Request) -> Axes:
 def discriminants(geometry: Geometry, request: Request) -> np.ndarray:
     """Every sample on the c - 1 axes that best separate the labelled samples' classes."""
     classes, span = request.classes, geometry.span
-    known, codes = span[classes.labelled], classes.codes[classes.labelled]
+    known = training_rows(span, geometry.batches, classes.labelled)
+    codes = classes.codes[classes.labelled]
     sizes = np.bincount(codes)
     means = (codes == np.arange(len(sizes))[:, None]) @ known / sizes[:, None]
     centre = known.mean(axis=0)

@@ -6,6 +6,7 @@ Only the training part's labels are passed in, so no test label can reach a pred
 import numpy as np
 import pandas as pd
 
+from core.batches import training_kernels
 from core.evaluation.measures import balanced_accuracy
 from core.evaluation.protocol import Protocol, Split
 from core.learning.c45 import tuned_rule_sets
@@ -41,10 +42,9 @@ def baselines(protocol: Protocol) -> pd.DataFrame:
     kernel = geometry.gram * (min(geometry.n_genes, MOST_EFFECTIVE_AXES) / typical)
     rows = []
     for repeat, split in enumerate(protocol.splits):
-        known, truth, columns = codes[split.train], codes[split.test], kernel[:, split.train]
-        right = (
-            predict_tuned(columns[split.train], known, columns[split.test], split.folds) == truth
-        )
+        known, truth = codes[split.train], codes[split.test]
+        within, across = training_kernels(kernel, geometry.batches, split.train)
+        right = predict_tuned(within, known, across[split.test], split.folds) == truth
         majority = np.mean(truth == np.bincount(known).argmax())
         chance = 1 / np.unique(truth).size
         rows.append((repeat, majority, chance, right.mean(), balanced_accuracy(right, truth)))

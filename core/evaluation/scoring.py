@@ -106,7 +106,8 @@ class Scorer:
             known = self.protocol.training_labels(self.protocol.splits[repeat])
             count = kept_genes(whole.n_genes, self.prune)
             genes = np.sort(order_by_t(self._matrix, known.codes)[:count])
-            self._pruned = pruned = repeat, Geometry(self._matrix[:, genes], whole.metric)
+            kept = Geometry(self._matrix[:, genes], whole.metric, batches=whole.batches)
+            self._pruned = pruned = repeat, kept
         return pruned[1]
 
     @cached_property

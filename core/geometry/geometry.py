@@ -36,9 +36,14 @@ class Geometry:
 
     Past `EXACT_SAMPLES` samples, or with `exact=False`, no n x n array is made: leading
     principal components stand in for the genes, and `notes` says so.
+
+    If `X` is batch-corrected, `batches` gives each sample's batch, as `Prepared.batches` does.
+    It changes no distance; the fits that read labels need it to be fair to held-out samples.
     """
 
-    def __init__(self, X: Any, metric: str = "euclidean", *, exact: bool | None = None) -> None:
+    def __init__(
+        self, X: Any, metric: str = "euclidean", *, exact: bool | None = None, batches: Any = None
+    ) -> None:
         if metric not in METRICS:
             raise InputError(f"There is no distance {metric!r}. Choose {' or '.join(METRICS)}.")
         self._source = checked_matrix(X)
@@ -49,6 +54,11 @@ class Geometry:
         self.n: int = self._source.shape[0]
         self.n_genes: int = self._source.shape[1]
         self.exact = self.n <= EXACT_SAMPLES if exact is None else exact
+        self.batches = None if batches is None else np.asarray(batches)
+        if self.batches is not None and (
+            self.batches.shape != (self.n,) or self.batches.dtype.kind != "i"
+        ):
+            raise InputError("`batches` must be a whole number per sample, as Prepared.batches is.")
 
     @property
     def X(self) -> Matrix:
@@ -171,6 +181,7 @@ class Geometry:
         part = object.__new__(Geometry)
         part.__dict__.update(self.__dict__, n=len(indices), _memo=Memo(), _parent=(self, indices))
         part._rows = indices if self._rows is None else self._rows[indices]
+        part.batches = None if self.batches is None else self.batches[indices]
         if refine and not self.exact and part.n <= EXACT_SAMPLES:
             part.exact, part._parent = True, None
         return part

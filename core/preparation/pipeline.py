@@ -36,6 +36,7 @@ class Prepared:
     depth: np.ndarray | None  # each sample's total in the file; None unless those are amounts
     missing: np.ndarray  # each sample's share of missing values
     notes: tuple[str, ...]
+    batches: np.ndarray | None = None  # codes that `embedding_input` was corrected by; -1 for none
 
 
 def prepare(study: "AnnData", recipe: Recipe | None = None) -> Prepared:
@@ -48,7 +49,8 @@ def prepare(study: "AnnData", recipe: Recipe | None = None) -> Prepared:
     if unit == "log10" and recipe.unit == "auto" and not recipe.log:
         scale = "z"  # Values stay as they are, and no fold change is defined for base 10.
     cleaned = clean(study, recipe, scale)
-    values, late_batches, batch_notes = _corrected(study, recipe, cleaned)
+    values, batches, batch_notes = _corrected(study, recipe, cleaned)
+    late_batches = batches if values is cleaned.values else None
     variable, chosen, gene_notes = _embedding_input(values, recipe, cleaned, late_batches)
     amounts = unit == "linear" and len(cleaned.genes) >= FEWEST_GENES and cleaned.totals.min() > 0
     return Prepared(
@@ -62,20 +64,21 @@ def prepare(study: "AnnData", recipe: Recipe | None = None) -> Prepared:
         depth=cleaned.totals if amounts else None,
         missing=cleaned.sample_gaps,
         notes=cleaned.notes + batch_notes + gene_notes,
+        batches=batches,
     )
 
 
 def _corrected(
     study: "AnnData", recipe: Recipe, cleaned: Cleaned
 ) -> tuple[Any, np.ndarray | None, tuple[str, ...]]:
-    """Corrected values; or, if they would not fit, the batch codes to correct the pictures by."""
+    """Corrected values, or the same values if those would not fit; and the batch codes."""
     X = cleaned.values
     if recipe.batch is None:
         return X, None, ()
     sheet = study.obs.iloc[cleaned.samples]
     codes, notes = correctable_batches(sheet, recipe.batch, recipe.protected)
     if not sparse.issparse(X) or fits_dense(X):
-        return remove_batch_effect(X, codes), None, notes
+        return remove_batch_effect(X, codes), codes, notes
     partial = (
         "Batches are corrected in pictures and verdicts only, because correcting every gene "
         "would fill in the zeros of this large sparse matrix."

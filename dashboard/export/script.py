@@ -112,15 +112,17 @@ def _labels(analysis: Analysis) -> list[str]:
 
 
 def _geometry(analysis: Analysis) -> list[str]:
-    metric = analysis.scope.metric
+    settings = [analysis.scope.metric]
+    if analysis.prepared.batches is not None:
+        settings.append(Code("batches=prepared.batches"))
     if analysis.panel is None:
-        return [_call("geometry = core.Geometry", Code("prepared.embedding_input"), metric)]
+        return [_call("geometry = core.Geometry", Code("prepared.embedding_input"), *settings)]
     columns = np.flatnonzero(np.isin(analysis.prepared.genes, analysis.panel.genes))
     lines = [_list("panel", columns.tolist()), "values = prepared.values[:, panel]"]
     if analysis.record.recipe.standardise:
         lines += ["from core.preparation.pipeline import standardised"]
         lines += ["values = standardised(values)"]
-    return [*lines, _call("geometry = core.Geometry", Code("values"), metric)]
+    return [*lines, _call("geometry = core.Geometry", Code("values"), *settings)]
 
 
 def _embedding(analysis: Analysis, view: View) -> list[str]:

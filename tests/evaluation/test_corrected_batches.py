@@ -1,0 +1,96 @@
+"""Held-out scores after a batch correction: signal survives, and noise scores chance."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from anndata import AnnData
+from sklearn.linear_model import Ridge
+from sklearn.metrics import roc_auc_score
+
+from core import Geometry, InputError, assess_group
+from core.batches import remove_batch_effect
+from core.embeddings import fit_embedding
+from core.evaluation.classifiers import baselines
+from core.evaluation.protocol import make_protocol
+from core.groups import known_class
+from core.preparation import Recipe, prepare
+
+N = 120
+BATCHES = np.arange(N) % 4
+# A fifth of two batches, and four fifths of the other two.
+SICK = (np.arange(N) // 4 < 6) ^ (BATCHES % 2 == 1)
+
+
+def corrected(effect, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(N, 600)) + rng.normal(size=(4, 600))[BATCHES]
+    X[SICK, :40] += effect
+    return remove_batch_effect(X, BATCHES)
+
+
+def scores(geometry):
+    """The verdict's AUC, the all-genes accuracy, and the held-out AUC of LDA and of MMP."""
+    protocol = make_protocol(geometry, SICK, repeats=2)
+    found = [
+        known_class.recognition(geometry, SICK, np.arange(N))[0],
+        baselines(protocol)["all_genes_balanced"].mean(),
+    ]
+    split = protocol.splits[0]
+    for method in ("lda", "mmp"):
+        axis = fit_embedding(geometry, method, 1, 10, protocol.training_labels(split)).coords[:, 0]
+        axis = axis * np.sign(np.corrcoef(axis[split.train], SICK[split.train])[0, 1])
+        found.append(roc_auc_score(SICK[split.test], axis[split.test]))
+    return found
+
+
+def mean_scores(effect, batches):
+    return np.mean([scores(Geometry(corrected(effect, s), batches=batches)) for s in range(6)], 0)
+
+
+def test_noise_scores_chance_only_if_the_batches_are_known():
+    assert mean_scores(0, BATCHES) == pytest.approx(0.5, abs=0.06)
+    assert (mean_scores(0, None) < 0.4).all()
+
+
+def test_signal_survives_the_correction():
+    known = mean_scores(1, BATCHES)
+    assert (known > 0.65).all() and (known > mean_scores(1, None) + 0.1).all()
+
+
+def test_shuffled_labels_score_chance():
+    geometry, rng = Geometry(corrected(1, 0), batches=BATCHES), np.random.default_rng(0)
+    found = [
+        known_class.recognition(geometry, rng.permutation(SICK), np.arange(N)) for _ in range(20)
+    ]
+    areas, p_values = np.transpose(found)
+    assert areas.mean() == pytest.approx(0.5, abs=0.05) and (p_values <= 0.05).sum() <= 3
+
+
+def test_corrected_pairs_do_not_give_away_each_other():
+    pairs, first = np.arange(N) // 2, np.arange(N) % 2 == 0
+    X = remove_batch_effect(np.random.default_rng(0).normal(size=(N, 600)), pairs)
+    assert known_class.recognition(Geometry(X), first, np.arange(N))[0] > 0.9
+    assert known_class.recognition(Geometry(X, batches=pairs), first, np.arange(N))[1] > 0.05
+
+
+def test_held_out_scores_match_scikit_learn():
+    X, folds = corrected(1, 0), np.arange(N) % 5
+    gram = Geometry(X).gram
+    found = known_class._held_out_by_batch(gram, folds, SICK[:, None], BATCHES)[:, 0]
+    train = folds != 0
+    ridge = Ridge(alpha=known_class.PENALTIES[0] * gram.trace() / N)
+    ridge.fit(remove_batch_effect(X[train], BATCHES[train]), SICK[train])
+    assert np.allclose(found[~train], ridge.predict(X[~train]) - SICK[train].mean())
+
+
+def test_the_batches_reach_a_verdict_from_the_recipe():
+    names = [f"S{i}" for i in range(N)]
+    sheet = pd.DataFrame({"batch": BATCHES.astype(str), "sick": SICK}, index=names)
+    study = AnnData(corrected(1, 0), obs=sheet)
+    assert prepare(study, Recipe()).batches is None
+    prepared = prepare(study, Recipe(batch="batch"))
+    geometry = Geometry(prepared.embedding_input, batches=prepared.batches)
+    assert assess_group(geometry, SICK, sheet, from_sheet="sick").auc > 0.8
+    assert geometry.subset([5, 2, 3]).batches.tolist() == [1, 2, 3]
+    with pytest.raises(InputError, match="per sample"):
+        Geometry(prepared.embedding_input, batches=BATCHES[1:])
