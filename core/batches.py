@@ -101,6 +101,34 @@ def training_rows(X: np.ndarray, batches: np.ndarray | None, train: np.ndarray) 
     return remove_batch_effect(X[train], batches[train])
 
 
+def unmirrored(X: Any, batches: np.ndarray | None, test: np.ndarray) -> Any:
+    """`X` with the `test` rows as they stand, and all the others as their `training_rows`.
+
+    Unlabelled rows share in the batch means, so that a few labels are not centred away.
+    """
+    if batches is None:
+        return X
+    require_memory(3 * X.shape[0] * X.shape[1] * X.dtype.itemsize, "Allowing for the batches")
+    rows = X.toarray() if sparse.issparse(X) else np.array(X)
+    others = np.setdiff1d(np.arange(len(rows)), test)
+    rows[others] = training_rows(rows, batches, others)
+    return rows
+
+
+def informative_rows(
+    batches: np.ndarray | None, codes: np.ndarray, train: np.ndarray, test: np.ndarray
+) -> np.ndarray:
+    """`train` without the samples whose batch mates are all in `test`, unless a class needs them.
+
+    `unmirrored` puts those on one point whatever their class, which drags a boundary aside.
+    """
+    if batches is None:
+        return train
+    present, sizes = np.unique(np.delete(batches, test), return_counts=True)
+    kept = train[~np.isin(batches[train], present[(sizes == 1) & (present != UNLABELLED)])]
+    return kept if np.isin(codes[train], codes[kept]).all() else train
+
+
 def training_kernels(
     gram: np.ndarray, batches: np.ndarray | None, train: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

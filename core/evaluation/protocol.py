@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from core.arguments import sample_mask, whole_number
+from core.batches import informative_rows
 from core.errors import InputError
 from core.folds import scorable_split, stratified_subsample, subject_codes
 from core.geometry import EXACT_SAMPLES, Geometry
@@ -47,6 +48,15 @@ class Protocol:
         codes = np.full(self.geometry.n, UNLABELLED)
         codes[split.train] = self.classes.codes[split.train]
         return Classes(codes, self.classes.names)
+
+    def for_classifier(self, split: Split) -> Split:
+        """The split without the training samples that a batch correction leaves empty."""
+        codes = self.classes.codes
+        train = informative_rows(self.geometry.batches, codes, split.train, split.test)
+        if train.size == split.train.size:
+            return split
+        folds = tuning_folds(codes[train], self.units[train], np.random.default_rng(0))
+        return Split(train, split.test, folds)
 
     def require_labels(self) -> "Protocol":
         if not self.splits:

@@ -28,15 +28,16 @@ class ReadableRules:
 def readable_rules(scorer: Scorer, method: str, kappa: int, repeat: int = 0) -> ReadableRules:
     """The very rules that are scored in this repeat, at the scorer's largest dimension."""
     protocol, dims = scorer.protocol.require_labels(), scorer.dims[-1]
-    split, codes = protocol.splits[repeat], protocol.classes.codes
+    codes = protocol.classes.codes
     embedding = scorer.embedding(method, kappa, repeat, dims)
-    axes = standardise(embedding.coords, split.train)
+    coords, split = scorer.classifier_input(embedding, protocol.splits[repeat])
+    axes = standardise(coords, split.train)
     [found] = tuned_rule_sets(axes[split.train], codes[split.train], split.folds, [dims])
 
     def in_units(condition: Condition) -> str:
         # Every threshold is a training sample's value, which gives it in the picture's own units.
         sample = np.argmax(axes[:, condition.axis] == condition.threshold)
-        return f"{embedding.coords[sample, condition.axis]:.4g}".replace("-", "−")
+        return f"{coords[sample, condition.axis]:.4g}".replace("-", "−")
 
     outcomes = np.array([*(rule.outcome for rule in found.rules), found.default])
     conditions = [_in_words(rule, embedding.axis_names, in_units) for rule in found.rules]

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from core.arguments import whole_numbers
+from core.batches import unmirrored
 from core.contrasts import order_by_t
 from core.embeddings import METHODS, Embedding, fit_embedding
 from core.errors import InputError
@@ -92,6 +93,15 @@ class Scorer:
         key = embedding.method, embedding.kappa or 0, None, coords.shape[1]
         self._embeddings[key] = replace(embedding, coords=coords)
 
+    def classifier_input(self, embedding: Embedding, split: Split) -> tuple[np.ndarray, Split]:
+        """The coordinates and the split that a classifier gets, allowing for corrected batches."""
+        # LDA allows for batches in its own fit. Corrected again, its residual axes would point
+        # opposite ways in the two parts of a paired study, and cancel real signal.
+        if embedding.method == "lda":
+            return embedding.coords, split
+        coords = unmirrored(embedding.coords, self.protocol.geometry.batches, split.test)
+        return coords, self.protocol.for_classifier(split)
+
     def _key(self, method: str, kappa: int, repeat: int, dims: int) -> tuple:
         row = METHODS[method]
         reads_labels = self.protocol.splits and (row.uses_labels or self.prune is not None)
@@ -103,9 +113,11 @@ class Scorer:
             return whole
         # Only the latest split's genes are kept, since each geometry holds n x n arrays.
         if (pruned := self._pruned) is None or pruned[0] != repeat:
-            known = self.protocol.training_labels(self.protocol.splits[repeat])
+            split = self.protocol.splits[repeat]
+            known = self.protocol.training_labels(split)
             count = kept_genes(whole.n_genes, self.prune)
-            genes = np.sort(order_by_t(self._matrix, known.codes)[:count])
+            rows = unmirrored(self._matrix, whole.batches, split.test)
+            genes = np.sort(order_by_t(rows, known.codes)[:count])
             kept = Geometry(self._matrix[:, genes], whole.metric, batches=whole.batches)
             self._pruned = pruned = repeat, kept
         return pruned[1]
@@ -129,7 +141,7 @@ class Scorer:
         }
         correct = np.full((len(dims), n), NOT_TESTED, dtype=np.int8)
         if self.protocol.splits:
-            columns |= self._on_split(embedding.coords, self.protocol.splits[repeat], dims, correct)
+            columns |= self._on_split(embedding, self.protocol.splits[repeat], dims, correct)
         key = self._key(method, kappa, repeat, dims[-1])
         if self.neighbours:
             columns |= self._neighbour_scores(key, embedding.coords, dims, repeat)
@@ -138,18 +150,19 @@ class Scorer:
         return Block(columns, correct, (f"With {n} samples, κ is lowered to {embedding.kappa}.",))
 
     def _on_split(
-        self, coords: np.ndarray, split: Split, dims: list[int], correct: np.ndarray
+        self, embedding: Embedding, split: Split, dims: list[int], correct: np.ndarray
     ) -> Columns:
         classes, columns = self.protocol.classes, {}
         truth = classes.codes[split.test]
         if self.classifier:
             predict = CLASSIFIERS[self.classifier]
-            right = predict(coords, classes.codes[split.train], split, dims) == truth
+            axes, taught = self.classifier_input(embedding, split)
+            right = predict(axes, classes.codes[taught.train], taught, dims) == truth
             correct[:, split.test] = right
             columns["accuracy"] = right.mean(axis=1)
             columns["balanced_accuracy"] = balanced_accuracy(right, truth)
         if self.measures:
-            columns |= validity(coords[split.test], truth, classes.names, dims)
+            columns |= validity(embedding.coords[split.test], truth, classes.names, dims)
         return columns
 
     def _neighbour_scores(

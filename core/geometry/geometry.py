@@ -54,11 +54,7 @@ class Geometry:
         self.n: int = self._source.shape[0]
         self.n_genes: int = self._source.shape[1]
         self.exact = self.n <= EXACT_SAMPLES if exact is None else exact
-        self.batches = None if batches is None else np.asarray(batches)
-        if self.batches is not None and (
-            self.batches.shape != (self.n,) or self.batches.dtype.kind != "i"
-        ):
-            raise InputError("`batches` must be a whole number per sample, as Prepared.batches is.")
+        self.batches = checked_batches(batches, self.n)
 
     @property
     def X(self) -> Matrix:
@@ -238,3 +234,12 @@ def _rounded_up(count: int, least: int) -> int:
     while least < count:
         least *= 2
     return least
+
+
+def checked_batches(batches: Any, n: int) -> np.ndarray | None:
+    if batches is None:
+        return None
+    codes = np.asarray(batches)
+    if codes.shape != (n,) or codes.dtype.kind != "i":
+        raise InputError("`batches` must be a whole number per sample, as Prepared.batches is.")
+    return codes

@@ -10,8 +10,10 @@ import pandas as pd
 from scipy import sparse
 
 from core.arguments import several, whole_number, whole_numbers
+from core.batches import informative_rows, unmirrored
 from core.errors import InputError
 from core.folds import stratified_subsample, subject_codes
+from core.geometry.geometry import checked_batches
 from core.labels import Classes, Labels, encode_labels
 from core.learning.svm import svm_margins
 from core.ranking import trials
@@ -73,6 +75,7 @@ def accuracy_by_gene_count(
     seed: int = 0,
     *,
     protocol: str = "paper",
+    batches: Any = None,
     **settings: Any,
 ) -> pd.DataFrame:
     """A row per method, number of genes and repeat, with the columns of `METRICS`.
@@ -80,6 +83,7 @@ def accuracy_by_gene_count(
     A linear SVM (C = 1) is trained on each ranking's top genes and tested on 40% of the labelled
     samples, which no ranking has seen the labels of. `methods` may include "random". `accuracy`
     is the mean over one-against-rest classifiers; `plain_accuracy` is the multi-class one.
+    If `X` is batch-corrected, `batches` gives each sample's batch, as `Prepared.batches` does.
     """
     named = tuple(dict.fromkeys(several(methods)))
     plan = CurvePlan(
@@ -91,26 +95,28 @@ def accuracy_by_gene_count(
         protocol,
         RankSettings(**settings),
     )
-    return deque(curve_steps(X, labels, plan, subjects), maxlen=1).pop()
+    return deque(curve_steps(X, labels, plan, subjects, batches), maxlen=1).pop()
 
 
 def curve_steps(
-    X: Any, labels: Labels, plan: CurvePlan, subjects: Any = None
+    X: Any, labels: Labels, plan: CurvePlan, subjects: Any = None, batches: Any = None
 ) -> Iterator[pd.DataFrame]:
     """The table so far, after each method of each repeat."""
-    genes, classes, units, notes = _study(X, labels, subjects, plan.seed)
+    whole, classes, units, batches, notes = _study(X, labels, subjects, batches, plan.seed)
     trials.require_testable(classes, units)
-    counts = np.unique(np.minimum(plan.counts, genes.n_genes))
-    if max(plan.counts) > genes.n_genes:
-        notes.append(f"The curve stops at the {genes.n_genes:,} genes that there are.")
+    counts = np.unique(np.minimum(plan.counts, whole.n_genes))
+    if max(plan.counts) > whole.n_genes:
+        notes.append(f"The curve stops at the {whole.n_genes:,} genes that there are.")
     pieces: list[dict[str, np.ndarray]] = []
     for repeat in range(plan.repeats):
         rng = np.random.default_rng([plan.seed, repeat])
         trial = trials.draw_trial(classes.codes, units, plan.labelled_per_class, rng)
         if repeat == 0:
             notes += trials.trial_notes(classes, units, trial, plan.labelled_per_class)
+        genes = _unmirrored_genes(whole, batches, trial.test)
         evidence = Evidence(genes, classes.among(trial.revealed))
         train = trial.train if plan.protocol == "paper" else trial.revealed
+        train = informative_rows(batches, classes.codes, train, trial.test)
         for method in plan.methods:
             order = _order(evidence, method, plan.settings, rng)
             margins = _margins(
@@ -148,19 +154,30 @@ def beats_guessing(curve: pd.DataFrame, method: str) -> bool:
 
 
 def _study(
-    X: Any, labels: Labels, subjects: Any, seed: int
-) -> tuple[StandardGenes, Classes, np.ndarray, list[str]]:
+    X: Any, labels: Labels, subjects: Any, batches: Any, seed: int
+) -> tuple[StandardGenes, Classes, np.ndarray, np.ndarray | None, list[str]]:
     X = as_matrix(X)
     n, notes = X.shape[0], []
-    classes = encode_labels(labels, n)
+    classes, batches = encode_labels(labels, n), checked_batches(batches, n)
     kept = stratified_subsample(classes.codes, trials.MOST_SAMPLES, 3 * trials.FEWEST_UNITS, seed)
     if len(kept) < n:
         notes.append(f"The curve is approximate: it uses {len(kept):,} of the {n:,} samples.")
         X = (X.tocsr() if sparse.issparse(X) else X)[kept]
         classes = classes.take(kept)
         subjects = subject_codes(subjects, n)[kept]
+        batches = None if batches is None else batches[kept]
     genes = StandardGenes(X)
-    return genes, classes, genes.geometry.units(subjects), notes
+    return genes, classes, genes.geometry.units(subjects), batches, notes
+
+
+def _unmirrored_genes(
+    genes: StandardGenes, batches: np.ndarray | None, test: np.ndarray
+) -> StandardGenes:
+    if batches is None:
+        return genes
+    # Gaps stay filled, and each gene gets back the deviation that auto's prior reads.
+    values = genes.columns(slice(None)) * genes.deviations.astype(genes.values.dtype)
+    return StandardGenes(unmirrored(values, batches, test))
 
 
 def _order(

@@ -43,9 +43,9 @@ SIGNAL = (
     "The sum of squared differences between class means, over the variable genes. What goes was "
     "shared with the batches, and may have been biology or batch effect."
 )
-GENE_SCORES = (
-    "Accuracy on genes chosen by their labels (the Genes tab, and pruning) is less reliable after "
-    "a correction, because the test samples helped to set their batch’s mean."
+TINY_BATCHES = (
+    "Accuracies allow for the correction, but are rougher if batches are tiny, such as pairs. "
+    "LDA’s can then be too high on many axes."
 )
 HEAVY_LOSS = 0.25
 
@@ -162,7 +162,7 @@ def _cost(analysis: Analysis, trial: effects.Trial, column: str) -> list[Any]:
         sentence.append(f" in the column “{analysis.label}”.")
     return [
         message(sentence, "warning" if (lost or 0) > HEAVY_LOSS else "info"),
-        notes(trial.notes if lost is None else (*trial.notes, GENE_SCORES)),
+        notes(trial.notes if lost is None else (*trial.notes, TINY_BATCHES)),
     ]
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 from dash import Dash, Input, Output, State, dcc, html
+from scipy import sparse
 
 from core.ranking import (
     COUNTS,
@@ -142,7 +143,10 @@ def _curve_steps(
     plan = CurvePlan(
         tuple(methods), counts, per_class, protocol=protocol, settings=RankSettings(**settings)
     )
-    steps = curve_steps(analysis.prepared.values, analysis.classes, plan, analysis.subjects)
+    values = analysis.prepared.values
+    # Values that are still sparse were too large to correct.
+    batches = None if sparse.issparse(values) else analysis.prepared.batches
+    steps = curve_steps(values, analysis.classes, plan, analysis.subjects, batches)
     shown = None
     for step, curve in enumerate(steps, start=1):
         splits, left_over = divmod(step, len(methods))

@@ -7,11 +7,13 @@ from anndata import AnnData
 from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 
-from core import Geometry, InputError, assess_group
+from core import Geometry, InputError, accuracy_by_gene_count, assess_group
 from core.batches import remove_batch_effect
 from core.embeddings import fit_embedding
 from core.evaluation.classifiers import baselines
 from core.evaluation.protocol import make_protocol
+from core.evaluation.readable import readable_rules
+from core.evaluation.scoring import Scorer
 from core.groups import known_class
 from core.preparation import Recipe, prepare
 
@@ -94,3 +96,54 @@ def test_the_batches_reach_a_verdict_from_the_recipe():
     assert geometry.subset([5, 2, 3]).batches.tolist() == [1, 2, 3]
     with pytest.raises(InputError, match="per sample"):
         Geometry(prepared.embedding_input, batches=BATCHES[1:])
+
+
+PAIRS, SECOND = np.arange(N) // 2, np.arange(N) % 2
+
+
+def corrected_pairs(effect, seed):
+    X = np.random.default_rng(seed).normal(size=(N, 400))
+    X[SECOND == 1, :30] += effect
+    return remove_batch_effect(X, PAIRS)
+
+
+def on_axes(effect, batches, method, dims, prune):
+    found = []
+    for seed in range(4):
+        geometry = Geometry(corrected_pairs(effect, seed), batches=batches)
+        scorer = Scorer(make_protocol(geometry, SECOND, repeats=3), dims, prune=prune)
+        found += [scorer.block(method, 10, repeat).columns["accuracy"] for repeat in range(3)]
+    return np.mean(found)
+
+
+@pytest.mark.parametrize("case", [("pca", 20, None), ("pca", 3, 0.1), ("mmp", 20, None)])
+def test_classifiers_on_axes_score_chance_on_pairs_of_noise(case):
+    assert on_axes(0, None, *case) > 0.57
+    assert on_axes(0, PAIRS, *case) == pytest.approx(0.5, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "case", [("pca", 3, None), ("pca", 3, 0.1), ("lda", 3, None), ("mmp", 3, None)]
+)
+def test_classifiers_on_axes_keep_the_signal_in_pairs(case):
+    assert on_axes(1.5, PAIRS, *case) > 0.8
+
+
+def test_the_rules_shown_are_the_rules_scored():
+    geometry = Geometry(corrected_pairs(0.5, 0), batches=PAIRS)
+    scorer = Scorer(make_protocol(geometry, SECOND, repeats=1), 3, "c45")
+    scored = scorer.block("pca", 10, 0).columns["accuracy"][0]
+    assert readable_rules(scorer, "pca", 10).accuracy == pytest.approx(scored)
+
+
+def test_the_gene_count_curve_allows_for_corrected_pairs():
+    def accuracy(effect, batches):
+        X = corrected_pairs(effect, 0)
+        curve = accuracy_by_gene_count(X, SECOND, ["auto", "t"], 30, repeats=5, batches=batches)
+        return curve.groupby("method")["plain_accuracy"].mean().to_numpy()
+
+    assert (accuracy(0, None) > 0.7).all()
+    assert accuracy(0, PAIRS) == pytest.approx(0.5, abs=0.08)
+    assert (accuracy(1.5, PAIRS) > 0.95).all()
+    with pytest.raises(InputError, match="per sample"):
+        accuracy(0, PAIRS[1:])
