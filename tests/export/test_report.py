@@ -8,10 +8,15 @@ import pytest
 
 from dashboard.analysis import Analysis, Scope
 from dashboard.export import report
+from dashboard.export.report import data, groups
+from dashboard.export.report.draft import Draft
+from dashboard.export.report.markup import markup
+from dashboard.jobs.job import Progress
 from dashboard.selection import findings
 from dashboard.selection.sides import class_side
 from dashboard.storage.cache import Cache
 from dashboard.storage.record import Record
+from dashboard.view import View
 from tests.export.hostile import CLASS, COLUMN, MARKUP
 
 QUICK = {"compare-to": 3, "compare-repeats": 3}
@@ -47,6 +52,27 @@ def test_it_tells_of_the_real_settings_and_findings(analysis):
     for shown in (verdict.headline, analysis.record.matrix_hash, "Selected: 9 samples", MARKUP):
         assert escape(shown) in page
     assert not re.search("<(img|script|button)", page)
+
+
+def test_a_gene_panel_is_named_in_place_of_the_variable_genes(analysis):
+    def opening(scoped):
+        return markup(list(data.section(Draft(scoped, View({}), None))))
+
+    usual, panel = opening(analysis), opening(analysis.changed(panel="p"))
+    assert "Pictures use the 300" in usual and "twelve genes" not in usual
+    assert "Verdicts use the 300" in panel and "twelve genes" in panel
+    assert not re.search("Pictures (and verdicts )?use", panel)
+
+
+def test_two_classes_that_the_search_also_finds_are_judged_once():
+    study = anndata.AnnData(np.random.default_rng(0).normal(size=(40, 200)))
+    study.X[:15, :60] += 4
+    study.obs["kind"] = ["few"] * 15 + ["many"] * 25
+    record = Record.of(study, "Two")
+    draft = Draft(Analysis(record, Scope(record.id, "kind"), Cache()), View({}), None)
+    page = markup([part for part in groups.section(draft) if not isinstance(part, Progress)])
+    assert re.findall("<h3>(.*?)</h3>", page) == ["few: 15 samples"]
+    assert "The search finds the same division" in page
 
 
 @pytest.mark.parametrize("shape", [(3, 2), (12, 50)])

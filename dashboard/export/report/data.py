@@ -1,5 +1,7 @@
 """The report's first section: what was read, how it was prepared, and which samples are sound."""
 
+import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -18,17 +20,22 @@ MOST_LISTED = 50
 def section(draft: Draft) -> Section:
     analysis = draft.analysis
     record, reading = analysis.record, analysis.record.study.uns.get("reading", {})
-    draft.methods += [*_samples_used(analysis), *record.recipe.describe()]
+    preparation = _applicable(analysis, record.recipe.describe())
+    panel = _panel_sentences(analysis)
+    draft.methods += [*_samples_used(analysis), *preparation, *panel[:1]]
+    if panel:
+        draft.findings.append(" ".join(panel))
     facts = {
         "File": "file" in reading and f"{reading['file']}, read as {reading['format']}",
         "Classes": analysis.label and f"{analysis.label}: {_class_sizes(analysis)}",
         "Subjects": record.subject,
         "Excluded": listed(record.excluded, MOST_LISTED),
         "Subset": analysis.subset and f"Only “{analysis.subset[1]}” ({analysis.subset[0]})",
-        "Preparation": " ".join(record.recipe.describe()),
+        "Preparation": " ".join(preparation),
+        "Gene panel": " ".join(panel),
     }
     yield html.Dl([part for k, v in facts.items() if v for part in (html.Dt(k), html.Dd(v))])
-    yield notes([*reading.get("notes", ()), *analysis.prepared.notes])
+    yield notes([*reading.get("notes", ()), *_applicable(analysis, analysis.prepared.notes)])
     yield from _quality(draft)
     drivers, shares = batch_effects.drivers(analysis)
     if len(drivers):
@@ -50,6 +57,24 @@ def _samples_used(analysis: Analysis) -> list[str]:
     if (kept := analysis.prepared.values.shape) != (samples, genes):
         sentences.append(f"In use are {counted(kept[0], 'sample')} and {counted(kept[1], 'gene')}.")
     return sentences
+
+
+def _applicable(analysis: Analysis, sentences: Iterable[str]) -> list[str]:
+    """Under a gene panel, the recipe's choice of genes holds for verdicts alone."""
+    if analysis.panel is None:
+        return list(sentences)
+    return [re.sub("^Pictures( and verdicts)?", "Verdicts", each) for each in sentences]
+
+
+def _panel_sentences(analysis: Analysis) -> list[str]:
+    if analysis.panel is None:
+        return []
+    sentences = [
+        f"Pictures and the comparison of embeddings use a gene panel: {analysis.panel.title}."
+    ]
+    if (choosers := analysis.chosen_on) is not None:
+        sentences.append(f"The labels of {counted(int(choosers.sum()), 'sample')} chose it.")
+    return [*sentences, "Verdicts and markers do not use the panel."]
 
 
 def _class_sizes(analysis: Analysis) -> str:

@@ -32,27 +32,53 @@ _NOTHING = (
 
 def section(draft: Draft) -> Section:
     analysis = draft.analysis
-    own = [*selection_sides(analysis, draft.selection), *group_sides(analysis)]
-    classes = [c for c in class_sides(analysis) if all(c.origin != side.origin for side in own)]
-    largest = sorted(classes, key=lambda side: -side.size)[:MOST_CLASSES]
+    # First, because a saved group that the search found is judged as a suggestion.
     found = yield from run_job(suggestions_job(analysis), end=0.5)
-    new = [s for s in found if not any(np.array_equal(s.members, side.members) for side in own)]
-    suggested = [Side(each.members, suggestion=each) for each in new[:MOST_SUGGESTED]]
-    if not (sides := [*own, *largest, *suggested]):
+    own = [*selection_sides(analysis, draft.selection), *group_sides(analysis)]
+    classes, remarks = _classes_to_judge(analysis, own)
+    suggested = []
+    for each in found:
+        side = Side(each.members, suggestion=each)
+        if twin := next((known for known in [*own, *classes] if _repeats(side, known)), None):
+            remarks.append(f"The search finds the same division as “{twin.name}”.")
+        else:
+            suggested.append(side)
+    if not (sides := [*own, *classes, *suggested[:MOST_SUGGESTED]]):
         raise InputError(_NOTHING)
     for number, side in enumerate(sides):
         yield Progress((1 + number / len(sides)) / 2, f"Judging {side.name}")
         yield html.Article(_judged(draft, side))
-    if len(classes) > len(largest):
-        yield notes([f"Of the {len(classes)} classes, the {len(largest)} largest are judged here."])
+    yield notes(list(dict.fromkeys(remarks)))
     draft.methods += _method_sentences(analysis, sides)
+
+
+def _classes_to_judge(analysis: Analysis, own: list[Side]) -> tuple[list[Side], list[str]]:
+    """The classes that `own` does not cover, and a word on any that are left out."""
+    every = class_sides(analysis)
+    classes = [c for c in every if all(c.origin != side.origin for side in own)]
+    classes.sort(key=lambda side: -side.size)
+    if len(every) == 2 and classes:
+        return classes[1:], [
+            f"“{every[0].name}” against “{every[1].name}” is one comparison, so it is shown once."
+        ]
+    if len(classes) > MOST_CLASSES:
+        return classes[:MOST_CLASSES], [
+            f"Of the {len(every)} classes, the {MOST_CLASSES} largest are judged here."
+        ]
+    return classes, []
+
+
+def _repeats(found: Side, known: Side) -> bool:
+    """Whether `found` holds the samples of `known`, or all the others."""
+    mirrored = found.within is None and np.array_equal(found.members, ~known.members)
+    return mirrored or np.array_equal(found.members, known.members)
 
 
 def _judged(draft: Draft, side: Side) -> list[Any]:
     analysis = draft.analysis
     verdict = findings.verdict(analysis, side)
     within = f", within {side.within}" if side.within else ""
-    name = f"Found by the search{within}" if side.suggestion else side.name
+    name = f"Found by the search{within}" if side.suggestion and not side.origin else side.name
     title = f"{name}: {counted(side.size, 'sample')}"
     draft.findings.append([html.B(title), " ", verdict_badge(verdict)])
     is_class = side.origin is not None and side.origin[0] == analysis.label

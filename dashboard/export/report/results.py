@@ -31,7 +31,9 @@ def comparison(draft: Draft) -> Section:
     job = Job(work.assessment_steps, analysis, plan=plan, repeats=repeats)
     result = yield from run_job(job, end=0.9)
     if result.recommendation and not analysis.label_is_drawn:
-        draft.findings.append(result.recommendation.sentence)
+        lead = "Embeddings of the gene panel" if analysis.panel else "Embeddings"
+        lead += ", trained on a third of the labelled samples: " if result.lines else ": "
+        draft.findings.append([html.Span(lead, className="muted"), result.recommendation.sentence])
     yield html.Div(one_study.advice(result, analysis.label_is_drawn), className="stack")
     rows, dims = result.rows["all"], plan.nearest_dims(view.get("compare-at", work.USUAL_DIMS))
     scores = scorecard_table(rows, dims, one_study.scorecard_columns(rows))
@@ -49,14 +51,16 @@ def comparison(draft: Draft) -> Section:
 def genes(draft: Draft) -> Section:
     analysis, choice = ranked.on_all_genes(draft.analysis), Choice.from_view(draft.view)
     method, every = RANKINGS[choice.method], ranked.gene_table(analysis, choice)
-    yield html.H3(f"The top {counted(min(choice.top, len(every)), 'gene')} by {method.title}")
+    reads_labels = ranked.reads_labels(analysis, choice)
+    top = f"The top {counted(min(choice.top, len(every)), 'gene')} by {method.title}"
+    yield html.H3(f"{top}, using {_labels_used(choice, reads_labels)}")
     yield html.P(method.description, className="lead")
     yield _top_table(every.nsmallest(choice.top, "rank"))
     yield notes(every.attrs["notes"])
     height = pictures.heatmap_height(choice)
     yield graph("heatmap", height, pictures.top_heatmap(analysis, choice))
     yield notes([pictures.heatmap_sentence(analysis, choice)])
-    draft.methods.append(_ranking_method(choice, len(every), ranked.reads_labels(analysis, choice)))
+    draft.methods.append(_ranking_method(choice, len(every), reads_labels))
     if len(analysis.classes.names) > 1:
         yield html.H3("How few genes are enough?")
         protocol = draft.view.get("genes-protocol", accuracy.DEFAULT_PROTOCOL, accuracy.PROTOCOLS)
@@ -71,9 +75,11 @@ def genes(draft: Draft) -> Section:
 def _curve(draft: Draft, curve: pd.DataFrame, choice: Choice) -> list[Any]:
     metric = draft.view.get("genes-metric", accuracy.DEFAULT_METRIC, accuracy.METRICS)
     enough = accuracy.curve_verdict(curve, smallest_panels(curve, metric), metric, choice.method)
-    if enough and not draft.analysis.label_is_drawn:
-        draft.findings.append(enough)
     how = accuracy.how_measured(curve, choice)
+    if enough and not draft.analysis.label_is_drawn:
+        labels = _labels_used(choice, ranked.reads_labels(draft.analysis, choice))
+        lead = f"Genes, ranked afresh in each split with {labels}: "
+        draft.findings.append([html.Span(lead, className="muted"), *enough])
     draft.methods.append(f"Accuracy by number of genes: {how[0].lower()}{how[1:]}")
     figure = gene_count_figure(curve, metric, choice.method)
     return [html.P(enough), graph("counts", 340, figure), notes([how, *curve.attrs["notes"]])]
@@ -107,8 +113,13 @@ def _comparison_methods(draft: Draft, plan: Plan, repeats: int, labelled: bool) 
 def _ranking_method(choice: Choice, n_genes: int, reads_labels: bool) -> str:
     method, signs = RANKINGS[choice.method], {"lam": "λ", "gamma": "γ"}
     settings = ", ".join(f"{signs.get(s, s)} = {getattr(choice, s):g}" for s in method.settings)
-    labels = f"{choice.per_class} labels per class" if choice.per_class else "all labels"
     return (
         f"All {n_genes:,} genes are ranked by the {method.title} score"
-        f"{f' ({settings})' if settings else ''}, using {labels if reads_labels else 'no labels'}."
+        f"{f' ({settings})' if settings else ''}, using {_labels_used(choice, reads_labels)}."
     )
+
+
+def _labels_used(choice: Choice, reads_labels: bool) -> str:
+    if not reads_labels:
+        return "no labels"
+    return f"{choice.per_class} labels per class" if choice.per_class else "all labels"
