@@ -4,6 +4,8 @@ eigenscope.thumbnails = (() => {
   const MARGIN = 7;
   const pictures = new Map();
   const buttons = () => [...document.querySelectorAll(".thumbnail")];
+  // A picture outlasts an edit of its study, until the new one arrives.
+  const subject = (scope) => JSON.stringify({ ...scope, revision: null });
 
   function paint(button) {
     const canvas = button.querySelector("canvas");
@@ -32,7 +34,7 @@ eigenscope.thumbnails = (() => {
     const best = Math.max(...scores.map((score) => score?.value ?? -1));
     buttons().forEach((button, i) => {
       const label = button.querySelector(".score");
-      label.textContent = scores[i]?.text ?? "";
+      label.textContent = pictures.get(button.dataset.method)?.failed ? "unavailable" : (scores[i]?.text ?? "");
       label.classList.toggle("best", scores[i]?.value === best);
     });
     const { sentence, definition } = scores.find(Boolean) ?? {};
@@ -43,8 +45,7 @@ eigenscope.thumbnails = (() => {
 
   async function loadPicture(button, question) {
     const { method, kappa: usesKappa } = button.dataset;
-    const scope = JSON.stringify(question.scope);
-    const key = `${scope} ${usesKappa === "True" && question.view.kappa}`;
+    const key = `${JSON.stringify(question.scope)} ${usesKappa === "True" && question.view.kappa}`;
     if (pictures.get(method)?.key === key) return;
     button.ariaBusy = true;
     const asked = plot.answer().question;
@@ -52,7 +53,7 @@ eigenscope.thumbnails = (() => {
     do answer = await eigenscope.post("explore/thumbnail", question);
     while (answer.busy && asked === plot.answer().question);
     if (answer.busy) return;
-    const picture = { key, scope };
+    const picture = { key, subject: subject(question.scope), failed: Boolean(answer.error) };
     if (!answer.error) {
       picture.rows = new Int32Array(plot.answer().studySize).fill(-1);
       numbers(answer.samples).forEach((sample, row) => (picture.rows[sample] = row));
@@ -60,7 +61,7 @@ eigenscope.thumbnails = (() => {
     }
     pictures.set(method, picture);
     Object.assign(button, { ariaBusy: false, title: answer.error ?? "" });
-    button.classList.toggle("unavailable", Boolean(answer.error));
+    button.classList.toggle("unavailable", picture.failed);
     paint(button);
   }
 
@@ -87,7 +88,7 @@ eigenscope.thumbnails = (() => {
   return {
     load,
     show({ scope, view }) {
-      for (const [method, picture] of pictures) if (picture.scope !== JSON.stringify(scope)) pictures.delete(method);
+      for (const [method, picture] of pictures) if (picture.subject !== subject(scope)) pictures.delete(method);
       for (const button of buttons()) button.ariaPressed = button.dataset.method === view.method;
       repaint();
       showScores();

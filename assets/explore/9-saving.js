@@ -2,6 +2,9 @@
 (() => {
   const { actions, byId, plot, overlay } = eigenscope;
   const PNG_SCALE = 4;
+  // Room for the title and for the legend, in pixels.
+  const [TOP, RIGHT] = [84, 200];
+  const TITLE_PLACE = { x: 0, y: 1, xanchor: "left", yanchor: "top", pad: { l: 20, t: 22 } };
   const [INK, MUTED, GRID] = ["#1e293b", "#64748b", "#d5dbe3"];
 
   function save({ data, layout }, { name, format }, { clientWidth: width, clientHeight: height }) {
@@ -70,19 +73,38 @@
     return [...outlines, { ...line(overlay.pairs(placed, selected).map(moved)), mode: "markers", marker, name: "Selected", showlegend: true }];
   }
 
+  const isHollow = ({ marker }) => Array.isArray(marker?.symbol) && marker.symbol.includes("circle-open");
+  const key = (name, marker, more) => flat([null], [null], { mode: "markers", name, marker, showlegend: true, ...more });
+
+  // Plotly's legend copies a trace's first point, which may be hollow, so such traces get keys of their own.
+  function keyed(traces) {
+    if (!traces.some(isHollow)) return traces;
+    const classes = traces.filter(({ showlegend }) => showlegend).map(({ name, marker: { color, symbol } }) =>
+      key(name, { color, symbol: [symbol].flat().find((shape) => shape !== "circle-open") ?? "circle" }));
+    const hollow = key("Hollow: chose the genes", { color: MUTED, symbol: "circle-open" });
+    return [...traces.map((trace) => ({ ...trace, showlegend: false })), ...classes, hollow];
+  }
+
+  function fileName(figureName) {
+    const { options, value } = dash_component_api.getLayout("study").props;
+    const study = options.find((option) => option.value === value).label.slice(0, 60);
+    return `${study} ${plot.answer().question.view.method} ${figureName}`.match(/[\p{L}\p{N}]+/gu).join("-");
+  }
+
   actions.saveEigenplot = (button) => {
     if (!plot.ready()) return;
-    const { figure, title } = plot.answer();
+    const { figure, title, subtitle } = plot.answer();
     const data = figure.data.filter(({ legendgroup }) => !eigenscope.legend.hidden.has(legendgroup));
     const drawn = plot.is3d() ? projected({ data, layout: figure.layout }) : { data, layout: byId("plot-2d").layout };
     const layout = {
       ...drawn.layout,
-      title: { text: escaped(title), x: 0.02, y: 0.975, font: { size: 14 } },
+      title: { text: escaped(title), subtitle: { text: escaped(subtitle), font: { size: 12, color: MUTED } }, font: { size: 14 }, ...TITLE_PLACE },
       showlegend: true,
       legend: { x: 1, y: 1, itemsizing: "constant" },
-      margin: { ...drawn.layout.margin, t: plot.is3d() ? 0 : 44, r: 170 },
+      margin: { ...drawn.layout.margin, t: TOP, r: RIGHT },
     };
     const { clientWidth, clientHeight } = byId("stage");
-    save({ data: [...drawn.data, ...marks()], layout }, button.dataset, { clientWidth: clientWidth + 170, clientHeight });
+    const file = { name: fileName(button.dataset.name), format: button.dataset.format };
+    save({ data: [...keyed(drawn.data), ...marks()], layout }, file, { clientWidth: clientWidth + RIGHT, clientHeight: clientHeight + TOP });
   };
 })();
