@@ -4,6 +4,7 @@ import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -51,7 +52,15 @@ def add_files(
         for place, given in {".": path, SHEET_FOLDER: samples, GENES_FOLDER: genes}.items():
             if given is not None:
                 _copy_into(Path(scratch, place), given)
-        return store.add(record, view, source=Path(scratch))
+        return add_study(store, record, view, Path(scratch))
+
+
+def add_study(store: Store, record: Record, view: dict[str, Any], source: Path) -> str:
+    """Store a study that was just read, with a number after its name if that is taken."""
+    taken = {entry.name for entry in store.entries()}
+    names = chain([record.name], (f"{record.name} ({number})" for number in count(2)))
+    free = next(name for name in names if name not in taken)
+    return store.add(replace(record, name=free), view, source)
 
 
 def _copy_into(folder: Path, path: Path) -> None:

@@ -125,9 +125,10 @@ def _row(entry: Entry, is_open: bool) -> list[Any]:
         ),
         button("Keep", data_action="stopAsking"),
     ]
+    about = _about(entry.id)
     used = datetime.fromtimestamp(entry.opened).strftime("%Y-%m-%d %H:%M")
     return [
-        html.Label([html.Span("Name", className="unseen"), name]),
+        [html.Label([html.Span("Name", className="unseen"), name]), about and html.Small(about)],
         f"{entry.n_samples:,} × {entry.n_genes:,}",
         used,
         html.Td([html.Div(offer), html.Div(confirmation, hidden=True)], className="study-actions"),
@@ -135,4 +136,9 @@ def _row(entry: Entry, is_open: bool) -> list[Any]:
 
 
 def _link(study: str, text: str) -> html.A:
-    return html.A(text, href=f"?study={study}")
+    return html.A(text, href=f"?study={study}", title=_about(study))
+
+
+def _about(study: str) -> str | None:
+    example = EXAMPLE_IDS.get(study)
+    return None if example is None else f"{example.shows}. Data: {example.credit}."

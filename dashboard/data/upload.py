@@ -11,7 +11,7 @@ from dashboard import page
 from dashboard.analysis import Analysis
 from dashboard.data.changes import annotation_change
 from dashboard.data.rereading import read_again
-from dashboard.opening import read_kept
+from dashboard.opening import add_study, read_kept
 from dashboard.services import Services
 from dashboard.view import View
 from dashboard.widgets import button, message, upload_zone
@@ -73,7 +73,7 @@ def _carry_out(services: Services, scope: dict[str, Any], request: Request) -> N
         return
     folder = services.uploads.folder(request["batch"])
     if request["action"] == "open":
-        page.open_study(services.store.add(*read_kept(folder, **options), source=folder), "data")
+        page.open_study(add_study(services.store, *read_kept(folder, **options), folder), "data")
     else:
         before = services.store.load(scope["study"]).study
         after = annotate_study(before, folder, **options)
