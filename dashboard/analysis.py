@@ -16,6 +16,7 @@ from core.batches import CorrectionRefused
 from core.embeddings import METHODS, Embedding, embed
 from core.errors import InputError
 from core.geometry import Geometry
+from core.geometry.matrix import dense
 from core.labels import Classes, encode_labels
 from core.preparation import Prepared, compressed, prepare
 from core.preparation.pipeline import standardised
@@ -154,7 +155,7 @@ class Analysis:
         columns = self.embedded_genes
         if columns.size == 0:
             raise InputError("None of the panel's genes is measured in these samples.")
-        values = _dense(self.prepared.values[:, columns])
+        values = dense(self.prepared.values[:, columns])
         return standardised(values) if self.record.recipe.standardise else values
 
     @property
@@ -233,10 +234,6 @@ class Analysis:
             prepared = prepare(study, replace(self.record.recipe, batch=None))
             note = f"Batches are not corrected in these samples. {refusal}"
             return replace(prepared, notes=(*prepared.notes, note))
-
-
-def _dense(values: Any) -> np.ndarray:
-    return values.toarray() if sparse.issparse(values) else np.asarray(values)
 
 
 def _gene_table(genes: pd.DataFrame) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from anndata import AnnData
 from dash import ALL, Dash, Input, Output, ctx, html, set_props
 from scipy import sparse
 
+from core.geometry.matrix import dense
 from core.read_options import GENES_IN_ROWS, NO_COLUMN, SAMPLES_IN_ROWS, SEPARATORS, STRANDS
 from core.wording import counted
 from dashboard import page
@@ -172,8 +173,7 @@ def _controls(reading: dict[str, Any]) -> list[Any]:
 
 def _corner(study: AnnData) -> Any:
     genes, samples = CORNER
-    values = study.X[:samples, :genes]
-    values = values.toarray() if sparse.issparse(values) else np.asarray(values)
+    values = dense(study.X[:samples, :genes])
 
     def name(text: str) -> html.Span:
         return html.Span(text, title=text, className="data-name")

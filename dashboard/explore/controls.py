@@ -36,7 +36,7 @@ LOADINGS = (
 )
 OVERLAYS = {
     "ellipses": term("Class ellipses", "Each ellipse holds about 95% of a bell-shaped class."),
-    "graph": term("Neighbour graph", "Joins two samples if either is among the other's κ nearest."),
+    "graph": term("Neighbour graph", "Draws a line from every sample to its κ closest ones."),
 }
 
 

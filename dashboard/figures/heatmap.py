@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
+from core.geometry.matrix import dense
 from core.labels import UNLABELLED, Classes, encode_labels
 from core.reading.matrix import clipped
 from dashboard.figures import theme
@@ -77,7 +77,7 @@ def _thin(split: np.ndarray) -> np.ndarray:
 
 
 def _standardise(values: Any) -> np.ndarray:
-    table = pd.DataFrame(values.toarray() if sparse.issparse(values) else values, dtype=float)
+    table = pd.DataFrame(dense(values))
     spread = table.std().where(table.max() > table.min(), np.inf)
     return ((table - table.mean()) / spread).to_numpy()
 

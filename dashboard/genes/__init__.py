@@ -1,1 +1,1 @@
-"""The Genes tab: the ranking table, accuracy by number of genes, a heatmap and one gene."""
+"""The Genes tab: which genes tell the classes apart, and how few will do."""

@@ -15,7 +15,7 @@ SLIDERS = {
         "semiMM’s balance. At 1 only the margin between neighbours counts; at 0 only the gene’s "
         "information about the class.",
     ),
-    "k": ("Neighbours (k)", 1, "Two samples are joined if either is among the other’s k nearest."),
+    "k": ("Neighbours (k)", 1, "The graph links every sample to its k closest ones, both ways."),
     "gamma": (
         "Same-class weight (γ)",
         1,

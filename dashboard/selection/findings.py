@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
+from core.geometry.matrix import dense
 from core.groups import Verdict, assess_group
 from core.groups.enrichment import Enrichment, MatchedSets, enrich_markers, match_gene_sets
 from core.groups.markers import Markers, find_markers
@@ -67,8 +67,7 @@ def measured_values(analysis: Analysis) -> Any:
 
     def reopen_gaps() -> np.ndarray:
         require_memory(3 * prepared.uncorrected.nbytes, "Finding markers")
-        raw = analysis.record.study.X[analysis.samples][:, prepared.genes]
-        raw = raw.toarray() if sparse.issparse(raw) else raw
+        raw = dense(analysis.record.study.X[analysis.samples][:, prepared.genes])
         gaps = np.isnan(raw) | (recipe.zero_is_missing & (raw == 0))
         return np.where(gaps, np.nan, prepared.uncorrected)
 
