@@ -8,6 +8,8 @@ import numpy as np
 from core.learning.tuning import Fold, best_setting
 
 C_GRID = (0.1, 1.0, 10.0)
+# libsvm rounds the kernel to float32, and on nearly coincident points can then circle for ever.
+MOST_STEPS = 100_000
 
 
 def svm_margins(
@@ -92,7 +94,7 @@ class _Machine:
             return known[1]
         target = (self.codes == code).astype(np.float64)
         support, _, _, weights, offset, *_ = _libsvm_fit()(
-            self.kernel, target, kernel="precomputed", C=C
+            self.kernel, target, kernel="precomputed", C=C, max_iter=MOST_STEPS
         )
         margin = -(self.test_kernel.take(support, axis=1) @ weights[0] + offset[0])
         if np.abs(weights).max(initial=0.0) < C:
