@@ -49,7 +49,8 @@
 
     syncLabel(shown, label, options) {
       const { no_update, callback_context } = dash_clientside;
-      if (callback_context.triggered.some(({ prop_id }) => prop_id === "label.value")) {
+      // "No labels" is "". No value at all means that the dropdown dropped one, not that it was chosen.
+      if (typeof shown === "string" && callback_context.triggered.some(({ prop_id }) => prop_id === "label.value")) {
         // Not an output: Dash would see a cycle, and wait until no other callback is running.
         set("label-column", { data: shown || null });
         return no_update;

@@ -25,6 +25,10 @@ STOPWATCH = """name => { window.lap = new Promise(done => {
   const stop = () => setTimeout(() => done((performance.now() - start) / 1000));
   document.addEventListener(name, () => requestAnimationFrame(stop), {once: true});
 }) }"""
+FIRST_PAINT = """window.firstPaint = new Promise(done => {
+  const stop = () => setTimeout(() => done(Date.now() / 1000));
+  document.addEventListener("eigenscope:painted", () => requestAnimationFrame(stop));
+})"""
 
 
 def painted_after(
@@ -40,15 +44,16 @@ def row(name: str, times: Iterable[float]) -> list[str]:
     return [name, format_seconds(statistics.median(laps)), format_seconds(max(laps))]
 
 
-def first_plot(browser: Any) -> float:
-    """A new data folder and an empty browser cache, with the browser already running."""
+def first_plot(browser: Any, command: list[str] | None) -> float:
+    """A new data folder and an empty browser cache, with a browser window already open."""
+    dashboard = Dashboard(browser, None)
+    dashboard.context.add_init_script(FIRST_PAINT)
     with tempfile.TemporaryDirectory() as home:
-        start = time.perf_counter()
-        with running.server(home) as server:
-            dashboard = Dashboard(browser, server).open()
-            elapsed = time.perf_counter() - start
+        start = time.time()
+        with running.server(home, command=command) as dashboard.server:
+            painted = dashboard.open().page.evaluate("window.firstPaint")
             dashboard.close()
-    return elapsed
+    return painted - start
 
 
 def control_rows(dashboard: Dashboard) -> list[list[str]]:
@@ -117,6 +122,7 @@ def peak_memories(server: running.Server) -> list[str]:
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--study", default="lung-gordon")
+    parser.add_argument("--command", nargs=1, help="an installed `eigenscope` to start")
     parser.add_argument("--cells", type=int, help="time a simulated study of this size instead")
     arguments = parser.parse_args()
     if arguments.cells:
@@ -125,7 +131,9 @@ def main() -> None:
     folder = Path(arguments.data, arguments.study)
     files = folder / "expression.csv.gz", "--samples", folder / "samples.csv"
     with running.chromium() as browser, tempfile.TemporaryDirectory() as home:
-        rows = [row("Command to first plot", (first_plot(browser) for _ in range(3)))]
+        rows = [
+            row("Command to first plot", (first_plot(browser, arguments.command) for _ in range(5)))
+        ]
         with running.server(home, *files) as server:
             dashboard = Dashboard(browser, server).open()
             dashboard.page.wait_for_timeout(6000)

@@ -2,7 +2,9 @@
 
 import tempfile
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -22,19 +24,26 @@ def save(dashboard: Dashboard, name: str) -> None:
     Image.open(path).convert("RGB").quantize(dither=Image.Dither.NONE).save(path, optimize=True)
 
 
+def central(positions: dict[int, Any], samples: set[int]) -> list[int]:
+    """The samples that a hand would circle, leaving out strays."""
+    middle = np.median([positions[sample] for sample in samples], axis=0)
+    by_distance = sorted(samples, key=lambda sample: np.hypot(*(positions[sample] - middle)))
+    return by_distance[: int(0.85 * len(samples))]
+
+
 def tour(dashboard: Dashboard) -> None:
     page = dashboard.page
     dashboard.open(study="example-chiaretti", label="lineage", method="isomap")
     save(dashboard, "suggestions")
-    dashboard.open(study="example-khan", method="isomap", kappa=8)
-    page.click("#legend >> text=Burkitt")
-    chosen = dashboard.selected()
+    dashboard.open(study="example-pbmc", method="pca")
+    page.click("#legend >> text=CD19+ B")
+    chosen = central(dashboard.positions(), dashboard.selected())
     page.click("#toolbar >> text=Clear")
     dashboard.lasso_around(chosen)
     save(dashboard, "explore")
     page.click("#selection-open-markers")
     save(dashboard, "markers")
-    page.keyboard.press("Escape")
+    dashboard.open(study="example-khan")
     for tab in ("Compare", "Genes", "Data"):
         dashboard.tab(tab)
         save(dashboard, tab.lower())

@@ -67,7 +67,9 @@
     if (superseded()) return;
     whenQuiet = setTimeout(() => {
       eigenscope.thumbnails.load(question);
-      if (!dash_component_api.getLayout("painted").props.data) set("painted", { data: true });
+      for (const [id, data] of [["painted", true], ["painted-method", view.method]]) {
+        if (dash_component_api.getLayout(id).props.data !== data) set(id, { data });
+      }
     }, QUIET_MS);
   });
 

@@ -35,7 +35,7 @@ def layout() -> html.Div:
 
 
 def register(app: Dash, services: Services) -> None:
-    def start(scope: dict[str, Any], painted: bool | None, *_: Any) -> Job | None:
+    def start(scope: dict[str, Any], painted: str | None, *_: Any) -> Job | None:
         if not painted:
             return None
         analysis = services.analysis(scope)
@@ -55,8 +55,7 @@ def register(app: Dash, services: Services) -> None:
         "kappa-curve",
         inputs=[
             page.shared("explore"),
-            Input("painted", "data"),
-            Input("method", "value"),
+            Input("painted-method", "data"),
             Input("kappa", "max"),
         ],
         outputs=[Output("kappa-curve-plot", "figure"), Output("kappa-curve-key", "children")],

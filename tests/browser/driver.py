@@ -76,6 +76,9 @@ class Dashboard:
         self.drag([start, start + turn], steps=3)
         self.page.mouse.wheel(0, zoom)
         self.page.mouse.move(5, 300)
+        self.still()
+
+    def still(self):
         last = None
         while (now := self.page.evaluate("eigenscope.plot.transform()")) != last:
             last = now

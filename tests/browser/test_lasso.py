@@ -118,6 +118,7 @@ def test_hiding_a_class_takes_it_out_of_the_selection(open_study):
 
 def test_a_crowd_is_painted_lassoed_and_hovered(open_study):
     dashboard = open_study(blobs(n=3300, genes=15), dims=3)
+    dashboard.still()
     positions = dashboard.positions()
     path = star(np.median(list(positions.values()), axis=0), 150)
     dashboard.lasso(path)

@@ -25,9 +25,13 @@ def dashboard(browser, tmp_path):
         assert server.log.read_text() == ""
 
 
-def test_every_example_opens_plotted(dashboard):
+def test_every_example_opens_plotted_and_its_background_work_ends(dashboard):
     expect(dashboard.page.locator("#plot-subtitle")).to_contain_text("83 samples")
-    sizes = [len(dashboard.open(study=f"example-{key}").positions()) for key in EXAMPLES]
+    sizes = []
+    for key in EXAMPLES:
+        sizes.append(len(dashboard.open(study=f"example-{key}").positions()))
+        expect(dashboard.page.locator("#kappa-curve-key")).to_contain_text("LEM")
+        expect(dashboard.page.locator(".job-progress:visible")).to_have_count(0)
     assert sizes == [83, 128, 57, 700, 48, 800]
 
 
