@@ -74,28 +74,28 @@ def control_rows(dashboard: Dashboard) -> list[list[str]]:
     return [row("A new κ", kappas), row("A new method", methods)]
 
 
-def crowd_rows(browser: Any, n_cells: int) -> list[list[str]]:
+def crowd_rows(browser: Any, n_cells: int) -> Iterator[list[str]]:
     """Sparse counts of 20,000 genes, from the file named on the command line."""
     with tempfile.TemporaryDirectory() as folder:
         apart(write_counts, path := Path(folder, "counts.h5ad"), n_cells)
         start = time.perf_counter()
         with running.server(Path(folder, "home"), path) as server:
-            dashboard = Dashboard(browser, server, patience=600).open()
-            rows = [row(f"{n_cells:,} cells: file to first plot", [time.perf_counter() - start])]
-            for moment in ("at once", "once the thumbnails are in"):
-                rows.append(row(f"Colour by a gene, {moment}", gene_times(dashboard, len(rows))))
-                rows.append(row(f"Lasso, {moment}", lasso_times(dashboard)))
-                dashboard.page.wait_for_selector(".thumbnail:last-child[aria-busy=false]")
-            rows.append(["Peak memory of the server; of its worker", *peak_memories(server)])
+            dashboard = Dashboard(browser, server, patience=150).open()
+            yield row(f"{n_cells:,} cells: file to first plot", [time.perf_counter() - start])
+            yield row("Colour by a gene, while thumbnails are computed", gene_times(dashboard, 1))
+            dashboard.page.wait_for_selector(".thumbnail:last-child .score:not(:empty)")
+            yield row("File to all thumbnails", [time.perf_counter() - start])
+            yield row("Colour by a gene", gene_times(dashboard, 2))
+            yield row("Lasso to highlight", lasso_times(dashboard))
+            yield ["Peak memory of the server; of its worker", *peak_memories(server)]
             dashboard.close()
-    return rows
 
 
-def gene_times(dashboard: Dashboard, first: int) -> Iterator[float]:
-    for gene in range(100 * first, 100 * first + 5):
+def gene_times(dashboard: Dashboard, turn: int) -> Iterator[float]:
+    for typed in range(10 * turn, 10 * turn + 5):
         dashboard.page.click("#gene")
-        dashboard.page.locator(".dash-dropdown-search").fill(str(gene))
-        option = dashboard.page.locator(".dash-dropdown-content").get_by_text(str(gene), exact=True)
+        dashboard.page.locator(".dash-dropdown-search").fill(f"1{typed}")
+        option = dashboard.page.locator(".dash-dropdown-option", has_text=f"1{typed}").first
         option.wait_for()
         yield painted_after(dashboard, option.click)
 

@@ -33,6 +33,16 @@ eigenscope.plot = (() => {
     return [low, high];
   }
 
+  // Plotly recompiles its shaders whenever a 3D axis changes its ticks, which doubles the time to
+  // paint. The ticks have no labels, so the points are scaled into a fixed box instead.
+  function fitBox({ data, layout }) {
+    for (const key of ["x", "y", "z"]) {
+      const [low, high] = range(data.flatMap((trace) => (trace.customdata ? range(trace[key]) : [])));
+      for (const trace of data) trace[key] = trace[key].map((value) => (high > low ? (value - low) / (high - low) : 0.5));
+      layout.scene[`${key}axis`].range = [-0.06, 1.06];
+    }
+  }
+
   // Plotly gets only the corners of a crowd, to set its axes; the overlay paints the points.
   function corners(trace) {
     const marker = { ...trace.marker, size: 0.01, symbol: "circle" };
@@ -56,8 +66,11 @@ eigenscope.plot = (() => {
   }
 
   async function draw(next, hidden) {
-    answer = next;
-    answer.figure.data.forEach(decode);
+    if (next !== answer) {
+      answer = next;
+      answer.figure.data.forEach(decode);
+      if (is3d()) fitBox(answer.figure);
+    }
     const traces = answer.figure.data.filter(({ legendgroup }) => !hidden.has(legendgroup));
     points = gather(traces.filter(({ customdata }) => customdata));
     byId("stage").dataset.dims = is3d() ? 3 : 2;

@@ -81,7 +81,15 @@ eigenscope.thumbnails = (() => {
     }
   });
 
-  const repaint = () => buttons().forEach(paint);
+  // Six pictures of a crowd take long enough to hold up the plot, so they follow it, one by one.
+  const timers = [];
+  function repaint() {
+    buttons().forEach((button, i) => {
+      clearTimeout(timers[i]);
+      if (plot.answer()?.crowd) timers[i] = setTimeout(paint, 250 + 60 * i, button);
+      else paint(button);
+    });
+  }
   document.addEventListener("eigenscope:selection", repaint);
   eigenscope.actions.chooseMethod = (button) => eigenscope.set("method", { value: button.dataset.method });
 

@@ -12,6 +12,7 @@ from core.evaluation.classifiers import baselines
 from core.evaluation.protocol import MAX_SAMPLES, make_protocol
 from core.evaluation.scores import Block, collect
 from core.evaluation.scoring import Scorer
+from core.evaluation.threads import one_thread_if_small
 from core.geometry import as_geometry
 from core.labels import Labels
 
@@ -54,7 +55,8 @@ def accuracy_by_dimension(
         max_samples=max_samples,
     ).require_labels()
     scorer = Scorer(protocol, dims, classifier, prune, neighbours=neighbours)
-    scores = collect(dimension_blocks(scorer, methods, kappa))
+    with one_thread_if_small(protocol.geometry.n):
+        scores = collect(dimension_blocks(scorer, methods, kappa))
     table = scores.table.merge(baselines(protocol), on="repeat")
     table = table.sort_values(
         ["method", "dims", "repeat"],

@@ -14,6 +14,7 @@ from core.evaluation.measures import measure_columns
 from core.evaluation.protocol import MAX_SAMPLES, Protocol, Split, make_protocol
 from core.evaluation.scores import Block, stack
 from core.evaluation.scoring import Scorer
+from core.evaluation.threads import one_thread_if_small
 from core.geometry import Geometry, as_geometry
 from core.labels import Labels
 
@@ -64,7 +65,8 @@ def kappa_sweep(
     )
     scored = protocol if held_out else _unsplit(protocol)
     scorer = Scorer(scored, [dims], classifier, neighbours=neighbours)
-    curve = kappa_curves(kappa_blocks(scorer, [method], asked))
+    with one_thread_if_small(geometry.n):
+        curve = kappa_curves(kappa_blocks(scorer, [method], asked))
     if (order := np.searchsorted(curve["kappa"], asked).tolist()) != list(range(len(curve))):
         curve = curve.iloc[order].reset_index(drop=True)
     if "icd" not in curve:

@@ -1,6 +1,6 @@
 import pytest
-from core.examples import load_example
 
+from core.examples import load_example
 from dashboard.storage.record import Record
 from dashboard.storage.store import Store
 from tests import running
