@@ -21,7 +21,7 @@ _INDEX = """<!DOCTYPE html>
 <link rel="icon" href="assets/icon.svg">
 {%css%}
 </head>
-<body>{%app_entry%}<footer>{%config%}{%scripts%}{%renderer%}</footer></body>
+<body>{%app_entry%}<footer>{%config%}<script src="PLOTLY"></script>{%scripts%}{%renderer%}</footer></body>
 </html>"""
 
 log = logging.getLogger(__name__)
@@ -35,10 +35,9 @@ def create_app(services: Services, path: str = "/") -> Dash:
         update_title=None,
         routes_pathname_prefix="/",
         requests_pathname_prefix=path,
-        index_string=_INDEX,
+        # Plotly loads first: Dash would fetch it late, and its polyfills slow Plotly's start.
+        index_string=_INDEX.replace("PLOTLY", f"plotly-{plotly.__version__}.js"),
         assets_folder=str(ASSETS),
-        # Loaded with the page: Dash would fetch it only after its own start-up.
-        external_scripts=[f"plotly-{plotly.__version__}.js"],
         suppress_callback_exceptions=True,
         shared_storage=None,
         on_error=_show_error,

@@ -1,7 +1,7 @@
 // The two permanent Plotly plots (3D and 2D), and where their points are on the screen.
 eigenscope.plot = (() => {
   const { byId, numbers, painting, themeColour } = eigenscope;
-  const config = { displayModeBar: false, showSendToCloud: false, showTips: false, scrollZoom: true, doubleClick: "autosize", plotGlPixelRatio: Math.max(1.5, devicePixelRatio) };
+  const config = { displayModeBar: false, showSendToCloud: false, showTips: false, scrollZoom: true, doubleClick: "autosize", plotGlPixelRatio: Math.max(1, devicePixelRatio) };
   let answer = null;
   let points = null;
   let ellipsoids = [];
