@@ -45,14 +45,19 @@ eigenscope.overlay = (() => {
     if (plot.answer().crowd) {
       painting.splat(pen, placed, placed.x.length > 30000 ? 2 : 3, selected);
     } else if (selected) {
-      const radius = placed.x.length > 400 ? 5.5 : 9;
+      const radius = placed.x.length > 400 ? 5.5 : 8;
       pen.strokeStyle = themeColour("--ink");
       pen.beginPath();
       for (const [x, y] of pairs(placed, selected)) {
         pen.moveTo(x + radius, y);
         pen.arc(x, y, radius, 0, 7);
       }
+      // Erasing the insides merges overlapping rings into one outline, which hides no sample.
+      pen.lineWidth = 3;
       pen.stroke();
+      pen.globalCompositeOperation = "destination-out";
+      pen.fill();
+      Object.assign(pen, { globalCompositeOperation: "source-over", lineWidth: 1.5 });
     }
     for (const ellipsoid of plot.ellipsoids()) trace(pen, silhouette(ellipsoid), ellipsoid.color, []);
     pen.font = `600 13px ${themeColour("--font")}`;
