@@ -21,7 +21,10 @@ _INDEX = """<!DOCTYPE html>
 <link rel="icon" href="assets/icon.svg">
 {%css%}
 </head>
-<body>{%app_entry%}<footer>{%config%}<script src="PLOTLY"></script>{%scripts%}{%renderer%}</footer></body>
+<body>
+{%app_entry%}
+<footer>{%config%}<script src="PLOTLY"></script>{%scripts%}{%renderer%}</footer>
+</body>
 </html>"""
 
 log = logging.getLogger(__name__)
