@@ -66,3 +66,11 @@ def test_the_dashboard_starts_without_the_slow_libraries():
     loaded = subprocess.check_output([sys.executable, "-c", listing], cwd=ROOT, text=True).split()
     assert "dash" in loaded
     assert not {"sklearn", "scipy.stats", "umap", "numba", "distributed"} & set(loaded)
+
+
+def test_core_loads_anndata_only_to_make_a_study():
+    # AnnData brings zarr, and Dask and xarray where they are installed: half a second.
+    parts = "core.reading, core.examples, core.preparation, core.evaluation, core.groups"
+    listing = f"import sys, {parts}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", listing], cwd=ROOT, text=True).split()
+    assert "core.reading.formats.hdf5" in loaded and "anndata" not in loaded

@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import anndata as ad
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -16,6 +15,9 @@ from core.errors import InputError
 from core.limits import require_memory, require_within
 from core.read_options import GENES_IN_ROWS, SAMPLES_IN_ROWS
 from core.wording import listed
+
+if TYPE_CHECKING:
+    from anndata import AnnData
 
 MONTH = "jan|feb|mar|mär|mrz|apr|may|jun|jul|aug|sep|sept|oct|okt|nov|dec|dez"
 DATE_LIKE = re.compile(
@@ -47,7 +49,9 @@ class Matrix:
         swapped = (X, self.genes, self.samples, self.format, other, self.var, self.obs)
         return Matrix(*swapped, self.notes, self.details)
 
-    def to_study(self, name: str) -> ad.AnnData:
+    def to_study(self, name: str) -> "AnnData":
+        from anndata import AnnData
+
         require_size(name, *self.X.shape)
         if self.X.shape != (len(self.samples), len(self.genes)):
             raise InputError(
@@ -59,7 +63,7 @@ class Matrix:
             _require_finite(name, self.X, samples, genes)
         if not sparse.issparse(self.X) and all(np.isnan(row).all() for row in self.X):
             raise InputError(f"{name} has no expression values: every cell is missing.")
-        study = ad.AnnData(self.X)
+        study = AnnData(self.X)
         study.obs, study.var = _frame(self.obs, samples), _frame(self.var, genes)
         study.uns["reading"] = {
             "file": name,

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
+from typing import TYPE_CHECKING
 
-import anndata as ad
 import numpy as np
 import pandas as pd
 
@@ -18,10 +18,13 @@ from core.reading.sheet_layout import CELLS_TRIED, Sheet, as_sheet, sheet_rows
 from core.reading.tables import Table
 from core.wording import listed
 
+if TYPE_CHECKING:
+    from anndata import AnnData
+
 MOST_NAMES_LISTED = 1000
 
 
-def join_sheet(study: ad.AnnData, table: Table, key: str | None) -> None:
+def join_sheet(study: "AnnData", table: Table, key: str | None) -> None:
     """Add the sheet's columns to `study.obs`. No label that is already there is lost."""
     reading = study.uns["reading"]
     samples = study.obs_names.tolist()
@@ -59,7 +62,7 @@ def join_sheet(study: ad.AnnData, table: Table, key: str | None) -> None:
     }
 
 
-def join_genes(study: ad.AnnData, table: Table) -> None:
+def join_genes(study: "AnnData", table: Table) -> None:
     """Add a gene table's columns to `study.var`. Ensembl version suffixes do not matter."""
     genes = study.var_names.tolist()
     sheet = as_sheet(table, genes)
@@ -110,7 +113,7 @@ def _bare_gene(name: str) -> str:
     return loose_name(name) if name.startswith("ENS") else name.lower()
 
 
-def _matching_columns(study: ad.AnnData, sheet: Sheet) -> dict[str, np.ndarray]:
+def _matching_columns(study: "AnnData", sheet: Sheet) -> dict[str, np.ndarray]:
     """For each column that names samples, the row of each sample."""
     samples = study.obs_names.tolist()
     complete = [title for title, cells in sheet.columns.items() if set(cells).issuperset(samples)]

@@ -7,9 +7,8 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import anndata as ad
 import pandas as pd
 
 from core.errors import InputError
@@ -24,12 +23,15 @@ from core.reading.sheets import count_named, join_genes, join_sheet
 from core.reading.tables import Table
 from core.reading.text import TextTable
 
+if TYPE_CHECKING:
+    from anndata import AnnData
+
 Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
 
 
 def read_study(
     path: Paths, samples: Paths | None = None, *, genes: Paths | None = None, **options: Any
-) -> ad.AnnData:
+) -> "AnnData":
     """Read an expression matrix, with samples in rows and values as in the file.
 
     `path` is a file, an archive, a folder or a list of them; sample sheets, gene tables and gene
@@ -60,10 +62,12 @@ def read_study(
     return study
 
 
-def annotate_study(study: ad.AnnData, path: Paths, **options: Any) -> ad.AnnData:
+def annotate_study(study: "AnnData", path: Paths, **options: Any) -> "AnnData":
     """A study with the same values, and with the sheets, gene tables or gene sets at `path`."""
+    from anndata import AnnData
+
     settings = ReadOptions(**options)
-    annotated = ad.AnnData(study.X, uns=copy.deepcopy(dict(study.uns)))
+    annotated = AnnData(study.X, uns=copy.deepcopy(dict(study.uns)))
     annotated.obs, annotated.var = study.obs.copy(), study.var.copy()
     annotated.uns.setdefault("reading", {}).setdefault("notes", [])
     with _unpacked(settings, path) as (found,):
@@ -118,7 +122,7 @@ def _naming(tables: list[Table], names: list[str]) -> Table:
     return max(tables, key=lambda table: count_named(table, names)) if tables[1:] else tables[0]
 
 
-def _add_companions(study: ad.AnnData, found: Inventory, key: str | None) -> list[InputError]:
+def _add_companions(study: "AnnData", found: Inventory, key: str | None) -> list[InputError]:
     """Join each table to the samples or the genes, whichever it names. Returns the refusals."""
     notes = study.uns["reading"]["notes"]
     samples, genes = study.obs_names.tolist(), study.var_names.tolist()
@@ -156,7 +160,7 @@ def _is_another_matrix(table: Table, samples: list[str], genes: list[str]) -> bo
     return len(cells.intersection(samples)) > 1 and len(cells.intersection(genes)) > 1
 
 
-def _add_classes(study: ad.AnnData, found: Inventory) -> None:
+def _add_classes(study: "AnnData", found: Inventory) -> None:
     for table in found.class_files:
         for name, cells in read_cls(table, study.n_obs).items():
             title = f"{name} ({table.file.base})" if found.class_files[1:] else name

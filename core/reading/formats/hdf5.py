@@ -6,7 +6,6 @@ from typing import Any
 import h5py
 import numpy as np
 import pandas as pd
-from anndata.io import read_elem
 from scipy import sparse
 
 from core.errors import InputError
@@ -144,6 +143,8 @@ def _array(name: str, dataset: h5py.Dataset, dtype: Any = None) -> np.ndarray:
 
 
 def _frame(name: str, root: h5py.File, path: str) -> tuple[list[str], dict[str, Any]]:
+    from anndata.io import read_elem
+
     item = root[path]
     if isinstance(item, h5py.Dataset):
         return _old_frame(name, root, _array(name, item))
