@@ -8,7 +8,7 @@ import numpy as np
 from core.arguments import sample_mask, whole_number
 from core.batches import informative_rows
 from core.errors import InputError
-from core.folds import scorable_split, stratified_subsample, subject_codes
+from core.folds import merge_units, scorable_split, stratified_subsample, subject_codes
 from core.geometry import EXACT_SAMPLES, Geometry
 from core.labels import MOST_CLASSES, UNLABELLED, Classes, Labels, encode_labels
 from core.learning.tuning import Fold, tuning_folds
@@ -19,6 +19,8 @@ MAX_SAMPLES = 2000
 # A subsample keeps at least this many of each class, so that rare ones can still be tested.
 MIN_KEPT_PER_CLASS = 12
 UNEVEN = 4
+# Corrected batches of up to this size stay whole, if each class keeps this many units.
+SMALL_BATCH, ENOUGH_UNITS = 6, 9
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,7 @@ def _with_splits(bare: Protocol, classes: Classes, repeats: int, seed: int) -> P
     _require_classes(classes)
     notes = list(bare.notes)
     units = _with_duplicates(bare.units, bare.geometry, notes)
+    units = _with_small_batches(units, bare.geometry.batches, classes, notes)
     spent = _spread_to_units(bare.chose_genes, units)
     classes = _testable(classes, units, spent, notes)
     splits = tuple(_split(classes.codes, units, spent, [seed, r]) for r in range(repeats))
@@ -147,10 +150,30 @@ def _with_duplicates(subjects: np.ndarray, geometry: Geometry, notes: list[str])
     return units
 
 
+def _with_small_batches(
+    units: np.ndarray, batches: np.ndarray | None, classes: Classes, notes: list[str]
+) -> np.ndarray:
+    """Fits learn within corrected batches, and a small one that is divided has little to teach."""
+    if batches is None:
+        return units
+    _, batch, sizes = np.unique(batches, return_inverse=True, return_counts=True)
+    small = (sizes[batch] <= SMALL_BATCH) & (batches != UNLABELLED)
+    merged = merge_units(np.where(small, batch, np.nan), units)
+    before, after = _units_per_class(classes, units), _units_per_class(classes, merged)
+    if merged.max() == units.max() or (after < np.minimum(before, ENOUGH_UNITS)).any():
+        return units
+    notes.append(f"No split divides a corrected batch of {SMALL_BATCH} samples or fewer.")
+    return merged
+
+
+def _units_per_class(classes: Classes, units: np.ndarray, among: Any = True) -> np.ndarray:
+    members = (among & (classes.codes == code) for code in range(len(classes.names)))
+    return np.array([np.unique(units[mask]).size for mask in members])
+
+
 def _testable(classes: Classes, units: np.ndarray, spent: np.ndarray, notes: list[str]) -> Classes:
     """Unlabel each class that cannot give one unit to train on and another to test."""
-    members = [classes.codes == code for code in range(len(classes.names))]
-    usable = np.array([np.unique(units[m & ~spent]).size > 1 for m in members])
+    usable = _units_per_class(classes, units, ~spent) > 1
     if usable.all():
         return classes
     lost = [f"“{name}”" for name, ok in zip(classes.names, usable, strict=True) if not ok]

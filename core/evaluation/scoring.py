@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from core.arguments import whole_numbers
 from core.batches import unmirrored
 from core.contrasts import order_by_t
-from core.embeddings import METHODS, Embedding, fit_embedding
+from core.embeddings import METHODS, Embedding, embed, fit_embedding
 from core.errors import InputError
 from core.evaluation.classifiers import CLASSIFIERS
 from core.evaluation.measures import balanced_accuracy, validity
@@ -83,8 +83,12 @@ class Scorer:
         if (key := self._key(method, kappa, repeat, dims)) not in self._embeddings:
             splits = self.protocol.splits
             labels = self.protocol.training_labels(splits[repeat]) if splits else None
-            geometry = self._geometry(repeat)
-            self._embeddings[key] = fit_embedding(geometry, method, dims, kappa, labels)
+            geometry, fit = self._geometry(repeat), fit_embedding
+            # Centred within a batch, the samples that a fit learned from no longer resemble
+            # held-out ones. So the training samples too are placed by fits that did not see them.
+            if geometry.batches is not None:
+                fit = partial(embed, subjects=self.protocol.units)
+            self._embeddings[key] = fit(geometry, method, dims, kappa, labels)
         return self._embeddings[key]
 
     def adopt(self, embedding: Embedding) -> None:
@@ -95,10 +99,6 @@ class Scorer:
 
     def classifier_input(self, embedding: Embedding, split: Split) -> tuple[np.ndarray, Split]:
         """The coordinates and the split that a classifier gets, allowing for corrected batches."""
-        # LDA allows for batches in its own fit. Corrected again, its residual axes would point
-        # opposite ways in the two parts of a paired study, and cancel real signal.
-        if embedding.method == "lda":
-            return embedding.coords, split
         coords = unmirrored(embedding.coords, self.protocol.geometry.batches, split.test)
         return coords, self.protocol.for_classifier(split)
 

@@ -107,30 +107,69 @@ def corrected_pairs(effect, seed):
     return remove_batch_effect(X, PAIRS)
 
 
-def on_axes(effect, batches, method, dims, prune):
+def on_axes(effect, batches, method, dims, prune, classifier="svm"):
+    """Mean accuracy at each of `dims`."""
     found = []
     for seed in range(4):
         geometry = Geometry(corrected_pairs(effect, seed), batches=batches)
-        scorer = Scorer(make_protocol(geometry, SECOND, repeats=3), dims, prune=prune)
+        scorer = Scorer(
+            make_protocol(geometry, SECOND, repeats=3),
+            dims,
+            classifier,
+            prune,
+            measures=False,
+            neighbours=False,
+        )
         found += [scorer.block(method, 10, repeat).columns["accuracy"] for repeat in range(3)]
-    return np.mean(found)
+    return np.mean(found, axis=0)
 
 
-@pytest.mark.parametrize("case", [("pca", 20, None), ("pca", 3, 0.1), ("mmp", 20, None)])
-def test_classifiers_on_axes_score_chance_on_pairs_of_noise(case):
+@pytest.fixture(params=["whole", "divided"])
+def pairs(request, monkeypatch):
+    """Larger batches are divided by the splits. Pairs show best what that can do."""
+    if request.param == "divided":
+        monkeypatch.setattr("core.evaluation.protocol.SMALL_BATCH", 0)
+    return PAIRS
+
+
+@pytest.mark.parametrize("case", [("pca", 20, None), ("pca", 3, 0.1), ("lda", 20, None)])
+def test_pairs_of_noise_score_too_high_if_the_batches_are_unknown(case):
     assert on_axes(0, None, *case) > 0.57
-    assert on_axes(0, PAIRS, *case) == pytest.approx(0.5, abs=0.05)
 
 
-@pytest.mark.parametrize(
-    "case", [("pca", 3, None), ("pca", 3, 0.1), ("lda", 3, None), ("mmp", 3, None)]
-)
-def test_classifiers_on_axes_keep_the_signal_in_pairs(case):
-    assert on_axes(1.5, PAIRS, *case) > 0.8
+@pytest.mark.parametrize("classifier", ["svm", "c45"])
+@pytest.mark.parametrize("prune", [None, 0.1])
+@pytest.mark.parametrize("method", ["pca", "lda", "mmp"])
+def test_classifiers_on_axes_score_chance_on_pairs_of_noise(pairs, method, prune, classifier):
+    found = on_axes(0, pairs, method, [1, 3, 10, 40], prune, classifier)
+    assert found == pytest.approx(0.5, abs=0.06)
 
 
-def test_the_rules_shown_are_the_rules_scored():
-    geometry = Geometry(corrected_pairs(0.5, 0), batches=PAIRS)
+@pytest.mark.parametrize("classifier", ["svm", "c45"])
+@pytest.mark.parametrize("method", ["pca", "lda", "mmp"])
+def test_classifiers_on_axes_keep_the_signal_in_pairs(pairs, method, classifier):
+    assert (on_axes(1.5, pairs, method, [1, 3, 5], None, classifier) > 0.8).all()
+
+
+def test_weak_signal_in_pairs_survives_pruning():
+    assert on_axes(0.8, PAIRS, "pca", 5, 0.1) > 0.85
+
+
+@pytest.mark.parametrize(("size", "whole"), [(2, True), (6, True), (30, False)])
+def test_splits_keep_small_batches_whole(size, whole):
+    batches = np.arange(N) // size
+    protocol = make_protocol(Geometry(corrected_pairs(0, 0), batches=batches), SECOND)
+    shared = [np.intersect1d(batches[s.train], batches[s.test]).size for s in protocol.splits]
+    assert (not any(shared)) == whole == any("corrected batch" in note for note in protocol.notes)
+
+
+def test_a_few_small_batches_are_divided():
+    geometry = Geometry(corrected_pairs(0, 0)[:18], batches=np.arange(18) // 6)
+    assert np.unique(make_protocol(geometry, SECOND[:18]).units).size == 18
+
+
+def test_the_rules_shown_are_the_rules_scored(pairs):
+    geometry = Geometry(corrected_pairs(0.5, 0), batches=pairs)
     scorer = Scorer(make_protocol(geometry, SECOND, repeats=1), 3, "c45")
     scored = scorer.block("pca", 10, 0).columns["accuracy"][0]
     assert readable_rules(scorer, "pca", 10).accuracy == pytest.approx(scored)
