@@ -1,22 +1,8 @@
-// Figures as SVG and PNG files, always on white.
+// The eigenplot as a flat figure for assets/keeping/figures.js: turned, zoomed and marked as on screen.
 (() => {
   const { actions, byId, plot, overlay } = eigenscope;
-  const PNG_SCALE = 4;
-  // Room for the title and for the legend, in pixels.
-  const [TOP, RIGHT] = [84, 200];
-  const TITLE_PLACE = { x: 0, y: 1, xanchor: "left", yanchor: "top", pad: { l: 20, t: 22 } };
+  const LEGEND_WIDTH = 200;
   const [INK, MUTED, GRID] = ["#1e293b", "#64748b", "#d5dbe3"];
-
-  function save({ data, layout }, { name, format }, { clientWidth: width, clientHeight: height }) {
-    const white = { paper_bgcolor: "#fff", plot_bgcolor: "#fff" };
-    const scale = format === "png" ? PNG_SCALE : 1;
-    return Plotly.downloadImage({ data, layout: { ...layout, ...white } }, { filename: name, format, width, height, scale });
-  }
-
-  actions.saveFigure = (button) => {
-    const figure = button.closest(".figure").querySelector(".js-plotly-plot");
-    save(figure, button.dataset, figure);
-  };
 
   const escaped = (text) => eigenscope.element("span", "", text).innerHTML;
   const flat = (x, y, settings) => ({ type: "scatter", x, y, showlegend: false, ...settings });
@@ -31,8 +17,10 @@
     const edges = [0, 1, 2].map((axis) =>
       corners.map((_, i) => [i, i | (1 << axis)]).filter(([from, to]) => from !== to && from !== nearest && to !== nearest));
     const middle = (values, [from, to]) => (values[from] + values[to]) / 2;
+    const { clientWidth, clientHeight } = byId("stage");
+    const isInView = (edge) => [[x, clientWidth], [y, clientHeight]].every(([values, size]) => Math.abs(middle(values, edge) - size / 2) < size / 2 - 20);
     const names = edges.map((parallel, axis) => {
-      const outward = (edge) => (axis === 2 ? -middle(x, edge) : middle(y, edge));
+      const outward = (edge) => (isInView(edge) ? (axis === 2 ? -middle(x, edge) : middle(y, edge)) : -Infinity);
       const edge = parallel.reduce((best, each) => (outward(each) > outward(best) ? each : best));
       const textangle = (Math.atan((y[edge[1]] - y[edge[0]]) / (x[edge[1]] - x[edge[0]])) * 180) / Math.PI;
       const shift = axis === 2 ? { xshift: -14, textangle: -90 } : { yshift: -16, textangle };
@@ -49,13 +37,12 @@
         const outline = line(overlay.silhouette({ ...trace, z }), { color: trace.color, width: 1 });
         return { ...outline, fill: "toself", fillcolor: `${trace.color}1a` };
       }
-      const { x, y } = plot.project({ ...trace, z });
       const marker = trace.marker && { ...trace.marker, size: Math.min(10, Math.max(3, 26 / plot.points().x.length ** 0.2)) };
-      return { ...trace, type: "scatter", x, y, ...(marker && { marker }) };
+      return { ...trace, type: "scatter", ...plot.project({ ...trace, z }), ...(marker && { marker }) };
     });
     const { clientWidth, clientHeight } = byId("stage");
     const [xaxis, yaxis] = [[0, clientWidth], [clientHeight, 0]].map((range) => ({ range, visible: false }));
-    return { data: [...lines, ...traces], layout: { font: layout.font, xaxis, yaxis, annotations: names, margin: { l: 0, r: 0, t: 0, b: 0 } } };
+    return { data: [...lines, ...traces], layout: { ...layout, scene: undefined, xaxis, yaxis: { ...yaxis, scaleanchor: "x" }, annotations: names } };
   }
 
   // The selection's rings and the groups' outlines, moved from pixels to the figure's own axes.
@@ -73,38 +60,42 @@
     return [...outlines, { ...line(overlay.pairs(placed, selected).map(moved)), mode: "markers", marker, name: "Selected", showlegend: true }];
   }
 
-  const isHollow = ({ marker }) => Array.isArray(marker?.symbol) && marker.symbol.includes("circle-open");
-  const key = (name, marker, more) => flat([null], [null], { mode: "markers", name, marker, showlegend: true, ...more });
-
-  // Plotly's legend copies a trace's first point, which may be hollow, so such traces get keys of their own.
-  function keyed(traces) {
-    if (!traces.some(isHollow)) return traces;
-    const classes = traces.filter(({ showlegend }) => showlegend).map(({ name, marker: { color, symbol } }) =>
-      key(name, { color, symbol: [symbol].flat().find((shape) => shape !== "circle-open") ?? "circle" }));
-    const hollow = key("Hollow: chose the genes", { color: MUTED, symbol: "circle-open" });
-    return [...traces.map((trace) => ({ ...trace, showlegend: false })), ...classes, hollow];
+  // All samples in one trace, so that near ones cover far ones. Without depth they are shuffled, so that no class covers another.
+  function samples(traces) {
+    const at = (values, i) => (typeof values === "object" ? values[i] : values);
+    const points = traces.flatMap(({ x, y, depth, customdata, marker }) =>
+      Array.from(customdata, (sample, i) => ({ x: x[i], y: y[i], far: depth?.[i] ?? (sample * 0.618034) % 1, color: at(marker.color, i), symbol: at(marker.symbol, i) })));
+    points.sort((a, b) => b.far - a.far);
+    const [x, y, color, symbol] = ["x", "y", "color", "symbol"].map((field) => points.map((point) => point[field]));
+    // The last trace has the colour bar, if there is one.
+    const marker = { ...traces.at(-1)?.marker, color, symbol };
+    return flat(x, y, { mode: "markers", marker: { ...marker, line: { ...marker.line, width: plot.answer().crowd ? 0 : 0.7 } } });
   }
 
-  function fileName(figureName) {
-    const { options, value } = dash_component_api.getLayout("study").props;
-    const study = options.find((option) => option.value === value).label.slice(0, 60);
-    return `${study} ${plot.answer().question.view.method} ${figureName}`.match(/[\p{L}\p{N}]+/gu).join("-");
+  function keys(traces) {
+    const key = (name, color, symbol) => flat([null], [null], { mode: "markers", name, marker: { color, symbol }, showlegend: true });
+    const shapes = ({ marker }) => [marker.symbol].flat();
+    const classes = traces.filter(({ showlegend }) => showlegend).map((trace) =>
+      key(trace.name, trace.marker.color, shapes(trace).find((shape) => shape !== "circle-open") ?? "circle"));
+    const hollow = traces.some((trace) => shapes(trace).includes("circle-open"));
+    return hollow ? [...classes, key("Hollow: chose the genes", MUTED, "circle-open")] : classes;
   }
 
-  actions.saveEigenplot = (button) => {
+  actions.saveEigenplot = ({ dataset: { name, format } }) => {
     if (!plot.ready()) return;
-    const { figure, title, subtitle } = plot.answer();
-    const data = figure.data.filter(({ legendgroup }) => !eigenscope.legend.hidden.has(legendgroup));
-    const drawn = plot.is3d() ? projected({ data, layout: figure.layout }) : { data, layout: byId("plot-2d").layout };
+    const { figure, title, subtitle, legend, question } = plot.answer();
+    const shown = figure.data.filter(({ legendgroup }) => !eigenscope.legend.hidden.has(legendgroup));
+    const drawn = plot.is3d() ? projected({ data: shown, layout: figure.layout }) : { data: shown, layout: byId("plot-2d").layout };
+    const points = drawn.data.filter(({ customdata }) => customdata);
+    const data = [...drawn.data.filter(({ customdata }) => !customdata), samples(points), ...keys(points), ...marks()];
     const layout = {
       ...drawn.layout,
-      title: { text: escaped(title), subtitle: { text: escaped(subtitle), font: { size: 12, color: MUTED } }, font: { size: 14 }, ...TITLE_PLACE },
       showlegend: true,
-      legend: { x: 1, y: 1, itemsizing: "constant" },
-      margin: { ...drawn.layout.margin, t: TOP, r: RIGHT },
+      legend: { x: 1, y: 1, itemsizing: "constant", title: { text: escaped(legend[0]?.origin?.[0]) } },
+      margin: { ...drawn.layout.margin, t: 0, r: LEGEND_WIDTH },
     };
     const { clientWidth, clientHeight } = byId("stage");
-    const file = { name: fileName(button.dataset.name), format: button.dataset.format };
-    save({ data: [...keyed(drawn.data), ...marks()], layout }, file, { clientWidth: clientWidth + RIGHT, clientHeight: clientHeight + TOP });
+    const size = { width: clientWidth + LEGEND_WIDTH, height: clientHeight - drawn.layout.margin.t };
+    eigenscope.figures.save({ data, layout, title, subtitle, ...size }, { name: `${question.view.method} ${name}`, format });
   };
 })();

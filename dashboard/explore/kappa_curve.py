@@ -17,7 +17,7 @@ from dashboard.figures.theme import CONFIG, blank
 from dashboard.jobs.following import follow, job_status
 from dashboard.jobs.job import Job
 from dashboard.services import Services
-from dashboard.widgets import term
+from dashboard.widgets import figure_buttons, term
 
 
 def layout() -> html.Div:
@@ -31,7 +31,8 @@ def layout() -> html.Div:
         **clickable,
     )
     parts = [html.Div([plot, target], id="kappa-curve-box"), html.Div(id="kappa-curve-key")]
-    return html.Div([*parts, job_status("kappa-curve")], id="kappa-curve")
+    parts += [job_status("kappa-curve"), figure_buttons("kappa-curve")]
+    return html.Div(parts, id="kappa-curve", className="figure")
 
 
 def register(app: Dash, services: Services) -> None:

@@ -88,9 +88,9 @@ def by_dimension(
     )
 
 
-def by_kappa(curves: pd.DataFrame, measure: Measure, kappa: int) -> Figure:
+def by_kappa(curves: pd.DataFrame, measure: Measure, kappa: int | None = None) -> Figure:
     """A table of `kappa_curves`. The strips below are solid where the picture is stable."""
-    traces, shapes = [], [*_pieces_shading(curves), _upright(kappa)]
+    traces, shapes = [], _pieces_shading(curves)
     groups = list(curves.groupby("method", sort=False))
     for row, (method, curve) in enumerate(groups):
         colour, stable = METHOD_STYLES[method].colour, curve["stable"].to_numpy()
@@ -99,7 +99,7 @@ def by_kappa(curves: pd.DataFrame, measure: Measure, kappa: int) -> Figure:
         line: Trace = _curve(method, curve["kappa"], curve[measure.name], hover) | {"text": said}
         line["marker"] |= {"size": 7, "color": np.where(stable, colour, PAPER).tolist()}
         traces += [line, _stable_strip(curve, row, colour)]
-    if shapes[:-1]:
+    if shapes:
         swatch = {"symbol": "square", "size": 12, "color": translucent(MUTED, 0.3)}
         traces.append(
             {
@@ -116,7 +116,7 @@ def by_kappa(curves: pd.DataFrame, measure: Measure, kappa: int) -> Figure:
         xaxis=axis("Neighbours (κ)", anchor="y2", showgrid=False, fixedrange=True),
         yaxis=_measure_axis(measure) | {"domain": [0.15, 1]},
         yaxis2=strips | {"showticklabels": False, "showgrid": False},
-        shapes=shapes,
+        shapes=[*shapes, _upright(kappa)] if kappa else shapes,
         legend=_LEGEND,
         margin={"l": 52, "r": 8, "t": 34, "b": 40},
         uirevision="kept",
@@ -124,7 +124,10 @@ def by_kappa(curves: pd.DataFrame, measure: Measure, kappa: int) -> Figure:
 
 
 def kappa_sparkline(curves: pd.DataFrame, measure: Measure, method: str, largest: int) -> Figure:
-    """`by_kappa` without its furniture, edge to edge from κ = 2 to `largest`, `method` in front."""
+    """`by_kappa` without its furniture, edge to edge from κ = 2 to `largest`, `method` in front.
+
+    `meta` is what its SVG and PNG buttons save.
+    """
     traces, others_fade = [], method in set(curves["method"])
     for name, curve in curves.groupby("method", sort=False):
         trace: Trace = _curve(name, curve["kappa"], curve[measure.name], "") | {"mode": "lines"}
@@ -140,6 +143,7 @@ def kappa_sparkline(curves: pd.DataFrame, measure: Measure, method: str, largest
         shapes=_pieces_shading(curves),
         showlegend=False,
         margin={"l": 8, "r": 8, "t": 2, "b": 2},
+        meta=by_kappa(curves, measure) | {"title": "Sensitivity to κ", "width": 640, "height": 360},
     )
 
 

@@ -30,15 +30,6 @@ def test_coordinates_are_those_on_the_screen(open_study, server, tmp_path):
     assert not list((server.home / "uploads").glob("*/*coordinates*"))
 
 
-def test_a_saved_eigenplot_says_what_it_shows(open_study):
-    page = open_study(small_study(), dims=2, method="isomap").page
-    page.locator("#stage").hover()
-    with page.expect_download() as started:
-        page.locator("[data-action=saveEigenplot][data-format=svg]").click()
-    assert started.value.suggested_filename == "Test-study-isomap-eigenplot.svg"
-    assert page.locator("#plot-subtitle").text_content() in started.value.path().read_text("utf-8")
-
-
 def test_an_exported_analysis_is_uploaded_and_looks_the_same(open_study, server, tmp_path):
     dashboard = open_study(small_study(), dims=2, method="lle", kappa=7, label="batch")
     page, store = dashboard.page, Store(server.home)
