@@ -6,16 +6,16 @@ from typing import Any
 import pandas as pd
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 
-from dashboard.export.tables import table_csv, table_xlsx
+from dashboard.export.tables import table_bytes
 from dashboard.widgets import button
 
-WRITERS = {"csv": table_csv, "xlsx": table_xlsx}
+FORMATS = ("csv", "xlsx")
 
 
 def table_buttons(name: str) -> html.Div:
     buttons = [
         button(format.upper(), f"{name}-{format}", "quiet", title="Save this table in full")
-        for format in WRITERS
+        for format in FORMATS
     ]
     return html.Div([*buttons, dcc.Download(f"{name}-download")], className="tools")
 
@@ -27,12 +27,13 @@ def serve_table(
 
     @app.callback(
         Output(f"{name}-download", "data"),
-        *(Input(f"{name}-{format}", "n_clicks") for format in WRITERS),
+        *(Input(f"{name}-{format}", "n_clicks") for format in FORMATS),
         *states,
         prevent_initial_call=True,
     )
     def download(*values: Any) -> Any:
-        if not any(values[: len(WRITERS)]):
+        if not any(values[: len(FORMATS)]):
             return no_update
         format = str(ctx.triggered_id).rpartition("-")[2]
-        return dcc.send_bytes(WRITERS[format](make(*values[len(WRITERS) :])), f"{name}.{format}")
+        content = table_bytes(make(*values[len(FORMATS) :]), f".{format}")
+        return dcc.send_bytes(content, f"{name}.{format}")

@@ -1,35 +1,59 @@
 """Tables as CSV and xlsx files in which users' text stays text."""
 
 import io
+import math
 
 import pandas as pd
 
+from core.errors import InputError
+
 # A spreadsheet runs a CSV cell that starts with one of these, unless it is a plain number.
 _FORMULA = r"^(?=\s*[=+\-@]|[\t\r])(?![+-]?\d*\.?\d*(?:[eE][+-]?\d+)?$)"
+_WORKSHEET_ROWS, _WORKSHEET_COLUMNS, _CELL_LETTERS = 2**20, 2**14, 2**15 - 1
 
 
 def table_bytes(table: pd.DataFrame, suffix: str) -> bytes:
-    """As .xlsx or .tsv if `suffix` says so, else as CSV."""
+    """As .xlsx or .tsv if `suffix` says so, else as CSV. The index is not written."""
     if suffix.lower() == ".xlsx":
-        return table_xlsx(table)
-    return table_csv(table, "\t" if suffix.lower() == ".tsv" else ",")
-
-
-def table_csv(table: pd.DataFrame, separator: str = ",") -> bytes:
-    """The columns alone: put names in a column, not in the index."""
+        return _workbook(table)
     guarded = table.apply(_guard) if len(table) else table
     header = _guard(pd.Series(table.columns.astype(str))).tolist()
+    separator = "\t" if suffix.lower() == ".tsv" else ","
     return guarded.to_csv(sep=separator, index=False, header=header).encode()
-
-
-def table_xlsx(table: pd.DataFrame) -> bytes:
-    settings = {"options": {"strings_to_formulas": False, "strings_to_urls": False}}
-    with pd.ExcelWriter(file := io.BytesIO(), "xlsxwriter", engine_kwargs=settings) as workbook:
-        table.to_excel(workbook, index=False, freeze_panes=(1, 0))
-    return file.getvalue()
 
 
 def _guard(column: pd.Series) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column):
         return column
     return column.astype(pd.StringDtype("python")).str.replace(_FORMULA, "'", regex=True)
+
+
+def _workbook(table: pd.DataFrame) -> bytes:
+    """Row by row, which takes half the time of `to_excel` and keeps no cell in memory."""
+    from xlsxwriter import Workbook
+
+    if len(table) >= _WORKSHEET_ROWS or table.shape[1] > _WORKSHEET_COLUMNS:
+        raise InputError(
+            f"This table has {len(table):,} rows and {table.shape[1]:,} columns; a worksheet holds "
+            f"{_WORKSHEET_ROWS - 1:,} and {_WORKSHEET_COLUMNS:,}. Save it as CSV."
+        )
+    with Workbook(file := io.BytesIO(), {"constant_memory": True}) as workbook:
+        sheet, bold = workbook.add_worksheet(), workbook.add_format({"bold": True})
+        sheet.freeze_panes(1, 0)
+        for column, title in enumerate(table.columns.astype(str)):
+            sheet.write_string(0, column, title, bold)
+        for row, cells in enumerate(table.itertuples(index=False, name=None), 1):
+            for column, cell in enumerate(cells):
+                if pd.api.types.is_bool(cell):
+                    sheet.write_boolean(row, column, cell)
+                elif pd.api.types.is_number(cell) and math.isfinite(cell):
+                    sheet.write_number(row, column, cell)
+                elif not pd.isna(cell) and cell != "":
+                    sheet.write_string(row, column, _whole(str(cell)))
+    return file.getvalue()
+
+
+def _whole(text: str) -> str:
+    if len(text) > _CELL_LETTERS:
+        raise InputError(f"A cell has {len(text):,} letters, too many for Excel. Save it as CSV.")
+    return text

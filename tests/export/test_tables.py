@@ -4,7 +4,9 @@ import zipfile
 
 import numpy as np
 import pandas as pd
+import pytest
 
+from core.errors import InputError
 from dashboard.export.tables import table_bytes
 
 FORMULAS = ["=1+1", "+A1", "-cmd|x", "@SUM(1)", " =1", "\t=1"]
@@ -27,3 +29,24 @@ def test_every_name_stays_text_in_xlsx():
     back = pd.read_excel(content, engine="calamine", dtype={"=name": object})
     assert back["=name"].tolist()[:-1] == [*FORMULAS[:4], *NAMES]
     np.testing.assert_array_equal(back["value"], table["value"])
+
+
+def test_xlsx_keeps_each_kind_of_cell():
+    table = pd.DataFrame(
+        {
+            "gene": pd.Categorical(["SEPT2", None]),
+            "count": pd.array([3, None], "Int64"),
+            "fails": [True, False],
+            "t": np.array([0.5, -np.inf], "f4"),
+        }
+    )
+    content = io.BytesIO(table_bytes(table, ".xlsx"))
+    back = pd.read_excel(content, engine="calamine", dtype=object, keep_default_na=False)
+    rows = back.to_numpy().tolist()
+    assert rows == [["SEPT2", 3, True, 0.5], ["", "", False, "-inf"]] and rows[0][2] is True
+
+
+@pytest.mark.parametrize("cells", [np.zeros((2**20, 1)), np.zeros((1, 2**14 + 1)), ["a" * 2**15]])
+def test_what_a_worksheet_would_cut_short_is_refused(cells):
+    with pytest.raises(InputError, match="Save it as CSV"):
+        table_bytes(pd.DataFrame(cells), ".xlsx")
