@@ -5,7 +5,9 @@ import io
 import os
 import shlex
 import sys
+from difflib import get_close_matches
 from importlib import import_module
+from pathlib import Path
 from typing import NoReturn
 
 from core.errors import InputError
@@ -49,8 +51,11 @@ def main(argv: list[str] | None = None) -> None:
         sys.exit(141)
     except AmbiguousInput as error:
         sys.exit(f"eigenscope: {printable(_question(error))}")
-    except (InputError, OSError) as error:
+    except InputError as error:
         sys.exit(f"eigenscope: {printable(error)}")
+    except OSError as error:
+        reason = f"{error.filename}: {error.strerror}." if error.filename else error
+        sys.exit(f"eigenscope: {printable(reason)}")
     except MemoryError:
         sys.exit("eigenscope: Out of memory. Use fewer samples or genes, or a larger machine.")
     except KeyboardInterrupt:
@@ -71,6 +76,9 @@ def parse(words: list[str]) -> argparse.Namespace:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     if name is None:
+        meant = get_close_matches(words[0], COMMANDS, 1, 0.7) if words[1:] else []
+        if meant and words[0].isalpha() and not Path(words[0]).exists():
+            parser.error(f"{words[0]} is no command or file; the nearest command is {meant[0]}")
         parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     command.configure(parser)
     parser.set_defaults(run=command.run)

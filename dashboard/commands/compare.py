@@ -52,7 +52,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--methods",
         nargs="+",
-        type=str.lower,
+        type=options.method_name,
         metavar="M",
         help="default: pca lda mds isomap lle lem",
     )
@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(f"{arguments.out} is a file. Give --out a folder.")
     targets = [arguments.out / f"{name}.csv" for name in TABLES]
     for target in filter(Path.exists, targets):
-        check_target(target, [*arguments.files, *(arguments.samples or ())])
+        check_target(target, [*arguments.files, *(arguments.samples or ())], [".csv"])
     tasks, notes = _plan(arguments)
     print_notes(notes)
     rows = _compute(tasks, arguments)

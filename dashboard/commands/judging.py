@@ -7,16 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from charset_normalizer import from_bytes
 
 from core.errors import InputError
 from core.groups import Verdict
 from core.wording import counted, listed
 from dashboard.analysis import Analysis
+from dashboard.commands.members import read_members
 from dashboard.commands.output import printable
 from dashboard.commands.study import study_json, study_notes
 from dashboard.selection import findings, wording
-from dashboard.selection.names import match_names
 from dashboard.selection.sides import Side, class_side
 
 SHOWN_MARKERS = 10
@@ -76,15 +75,8 @@ def as_json(analysis: Analysis, judged: Judged) -> dict[str, Any]:
 
 
 def _listed_side(analysis: Analysis, path: Path, notes: list[str]) -> Side:
-    """A name that matches nothing is an error: a verdict on part of the group would mislead."""
     names = analysis.record.study.obs_names
-    text = str(from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"]).best())
-    named = match_names(text, names)
-    if named.unknown:
-        raise InputError(
-            f"{path} names samples that the study lacks: {listed(named.unknown)}. "
-            f"Its own are named like {listed(names[:3])}."
-        )
+    named = read_members(path, names)
     side = Side(named.members[analysis.samples])
     if side.size == 0:
         raise InputError(f"{path} names no sample in use. Put one name on each line.")

@@ -1,7 +1,7 @@
 """How every command on one study begins."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -32,10 +32,11 @@ def shared_options(parser: argparse.ArgumentParser, **out: Any) -> Iterator[None
 
 @contextmanager
 def opened(
-    arguments: argparse.Namespace, task: str
+    arguments: argparse.Namespace, task: str, endings: Sequence[str] = output.TABLE_ENDINGS
 ) -> Iterator[tuple["Analysis", "View", output.Show]]:
     """The study, under a progress bar. A bad --out is refused before anything is read."""
-    output.check_target(arguments.out, options.inputs(arguments))
+    if arguments.out:
+        output.check_target(arguments.out, options.inputs(arguments), endings)
     with output.progress("Reading") as show:
         from dashboard.commands.study import open_analysis
 

@@ -34,6 +34,11 @@ def count(text: str) -> int:
     return int(text)
 
 
+def method_name(text: str) -> str:
+    """As the page spells it, such as t-SNE."""
+    return text.lower().replace("-", "")
+
+
 def flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
@@ -62,7 +67,7 @@ def add_metric(parser: argparse.ArgumentParser) -> None:
 
 def add_picture(parser: argparse.ArgumentParser) -> None:
     methods = "pca (default), lda, mds, isomap, lle, lem, mmp, tsne or umap"
-    parser.add_argument("--method", type=str.lower, metavar="M", help=methods)
+    parser.add_argument("--method", type=method_name, metavar="M", help=methods)
     parser.add_argument("--kappa", type=count, metavar="K", help="neighbours (default: 10)")
     add_metric(parser)
 
@@ -108,4 +113,4 @@ def reading(arguments: argparse.Namespace) -> dict[str, Any]:
 
 def inputs(arguments: argparse.Namespace) -> list[Path]:
     """Every file or folder that the command reads."""
-    return list(given(arguments, ("file", "samples", "genes", "members", "gene_sets")).values())
+    return list(given(arguments, ("file", "samples", "genes", "members")).values())

@@ -4,9 +4,10 @@ import argparse
 import os
 import secrets
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Any
 
 from core.errors import InputError
@@ -18,6 +19,11 @@ if TYPE_CHECKING:
 
 # Takes a message and, if it is known, the share done.
 Show = Callable[..., None]
+
+TABLE_ENDINGS = (".csv", ".tsv", ".xlsx")
+# Endings that promise a format. Under any other, a command writes its usual one.
+_FORMATS = {*TABLE_ENDINGS, ".html", ".h5ad", ".xls", ".ods", ".json", ".parquet", ".docx", ".pdf"}
+_FORMATS |= {".svg", ".png", ".gz", ".bz2", ".xz", ".zip"}
 
 
 @contextmanager
@@ -87,18 +93,23 @@ def printable(text: object) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in str(text))
 
 
-def check_target(target: Path | None, inputs: Iterable[Path | None]) -> None:
+def check_target(target: Path, inputs: Iterable[Path], endings: Sequence[str]) -> None:
     """Refuse, before any work is done, a target that cannot be written or that is an input."""
-    if target is None:
-        return
     if target.is_dir():
         raise InputError(f"{target} is a folder. Give --out a file name.")
     if not target.parent.is_dir():
         raise InputError(f"There is no folder {target.parent}. Make it, or change --out.")
-    for given in filter(None, inputs):
-        files = given.rglob("*") if given.is_dir() else [given]
-        if target.exists() and any(file.exists() and target.samefile(file) for file in files):
+    if target.is_file():
+        files = (file for given in inputs for file in (given, *given.rglob("*")))
+        if any(file.exists() and target.samefile(file) for file in files):
             raise InputError(f"{target} is one of the inputs. Give --out another name.")
+        if not target.stat().st_mode & 0o222:
+            raise InputError(f"{target} is read-only. Give --out another name.")
+    if target.name == "-" or target.suffix.lower() in _FORMATS.difference(endings):
+        raise InputError(f"Give --out a name that ends in {' or '.join(endings)}, not {target}.")
+    if target.is_file() or not target.exists():
+        with _explaining_faults(target):
+            TemporaryFile(dir=target.resolve().parent).close()
 
 
 @contextmanager
@@ -109,15 +120,22 @@ def writing(target: Path) -> Iterator[Path]:
         return
     target = target.resolve()
     partial = target.with_name(f".{secrets.token_hex(4)}{target.suffix}")
-    try:
+    with _explaining_faults(target):
         partial.touch(mode=target.stat().st_mode if target.exists() else 0o666)
-        yield partial
-        partial.replace(target)
+        try:
+            yield partial
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _explaining_faults(target: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno else error
-        raise InputError(f"{target} could not be written: {reason}.") from error
-    finally:
-        partial.unlink(missing_ok=True)
+        raise InputError(f"{target} cannot be written: {reason}.") from error
 
 
 def write_table(table: "pd.DataFrame", target: Path | None) -> None:

@@ -5,38 +5,28 @@ example:
 """
 
 import argparse
+from collections.abc import Callable
 from dataclasses import replace
 
 from dashboard.commands import options, output
 from dashboard.commands.one_study import opened, shared_options
 
 USAGE = "%(prog)s FILE [--samples SHEET] [--label COLUMN] --method M --out TABLE [options]"
+# The option that sets each field of `RankSettings`.
+SETTINGS: dict[str, tuple[str, Callable[[str], float], str]] = {
+    "lam": ("--lambda", float, "semimm's weight on the margin, 0 to 1"),
+    "k": ("--k", options.count, "neighbours, for semimm, lsdf and laplacian"),
+    "gamma": ("--gamma", float, "weight of same-class pairs, for semimm and lsdf"),
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     with shared_options(parser):
         add = parser.add_argument
         methods = "auto (default), semimm, lsdf, fisher, t or laplacian"
-        add("--method", type=str.lower, metavar="M", help=methods)
-        add(
-            "--lambda",
-            type=float,
-            dest="lam",
-            metavar="X",
-            help="semimm's weight on the margin, 0 to 1",
-        )
-        add(
-            "--k",
-            type=options.count,
-            metavar="N",
-            help="neighbours, for semimm, lsdf and laplacian",
-        )
-        add(
-            "--gamma",
-            type=float,
-            metavar="X",
-            help="weight of same-class pairs, for semimm and lsdf",
-        )
+        add("--method", type=options.method_name, metavar="M", help=methods)
+        for name, (flag, kind, text) in SETTINGS.items():
+            add(flag, dest=name, type=kind, metavar="X", help=text)
         add("--top", type=options.count, metavar="N", help="write only the best N (default: all)")
 
 
@@ -47,17 +37,14 @@ def run(arguments: argparse.Namespace) -> None:
         from dashboard.genes import ranked
         from dashboard.genes.choice import Choice
 
-        typed = options.given(arguments, ("method", "lam", "k", "gamma"))
+        typed = options.given(arguments, ("method", *SETTINGS))
         choice = replace(Choice.from_view(view), **typed)
         method = find_ranking(choice.method)
-        analysis = ranked.on_all_genes(analysis)
-        own = {choice.method: ranked.ranking(analysis, choice)}
-        table = ranked.gene_table(analysis, choice, own)
-    unused = typed.keys() - {"method", *method.settings}
-    notes = [*study_notes(analysis, method.reads_labels), *table.attrs["notes"]]
-    notes += [
-        f"{method.title} has no setting {name}, which was ignored." for name in sorted(unused)
-    ]
+        genes = ranked.on_all_genes(analysis)
+        table = ranked.gene_table(genes, choice, {choice.method: ranked.ranking(genes, choice)})
+    unused = sorted(typed.keys() - {"method", *method.settings})
+    notes = [*study_notes(genes, method.reads_labels), *table.attrs["notes"]]
+    notes += [f"{method.title} ignores {SETTINGS[name][0]}." for name in unused]
     if method.reads_labels and len(analysis.classes.names) > 1 and choice.per_class:
         notes.append(f"As in the saved analysis, {choice.per_class} labels per class are used.")
     summary = {"study": study_json(analysis), "method": choice.method}

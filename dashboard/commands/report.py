@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    with opened(arguments, "Preparing") as (analysis, view, show):
+    with opened(arguments, "Preparing", (".html", ".h5ad")) as (analysis, view, show):
         from dashboard.commands.study import study_json, study_notes
         from dashboard.export import h5ad, report
         from dashboard.export.coordinates import picture_axes

@@ -64,6 +64,10 @@ def test_what_was_adjusted_is_in_the_json(run):
     assert any("lowered" in note for note in answer["notes"])
 
 
+def test_a_method_may_be_spelt_as_on_the_page(run):
+    assert json.loads(run("embed expression.csv --method t-SNE --json"))["method"] == "tsne"
+
+
 def test_a_reading_can_be_corrected(run):
     assert len(table(run("embed expression.csv --orientation samples_in_rows"))) == 600
     assert len(table(run("embed expression.csv --annotation-columns S01"))) == 39
@@ -113,6 +117,13 @@ def test_an_exported_analysis_brings_its_settings(run):
         ("embed expression.csv --dims 9999999999", "dimensions|memory"),
         ("embed expression.csv --out nowhere/coords.csv", "no folder"),
         ("embed expression.csv --out .", "is a folder"),
+        ("embed missing.csv --out /proc/coords.csv", "coords.csv cannot be written"),
+        ("embed expression.csv --out kept.csv", "read-only"),
+        ("embed expression.csv --out coords.csv.gz", "ends in .csv or"),
+        ("embed expression.csv --out -", "ends in .csv or"),
+        ("report expression.csv --out report.pdf", "ends in .html or"),
+        ("embd expression.csv", "nearest command is embed"),
+        ("group expression.csv --members .", r"\.: Is a directory"),
         ("embed expression.csv --out /dev/full", "No space"),
         ("embed expression.csv --out ./expression.csv", "one of the inputs"),
         ("embed . --out samples.csv", "one of the inputs"),
@@ -135,6 +146,7 @@ def test_a_fault_is_one_line_and_changes_no_file(tmp_path, capsys, monkeypatch, 
     monkeypatch.setattr("signal.signal", lambda *_: None)
     (tmp_path / "link.csv").symlink_to("samples.csv")
     (tmp_path / "empty.txt").touch()
+    (tmp_path / "kept.csv").touch(0o444)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     with pytest.raises(SystemExit) as stop:
         main(line.split())

@@ -1,0 +1,52 @@
+"""The file behind `group --members`: a list of names, or a table with a column of them."""
+
+import csv
+import io
+from pathlib import Path
+
+import pandas as pd
+from charset_normalizer import from_bytes
+
+from core.errors import InputError
+from core.reading.matrix import damage_reported
+from core.reading.typed_tables import WORKBOOK_MAGIC
+from core.reading.vocabulary import NEUTRAL_HEADER, SAMPLE_HEADER, key
+from core.wording import listed
+from dashboard.selection.names import Named, match_names
+
+
+def read_members(path: Path, names: pd.Index) -> Named:
+    """A name that matches nothing is an error: a verdict on part of the group would mislead."""
+    named = match_names(_without_heading(_text(path), names), names)
+    if named.unknown:
+        raise InputError(
+            f"{path} names samples that the study lacks: {listed(named.unknown)}. Its own are "
+            f"named like {listed(names[:3])}. Give one name a line, or a column headed “sample”."
+        )
+    return named
+
+
+def _text(path: Path) -> str:
+    # Read once, since the path may be a pipe.
+    content = path.read_bytes()
+    if content.startswith(WORKBOOK_MAGIC):
+        with damage_reported(path.name, "a workbook"):
+            cells = pd.read_excel(io.BytesIO(content), header=None, dtype=str, engine="calamine")
+        return cells.to_csv(sep="\t", header=False, index=False)
+    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if text is None:
+        raise InputError(f"{path} is neither text nor a workbook. Give one name a line.")
+    return str(text)
+
+
+def _without_heading(text: str, names: pd.Index) -> str:
+    """The column under a title such as “sample” or “id”. Without one, all of `text`."""
+    lines = [line for line in text.splitlines() if line.strip("\t,; ")]
+    separator = next((mark for mark in "\t;," if mark in "".join(lines[:1])), "\t")
+    rows = csv.reader(lines, delimiter=separator)
+    titles = next(rows, [])
+    for heading in (SAMPLE_HEADER, NEUTRAL_HEADER):
+        for place, title in enumerate(titles):
+            if heading.fullmatch(key(title)) and title not in names:
+                return "\n".join(cell for row in rows for cell in row[place : place + 1])
+    return text
