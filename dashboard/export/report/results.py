@@ -50,7 +50,8 @@ def comparison(draft: Draft) -> Section:
 
 def genes(draft: Draft) -> Section:
     analysis, choice = ranked.on_all_genes(draft.analysis), Choice.from_view(draft.view)
-    method, every = RANKINGS[choice.method], ranked.gene_table(analysis, choice)
+    method = RANKINGS[choice.method]
+    every = ranked.gene_table(analysis, choice, {choice.method: ranked.ranking(analysis, choice)})
     reads_labels = ranked.reads_labels(analysis, choice)
     top = f"The top {counted(min(choice.top, len(every)), 'gene')} by {method.title}"
     yield html.H3(f"{top}, using {_labels_used(choice, reads_labels)}")
