@@ -44,10 +44,28 @@ class ReadOptions:
             if spec.default == ():
                 several = (value,) if isinstance(value, str) else tuple(value or ())
                 object.__setattr__(self, name, several)
-        try:
-            "a".encode(self.encoding or "ascii")
-        except (LookupError, ValueError):
-            raise InputError(f"{self.encoding!r} is not a known text encoding.") from None
+        if self.encoding:
+            text_encoding(b"", self.encoding)
+
+
+def text_encoding(content: bytes, legacy: str | None = None) -> str:
+    """A Unicode encoding, or `legacy`: code pages cannot be told apart from a few accents."""
+    import chardet
+
+    legacy = legacy or "cp1252"
+    try:
+        found = chardet.detect(
+            content,
+            max_bytes=len(content) + 1,
+            compat_names=False,
+            include_encodings=["utf-8", "utf-8-sig", "utf-16", "utf-32", legacy],
+            no_match_encoding=legacy,
+        )
+    except ValueError:
+        raise InputError(f"{legacy!r} is not a known text encoding.") from None
+    if found["encoding"] is None:
+        raise InputError("A text file holds binary data. Save or download it again.")
+    return found["encoding"]
 
 
 @dataclass(frozen=True)

@@ -184,6 +184,6 @@ class _Loader:
             "roles": [roles.get(i, "left out") for i in shown],
             "examples": examples,
             "separator": separators.get(self.table.separator, ""),
-            "legacy_encoding": not (self.table.encoding or "utf").startswith("utf"),
+            "legacy_encoding": not self.table.encoding.startswith("utf"),
             "decimal": self.style.decimal or "point",
         }

@@ -18,7 +18,7 @@ BLOCK_CELLS = 200_000
 class Table(ABC):
     name: str
     separator = ""
-    encoding: str | None = None
+    encoding = "utf-8"
 
     @abstractmethod
     def rows(self) -> Iterator[Row]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from core.errors import InputError
 from core.limits import limit, require_within
-from core.read_options import SEPARATORS, ReadOptions
+from core.read_options import SEPARATORS, ReadOptions, text_encoding
 from core.reading.cells import NEWLINE, Cells, split_block, split_lines
 from core.reading.files import File
 from core.reading.numbers import is_number
@@ -29,6 +29,15 @@ class TextTable(Table):
 
     def __init__(self, file: File, options: ReadOptions) -> None:
         self.name, self.file, self.options = file.name, file, options
+
+    @cached_property
+    def encoding(self) -> str:  # type: ignore[override]
+        with self.file.path.open("rb") as stream:
+            while chunk := stream.read(CHUNK_BYTES):
+                if not chunk.isascii():
+                    whole = chunk + stream.readline(CHUNK_BYTES)
+                    return text_encoding(whole, self.options.encoding)
+        return "utf-8"
 
     @cached_property
     def separator(self) -> str:  # type: ignore[override]
@@ -83,44 +92,16 @@ class TextTable(Table):
     def _whole_lines(self) -> Iterator[bytes]:
         """UTF-8 blocks that end at the end of a row, with every line end as LF."""
         rest = b""
-        for chunk in self._utf8_chunks():
-            block = rest + chunk
-            if b"\r" in block:
-                # A CR at the very end may be half of a CRLF.
-                held = b"\r" * block.endswith(b"\r")
-                block = (
-                    block.removesuffix(held).replace(b"\r\n", b"\n").replace(b"\r", b"\n") + held
-                )
-            cut = _last_row_end(block, self.quote.encode())
-            if cut:
-                yield block[:cut]
-            rest = block[cut:]
-            if len(rest) > LONGEST_LINE:
-                raise InputError(f"{self.name} has a line of over 64 MB, the limit for a table.")
-        if rest:
-            yield rest.rstrip(b"\r\n") + b"\n"
-
-    def _utf8_chunks(self) -> Iterator[bytes]:
-        decoder = None
-        with self.file.path.open("rb") as stream:
+        with self.file.path.open(encoding=self.encoding, errors="replace") as stream:
             while chunk := stream.read(CHUNK_BYTES):
-                if decoder is None and not chunk.isascii():
-                    self.encoding = self.encoding or self._detect_encoding(chunk)
-                    decoder = codecs.getincrementaldecoder(self.encoding)("replace")
-                yield (
-                    decoder.decode(chunk).encode().removeprefix(codecs.BOM_UTF8)
-                    if decoder
-                    else chunk
-                )
-
-    def _detect_encoding(self, chunk: bytes) -> str:
-        from charset_normalizer import from_bytes
-
-        # Legacy code pages cannot be told apart from a few accents, so only one is considered.
-        legacy = self.options.encoding or "cp1252"
-        whole = chunk.rstrip(bytes(range(128, 256))) if len(chunk) == CHUNK_BYTES else chunk
-        matches = from_bytes(whole, cp_isolation=["utf_8", "utf_16", "utf_32"], threshold=np.inf)
-        return next((match.encoding for match in matches), legacy)
+                block = rest + chunk.encode()
+                if cut := _last_row_end(block, self.quote.encode()):
+                    yield block[:cut]
+                rest = block[cut:]
+                if len(rest) > LONGEST_LINE:
+                    raise InputError(f"{self.name} has a line over 64 MB, the limit for a table.")
+        if rest:
+            yield rest.rstrip(b"\n") + b"\n"
 
 
 def is_text_file(file: File) -> bool:
