@@ -13,7 +13,7 @@ from scipy import sparse
 
 from core.errors import InputError
 from core.limits import require_memory, require_within
-from core.read_options import GENES_IN_ROWS, SAMPLES_IN_ROWS
+from core.read_options import GENES_IN_ROWS, SAMPLES_IN_ROWS, AmbiguousInput, Choice
 from core.wording import listed
 
 if TYPE_CHECKING:
@@ -104,6 +104,15 @@ def require_size(name: str, samples: int, genes: int, needed_bytes: int = 0) -> 
     require_within("samples", samples, name)
     require_within("features", genes, name)
     require_memory(needed_bytes, f"Reading {name}")
+
+
+def chosen_layer(name: str, layers: list[str], wanted: str | None) -> str:
+    """Which of a file's matrices to read: the one wanted, else X, else the only one."""
+    wanted = wanted or (layers[0] if len(layers) == 1 else "X")
+    if wanted in layers:
+        return wanted
+    choices = [Choice(layer, {"layer": layer}) for layer in layers]
+    raise AmbiguousInput(f"{name} holds {listed(layers)}. Which is the matrix to use?", choices)
 
 
 def as_floats(values: np.ndarray) -> np.ndarray:

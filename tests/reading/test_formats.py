@@ -217,3 +217,56 @@ def test_an_empty_series_matrix_labels_its_supplementary_counts(write):
 def test_a_gct_that_lacks_rows_is_truncated(write):
     with pytest.raises(InputError, match="declares 3 rows of values but holds 2"):
         read_study(write("#1.2\n3\t2\nName\tDescription\ta\tb\nX\tna\t1\t2\nY\tna\t3\t4\n"))
+
+
+def test_a_series_matrix_keeps_a_last_sample_without_characteristics(write):
+    series = (
+        "!Sample_title\ts1\ts2\ts3\n!Sample_geo_accession\tGSM1\tGSM2\tGSM3\n"
+        "!Sample_characteristics_ch1\tclass: A\tclass: B\t\n"
+    )
+    study = read_study([write(series, "series.txt"), write(TEXT)])
+    assert study.obs["geo_accession"].tolist() == ["GSM1", "GSM2", "GSM3"]
+
+
+def test_an_h5ad_layer_may_be_called_raw(tmp_path):
+    source = ad.AnnData(TABLE.T * 2, layers={"raw": TABLE.T.to_numpy()})
+    source.write_h5ad(path := tmp_path / "a.h5ad")
+    check(read_study(path, layer="raw"))
+    source.raw = ad.AnnData(TABLE.T.iloc[:, :2])
+    source.write_h5ad(path)
+    check(read_study(path, layer="layers/raw"))
+    assert read_study(path, layer="raw").var_names.tolist() == GENES[:2]
+
+
+def test_a_loom_written_by_anndata_keeps_its_names(tmp_path):
+    with h5py.File(path := tmp_path / "a.loom", "w") as loom:
+        loom["matrix"] = TABLE.to_numpy()
+        loom["row_attrs/var_names"], loom["col_attrs/obs_names"] = GENES, SAMPLES
+    check(read_study(path))
+
+
+def test_matlab_labels_may_be_sparse(tmp_path):
+    labels = sparse.csc_matrix([[0.0], [0.0], [1.0]])
+    sio.savemat(path := tmp_path / "a.mat", {"X": TABLE.T.to_numpy(), "Y": labels})
+    assert read_study(path).obs["Y"].tolist() == [0, 0, 1]
+
+
+@pytest.mark.parametrize("matrix", [TABLE, TABLE.T])
+@pytest.mark.parametrize(
+    "barcodes", ["barcode\ns1\ns2\ns3\n", '"x"\n"1"\t"s1"\n"2"\t"s2"\n"3"\t"s3"\n']
+)
+def test_matrix_market_lists_may_have_headers(write, matrix, barcodes):
+    path = tenx(write, "", matrix)
+    write(barcodes, "barcodes.tsv")
+    check(read_study(path))
+
+
+def test_a_feature_without_a_symbol_costs_no_other_its_own(write):
+    path = tenx(write, "")
+    write("TP53\tp53\nMYC\nKRAS\tras\nEGFR\tegfr\n", "features.tsv")
+    assert read_study(path).var["symbol"].tolist()[2:] == ["ras", "egfr"]
+
+
+def test_proteome_discoverer_ratios_are_not_samples_after_a_pass_through_r(write):
+    header = "Accession,Abundance.Ratio...B.....A.,Abundance..s1,Abundance..s2,Abundance..s3\n"
+    check(read_study(write(header + TABLE.assign(r=0.5)[["r", *SAMPLES]].to_csv(header=False))))

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import zip_longest
 
 from core.errors import InputError
 from core.reading.cells import tidy
@@ -59,7 +60,7 @@ def series_sheet(table: Table) -> list[list[str]]:
         row for row in fields if re.fullmatch("(?i)!sample_(geo_accession|description)", row[0])
     ]
     columns = [[row[0][len("!sample_") :], *row[1:]] for row in keys] + _sample_rows(fields)
-    return [list(row) for row in zip(*columns, strict=False)]
+    return [list(row) for row in zip_longest(*columns, fillvalue="")]
 
 
 def soft_layout(table: Table) -> Layout:

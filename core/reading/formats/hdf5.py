@@ -10,13 +10,12 @@ from scipy import sparse
 
 from core.errors import InputError
 from core.limits import require_memory
-from core.read_options import SAMPLES_IN_ROWS, AmbiguousInput, Choice, ReadOptions
+from core.read_options import SAMPLES_IN_ROWS, ReadOptions
 from core.reading.annotation import gene_columns
 from core.reading.files import File
 from core.reading.formats.tenx import feature_columns
-from core.reading.matrix import Matrix, as_floats, damage_reported, require_size
+from core.reading.matrix import Matrix, as_floats, chosen_layer, damage_reported, require_size
 from core.reading.tables import cell_text
-from core.wording import listed
 
 HDF5_MAGIC = b"\x89HDF\r\n\x1a\n"
 
@@ -54,13 +53,16 @@ def _refuse_links(name: str, root: h5py.File) -> None:
 
 
 def _anndata(name: str, root: h5py.File, options: ReadOptions) -> Matrix:
-    places = {"X": "X", "raw": "raw.X" if "raw.X" in root else "raw/X"}
-    places |= {layer: f"layers/{layer}" for layer in root.get("layers", ()) if layer not in places}
-    layers = [layer for layer, path in places.items() if path in root and _is_matrix(root[path])]
-    layer = _layer(name, layers, options.layer or ("X" if "X" in layers else None))
+    places: dict[str, str] = {}
+    for path in ("X", "raw/X", "raw.X", *(f"layers/{key}" for key in root.get("layers", ()))):
+        if path in root and _is_matrix(root[path]):
+            title = "raw" if path.startswith("raw") else path.removeprefix("layers/")
+            places[path if title in places else title] = path
+    layer = _layer(name, layers := [*places], options)
     X = _matrix(name, root[places[layer]])
     samples, obs = _frame(name, root, "obs")
-    genes, var = _frame(name, root, places["raw"][:-1] + "var" if layer == "raw" else "var")
+    raw = places[layer].startswith("raw")
+    genes, var = _frame(name, root, places[layer][:-1] + "var" if raw else "var")
     details = {"layer": layer, "layers": layers}
     return Matrix(
         X, samples, genes, "AnnData", SAMPLES_IN_ROWS, obs, gene_columns(var), [], details
@@ -71,7 +73,7 @@ def _tenx(name: str, root: h5py.File, options: ReadOptions) -> Matrix:
     genomes = [
         key for key, item in root.items() if isinstance(item, h5py.Group) and "barcodes" in item
     ]
-    layer = _layer(name, genomes, options.layer)
+    layer = _layer(name, genomes, options)
     group = root[layer]
     genes, samples = (int(size) for size in _array(name, group["shape"]))
     X = _compressed(name, group, (samples, genes), "csr")
@@ -95,17 +97,20 @@ def _loom(name: str, root: h5py.File) -> Matrix:
         {key: _column(_array(name, item)) for key, item in root[group].items() if item.ndim == 1}
         for group in ("col_attrs", "row_attrs")
     )
-    cells, symbols = obs.pop("CellID", [""] * samples), var.pop("Gene", [""] * genes)
-    return Matrix(X, _texts(cells), _texts(symbols), "Loom", obs=obs, var=var)
+    cells = _loom_names(obs, ("CellID", "obs_names"), samples)
+    symbols = _loom_names(var, ("Gene", "var_names", "Accession"), genes)
+    return Matrix(X, cells, symbols, "Loom", obs=obs, var=var)
 
 
-def _layer(name: str, layers: list[str], wanted: str | None) -> str:
+def _loom_names(columns: dict[str, Any], keys: tuple[str, ...], count: int) -> list[str]:
+    """Take out the first of `keys`: loompy and AnnData call the column of names differently."""
+    return _texts(next((columns.pop(key) for key in keys if key in columns), [""] * count))
+
+
+def _layer(name: str, layers: list[str], options: ReadOptions) -> str:
     if not layers:
         raise InputError(f"{name} is an HDF5 file without an AnnData, 10x Genomics or Loom matrix.")
-    if wanted in layers or (wanted is None and len(layers) == 1):
-        return wanted or layers[0]
-    choices = [Choice(layer, {"layer": layer}) for layer in layers]
-    raise AmbiguousInput(f"{name} holds {listed(layers)}. Which is the matrix to use?", choices)
+    return chosen_layer(name, layers, options.layer)
 
 
 def _is_matrix(item: Any) -> bool:

@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from core.errors import InputError
-from core.read_options import GENES_IN_ROWS, SAMPLES_IN_ROWS, AmbiguousInput, Choice, ReadOptions
+from core.read_options import GENES_IN_ROWS, SAMPLES_IN_ROWS, ReadOptions
 from core.reading import vocabulary as words
 from core.reading.annotation import sheet_column
 from core.reading.files import File
-from core.reading.matrix import Matrix, as_floats, damage_reported, require_size
+from core.reading.matrix import Matrix, as_floats, chosen_layer, damage_reported, require_size
 from core.reading.tables import cell_text
 
 MATLAB_NUMBERS = re.compile(r"double|single|u?int\d+|sparse|logical")
@@ -31,7 +31,9 @@ def read_matlab(file: File, options: ReadOptions) -> Matrix:
             for name, (shape, kind) in variables.items()
             if MATLAB_NUMBERS.fullmatch(kind) and len(shape) == 2 and min(shape) > 1
         ]
-        chosen = _layer(file, layers, options)
+        if not layers:
+            raise InputError(f"{file.name} holds no numeric matrix. Save one as the variable X.")
+        chosen = chosen_layer(file.name, layers, options.layer)
         shape, kind = variables[chosen]
         dense_bytes = 0 if kind == "sparse" else 32 * shape[0] * shape[1]
         require_size(file.name, min(shape), max(shape), dense_bytes)
@@ -43,21 +45,17 @@ def read_matlab(file: File, options: ReadOptions) -> Matrix:
         ]
         settings = {"variable_names": [chosen, *vectors], "squeeze_me": True, "appendmat": False}
         loaded = apart.submit(loadmat, str(file.path), **settings).result()
-        columns = {name: [cell_text(v).strip() for v in loaded[name].tolist()] for name in vectors}
+        columns = {name: _cells(loaded[name]) for name in vectors}
         matrix = _matrix(loaded[chosen], columns, options.orientation)
     matrix.details = {"layer": chosen, "layers": layers}
     return matrix
 
 
-def _layer(file: File, layers: list[str], options: ReadOptions) -> str:
-    if not layers:
-        raise InputError(f"{file.name} holds no numeric matrix. Save one as a variable called X.")
-    if options.layer in layers:
-        return str(options.layer)
-    if not options.layer and (len(layers) == 1 or "X" in layers):
-        return "X" if "X" in layers else layers[0]
-    choices = [Choice(name, {"layer": name}) for name in layers]
-    raise AmbiguousInput(f"Which variable of {file.name} is the expression matrix?", choices)
+def _cells(vector: Any) -> list[str]:
+    if sparse.issparse(vector):
+        vector.check_format(full_check=True)
+        vector = vector.toarray().squeeze()
+    return [cell_text(value).strip() for value in vector.tolist()]
 
 
 def _matrix(X: Any, columns: dict[str, list[str]], orientation: str | None) -> Matrix:

@@ -46,7 +46,10 @@ PROGRAMS = (
     Program(
         "Proteome Discoverer",
         ("accession",),
-        (r"Abundance[:.][ .]*(.+)", r"Abundances[ .]+\(?Normalized\)?[:.][ .]*(.+)"),
+        (
+            r"Abundance(?!\.Ratio)[:.][ .]*(.+)",
+            r"Abundances[ .]+\(?Normalized\)?[:.][ .]*(.+)",
+        ),
     ),
     Program(
         "Spectronaut",
@@ -67,9 +70,9 @@ def protein_layout(header: Header) -> Layout | None:
         if identifier is not None and (samples := _samples(program, header.names)):
             annotations = [i for i, k in enumerate(keys) if k in ANNOTATIONS]
             layout = Layout(
-                program.name, header.names, header.first_line, identifier, list(samples)
+                program.name, header.names, header.first_line, identifier, [*samples], annotations
             )
-            layout.annotations, layout.renamed = annotations, samples
+            layout.renamed = samples
             layout.flags = [i for i, k in enumerate(keys) if k in FLAGS]
             layout.notes.append(f"Samples are the columns like {header.names[min(samples)]}.")
             if program.zero_is_missing:

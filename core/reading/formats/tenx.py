@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from core.wording import listed
 MTX_MAGIC = b"%%matrixmarket"
 BARCODES = re.compile(r"(?i)(barcodes?|cells|cols)(\.\w+)?$")
 FEATURES = re.compile(r"(?i)(features|genes|rows)(\.\w+)?$")
+LIST_HEADER = re.compile(r"(?i)|(cell|barcode|gene|feature)s?(_?(id|name)s?)?")
 
 
 @dataclass(frozen=True)
@@ -70,12 +72,16 @@ def read_triplet(triplet: Triplet, options: ReadOptions) -> Matrix:
     by_cell = (len(barcodes), len(features)) == (rows, columns) and rows != columns
     samples, genes = (rows, columns) if by_cell else (columns, rows)
     require_size(name, samples, genes)
-    barcodes = _exactly(samples, barcodes, triplet.barcodes.name, name)
-    features = _exactly(genes, features, triplet.features.name, name)
+    for file, found, count in (
+        (triplet.barcodes, len(barcodes), samples),
+        (triplet.features, len(features), genes),
+    ):
+        if found != count:
+            raise InputError(f"{file.name} lists {found:,} names where {name} has {count:,}.")
     with damage_reported(name, "a Matrix Market file"), path.open("rb") as stream:
         stored = sparse.coo_matrix(mmread(_Terminated(stream), spmatrix=False))
         X = _by_row(stored if by_cell else stored.T)
-    ids, *more = (list(column) for column in zip(*features, strict=False))
+    ids, *more = (list(column) for column in zip_longest(*features, fillvalue=""))
     orientation = SAMPLES_IN_ROWS if by_cell else GENES_IN_ROWS
     matrix = Matrix(X, [row[0] for row in barcodes], ids, "10x Genomics folder", orientation)
     matrix.var = feature_columns(more, matrix.notes)
@@ -134,15 +140,11 @@ def _by_row(stored: sparse.coo_matrix) -> sparse.csr_matrix:
 
 
 def _listed(file: File, options: ReadOptions) -> list[list[str]]:
+    """The rows of a list of names, without any header."""
     separator = "," if file.name.lower().endswith(".csv") else "\t"
     lines = filter(str.strip, TextTable(file, options).lines())
-    return [[cell.strip('" ') for cell in line.split(separator)] for line in lines]
-
-
-def _exactly(count: int, rows: list[list[str]], name: str, matrix: str) -> list[list[str]]:
-    headed = rows and re.fullmatch(
-        r"(?i)|x|(cell|barcode|gene|feature)s?(_?(id|name)s?)?", rows[0][0]
-    )
-    if len(rows) != count + bool(headed):
-        raise InputError(f"{name} lists {len(rows):,} names where {matrix} has {count:,}.")
-    return rows[-count:]
+    rows = [[cell.strip('" ') for cell in line.split(separator)] for line in lines]
+    if rows and rows[0] in (["x"], ["", "x"]):
+        # R writes a vector under this header, with row numbers before the names.
+        return [row[-1:] for row in rows[1:]]
+    return rows[1:] if rows and LIST_HEADER.fullmatch(rows[0][0]) else rows
