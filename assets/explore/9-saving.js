@@ -75,8 +75,7 @@
   function keys(traces) {
     const key = (name, color, symbol) => flat([null], [null], { mode: "markers", name, marker: { color, symbol }, showlegend: true });
     const shapes = ({ marker }) => [marker.symbol].flat();
-    const classes = traces.filter(({ showlegend }) => showlegend).map((trace) =>
-      key(trace.name, trace.marker.color, shapes(trace).find((shape) => shape !== "circle-open") ?? "circle"));
+    const classes = traces.filter(({ showlegend }) => showlegend).map((trace) => key(trace.name, trace.marker.color, shapes(trace)[0]));
     const hollow = traces.some((trace) => shapes(trace).includes("circle-open"));
     return hollow ? [...classes, key("Hollow: chose the genes", MUTED, "circle-open")] : classes;
   }

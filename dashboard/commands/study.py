@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from core.batches import correctable_batches
 from core.columns import guess_label
 from core.errors import InputError
 from core.preparation import AS_IN_FILE, Recipe
@@ -44,7 +45,11 @@ def open_analysis(arguments: argparse.Namespace) -> tuple[Analysis, View]:
     )
     scope = Scope(record.id, label, view.get("subset"), view.get("panel"))
     scope = replace(scope, metric=view.get("metric", scope.metric))
-    return Analysis(record, scope, Cache()), View(view)
+    analysis = Analysis(record, scope, Cache())
+    if arguments.batch:
+        # The dashboard would go on without the correction; a command must refuse.
+        correctable_batches(analysis.sheet, arguments.batch, record.recipe.protected)
+    return analysis, View(view)
 
 
 def study_notes(analysis: Analysis, uses_labels: bool) -> list[str]:

@@ -1,12 +1,13 @@
 """What the report, the .h5ad file and the script take from the page's settings."""
 
 from collections.abc import Generator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
 from core.embeddings import METHODS
+from core.preparation import Recipe
 from dashboard.analysis import Analysis
 from dashboard.columns import group_column
 from dashboard.compare import controls
@@ -15,6 +16,14 @@ from dashboard.explore.picture import Picture, initial_kappa
 from dashboard.jobs.job import Job, Progress
 from dashboard.selection.sides import Side, class_side, selected_side
 from dashboard.view import View
+
+
+def applied_recipe(analysis: Analysis) -> Recipe:
+    """The recipe, less a batch correction that the samples in use do not allow."""
+    recipe = analysis.record.recipe
+    return (
+        replace(recipe, batch=None, protected=None) if analysis.prepared.batches is None else recipe
+    )
 
 
 def shown_methods(analysis: Analysis, picture: Picture) -> list[str]:

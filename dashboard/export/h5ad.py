@@ -96,7 +96,7 @@ def write(analysis: Analysis, view: View, results: Results, path: Path) -> None:
     _add_classes(out, analysis, results.markers)
     out.uns[restore.KEY] = {
         "version": version("eigenscope"),
-        "preparation": " ".join(analysis.record.recipe.describe()),
+        "preparation": " ".join(gathering.applied_recipe(analysis).describe()),
         "settings": restore.settings_text(analysis.record, view.settings, sheet_names, gene_names),
         **({"verdicts": results.verdicts.rename(index=str)} if len(results.verdicts) else {}),
     }
@@ -144,7 +144,7 @@ def _label_is_numeric(analysis: Analysis) -> bool:
 def _gene_columns(analysis: Analysis, ranks: pd.DataFrame) -> pd.DataFrame:
     prepared, genes = analysis.prepared, analysis.record.study.var_names
     columns = ranks.set_axis(prepared.genes[: len(ranks)]).reindex(range(len(genes)))
-    embedded = analysis.panel.genes if analysis.panel else prepared.genes[prepared.variable]
+    embedded = prepared.genes[analysis.embedded_genes]
     return columns.assign(highly_variable=columns.index.isin(embedded)).set_axis(genes)
 
 

@@ -9,17 +9,19 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import pandas as pd
+from scipy import sparse
 
 from core.embeddings import METHODS
 from core.errors import InputError
+from core.labels import label_text
 from core.preparation import AS_IN_FILE
 from core.ranking import RANKINGS
 from dashboard.analysis import Analysis
 from dashboard.compare.work import MOST_SAMPLES
 from dashboard.explore.picture import Picture
 from dashboard.export.coordinates import picture_axes
-from dashboard.export.gathering import compare_choices
+from dashboard.export.gathering import applied_recipe, compare_choices
 from dashboard.genes import ranked
 from dashboard.genes.choice import Choice
 from dashboard.opening import GENES_FOLDER, SHEET_FOLDER
@@ -78,25 +80,23 @@ def _choosing(analysis: Analysis) -> list[str]:
     lines = []
     if excluded := analysis.record.excluded:
         lines += [_list("excluded", excluded), "study = study[~study.obs_names.isin(excluded)]"]
-    if analysis.subset and (column := analysis.subset[0]) in analysis.record.study.obs:
-        value = analysis.column(column).tolist()[0]
-        lines.append(f"study = study[study.obs[{column!r}] == {value!r}]")
-    elif analysis.subset:
-        column = analysis.all_columns[analysis.subset[0]]
-        lines.append(_list("subset", column.index[column == analysis.subset[1]]))
-        lines.append("study = study[study.obs_names.isin(subset)]")
+    if analysis.subset:
+        column, value = analysis.subset
+        labels = analysis.all_columns[column]
+        chosen = labels[labels.map(label_text) == value]
+        lines += [_mask("subset", "study.obs", analysis, chosen), "study = study[subset]"]
     return [*lines, "study = study.copy()"] if lines else []
 
 
 def _preparing(analysis: Analysis) -> list[str]:
-    record, unchanged = analysis.record, asdict(AS_IN_FILE)
-    steps = {key: value for key, value in asdict(record.recipe).items() if value != unchanged[key]}
+    recipe, unchanged = asdict(applied_recipe(analysis)), asdict(AS_IN_FILE)
+    subject = analysis.record.subject
     return [
-        _call("recipe = core.Recipe", **steps),
+        _call("recipe = core.Recipe", **{k: v for k, v in recipe.items() if v != unchanged[k]}),
         "prepared = core.prepare(study, recipe)",
         "sheet = study.obs.iloc[prepared.samples]",
         *_labels(analysis),
-        f"subjects = {'None' if analysis.subjects is None else f'sheet[{record.subject!r}]'}",
+        f"subjects = {'None' if analysis.subjects is None else f'sheet[{subject!r}]'}",
     ]
 
 
@@ -117,8 +117,11 @@ def _geometry(analysis: Analysis) -> list[str]:
         settings.append(Code("batches=prepared.batches"))
     if analysis.panel is None:
         return [_call("geometry = core.Geometry", Code("prepared.embedding_input"), *settings)]
-    columns = np.flatnonzero(np.isin(analysis.prepared.genes, analysis.panel.genes))
-    lines = [_list("panel", columns.tolist()), "values = prepared.values[:, panel]"]
+    densely = ".toarray()" if sparse.issparse(analysis.prepared.values) else ""
+    lines = [
+        _list("panel", analysis.embedded_genes.tolist()),
+        f"values = prepared.values[:, panel]{densely}",
+    ]
     if analysis.record.recipe.standardise:
         lines += ["from core.preparation.pipeline import standardised"]
         lines += ["values = standardised(values)"]
@@ -143,7 +146,7 @@ def _embedding(analysis: Analysis, view: View) -> list[str]:
 
 def _verdict(analysis: Analysis, selection: Any) -> list[str]:
     side = selected_side(analysis, selection)
-    if side.size == 0:
+    if side.size in (0, len(side.members)):
         return []
     settings = _variables("subjects", "quality")
     if analysis.subjects is None:
@@ -155,17 +158,18 @@ def _verdict(analysis: Analysis, selection: Any) -> list[str]:
         settings["from_sheet"] = column if column in analysis.sheet else True
     elif column in analysis.sheet:
         sheet = Code(f"sheet.drop(columns={column!r})")
+    chosen = analysis.column(column) if column else pd.Series(index=analysis.names, dtype=object)
     parts = {"values": "uncorrected", "depth": "depth", "missing": "missing"}
     measures = {name: Code(f"prepared.{part}") for name, part in parts.items()}
-    geometry, members = Code("geometry"), Code("sheet.index.isin(selected)")
+    geometry, members = Code("geometry"), Code("selected")
     judging = [_call("verdict = core.assess_group", geometry, members, sheet, **settings)]
     if side.suggestion:
         judging = [
             _call("found = core.suggest_groups", geometry, Code("labels"), sheet, **settings),
-            f"verdict = next(s.verdict for s in found if (s.members == {members}).all())",
+            "verdict = next(s.verdict for s in found if (s.members == selected).all())",
         ]
     return [
-        _list("selected", analysis.names[side.members]),
+        _mask("selected", "sheet", analysis, chosen[side.members]),
         *(_geometry(analysis.changed(panel=None)) if analysis.panel else []),
         _call("quality = core.assess_quality", geometry, **measures),
         *judging,
@@ -210,6 +214,13 @@ def _ranking(analysis: Analysis, view: View) -> list[str]:
     ]
 
 
+def _mask(name: str, sheet: str, analysis: Analysis, chosen: pd.Series) -> str:
+    """`chosen` is part of a column. A class of the sheet goes by its value, all else by names."""
+    if chosen.name in analysis.record.study.obs:
+        return _call(f"{name} = {sheet}[{chosen.name!r}].isin", chosen.drop_duplicates().tolist())
+    return _wrapped(f"{name} = {sheet}.index.isin([", map(repr, chosen.index), "])")
+
+
 def _place(folder: Path) -> str:
     """The folder's one file, or else the folder."""
     files = [path for path in folder.iterdir() if not path.name.startswith(".")]
@@ -226,10 +237,11 @@ def _call(start: str, *given: Any, **named: Any) -> str:
 
 
 def _list(name: str, values: Iterable[Any]) -> str:
-    return _wrapped(f"{name} = [", [repr(value) for value in values], "]")
+    return _wrapped(f"{name} = [", map(repr, values), "]")
 
 
-def _wrapped(opening: str, parts: list[str], closing: str) -> str:
+def _wrapped(opening: str, words: Iterable[str], closing: str) -> str:
+    parts = list(words)
     if len(line := f"{opening}{', '.join(parts)}{closing}") <= _WIDTH:
         return line
     rows = [""]

@@ -1,7 +1,7 @@
 """The eigenplot: samples on two or three axes of an embedding."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,10 @@ class Layer:
     values: np.ndarray | None = None
     is_class: bool = False
 
+    def part(self, which: np.ndarray) -> "Layer":
+        values = None if self.values is None else self.values[which]
+        return replace(self, rows=self.rows[which], values=values)
+
 
 def eigenplot(
     coords: np.ndarray,
@@ -40,6 +44,9 @@ def eigenplot(
         # Plotly's z is up. With the second axis there, the first view resembles the 2D picture.
         coords, axis_names = coords[:, [0, 2, 1]], [axis_names[axis] for axis in (0, 2, 1)]
     traces = [] if edges is None else [_edge_trace(coords, edges)]
+    if hollow is not None:
+        # A legend copies a trace's first point, so that one must be filled.
+        layers = [layer.part(np.argsort(hollow[layer.rows], kind="stable")) for layer in layers]
     for layer in layers:
         if ellipses and layer.is_class and len(layer.rows) > coords.shape[1]:
             traces.append(_ellipse_trace(coords[layer.rows], layer))
@@ -74,7 +81,8 @@ def _marker(layer: Layer, shape: tuple[int, ...], hollow: np.ndarray | None) -> 
     marker |= {"size": size, "line": {"color": theme.PAPER, "width": rim}}
     if hollow is not None:
         shapes = np.where(hollow[layer.rows], "circle-open", layer.style.symbol)
-        marker |= {"symbol": shapes.tolist(), "line": {"width": 0 if dims == 3 else 1}}
+        marker["symbol"] = shapes.tolist()
+        marker["line"]["width"] = 0 if dims == 3 else 1
     if layer.values is not None:
         low, high = np.percentile(layer.values, [1, 99])
         if low == high:

@@ -23,7 +23,7 @@ def separation(projection: np.ndarray, members: np.ndarray, names: Sequence[str]
         else:
             trace = _bars(projection[side], edges, sign)
         traces.append(trace | {"name": name, "marker": {"color": colour} | trace["marker"]})
-        labels.append(_label(name, sign, colour))
+        labels.append(_label(name, sign, colour, projection[side].mean() > projection.mean()))
     xaxis = theme.axis(showgrid=False, showticklabels=False, fixedrange=True)
     xaxis["title"] = {"text": "Along the direction that separates them best", "standoff": 2}
     xaxis["title"]["font"] = {"size": 11, "color": theme.MUTED}
@@ -67,7 +67,7 @@ def _bars(values: np.ndarray, edges: np.ndarray, sign: int) -> dict[str, Any]:
     }
 
 
-def _label(name: str, sign: int, colour: str) -> dict[str, Any]:
-    """The group lies to the right, so the top left and bottom right corners are free."""
-    corner = {"x": int(sign < 0), "y": int(sign > 0), "xref": "paper", "yref": "paper"}
+def _label(name: str, sign: int, colour: str, lies_right: bool) -> dict[str, Any]:
+    """In the corner that its samples leave free."""
+    corner = {"x": int(not lies_right), "y": int(sign > 0), "xref": "paper", "yref": "paper"}
     return corner | {"text": name, "showarrow": False, "font": {"size": 11, "color": colour}}

@@ -111,6 +111,7 @@ def test_an_exported_analysis_brings_its_settings(run):
         ("embed expression.csv --label class", "--samples"),
         (f"embed {STUDY} --label kind", "class, batch"),
         (f"embed {STUDY} --batch site", "--batch"),
+        (f"embed {STUDY} --batch subject --label batch", "told apart"),
         ("embed expression.csv --exclude S99", "S99"),
         ("embed expression.csv --normalise much", "quantile"),
         ("embed expression.csv --kappa 0", "at least 1"),

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from html import escape, unescape
 from importlib.metadata import version
 
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 
 from dashboard.analysis import Analysis, Scope
+from dashboard.explore.picture import Picture, draw
 from dashboard.export import report
 from dashboard.export.report import data, groups
 from dashboard.export.report.draft import Draft
@@ -61,7 +63,24 @@ def test_a_gene_panel_is_named_in_place_of_the_variable_genes(analysis):
     usual, panel = opening(analysis), opening(analysis.changed(panel="p"))
     assert "Pictures use the 300" in usual and "twelve genes" not in usual
     assert "Verdicts use the 300" in panel and "twelve genes" in panel
+    assert "G0006, G0016" in panel and "G0016" not in usual
     assert not re.search("Pictures (and verdicts )?use", panel)
+
+
+def test_the_methods_claim_no_correction_that_was_not_made(record):
+    def claims(subset):
+        batched = replace(record, recipe=replace(record.recipe, batch="batch"))
+        draft = Draft(Analysis(batched, Scope(record.id, subset=subset), Cache()), View({}), None)
+        list(data.section(draft))
+        return set(draft.methods) & (set(batched.recipe.describe()) - set(record.recipe.describe()))
+
+    assert claims(None) and not claims(["batch", "early"])
+
+
+def test_a_legend_shows_a_class_filled_though_its_first_sample_is_hollow(analysis):
+    analysis = analysis.changed(panel="p")
+    for trace in draw(analysis, Picture(colour=COLUMN), analysis.embedding("pca"))["data"]:
+        assert trace["marker"]["symbol"][0] != "circle-open" == trace["marker"]["symbol"][-1]
 
 
 def test_two_classes_that_the_search_also_finds_are_judged_once():

@@ -1,5 +1,7 @@
 """Each script is run, and must give what the page computes."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -17,6 +19,7 @@ from dashboard.jobs.job import Job
 from dashboard.selection import findings
 from dashboard.selection.sides import selected_side
 from dashboard.services import Services
+from dashboard.storage.cache import Cache
 from dashboard.view import View
 from tests.export.hostile import CLASS, COLUMN, GROUP
 
@@ -76,6 +79,25 @@ def test_the_comparison(store, analysis):
     tab = Job(assessment_steps, analysis, plan=choices.plan, repeats=3).result().rows["all"]
     found = run(store, analysis, view)["scores"]
     np.testing.assert_allclose(*(t.sort_values(by)["balanced_accuracy"] for t in (found, tab)))
+
+
+def test_a_correction_that_the_subset_does_not_allow_is_left_out(store, record):
+    batched = replace(record, recipe=replace(record.recipe, batch="batch"))
+    for subset in (None, ["batch", "early"]):
+        analysis = Analysis(batched, Scope(record.id, subset=subset), Cache())
+        names = run(store, analysis, {})
+        assert names["recipe"].batch == (None if subset else "batch")
+        np.testing.assert_allclose(
+            names["coordinates"], analysis.embedding("pca").coords, atol=1e-9
+        )
+
+
+def test_a_class_goes_by_its_name_and_everyone_gets_no_verdict(store, analysis):
+    selection = {"mask": analysis.mask_text((analysis.labels == "B").to_numpy())}
+    assert "'S09'" in python_script(store, analysis, View({}), selection)
+    selection["origin"] = [COLUMN, "B"]
+    assert "'S09'" not in python_script(store, analysis, View({}), selection)
+    assert "verdict" not in run(store, analysis, {}, {"mask": analysis.mask_text(np.arange(39))})
 
 
 def test_an_example_with_an_edited_label(tmp_path):

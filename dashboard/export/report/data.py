@@ -10,17 +10,18 @@ from dash import html
 from core.wording import counted, listed
 from dashboard.analysis import Analysis
 from dashboard.data import batch_effects
+from dashboard.export.gathering import applied_recipe
 from dashboard.export.report.draft import Draft, Section
 from dashboard.figures.batches import drivers_heatmap
 from dashboard.widgets import graph, message, notes, table
 
-MOST_LISTED = 50
+MOST_LISTED, MOST_GENES = 50, 300
 
 
 def section(draft: Draft) -> Section:
     analysis = draft.analysis
     record, reading = analysis.record, analysis.record.study.uns.get("reading", {})
-    preparation = _applicable(analysis, record.recipe.describe())
+    preparation = _applicable(analysis, applied_recipe(analysis).describe())
     panel = _panel_sentences(analysis)
     draft.methods += [*_samples_used(analysis), *preparation, *panel[:1]]
     if panel:
@@ -33,6 +34,7 @@ def section(draft: Draft) -> Section:
         "Subset": analysis.subset and f"Only “{analysis.subset[1]}” ({analysis.subset[0]})",
         "Preparation": " ".join(preparation),
         "Gene panel": " ".join(panel),
+        "Its genes": panel and listed(analysis.genes["name"][analysis.embedded_genes], MOST_GENES),
     }
     yield html.Dl([part for k, v in facts.items() if v for part in (html.Dt(k), html.Dd(v))])
     yield notes([*reading.get("notes", ()), *_applicable(analysis, analysis.prepared.notes)])

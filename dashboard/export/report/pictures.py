@@ -97,12 +97,7 @@ def _small_plot(draft: Draft, picture: Picture, said: list[str]) -> list[Any]:
 
 def _thinned(every: list[Layer], n_samples: int) -> list[Layer]:
     kept = np.random.default_rng(0).permutation(n_samples) < MOST_IN_SMALL_PLOTS
-    parts = [(layer, kept[layer.rows]) for layer in every]
-    return [
-        replace(one, rows=one.rows[k], values=None if one.values is None else one.values[k])
-        for one, k in parts
-        if k.any()
-    ]
+    return [layer.part(kept[layer.rows]) for layer in every if kept[layer.rows].any()]
 
 
 def _reduced(figure: Figure) -> Figure:

@@ -123,4 +123,4 @@ def _ranking_method(choice: Choice, n_genes: int, reads_labels: bool) -> str:
 def _labels_used(choice: Choice, reads_labels: bool) -> str:
     if not reads_labels:
         return "no labels"
-    return f"{choice.per_class} labels per class" if choice.per_class else "all labels"
+    return f"{choice.per_class} random labels per class" if choice.per_class else "all labels"
