@@ -9,8 +9,6 @@
     set("tab", { data: "explore" });
   };
 
-  actions.useSubject = (button) => set("compare-subject", { value: button.dataset.column });
-
   actions.pickKappa = (target, event) => {
     const { left, width } = target.getBoundingClientRect();
     const { max } = dash_component_api.getLayout("kappa").props;

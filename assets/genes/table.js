@@ -78,14 +78,8 @@
   }
 
   async function connect() {
-    const api = await dash_ag_grid.getApiAsync("genes-grid");
     picked = eigenscope.view.all()["genes-gene"];
-    api.addEventListener("cellClicked", pick);
-    api.addEventListener("cellKeyDown", (cell) => cell.event.key === "Enter" && pick(cell));
-    // Dash's wrapper sets a source of its own as the grid starts; ours must come after it.
-    await new Promise((resolve) => setTimeout(resolve));
-    grid = api;
-    grid.updateGridOptions({
+    grid = await eigenscope.connectGrid("genes-grid", {
       rowClassRules: {
         "genes-top": ({ data }) => data?.top,
         "genes-picked": ({ data }) => data && data.gene === picked,
@@ -97,10 +91,13 @@
         },
       },
     });
+    grid.addEventListener("cellClicked", pick);
+    grid.addEventListener("cellKeyDown", (cell) => cell.event.key === "Enter" && pick(cell));
   }
 
   actions.showAllGenes = () => {
     grid.setFilterModel(null);
+    eigenscope.view.update({ "genes-grid-filters": null });
     set("genes-search", { value: "" });
     set("genes-pasted", { value: "" });
   };

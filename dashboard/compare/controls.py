@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from dash import ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 
 from core.columns import guess_subject
 from core.comparison.tasks import Plan
@@ -11,6 +11,8 @@ from core.embeddings import METHODS
 from core.evaluation.curves import STANDARD_METHODS
 from dashboard import page
 from dashboard.analysis import Analysis
+from dashboard.data import subject
+from dashboard.edits import edit_button
 from dashboard.explore.controls import KAPPA, LARGEST_KAPPA
 from dashboard.explore.picture import initial_kappa
 from dashboard.figures.theme import blank
@@ -18,7 +20,7 @@ from dashboard.jobs.following import follow
 from dashboard.jobs.job import Job
 from dashboard.services import Services
 from dashboard.view import View
-from dashboard.widgets import button, dropdown, field, message, options, segmented
+from dashboard.widgets import dropdown, field, message, segmented
 
 MOST_DIMS = 20
 VIEWS = {"one": "This study", "several": "Several studies"}
@@ -42,10 +44,6 @@ PRUNING = (
 SPLITS = (
     "Each split trains on a third of the labelled samples and tests on the rest. All methods get "
     "the same splits; more of them steady the curves."
-)
-SUBJECTS = (
-    "The column that says which samples come from one patient or animal. They are kept on one side "
-    "of every split, or a classifier would score by recognising the subject."
 )
 
 
@@ -111,9 +109,6 @@ def layout(analysis: Analysis, view: View) -> html.Div:
     kappa, dims = initial_kappa(view), range(1, MOST_DIMS + 1)
     kappas = range(2, max(kappa, min(LARGEST_KAPPA, analysis.record.study.n_obs - 1)) + 1)
     extras = [name for name in EXTRAS if name in view.get("compare-extras", [])]
-    subjects = dropdown(
-        "compare-subject", _subject_choices(analysis), analysis.record.subject or ""
-    )
     controls = [
         segmented("compare-view", VIEWS, view.get("compare-view", "one", VIEWS)),
         field("Neighbours (κ)", dropdown("compare-neighbours", kappas, kappa), KAPPA),
@@ -123,7 +118,7 @@ def layout(analysis: Analysis, view: View) -> html.Div:
         field(
             "Splits", choice("repeats", REPEATS, 10 if len(analysis.samples) <= 400 else 5), SPLITS
         ),
-        field("Subjects", subjects, SUBJECTS),
+        *subject.layout("compare", "Subjects", analysis.record),
         field(
             "Also compare",
             dropdown("compare-extras", EXTRAS, extras, multi=True, placeholder="No other method"),
@@ -143,31 +138,12 @@ def register(app: Dash, services: Services) -> None:
     )
 
     @app.callback(
-        Output("compare-subject", "options"),
-        Output("compare-subject", "value"),
         Output("compare-subject-hint", "children"),
-        Input("compare-subject", "value"),
         page.shared("compare"),
         prevent_initial_call=True,
     )
-    def follow_subject(chosen: str | None, scope: dict[str, Any]) -> Any:
-        analysis = services.analysis(scope)
-        if ctx.triggered_id != "compare-subject":
-            choices = options(_subject_choices(analysis))
-            return choices, analysis.record.subject or "", _subject_hint(analysis)
-        if chosen is not None and (chosen or None) != analysis.record.subject:
-            page.edit_study(services, scope, lambda _: {"subject": chosen or None})
-        return no_update, no_update, no_update
-
-
-def _subject_choices(analysis: Analysis) -> dict[str, str]:
-    sheet = analysis.record.study.obs
-    repeated = [
-        name
-        for name, column in sheet.items()
-        if name == analysis.record.subject or 1 < column.nunique() < column.count()
-    ]
-    return {"": "None"} | {name: name for name in repeated}
+    def follow_subject(scope: dict[str, Any]) -> Any:
+        return _subject_hint(services.analysis(scope))
 
 
 def _subject_hint(analysis: Analysis) -> Any:
@@ -177,5 +153,5 @@ def _subject_hint(analysis: Analysis) -> Any:
         f"“{seen}” looks like a subject column. If several samples come from one subject and it is "
         "not named, the scores below are too high."
     )
-    use = button(f"Use “{seen}”", data_action="useSubject", data_column=seen)
+    use = edit_button(f"Use “{seen}”", "subject", {"value": seen})
     return message([sentence, use], "warning")

@@ -2,16 +2,17 @@
 
 from typing import Any
 
-from dash import Dash, html
+from dash import Dash, State, html
 
 from core.embeddings import METHODS
 from core.evaluation.readable import ReadableRules
 from core.wording import counted
 from dashboard import page
-from dashboard.compare.controls import Choices, follow_choices
+from dashboard.compare.controls import STATES, Choices, follow_choices
 from dashboard.compare.one_study import genes_title
 from dashboard.compare.tables import rules_table
 from dashboard.compare.work import rules_steps
+from dashboard.export.downloads import serve_table, table_buttons
 from dashboard.jobs.following import job_status
 from dashboard.jobs.job import Job
 from dashboard.services import Services
@@ -31,7 +32,10 @@ def layout(view: View) -> Any:
         term("C4.5's rules", C45),
         job_status("compare-rules"),
         html.Div(id="compare-rules", className="stack compare-table"),
-        tools=dropdown("compare-rules-method", {method: METHODS[method].short_title}, method),
+        tools=[
+            dropdown("compare-rules-method", {method: METHODS[method].short_title}, method),
+            table_buttons("compare-rules"),
+        ],
         wide=True,
     )
 
@@ -63,3 +67,7 @@ def register(app: Dash, services: Services) -> None:
         app, services, "compare-rules", view="one", own=_OWN, outputs=outputs, start=job, show=show
     )
     page.remember(app, "compare-rules-method")
+    states = [*STATES, *(State(id, "value") for id in _OWN)]
+    serve_table(
+        app, "compare-rules", states, lambda *values: job(Choices.of(*values)).result().table
+    )

@@ -35,7 +35,7 @@ P_VALUES = {
 }
 _MEASURES = measure_titles(measure_columns(dict.fromkeys([*MEASURES, *PAPER_MEASURES])))
 _OWN = ("compare-studies", "compare-mean-measure", "compare-tests-genes", "compare-p")
-_TABLES = ("curves", "tests", "extremes")
+_TABLES = ("curves", "by_study", "tests", "extremes")
 PAIRED = (
     "Each study gives one value per method: its mean over dimensions and splits. With a single "
     "study the splits are paired instead, by the corrected resampled t-test, and Wilcoxon's test "
@@ -59,13 +59,18 @@ def cards(analysis: Analysis, view: View) -> list[Any]:
         card(
             "Mean over studies",
             graph("compare-mean-curves", 330),
-            html.Div(id="compare-by-study", className="compare-table"),
-            lead="Every study counts once, and bars show the spread between studies. The table "
-            "gives each study's mean over dimensions, on all genes.",
+            lead="Every study counts once, and bars show the spread between studies.",
             tools=[
                 dropdown(*chosen("compare-mean-measure", _MEASURES)),
                 table_buttons("compare-curves"),
             ],
+            wide=True,
+        ),
+        card(
+            "Study by study",
+            html.Div(id="compare-by-study", className="compare-table"),
+            lead="The same measure: each study's mean over dimensions and splits, on all genes.",
+            tools=table_buttons("compare-by_study"),
             wide=True,
         ),
         card(

@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 
 from core import batches
-from core.columns import column_kind, guess_role
+from core.columns import column_kind
 from core.geometry import Geometry
 from core.geometry.matrix import dense
 from core.labels import encode_labels
 from core.preparation.defaults import evenly
 from core.wording import listed
 from dashboard.analysis import Analysis
-from dashboard.data.preparation import whole_study
+from dashboard.data.roles import role_of
+from dashboard.data.whole import whole_study
 from dashboard.figures.batches import SIGNIFICANT
 
 AXES = 5
@@ -57,7 +58,7 @@ def is_technical(analysis: Analysis, name: str) -> bool:
     sheet = analysis.record.study.obs
     if name not in sheet:
         return name in (DEPTH, MISSING)
-    return (analysis.record.roles.get(name) or guess_role(name, sheet[name])) == "technical"
+    return role_of(analysis.record, name) == "technical"
 
 
 def drivers(analysis: Analysis) -> tuple[pd.DataFrame, np.ndarray]:

@@ -1,9 +1,9 @@
 """Batches: what drives the picture, and correction with its cost shown first."""
 
-from dataclasses import replace
 from typing import Any
 
-from dash import Dash, Input, Output, State, html
+import pandas as pd
+from dash import Dash, Input, Output, State, html, no_update
 
 from core.batches import confounding
 from core.errors import InputError
@@ -12,19 +12,21 @@ from dashboard import page
 from dashboard.analysis import Analysis
 from dashboard.columns import class_styles
 from dashboard.data import batch_effects as effects
-from dashboard.data.preparation import save_recipe, whole_study
+from dashboard.data.whole import save_recipe, whole_study
+from dashboard.edits import edit_button, serve_edit
+from dashboard.export.downloads import serve_table, table_buttons
 from dashboard.figures.batches import batch_scatter, drivers_heatmap
 from dashboard.figures.theme import Figure, blank
 from dashboard.services import Services
 from dashboard.view import View
 from dashboard.widgets import (
-    button,
     card,
     dropdown,
     field,
     graph,
     message,
     notes,
+    options,
     segmented,
     table,
     term,
@@ -48,19 +50,36 @@ TINY_BATCHES = (
     "LDA’s can then be too high on many axes."
 )
 HEAVY_LOSS = 0.25
+COLOURS = {"batch": "Batch", "class": "Class"}
 
 
 def layout(analysis: Analysis, view: View) -> Any:
-    title = html.H3(term("What drives the leading axes", EXPLAINS))
+    title = _heading(term("What drives the leading axes", EXPLAINS), "batches-drivers")
     driving: list[Any] = [title, html.P(id="batches-sentence"), graph("axis-drivers", 260)]
-    column = dropdown("batches-column", [], None, placeholder="Choose a column")
+    counts = [
+        _heading("Samples by batch and class", "batches-counts"),
+        html.P("Correction is safe where each batch holds the classes in like proportions."),
+        html.Div(id="batches-table"),
+    ]
+    choices = effects.batch_choices(analysis)
+    chosen = view.get("batches-column", _likely(analysis, choices), choices)
+    column = dropdown("batches-column", choices, chosen, placeholder="Choose a column")
+    colour = segmented("batches-colour", COLOURS, view.get("batches-colour", "batch", COLOURS))
+    reads = {"column": "batches-column.value"}
     controls = [
         field("Batch column", column, CORRECTION),
-        field(
-            "Colour by", segmented("batches-colour", {"batch": "Batch", "class": "Class"}, "batch")
+        field("Colour by", colour),
+        edit_button(
+            "Correct batches",
+            "batch",
+            reads=reads,
+            id="batches-correct",
+            kind="primary",
+            disabled=True,
         ),
-        button("Correct batches", "batches-correct", "primary", disabled=True),
-        button("Remove the correction", "batches-remove", hidden=True),
+        edit_button(
+            "Remove the correction", "batch", {"column": None}, id="batches-remove", hidden=True
+        ),
     ]
     pictures = [
         html.Div([html.H3(stage), graph(f"batches-{stage.lower()}", 280)])
@@ -71,7 +90,9 @@ def layout(analysis: Analysis, view: View) -> Any:
         html.Div(id="batches-cost", className="stack"),
         html.Div(pictures, id="batches-pictures", hidden=True),
     ]
-    left = html.Div([*driving, html.Div(id="batches-table", className="stack")], className="stack")
+    left = html.Div(
+        [*driving, html.Div(counts, id="batches-classes", className="stack")], className="stack"
+    )
     return card("Batches", html.Div([left, html.Div(correcting, className="stack")], id="batches"))
 
 
@@ -80,17 +101,11 @@ def register(app: Dash, services: Services) -> None:
         Output("batches-sentence", "children"),
         Output("axis-drivers", "figure"),
         Output("axis-drivers", "style"),
-        Output("batches-column", "options"),
-        Output("batches-column", "value"),
         page.shared("data"),
-        State("batches-column", "value"),
     )
-    def show_drivers(scope: dict[str, Any], chosen: str | None) -> list[Any]:
+    def show_drivers(scope: dict[str, Any]) -> list[Any]:
         analysis = whole_study(services.analysis(scope))
-        choices = effects.batch_choices(analysis)
-        technical = [name for name in choices if effects.is_technical(analysis, name)]
-        likely = [c for c in (chosen, analysis.record.recipe.batch, *technical) if c in choices]
-        drivers, shares = analysis.held("drivers", lambda: effects.drivers(analysis))
+        drivers, shares = _drivers(analysis)
         sentence, figure = (
             "Add a sample sheet to see which of its columns shape the picture.",
             blank(),
@@ -99,7 +114,21 @@ def register(app: Dash, services: Services) -> None:
             sentence = effects.drivers_sentence(analysis, drivers)
             figure = drivers_heatmap(drivers, shares)
         height = {"height": f"{50 + 28 * drivers['column'].nunique()}px"}
-        return [sentence, figure, height, choices, next(iter(likely), None)]
+        return [sentence, figure, height]
+
+    @app.callback(
+        Output("batches-column", "options"),
+        Output("batches-column", "value"),
+        page.shared("data"),
+        State("batches-column", "value"),
+        prevent_initial_call=True,
+    )
+    def offer(scope: dict[str, Any], chosen: str | None) -> list[Any]:
+        analysis = services.analysis(scope)
+        choices = effects.batch_choices(analysis)
+        # Sending `chosen` back would undo a choice that was made while this was on its way.
+        likely = None if chosen in choices else _likely(analysis, choices)
+        return [options(choices), likely or no_update]
 
     @app.callback(
         Output("batches-cost", "children"),
@@ -124,31 +153,44 @@ def register(app: Dash, services: Services) -> None:
         figures = [
             _picture(analysis, trial, picture, by) for picture in (trial.before, trial.after)
         ]
-        cost, counts = _cost(analysis, trial, column), _batch_by_class(analysis, column)
+        cost, counts = _cost(analysis, trial, column), _counts_table(analysis, column)
         blocked = trial.after is None or applied == column
         return [cost, counts, *figures, False, blocked, applied is None]
 
-    @app.callback(
-        Input("batches-correct", "n_clicks"),
-        State("batches-column", "value"),
-        page.scope_state(),
-        prevent_initial_call=True,
-    )
-    def correct(_: int, column: str, scope: dict[str, Any]) -> None:
+    @serve_edit(app, services, "batch")
+    def correct(scope: dict[str, Any], column: str | None) -> None:
         analysis = services.analysis(scope)
-        if refusal := effects.trial(analysis, column).refusal:
+        if column and (refusal := effects.trial(analysis, column).refusal):
             raise InputError(refusal)
-        protected = effects.protected_column(analysis, column)
-        save_recipe(
-            services, scope, replace(analysis.record.recipe, batch=column, protected=protected)
-        )
+        protected = effects.protected_column(analysis, column) if column else None
+        save_recipe(services, scope, batch=column, protected=protected)
 
-    @app.callback(
-        Input("batches-remove", "n_clicks"), page.scope_state(), prevent_initial_call=True
+    def saved_drivers(scope: dict[str, Any]) -> pd.DataFrame:
+        drivers, _ = _drivers(whole_study(services.analysis(scope)))
+        return drivers.assign(axis=[f"PC {axis + 1}" for axis in drivers["axis"]])
+
+    def saved_counts(scope: dict[str, Any], column: str) -> pd.DataFrame:
+        counts = _counts(whole_study(services.analysis(scope)), column)
+        return counts.reset_index(names=column, allow_duplicates=True)
+
+    page.remember(app, "batches-column", "batches-colour")
+    serve_table(app, "batches-drivers", [page.scope_state()], saved_drivers)
+    serve_table(
+        app, "batches-counts", [page.scope_state(), State("batches-column", "value")], saved_counts
     )
-    def remove(_: int, scope: dict[str, Any]) -> None:
-        recipe = services.analysis(scope).record.recipe
-        save_recipe(services, scope, replace(recipe, batch=None, protected=None))
+
+
+def _heading(title: Any, saved_as: str) -> html.Div:
+    return html.Div([html.H3(title), table_buttons(saved_as)], className="heading")
+
+
+def _likely(analysis: Analysis, choices: list[str]) -> str | None:
+    technical = [name for name in choices if effects.is_technical(analysis, name)]
+    return next((c for c in (analysis.record.recipe.batch, *technical) if c in choices), None)
+
+
+def _drivers(analysis: Analysis) -> Any:
+    return analysis.held("drivers", lambda: effects.drivers(analysis))
 
 
 def _cost(analysis: Analysis, trial: effects.Trial, column: str) -> list[Any]:
@@ -166,13 +208,16 @@ def _cost(analysis: Analysis, trial: effects.Trial, column: str) -> list[Any]:
     ]
 
 
-def _batch_by_class(analysis: Analysis, column: str) -> list[Any]:
+def _counts(analysis: Analysis, column: str) -> pd.DataFrame:
+    return confounding(analysis.sheet[column], analysis.labels, len(analysis.samples)).table
+
+
+def _counts_table(analysis: Analysis, column: str) -> Any:
     if analysis.labels is None or analysis.label == column:
-        return []
-    counts = confounding(analysis.sheet[column], analysis.labels, len(analysis.samples)).table
+        return None
+    counts = _counts(analysis, column)
     rows = [[batch, *(f"{n:,}" if n else "–" for n in row)] for batch, row in counts.iterrows()]
-    advice = "Correction is safe where each batch holds the classes in like proportions."
-    return [html.H3("Samples by batch and class"), html.P(advice), table([column, *counts], rows)]
+    return table([column, *counts], rows)
 
 
 def _picture(

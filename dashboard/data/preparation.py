@@ -1,10 +1,9 @@
 """The recipe: visible, editable, and saved only if it can be carried out."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from dash import Dash, Input, Output, ctx, dcc, html, no_update
+from dash import Dash, Output, dcc, html
 from scipy import sparse
 
 from core.errors import InputError
@@ -13,10 +12,14 @@ from core.preparation.defaults import evenly
 from core.preparation.recipe import DEPTH_NORMALISATIONS, FILLS, NORMALISATIONS, UNITS
 from dashboard import page
 from dashboard.analysis import Analysis
+from dashboard.data.whole import save_recipe, whole_study
+from dashboard.edits import Mirror, edit_button, serve_edit
 from dashboard.figures.quality import histogram
+from dashboard.page import Props
 from dashboard.services import Services
+from dashboard.storage.record import Record
 from dashboard.view import View
-from dashboard.widgets import button, card, dropdown, field, graph, message, notes
+from dashboard.widgets import card, dropdown, field, graph, notes
 
 # Field of the recipe: its label, its definition, and its choices (or, for a number, what an
 # empty box means).
@@ -72,41 +75,47 @@ SCALE_TITLES = {"log2": " (log2)", "ln": " (natural log)"}
 PRESETS = {"preparation-default": "Default", "preparation-as-in-file": "As in the file"}
 
 
+def _props(record: Record) -> Props:
+    """Numbers are text, so that a slip is reported and not read as empty."""
+    recipe, props = record.recipe, {}
+    unused = {"depth": recipe.normalise not in DEPTH_NORMALISATIONS, "offset": not recipe.log}
+    for name, (_, _, choices) in SETTINGS.items():
+        value = getattr(recipe, name)
+        if not isinstance(choices, dict):
+            value = "" if value is None else f"{value:.12g}"
+        look = "unused" if unused.get(name) else ""
+        props[f"preparation-{name}"] = {"value": value, "className": look}
+    return props
+
+
+_MIRROR = Mirror("data", "recipe", (f"preparation-{name}" for name in SETTINGS), _props)
+
+
 def layout(analysis: Analysis, view: View) -> Any:
-    shown = _shown(analysis.record.recipe)
-    controls = [_control(name, value) for name, value in zip(SETTINGS, shown, strict=True)]
-    presets = html.Div([button(name, id) for id, name in PRESETS.items()], className="button-group")
+    controls = [_control(id, **props) for id, props in _props(analysis.record).items()]
+    presets = [edit_button(name, "recipe", {"control": id}, id=id) for id, name in PRESETS.items()]
     outcome = [html.Div(id="preparation-steps"), graph("values-in-file", 170)]
     return card(
         "Preparation",
         html.Div(controls, id="preparation-controls"),
-        html.Div(id="preparation-refusal", role="alert"),
+        html.Div(id="recipe-refusal", role="alert"),
+        _MIRROR.layout(analysis.record),
         html.Div([*outcome, graph("values-prepared", 170)], id="preparation-outcome"),
         lead=f"{_diagnosis(analysis).sentence} The uploaded values are never changed.",
-        tools=presets,
+        tools=html.Div(presets, className="button-group"),
     )
 
 
 def register(app: Dash, services: Services) -> None:
-    controls = [f"preparation-{name}" for name in SETTINGS]
+    _MIRROR.register(app, services)
 
-    @app.callback(
-        *(Output(id, "value") for id in controls),
-        Output("preparation-refusal", "children"),
-        *(Input(id, "n_clicks") for id in PRESETS),
-        *(Input(id, "value") for id in controls),
-        page.scope_state(),
-        prevent_initial_call=True,
-    )
-    def edit(*arguments: Any) -> list[Any]:
-        scope, values = arguments[-1], arguments[len(PRESETS) : -1]
-        analysis = services.analysis(scope)
-        preset = _presets(analysis).get(str(ctx.triggered_id))
-        try:
-            save_recipe(services, scope, preset or _edited(analysis.record.recipe, values))
-        except InputError as error:
-            return [*[no_update] * len(values), message(f"Not applied. {error}", "warning")]
-        return [*(_shown(preset) if preset else [no_update] * len(values)), None]
+    @serve_edit(app, services, "recipe")
+    def edit(scope: dict[str, Any], control: str, value: Any = None) -> None:
+        if control in PRESETS:
+            save_recipe(services, scope, **vars(_presets(services.analysis(scope))[control]))
+        else:
+            name = control.removeprefix("preparation-")
+            save_recipe(services, scope, **{name: _parsed(name, value)})
 
     @app.callback(
         Output("preparation-steps", "children"),
@@ -126,29 +135,6 @@ def register(app: Dash, services: Services) -> None:
             *(str(preset == recipe).lower() for preset in _presets(analysis).values()),
         ]
 
-    @app.callback(
-        Output("preparation-depth", "disabled"),
-        Output("preparation-offset", "disabled"),
-        Input("preparation-normalise", "value"),
-        Input("preparation-log", "value"),
-    )
-    def disable_unused(normalise: str, log: bool) -> tuple[bool, bool]:
-        return normalise not in DEPTH_NORMALISATIONS, not log
-
-
-def whole_study(analysis: Analysis, **recipe: Any) -> Analysis:
-    """All samples that are not excluded, and the recipe's genes, with any change to the recipe."""
-    record = replace(analysis.record, recipe=replace(analysis.record.recipe, **recipe))
-    return Analysis(record, replace(analysis.scope, subset=None, panel=None), analysis.cache)
-
-
-def save_recipe(services: Services, scope: dict[str, Any], recipe: Recipe) -> None:
-    """Raises `InputError`, and saves nothing, if the recipe cannot be carried out."""
-    analysis = services.analysis(scope)
-    if recipe != analysis.record.recipe:
-        _ = whole_study(analysis, **vars(recipe)).prepared
-        page.edit_study(services, scope, lambda now: {"recipe": recipe})
-
 
 def _diagnosis(analysis: Analysis) -> Diagnosis:
     record = analysis.record
@@ -161,36 +147,24 @@ def _presets(analysis: Analysis) -> dict[str, Recipe]:
     return dict(zip(PRESETS, (_diagnosis(analysis).recipe, AS_IN_FILE), strict=True))
 
 
-def _control(name: str, value: Any) -> Any:
-    label, definition, choices = SETTINGS[name]
-    id = f"preparation-{name}"
+def _control(id: str, value: Any, **props: Any) -> Any:
+    label, definition, choices = SETTINGS[id.removeprefix("preparation-")]
     if isinstance(choices, dict):
-        return field(label, dropdown(id, choices, value), definition)
-    box = dcc.Input(value, id=id, debounce=True, placeholder=choices, autoComplete="off")
+        return field(label, dropdown(id, choices, value, **props), definition)
+    box = dcc.Input(value, id=id, debounce=True, placeholder=choices, autoComplete="off", **props)
     return field(label, box, definition)
 
 
-def _shown(recipe: Recipe) -> list[Any]:
-    """The controls' values. Numbers are text, so that a slip is reported and not read as empty."""
-    values = [(getattr(recipe, name), setting[2]) for name, setting in SETTINGS.items()]
-    return [
-        value if isinstance(choices, dict) else "" if value is None else f"{value:.12g}"
-        for value, choices in values
-    ]
-
-
-def _edited(recipe: Recipe, values: tuple[Any, ...]) -> Recipe:
-    changes = {}
-    for (name, (label, _, choices)), value in zip(SETTINGS.items(), values, strict=True):
-        if not isinstance(choices, dict):
-            try:
-                value = float(value) if value and value.strip() else getattr(AS_IN_FILE, name)
-            except ValueError:
-                raise InputError(
-                    f"{label} must be a plain number, such as 2000 or 0.5, not “{value}”."
-                ) from None
-        changes[name] = value
-    return replace(recipe, **changes)
+def _parsed(name: str, value: Any) -> Any:
+    label, _, choices = SETTINGS[name]
+    if isinstance(choices, dict):
+        return value
+    try:
+        return float(value) if value.strip() else getattr(AS_IN_FILE, name)
+    except ValueError:
+        raise InputError(
+            f"{label} must be a plain number, such as 2000 or 0.5, not “{value}”."
+        ) from None
 
 
 def _histogram(X: Any, title: str) -> dict[str, Any]:

@@ -4,24 +4,25 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 
-from core.errors import InputError
 from core.quality.summaries import clustered_correlations, samples_to_show, value_quantiles
 from core.wording import counted, listed
 from dashboard import page
 from dashboard.analysis import Analysis
-from dashboard.data.preparation import SCALE_TITLES, whole_study
+from dashboard.data import exclusions
+from dashboard.data.exclusions import exclude_button, with_actions
+from dashboard.data.preparation import SCALE_TITLES
+from dashboard.data.whole import whole_study
+from dashboard.edits import edit_button
 from dashboard.export.downloads import serve_table, table_buttons
 from dashboard.figures import quality as plots
 from dashboard.figures.theme import Figure, blank
 from dashboard.services import Services
-from dashboard.storage.record import Record
 from dashboard.view import View
-from dashboard.widgets import button, card, dropdown, field, graph, message, notes, table, term
+from dashboard.widgets import card, dropdown, field, graph, message, notes, table, term
 
 MOST_PLOTTED, MOST_IN_HEATMAP, MOST_OFFERED, MOST_LISTED = 400, 200, 2000, 50
-FEWEST_LEFT = 4
 # Figure: its title, its plain sentence and its definition.
 PLOTS = {
     "quality-depth": (
@@ -61,20 +62,23 @@ def layout(analysis: Analysis, view: View) -> Any:
     choice = dropdown(
         "quality-sample", [], None, searchable=True, placeholder="Choose, or click one"
     )
-    leaving = [field("Any sample", choice), button("Exclude", "quality-exclude", disabled=True)]
+    chosen = {"names": "quality-sample.value"}
+    exclude = edit_button("Exclude", "exclude", reads=chosen, id="quality-exclude", disabled=True)
     return card(
         "Sample quality",
         html.Div(
             message("Checking the samples…", "empty"), id="quality-findings", className="stack"
         ),
         html.Div(figures, id="quality-plots"),
-        html.Div(leaving, className="row"),
+        html.Div([field("Any sample", choice), exclude], className="row"),
         dcc.Store("quality-last"),
         tools=table_buttons("sample-quality"),
     )
 
 
 def register(app: Dash, services: Services) -> None:
+    exclusions.register(app, services)
+
     def current(scope: dict[str, Any]) -> Analysis:
         return whole_study(services.analysis(scope))
 
@@ -87,8 +91,9 @@ def register(app: Dash, services: Services) -> None:
     )
     def show(scope: dict[str, Any], last: list[str] | None) -> list[Any]:
         analysis = current(scope)
-        offered = analysis.names[samples_to_show(analysis.quality, MOST_OFFERED)]
-        findings = [*_exclusions(analysis.record, last or []), *_findings(analysis)]
+        rows = (samples_to_show(analysis.quality, most) for most in (MOST_PLOTTED, MOST_OFFERED))
+        offered = analysis.names[np.union1d(*rows)]
+        findings = [*exclusions.banner(analysis.record, last or []), *_findings(analysis)]
         return [findings, offered.tolist(), *quality_figures(analysis).values()]
 
     @app.callback(
@@ -107,29 +112,6 @@ def register(app: Dash, services: Services) -> None:
     )
     def offer(sample: str | None) -> bool:
         return sample is None
-
-    @app.callback(
-        Output("quality-last", "data"),
-        Input({"quality-action": ALL}, "n_clicks"),
-        Input("quality-exclude", "n_clicks"),
-        State("quality-sample", "value"),
-        State("quality-last", "data"),
-        page.scope_state(),
-        prevent_initial_call=True,
-    )
-    def act(_: Any, __: Any, sample: str | None, last: list[str] | None, scope: Any) -> Any:
-        if not ctx.triggered[0]["value"]:
-            return no_update
-        trigger: Any = ctx.triggered_id
-        action = "chosen" if trigger == "quality-exclude" else trigger["quality-action"]
-        analysis = current(scope)
-        if action in ("undo", "restore"):
-            back = set(last or [] if action == "undo" else analysis.record.excluded)
-            page.edit_study(services, scope, lambda now: _without(now, back))
-            return None
-        names = _to_exclude(analysis, action, sample)
-        page.edit_study(services, scope, lambda now: {"excluded": sorted({*now.excluded, *names})})
-        return names
 
     serve_table(app, "sample-quality", [page.scope_state()], lambda s: quality_table(current(s)))
 
@@ -184,49 +166,19 @@ def _findings(analysis: Analysis) -> list[Any]:
     if failed.size:
         sentence = f"{counted(failed.size, 'sample')} of {len(names):,} failed the quality checks."
         rows = [(names[i], quality.reasons[i]) for i in failed[:MOST_LISTED]]
-        exclude = _action(f"Exclude {counted(failed.size, 'sample')}", "failed", "primary")
-        parts += [_banner(sentence, "error", exclude), table(["Sample", "Why it fails"], rows)]
+        exclude = exclude_button(
+            f"Exclude {counted(failed.size, 'sample')}", names[failed].tolist(), "primary"
+        )
+        parts += [with_actions(sentence, "error", exclude), table(["Sample", "Why it fails"], rows)]
     if len(quality.duplicates):
         pairs = listed(f"{names[copy]} of {names[first]}" for first, copy in quality.duplicates)
         sentence = f"Nearly identical, so probably a copy: {pairs}."
-        exclude = _action(f"Exclude {counted(len(quality.duplicates), 'duplicate')}", "copies")
-        parts.append(_banner(sentence, "warning", exclude))
+        copies = names[np.unique(quality.duplicates[:, 1])].tolist()
+        exclude = exclude_button(f"Exclude {counted(len(copies), 'duplicate')}", copies)
+        parts.append(with_actions(sentence, "warning", exclude))
     thinned = f"The plots show {MOST_PLOTTED} of the samples, and the heatmap {MOST_IN_HEATMAP}."
     if len(names) <= MOST_PLOTTED:
         thinned = f"The heatmap shows {MOST_IN_HEATMAP} of the samples."
     sound = message(f"All {len(names):,} samples pass the quality checks.", "good")
     remarks = [*quality.notes, *([thinned] if len(names) > MOST_IN_HEATMAP else [])]
     return [*(parts or [sound]), *([notes(remarks)] if remarks else [])]
-
-
-def _exclusions(record: Record, last: list[str]) -> list[Any]:
-    if not record.excluded:
-        return []
-    sentence = f"Excluded from every tab: {listed(record.excluded, 12)}."
-    undo = [_action("Undo", "undo")] if set(last) & set(record.excluded) else []
-    return [_banner(sentence, "info", *undo, _action("Restore all", "restore"))]
-
-
-def _to_exclude(analysis: Analysis, action: str, chosen: str | None) -> list[str]:
-    quality = analysis.quality
-    rows = {
-        "failed": quality.failed,
-        "copies": quality.duplicates[:, 1],
-        "chosen": analysis.names == chosen,
-    }[action]
-    names = analysis.names[rows].tolist()
-    if len(analysis.names) - len(names) < FEWEST_LEFT:
-        raise InputError(f"At least {FEWEST_LEFT} samples must stay, so none was excluded.")
-    return names
-
-
-def _without(record: Record, restored: set[str]) -> dict[str, Any]:
-    return {"excluded": [name for name in record.excluded if name not in restored]}
-
-
-def _action(label: str, action: str, kind: str = "") -> Any:
-    return button(label, {"quality-action": action}, kind)
-
-
-def _banner(sentence: str, kind: str, *buttons: Any) -> Any:
-    return message([html.Span(sentence), *buttons], f"{kind} with-actions")

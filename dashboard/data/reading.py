@@ -40,7 +40,9 @@ def layout(analysis: Analysis, view: View) -> Any:
     listed = notes(record.study.uns["reading"].get("notes", ()))
     return card(
         "How it was read",
-        html.Div(_details(record), id="data-reading", className="stack"),
+        html.Fieldset(
+            html.Div(_details(record), id="data-reading", className="stack"), id="data-corrections"
+        ),
         html.Div(listed, id="data-notes"),
         outcome("reread"),
         lead=_summary(record),
@@ -57,7 +59,8 @@ def register(app: Dash, services: Services) -> None:
         Input({"data-option": ALL}, "value"),
         Input({"data-columns": ALL}, "cellValueChanged"),
         page.scope_state(),
-        running=working("reread"),
+        # A second correction would start from a study that the first is replacing.
+        running=[*working("reread"), (Output("data-corrections", "disabled"), True, False)],
         prevent_initial_call=True,
     )
     def correct(_: list[Any], ticks: list[Any], scope: dict[str, Any]) -> None:

@@ -11,11 +11,14 @@ from anndata import AnnData
 from core.columns import guess_subject
 from core.errors import InputError
 from core.preparation import default_recipe
-from core.reading.annotation import column_texts, sheet_column
 from core.reading.matrix import unique_names
+from dashboard.data.changes import texts_of, written
 from dashboard.opening import read_kept
 from dashboard.storage.record import Panel, Record
 from dashboard.storage.store import Store
+
+# Settings of the page that name a gene by position, and so fit one reading only.
+POSITIONAL = ("gene", "genes-gene")
 
 
 def read_again(store: Store, study_id: str, options: dict[str, Any]) -> str:
@@ -28,31 +31,40 @@ def read_again(store: Store, study_id: str, options: dict[str, Any]) -> str:
         raise InputError("The files of this study were not kept. Upload them again.")
     fresh, _ = read_kept(source, **options)
     old = store.load(study_id)
-    new, whole = _carried_over(old, fresh)
-    if not whole:
-        new.study.uns["reading"]["notes"].append(
-            "Your edits or groups refer to samples or genes that this reading lacks, so the "
-            f"earlier one stays in the list of studies as “{old.name} (earlier reading)”."
-        )
-    view = next(orjson.loads(entry.view) for entry in store.entries() if entry.id == study_id)
-    same = old.study.obs_names.equals(new.study.obs_names) and old.study.shape == new.study.shape
-    # A selection is a list of positions, so it only fits the same samples.
-    kept = {key: value for key, value in view.items() if value and (same or key == "label")}
-    store.add(new, kept, source)
-    if whole and store.load(study_id).revision == old.revision:
+    as_read = old.study.obs[[]]
+    if set(_own(old.study)) & set(fresh.study.obs):
+        # Only cells that the user changed may overrule the new reading, which may match other rows.
+        earlier, _ = read_kept(source, **old.study.uns["reading"].get("options", {}))
+        as_read = earlier.study.obs
+    new, whole = _carried_over(old, fresh, as_read)
+    view = orjson.loads(store.entry(study_id).view)
+    if not (old.study.obs_names.equals(new.study.obs_names) and old.study.shape == new.study.shape):
+        view = {key: value for key, value in view.items() if key not in POSITIONAL}
+    store.add(new, view, source)
+    if whole and store.entry(study_id).revision == old.revision:
         store.delete(study_id)
     else:
-        store.edit(study_id, lambda record: {"name": f"{record.name} (earlier reading)"})
+        _keep_both(store, old, new)
     return new.id
 
 
-def _carried_over(old: Record, fresh: Record) -> tuple[Record, bool]:
+def _keep_both(store: Store, old: Record, new: Record) -> None:
+    name, reading = f"{old.name} (earlier reading)", new.study.uns["reading"]
+    note = (
+        "Some of your edits or groups could not be carried over to this reading, so the earlier "
+        f"one stays in the list of studies as “{name}”."
+    )
+    store.edit(old.id, lambda _: {"name": name})
+    store.edit(new.id, lambda _: {"reading": reading | {"notes": [*reading["notes"], note]}})
+
+
+def _carried_over(old: Record, fresh: Record, as_read: pd.DataFrame) -> tuple[Record, bool]:
     """`fresh` with the user's work on `old`, and whether all of that found a place."""
     samples = set(fresh.study.obs_names)
     places = _gene_keys(fresh.study).get_indexer(_gene_keys(old.study))
     groups = [replace(g, samples=[s for s in g.samples if s in samples]) for g in old.groups]
     panels = {key: _moved(panel, places) for key, panel in old.panels.items()}
-    columns_fit = _carry_columns(old.study, fresh.study)
+    columns_fit = _carry_cells(old.study, fresh.study, as_read)
     genes_fit = _carry_gene_columns(old.study, fresh.study)
     recipe_fits = old.recipe.batch in (None, *fresh.study.obs)
     own_recipe = recipe_fits and old.recipe != default_recipe(old.study)
@@ -83,17 +95,19 @@ def _own(study: AnnData) -> list[str]:
     return [name for name in study.uns["reading"].get("own_columns", ()) if name in study.obs]
 
 
-def _carry_columns(old: AnnData, new: AnnData) -> bool:
-    """Copy the columns that the user made or edited. True if every filled cell has a place."""
-    columns = _own(old)
-    if new.obs_names.isin(old.obs_names).any():
-        for name in columns:
-            read = column_texts(new.obs[name]) if name in new.obs else [""] * new.n_obs
-            edited = dict(zip(old.obs_names, column_texts(old.obs[name]), strict=True))
-            texts = [edited.get(*pair) for pair in zip(new.obs_names, read, strict=True)]
-            new.obs[name] = sheet_column(name, texts, None)
-        new.uns["reading"]["own_columns"] = columns
-    return bool(old.obs[columns].dropna(how="all").index.isin(new.obs_names).all())
+def _carry_cells(old: AnnData, new: AnnData, as_read: pd.DataFrame) -> bool:
+    """Copy the cells in which the sheet differs from `as_read`. True if each has a place."""
+    places, carried, fit = new.obs_names.get_indexer(old.obs_names).tolist(), [], True
+    for name in _own(old):
+        rows = zip(places, texts_of(old.obs, name), texts_of(as_read, name), strict=True)
+        cells = {at: text for at, text, read in rows if text != read}
+        fit &= cells.pop(-1, None) is None
+        if cells:
+            texts = [cells.get(at, text) for at, text in enumerate(texts_of(new.obs, name))]
+            new.obs[name] = written(name, texts, {})
+            carried.append(name)
+    new.uns["reading"]["own_columns"] = carried
+    return fit
 
 
 def _carry_gene_columns(old: AnnData, new: AnnData) -> bool:

@@ -6,10 +6,10 @@ from typing import Any
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, set_props
 
 from core.errors import InputError
-from core.reading import AmbiguousInput, annotate_study
+from core.reading import AmbiguousInput
 from dashboard import page
 from dashboard.analysis import Analysis
-from dashboard.data.changes import annotation_change
+from dashboard.data.changes import annotation_change, save_slow
 from dashboard.data.rereading import read_again
 from dashboard.opening import add_study, read_kept
 from dashboard.services import Services
@@ -75,9 +75,8 @@ def _carry_out(services: Services, scope: dict[str, Any], request: Request) -> N
     if request["action"] == "open":
         page.open_study(add_study(services.store, *read_kept(folder, **options), folder), "data")
     else:
-        before = services.store.load(scope["study"]).study
-        after = annotate_study(before, folder, **options)
-        page.edit_study(services, scope, annotation_change(before, after))
+        revision = save_slow(services.store, scope["study"], annotation_change(folder, **options))
+        set_props("revision", {"data": revision})
         page.toast("Added to this study.")
     services.uploads.discard(request["batch"])
 

@@ -69,7 +69,8 @@ def layout(view: View) -> html.Section:
             "Choose 2, 4 or 6 labels per class on the left to see these differ.", id="genes-hint"
         ),
     ]
-    results = [widgets.graph("genes-accuracy", 340), html.Div(id="genes-panels")]
+    panels = html.Div([html.Div(id="genes-panels"), table_buttons("genes-panels")])
+    results = [widgets.graph("genes-accuracy", 340), panels]
     return widgets.card(
         "How few genes are enough?",
         html.P(id="genes-enough"),
@@ -114,12 +115,16 @@ def register(app: Dash, services: Services) -> None:
         start=start,
         show=show,
     )
-    serve_table(
-        app,
-        "genes-curve",
-        [State("genes-asked", "data"), State("genes-protocol", "value")],
-        lambda question, protocol: curve_job(*asked(services, question), protocol).result(),
-    )
+
+    def saved_curve(question: dict[str, Any], protocol: str) -> pd.DataFrame:
+        return curve_job(*asked(services, question), protocol).result()
+
+    def saved_panels(metric: str, *settings: Any) -> pd.DataFrame:
+        return smallest_panels(saved_curve(*settings), metric)
+
+    states = [State("genes-asked", "data"), State("genes-protocol", "value")]
+    serve_table(app, "genes-curve", states, saved_curve)
+    serve_table(app, "genes-panels", [State("genes-metric", "value"), *states], saved_panels)
     page.remember(app, "genes-protocol", "genes-metric")
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from dash import Dash, Input, Output, dcc, html
 
 from core.ranking import RANKINGS
+from dashboard.edits import edit_button
 from dashboard.genes.choice import LABELS_PER_CLASS, RANGES, Choice
 from dashboard.widgets import button, field, segmented, slider
 
@@ -44,6 +45,7 @@ def layout(choice: Choice) -> html.Aside:
         for name, (title, step, tip) in SLIDERS.items()
     ]
     per_class = segmented("genes-per_class", LABELS_PER_CLASS, choice.per_class)
+    reads = {"question": "genes-asked.data", "pasted": "genes-pasted.value"}
     controls = [
         field("Ranking", segmented("genes-method", methods, choice.method)),
         html.P(id="genes-about", className="muted"),
@@ -53,7 +55,14 @@ def layout(choice: Choice) -> html.Aside:
         button("Draw other samples", "genes-redraw", data_action="redrawLabels"),
         html.Hr(),
         field("Top genes", slider("genes-top", *RANGES["top"], 1, choice.top), TOP),
-        button("Embed with these genes", "genes-embed", "primary", data_tip=EMBED),
+        edit_button(
+            "Embed with these genes",
+            "panel",
+            reads=reads,
+            id="genes-embed",
+            kind="primary",
+            data_tip=EMBED,
+        ),
         dcc.Store("genes-draw", data=choice.draw),
     ]
     return html.Aside(controls, id="genes-controls")

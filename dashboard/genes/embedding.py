@@ -3,17 +3,18 @@
 from typing import Any
 
 import numpy as np
-from dash import Dash, Input, State
+from dash import Dash
 
 from core.errors import InputError
 from core.folds import stratified_split
 from core.ranking import RANKINGS, gene_order
 from core.wording import counted
-from dashboard import page
 from dashboard.analysis import Analysis
+from dashboard.edits import serve_edit
 from dashboard.genes import ranked
 from dashboard.genes.choice import Choice
 from dashboard.genes.table import asked, pasted_genes
+from dashboard.page import Props
 from dashboard.services import Services
 from dashboard.storage.record import Panel, fingerprint
 
@@ -22,22 +23,14 @@ CHOOSING_SHARE = 0.5
 
 
 def register(app: Dash, services: Services) -> None:
-    @app.callback(
-        Input("genes-embed", "n_clicks"),
-        State("genes-asked", "data"),
-        State("genes-pasted", "value"),
-        prevent_initial_call=True,
-    )
-    def embed(clicks: int | None, question: dict[str, Any] | None, pasted: str | None) -> None:
-        if not clicks or not question:
-            return
-        analysis, choice = asked(services, question)
+    @serve_edit(app, services, "panel")
+    def embed(scope: dict[str, Any], question: dict[str, Any], pasted: str | None) -> Props:
+        analysis, choice = asked(services, question | {"scope": scope})
         own_list = (pasted or "").strip()
         panel = pasted_panel(analysis, own_list) if own_list else ranked_panel(analysis, choice)
         key = fingerprint(panel)[:12]
-        page.edit_study(services, question["scope"], lambda r: {"panels": r.panels | {key: panel}})
-        page.set_panel(key)
-        page.show_tab("explore")
+        services.store.edit(scope["study"], lambda now: {"panels": now.panels | {key: panel}})
+        return {"panel": {"data": key}, "tab": {"data": "explore"}}
 
 
 def pasted_panel(analysis: Analysis, pasted: str) -> Panel:

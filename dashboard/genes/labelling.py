@@ -6,13 +6,15 @@ from typing import Any
 
 import dash_ag_grid as dag
 import numpy as np
-from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
+from dash import Dash, Input, Output, dcc, html, no_update
 
 from core.errors import InputError
 from core.labels import Classes, encode_labels
 from dashboard import page
 from dashboard.columns import drawn_columns, sample_columns
-from dashboard.data.changes import cells_change
+from dashboard.data.changes import with_columns, written
+from dashboard.edits import serve_edit
+from dashboard.page import Props
 from dashboard.services import Services
 from dashboard.storage.record import Record
 from dashboard.widgets import button
@@ -40,11 +42,15 @@ def layout() -> html.Div:
     entry = dcc.Input(
         id="genes-class", list="genes-classes", placeholder="Class", autoComplete="off"
     )
-    actions = [html.Label(entry, **named), button("Label", "genes-label")]
+    actions = [
+        html.Label(entry, **named),
+        button("Label", "genes-label", data_action="labelTicked"),
+        button("Unlabel", "genes-unlabel", data_action="unlabelTicked"),
+    ]
     parts = [
         html.P("Tick samples, then label or unlabel them. The ranking follows.", className="lead"),
         html.Div(samples, id="genes-sample-list"),
-        html.Div([*actions, button("Unlabel", "genes-unlabel")], className="row"),
+        html.Div(actions, className="row"),
         html.Datalist(id="genes-classes"),
     ]
     return html.Div(parts, id="genes-labelling")
@@ -66,29 +72,24 @@ def register(app: Dash, services: Services) -> None:
         rows = [{"row": str(row), "sample": name, "label": label} for row, name, label in cells]
         return rows, [html.Option(value=name) for name in classes.names]
 
-    @app.callback(
-        Output("genes-samples", "selectedRows"),
-        Input("genes-label", "n_clicks"),
-        Input("genes-unlabel", "n_clicks"),
-        State("genes-samples", "selectedRows"),
-        State("genes-class", "value"),
-        page.scope_state(),
-        prevent_initial_call=True,
-    )
-    def edit(*values: Any) -> Any:
-        *clicks, ticked, typed, scope = values
-        if not any(clicks):
-            return no_update
-        label = (typed or "").strip() if ctx.triggered_id == "genes-label" else None
-        if not ticked or label == "":
-            raise InputError("Type or choose a class first." if ticked else "Tick samples first.")
-        rows, source = [int(row["row"]) for row in ticked], scope["label"]
-        target = edited_column(services.store.load(scope["study"]), source)
-        page.edit_study(services, scope, lambda r: relabel(r, source, target, rows, label))
-        if target != source:
-            page.set_label(target)
-            page.toast(f"Your edits are kept in the column “{target}”. The original is unchanged.")
-        return []
+    @serve_edit(app, services, "labels")
+    def edit(scope: dict[str, Any], rows: list[int], label: str | None) -> Props | None:
+        if not rows or label == "":
+            raise InputError("Type or choose a class first." if rows else "Tick samples first.")
+        source = target = scope["label"]
+
+        def change(record: Record) -> dict[str, Any]:
+            nonlocal target
+            target = edited_column(record, source)
+            return relabel(record, source, target, rows, label)
+
+        services.store.edit(scope["study"], change)
+        if target == source:
+            return None
+        said = f"Your edits are kept in the column “{target}”. The original is unchanged."
+        return page.label_props(target) | page.toast_props(said)
+
+    page.remember(app, "genes-side")
 
 
 def edited_column(record: Record, source: str | None) -> str:
@@ -106,8 +107,8 @@ def relabel(
     if source in drawn_columns(record):
         raise InputError("These labels are groups. Change them in Explore, or pick another column.")
     classes = encode_labels(sample_columns(record).get(source or ""), record.study.n_obs)
-    copied = dict(enumerate(_texts(classes)))
-    return cells_change(target, copied | dict.fromkeys(rows, label or ""))(record)
+    values = written(target, _texts(classes), dict.fromkeys(rows, label or ""))
+    return with_columns(record, {target: values})
 
 
 def _texts(classes: Classes) -> list[str]:

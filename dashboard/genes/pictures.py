@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from dash import Dash, Input, Output, ctx, dcc, html, no_update
+from dash import Dash, Input, Output, State, dcc, html, no_update
 
 from core.errors import InputError
 from core.wording import counted
@@ -31,7 +31,12 @@ def gene_layout(view: View) -> html.Div:
         html.H3(id="genes-gene-name"),
         html.P(id="genes-gene-about", className="lead"),
         graph("genes-values", "100%"),
-        button("Colour the eigenplot by this gene", "genes-colour"),
+        button(
+            "Colour the eigenplot by this gene",
+            "genes-colour",
+            data_action="showTab",
+            data_tab="explore",
+        ),
         dcc.Store("genes-gene", data=view.get("genes-gene", -1)),
     ]
     return html.Div(parts, id="genes-one")
@@ -52,10 +57,9 @@ def register(app: Dash, services: Services) -> None:
         Output("genes-values", "figure"),
         Input("genes-settled", "data"),
         Input("genes-gene", "data"),
-        Input("genes-colour", "n_clicks"),
         prevent_initial_call=True,
     )
-    def show_gene(question: dict[str, Any] | None, position: int, _: int | None) -> Any:
+    def show_gene(question: dict[str, Any] | None, position: int) -> Any:
         if not question:
             return no_update
         analysis, choice = asked(services, question)
@@ -63,13 +67,23 @@ def register(app: Dash, services: Services) -> None:
             gene = _shown_gene(analysis, choice, position)
         except InputError:
             return None, None, blank("Nothing is ranked yet.")
-        if ctx.triggered_id != "genes-settled":
-            page.colour_by_gene(analysis, gene)
-        if ctx.triggered_id == "genes-colour":
-            page.show_tab("explore")
         row = analysis.genes.iloc[gene]
         about = [row["id"] if row["id"] != row["name"] else "", row["description"]]
         return row["name"], " · ".join(filter(None, about)), values_figure(analysis, choice, gene)
+
+    # Outputs, since Dash would apply `set_props` even from an answer that a later click outran.
+    @app.callback(
+        Output("gene", "options", allow_duplicate=True),
+        Output("gene", "value", allow_duplicate=True),
+        Input("genes-gene", "data"),
+        Input("genes-colour", "n_clicks"),
+        State("genes-asked", "data"),
+        prevent_initial_call=True,
+    )
+    def colour(position: int, _: int | None, question: dict[str, Any]) -> Any:
+        analysis, choice = asked(services, question)
+        option = page.gene_option(analysis, _shown_gene(analysis, choice, position))
+        return [option], option["value"]
 
     @app.callback(
         Output("genes-heatmap", "figure"),

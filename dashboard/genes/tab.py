@@ -15,7 +15,8 @@ SIDES = {"gene": "One gene", "labels": "Edit labels"}
 
 
 def layout(analysis: Analysis, view: View) -> list[Any]:
-    side = [segmented("genes-side", SIDES, "gene"), pictures.gene_layout(view), labelling.layout()]
+    shown = view.get("genes-side", "gene", SIDES)
+    side = [segmented("genes-side", SIDES, shown), pictures.gene_layout(view), labelling.layout()]
     cards = [
         html.Div([table.layout(view), html.Section(side, className="card")], id="genes-upper"),
         accuracy.layout(view),

@@ -1,8 +1,9 @@
 """The live table. Its rows come from a route, so that it repaints while a slider is dragged."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import dash_ag_grid as dag
 import flask
@@ -23,6 +24,8 @@ from dashboard.page import shared
 from dashboard.services import Services
 from dashboard.view import View
 from dashboard.widgets import button, card
+
+T = TypeVar("T")
 
 BLOCK_ROWS = 60
 GRID_OPTIONS = {
@@ -111,7 +114,7 @@ def asked(services: Services, question: dict[str, Any]) -> tuple[Analysis, Choic
 
 
 def pasted_genes(analysis: Analysis, pasted: str) -> tuple[np.ndarray, list[str]]:
-    return analysis.held("pasted genes", lambda: _index(analysis).named(pasted), pasted)
+    return _from_names(analysis, "pasted genes", lambda: _index(analysis).named(pasted), pasted)
 
 
 def _answer(services: Services, question: dict[str, Any]) -> dict[str, Any]:
@@ -131,7 +134,9 @@ def _answer(services: Services, question: dict[str, Any]) -> dict[str, Any]:
             "top": bool(table["rank"].iat[gene] <= choice.top),
         }
     notes = [f"Not in this study: {listed(unmatched, 12)}."] if unmatched else []
-    described = analysis.held("described", lambda: bool(analysis.genes["description"].any()))
+    described = _from_names(
+        analysis, "described", lambda: bool(analysis.genes["description"].any())
+    )
     return {
         "rows": texts,
         "count": len(rows),
@@ -196,7 +201,12 @@ def _matching(
 
 
 def _index(analysis: Analysis) -> GeneIndex:
-    return analysis.held("gene index", lambda: GeneIndex(analysis.genes), analysis.record.revision)
+    return _from_names(analysis, "gene index", lambda: GeneIndex(analysis.genes))
+
+
+def _from_names(analysis: Analysis, name: str, compute: Callable[[], T], *settings: Any) -> T:
+    """An analysis's key leaves out the genes' names, which a gene table can change."""
+    return analysis.held(name, compute, analysis.record.id, analysis.record.revision, *settings)
 
 
 def _lead(analysis: Analysis, choice: Choice) -> str:

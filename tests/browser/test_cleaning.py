@@ -32,7 +32,7 @@ def test_the_recipe_is_edited_refused_and_reset(open_study, stored):
     study = study_of(counts(np.geomspace(4e5, 2e6, 20), genes=300))
     dashboard = open_study(study, tab="data")
     page, default = dashboard.page, stored(dashboard).recipe
-    steps, refusal = page.locator("#preparation-steps"), page.locator("#preparation-refusal")
+    steps, refusal = page.locator("#preparation-steps"), page.locator("#recipe-refusal")
     expect(steps).to_contain_text("log2(x + 1)")
     expect(page.locator("#preparation-default")).to_have_attribute("aria-pressed", "true")
 

@@ -3,7 +3,6 @@
 import pytest
 
 from core import InputError
-from core.reading import annotate_study
 from dashboard.data.changes import annotation_change, cells_change
 from dashboard.data.rereading import read_again
 from dashboard.opening import add_files
@@ -24,9 +23,8 @@ def edited(tmp_path):
         (tmp_path / name).write_text(content)
     store = Store(tmp_path / "home")
     study_id = add_files(store, tmp_path / "m.csv", tmp_path / "s.csv")
-    before = store.load(study_id).study
     store.edit(study_id, cells_change("class", {0: "Z"}))
-    store.edit(study_id, annotation_change(before, annotate_study(before, tmp_path / "g.csv")))
+    store.edit(study_id, annotation_change(tmp_path / "g.csv"))
     work = {
         "groups": [Group("g", ["a", "b"])],
         "excluded": ["c"],
