@@ -4,6 +4,8 @@ window.eigenscope = {
   // A button with data-action="name" calls actions.name(button).
   actions: {},
 
+  NOT_ANSWERING: "Eigenscope is not answering. Start it again, then reload this page.",
+
   byId: (id) => document.getElementById(id),
 
   set: (id, props) => dash_clientside.set_props(id, props),
@@ -20,7 +22,7 @@ window.eigenscope = {
       const answer = await fetch(url, { method: "POST", headers, body: JSON.stringify(body), ...options });
       return answer.ok ? await answer.json() : { error: `The server failed (${answer.status}). Try reloading.` };
     } catch {
-      return { error: "Eigenscope is not answering. Start it again, then reload this page." };
+      return { error: eigenscope.NOT_ANSWERING };
     }
   },
 

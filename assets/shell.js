@@ -31,6 +31,19 @@
     }
   }
 
+  // Answers come from the study as it is stored, so a page must follow other windows' edits.
+  let catchingUp = null;
+  function catchUp() {
+    clearTimeout(catchingUp);
+    catchingUp = setTimeout(async () => {
+      if (!eigenscope.view.all()) return;
+      const { revision } = await eigenscope.post("revision", { study: eigenscope.view.all().study });
+      if (revision > dash_component_api.getLayout("scope").props.data.revision) set("revision", { data: revision });
+    }, 400);
+  }
+  addEventListener("focus", catchUp);
+  document.addEventListener("eigenscope:painted", catchUp);
+
   const goTo = ({ study, tab }) => location.assign(`?${new URLSearchParams({ study, ...(tab && { tab }) })}`);
 
   dash_clientside.shell = {
@@ -40,10 +53,10 @@
       if (study && study !== view.study) goTo({ study, tab: view.tab });
     },
     toast: ({ text, kind }) => eigenscope.toast(text, kind),
-    select: ({ mask, origin }) => eigenscope.selection.choose(eigenscope.selection.unpack(mask), origin),
 
     scope(label, subset, panel, revision, metric, scope) {
-      const next = { ...scope, label: label ?? null, subset: subset ?? null, panel: panel ?? null, revision, metric };
+      const next = { ...scope, label: label ?? null, subset: subset ?? null, panel: panel ?? null, metric };
+      next.revision = Math.max(revision, scope.revision);
       return JSON.stringify(next) === JSON.stringify(scope) ? dash_clientside.no_update : next;
     },
 
@@ -65,6 +78,7 @@
       const { label, subset, panel, metric } = scope;
       eigenscope.view.update({ tab, label: label ?? "", subset, panel, metric, kappa });
       showPane(tab);
+      catchUp();
       for (const [name, value] of Object.entries({ scope, kappa, selection })) {
         const id = `${tab}-${name}`;
         const text = JSON.stringify(value ?? null);

@@ -1,5 +1,8 @@
 // The page's settings, mirrored to the address bar and saved with the study.
 eigenscope.view = (() => {
+  const LONGEST_ADDRESS = 3500;
+  // Browsers refuse to send more than 64 KiB from a page that is closing.
+  const MOST_KEPT_ALIVE = 16000;
   let settings = null;
   let timer = null;
 
@@ -14,25 +17,35 @@ eigenscope.view = (() => {
     }
   }
 
-  function showSaved(text) {
-    const badge = eigenscope.byId("saved");
-    badge.textContent = badge.dataset.state = text;
-  }
+  const post = () => eigenscope.post("view", settings, { keepalive: JSON.stringify(settings).length < MOST_KEPT_ALIVE });
 
   const send = eigenscope.newestOnly(async (_, superseded) => {
-    const { error } = await eigenscope.post("view", settings, { keepalive: true });
-    if (!superseded() && timer === null) showSaved(error ? "Not saved" : "Saved");
-    eigenscope.byId("saved").title = error ?? "Your studies, groups and settings are saved as they change.";
+    const { error } = await post();
+    eigenscope.showSaving("view", { busy: superseded() || timer !== null, error });
   });
+
+  // The server reads the address from the Referer header, which browsers cut past 4,096 characters.
+  // So the longest values are only named, and come from the saved settings.
+  function address() {
+    const query = new URLSearchParams();
+    for (const [key, value] of Object.entries(settings)) {
+      if (value !== null && value !== undefined) query.set(key, key === "study" ? value : written(value));
+    }
+    const longestFirst = [...query].sort((a, b) => b[1].length - a[1].length).map(([key]) => key);
+    for (let count = 1; `${query}`.length > LONGEST_ADDRESS; count++) {
+      query.delete(longestFirst[count - 1]);
+      query.set("as-saved", JSON.stringify(longestFirst.slice(0, count)));
+    }
+    return `?${query}`;
+  }
 
   function save() {
     timer = null;
-    const pairs = Object.entries(settings).filter(([, value]) => value !== null && value !== undefined);
-    history.replaceState(null, "", `?${new URLSearchParams(pairs.map(([key, value]) => [key, written(value)]))}`);
+    history.replaceState(null, "", address());
     send();
   }
 
-  addEventListener("pagehide", () => timer !== null && eigenscope.post("view", settings, { keepalive: true }));
+  addEventListener("pagehide", () => timer !== null && post());
 
   return {
     start(initial) {
@@ -43,7 +56,7 @@ eigenscope.view = (() => {
       const before = JSON.stringify(settings);
       Object.assign(settings, changes);
       if (JSON.stringify(settings) === before) return;
-      showSaved("Saving…");
+      eigenscope.showSaving("view", { busy: true });
       clearTimeout(timer);
       timer = setTimeout(save, 200);
     },

@@ -32,17 +32,14 @@ class Services:
         return Analysis(self.store.load(scope["study"]), Scope(**scope), self.cache)
 
     def entry(self, study_id: str | None) -> Entry:
-        """The named study, else the last one used. An example is stored when first opened."""
+        """The named study, or with no name the last one used. An example is stored when opened."""
         with self._adding_example:
-            entries = {entry.id: entry for entry in self.store.entries()}
-            if study_id is None or study_id not in entries.keys() | EXAMPLE_IDS.keys():
-                study_id = next(iter(entries), FIRST_EXAMPLE)
-            if study_id in entries:
-                return entries[study_id]
-            example = EXAMPLE_IDS[study_id]
-            record = replace(Record.of(load_example(example.key), example.title), id=study_id)
-            self.store.add(record, view={"label": example.label or ""})
-        return self.entry(study_id)
+            stored = [entry.id for entry in self.store.entries()]
+            study_id = study_id or next(iter(stored), FIRST_EXAMPLE)
+            if study_id not in stored and (example := EXAMPLE_IDS.get(study_id)):
+                record = replace(Record.of(load_example(example.key), example.title), id=study_id)
+                self.store.add(record, view={"label": example.label or ""})
+        return self.store.entry(study_id)
 
     def study_names(self) -> dict[str, str]:
         """By id: the user's own studies, then every example, stored yet or not."""

@@ -41,7 +41,7 @@ def register(app: Dash, services: Services) -> None:
         *(Input(name, prop) for name, prop in SHARED.items()),
         State("view", "data"),
     )
-    for store, action in {"go-to": "goTo", "toast": "toast", "select": "select"}.items():
+    for store, action in {"go-to": "goTo", "toast": "toast"}.items():
         app.clientside_callback(
             ClientsideFunction("shell", action), Input(store, "data"), prevent_initial_call=True
         )
@@ -83,7 +83,7 @@ def _page(services: Services) -> html.Div:
         "scope": scope,
         "label-column": analysis.label,
         **{name: scope[name] for name in ("subset", "panel", "revision")},
-        **dict.fromkeys(("selection", "select", "go-to", "toast")),
+        **dict.fromkeys(("selection", "go-to", "toast")),
         **{f"{tab}-mount": None for tab in TABS},
         **{f"{tab}-{name}": value for tab in TABS for name, value in shared.items()},
     }
@@ -101,11 +101,7 @@ def _requested(services: Services) -> tuple[Analysis, View]:
     """The study and settings in the page's address, over those it was last left with."""
     asked = View.from_query(urlsplit(flask.request.referrer or "").query)
     entry = services.entry(asked.get("study", ""))
-    given = asked.settings if asked.get("study", entry.id) == entry.id else {}
-    # An address with settings is a whole view; one that names only a study resumes it.
-    resumed = orjson.loads(entry.view) if given.keys() <= {"study", "tab", "token"} else {}
-    view = View(resumed | given)
-    view.settings.pop("token", None)
+    view = asked.completed_by(orjson.loads(entry.view))
     record = services.store.load(entry.id)
     labels = ["", *label_choices(sample_columns(record))]
     subset = view.get("subset", [])

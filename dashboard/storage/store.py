@@ -55,6 +55,10 @@ class Store:
             rows = database.execute("SELECT * FROM studies ORDER BY opened DESC")
             return [Entry(*row) for row in rows]
 
+    def entry(self, study_id: str) -> Entry:
+        with connect(self.home) as database:
+            return _entry(database, study_id)
+
     def add(
         self, record: Record, view: dict[str, Any] | None = None, source: Path | None = None
     ) -> str:
@@ -138,8 +142,7 @@ class Store:
                     shutil.rmtree(folder, ignore_errors=True)
 
     def _folder(self, study_id: str) -> Path:
-        with connect(self.home) as database:
-            return self.home / "studies" / _entry(database, study_id).folder
+        return self.home / "studies" / self.entry(study_id).folder
 
     def _folders_lock(self, timeout: float = -1) -> FileLock:
         """Held from making a folder until it is listed, so that no sweep takes it for an orphan."""
@@ -174,7 +177,7 @@ class Store:
 def _entry(database: sqlite3.Connection, study_id: str) -> Entry:
     row = database.execute("SELECT * FROM studies WHERE id = ?", (study_id,)).fetchone()
     if row is None:
-        raise InputError("This study has been deleted. Choose another at the top of the page.")
+        raise InputError("This study has been deleted, or is kept in another data folder.")
     return Entry(*row)
 
 

@@ -102,6 +102,9 @@ class Dashboard:
         )
         self.lasso(ring[ConvexHull(ring).vertices])
 
+    def study(self):
+        return self.page.evaluate("eigenscope.view.all().study")
+
     def selected(self):
         return set(np.flatnonzero(self.page.evaluate("[...eigenscope.selection.mask() ?? []]")))
 

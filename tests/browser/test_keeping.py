@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+from dataclasses import replace
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -11,10 +12,6 @@ from tests import running
 from tests.browser.driver import Dashboard
 from tests.serving.proxy import tls_proxy
 from tests.small_study import small_record, small_study
-
-
-def study_of(dashboard):
-    return dashboard.page.evaluate("eigenscope.view.all().study")
 
 
 def row_of(page, study):
@@ -28,7 +25,7 @@ def names(home):
 def test_studies_are_renamed_deleted_and_reopened(open_study, server):
     other, spare = (Store(server.home).add(small_record(name)) for name in ("Other", "Spare"))
     dashboard = open_study(small_study())
-    page, own = dashboard.page, study_of(dashboard)
+    page, own = dashboard.page, dashboard.study()
     page.get_by_role("button", name="Manage").click()
     row_of(page, own).get_by_role("textbox").fill("<b>Trial</b> 7")
     page.keyboard.press("Enter")
@@ -67,9 +64,43 @@ def test_a_damaged_study_says_so_and_can_be_deleted(open_study, server):
     expect(page.locator("#study")).to_contain_text("Test study")
 
 
+@pytest.mark.parametrize("study", ["123456789012", "1234567890e1"])
+def test_a_study_whose_id_reads_as_a_number_is_the_one_that_opens(open_study, server, study):
+    Store(server.home).add(replace(small_record(f"Numbered {study}"), id=study))
+    dashboard = open_study(small_study(), dims=2)
+    page = dashboard.page
+    dashboard.choose("study", f"Numbered {study}")
+    page.wait_for_url(f"**/?study={study}&*dims=*")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    address = page.url
+    open_study(small_study(), dims=2)
+    page.goto(address)
+    expect(page.locator("#study")).to_contain_text(f"Numbered {study}")
+
+
+def test_an_address_of_a_study_that_is_gone_opens_no_other(open_study, server):
+    page = open_study(small_study(), dims=2).page
+    page.goto(server.url(study="0123456789ab"))
+    expect(page.locator("#unopenable")).to_contain_text("has been deleted")
+    page.get_by_role("button", name="Manage").click()
+    page.get_by_role("link", name="Open").first.click()
+    expect(page.locator("#study")).to_contain_text("Test study")
+
+
+def test_a_setting_too_long_for_the_address_comes_back_with_its_study(open_study):
+    dashboard, long = open_study(small_study(), dims=2, method="lem"), "é, " * 30_000
+    page, own = dashboard.page, dashboard.study()
+    page.evaluate("pasted => eigenscope.view.update({pasted})", long)
+    expect(page.locator("#saved")).to_have_text("Saved")
+    open_study(small_study(), dims=2)
+    page.reload()
+    expect(page.locator("#plot-title")).to_contain_text("Laplacian")
+    assert (dashboard.study(), page.evaluate("eigenscope.view.all().pasted")) == (own, long)
+
+
 def test_two_windows_on_one_study_do_not_disturb_each_other(open_study):
     first = open_study(small_study(), dims=2, method="lem")
-    second = open_study(small_study()).open(study=study_of(first), dims=2, method="isomap")
+    second = open_study(small_study()).open(study=first.study(), dims=2, method="isomap")
     before = first.positions()
     second.lasso_around([0, 1, 6, 7])
     second.repainting(lambda: second.choose("label", "batch"))

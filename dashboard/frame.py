@@ -1,0 +1,67 @@
+"""The empty page and its scripts, served while the numerical libraries are still loading.
+
+The browser needs about as long to start Plotly as the server needs for its imports.
+"""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+import dash_ag_grid  # noqa: F401  (Dash lists the scripts of the libraries that are imported.)
+import flask
+import plotly
+from dash import Dash, html
+
+from dashboard.resources import ASSETS, PLOTLY_JS
+
+_PLOTLY = f"/plotly-{plotly.__version__}.js"
+_FRAME_PATHS = ("/assets/", "/_dash-component-suites/", _PLOTLY)
+# Plotly loads first: Dash would fetch it late, and its polyfills slow Plotly's start.
+_INDEX = """<!DOCTYPE html>
+<html lang="en">
+<head>
+{%metas%}<title>{%title%}</title>
+<meta name="referrer" content="same-origin">
+<link rel="icon" href="assets/icon.svg">
+{%css%}
+</head>
+<body>
+{%app_entry%}
+<footer>{%config%}<script src=".PLOTLY"></script>{%scripts%}{%renderer%}</footer>
+</body>
+</html>""".replace("PLOTLY", _PLOTLY)
+
+
+def create_frame(path: str = "/", on_error: Callable[[Exception], Any] | None = None) -> Dash:
+    """`path` is where a proxy shows the page."""
+    app = Dash(
+        __name__,
+        title="Eigenscope",
+        update_title=None,
+        routes_pathname_prefix="/",
+        requests_pathname_prefix=path,
+        index_string=_INDEX,
+        assets_folder=str(ASSETS),
+        suppress_callback_exceptions=True,
+        shared_storage=None,
+        on_error=on_error,
+        hooks={"callback_resolved": "eigenscope.answered"},
+    )
+    app.layout = html.Div()
+
+    @app.server.get(_PLOTLY)
+    def plotly_js() -> Any:
+        return flask.send_file(PLOTLY_JS, max_age=365 * 24 * 3600)
+
+    return app
+
+
+def in_front_of(frame: Dash, loading: "Future[Dash]") -> Callable[..., Any]:
+    """A WSGI app in which all but the frame's own files wait for the whole app."""
+
+    def serve(environ: dict[str, Any], start_response: Any) -> Any:
+        path = environ["PATH_INFO"]
+        app = frame if path == "/" or path.startswith(_FRAME_PATHS) else loading.result()
+        return app.server(environ, start_response)
+
+    return serve
