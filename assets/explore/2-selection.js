@@ -69,6 +69,7 @@ eigenscope.selection = (() => {
   return {
     choose,
     unpack,
+    now: () => now.shared ?? null,
     mask: () => (now.shared ? now.mask : null),
     // The plot says which samples it shows.
     restrictTo(shown) {

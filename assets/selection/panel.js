@@ -1,16 +1,23 @@
 // The side panel's part in the browser (see dashboard/selection/).
 (() => {
-  const { actions, byId, set } = eigenscope;
+  const { actions, byId, selection, set } = eigenscope;
   let page = null;
   let lastMask = null;
+  let selectedSinceRequest = false;
 
-  actions.selectionRequest = (button) => {
-    const typed = button.closest(".selection-form")?.querySelector("input, textarea");
-    const call = [...JSON.parse(button.dataset.request), ...(typed ? [typed.value] : [])];
-    // The time makes a repeated request a new one.
-    set("selection-request", { data: { call, time: Date.now() } });
+  actions.selectionRequest = async (button) => {
+    const box = button.closest(".selection-form")?.querySelector("input, textarea");
+    const typed = box ? [box.value] : [];
+    const call = [...JSON.parse(button.dataset.request), ...typed];
+    selectedSinceRequest = false;
+    const { error } = await eigenscope.edits.send("selection", { call, selection: selection.now() });
+    // The next group's name may have been typed meanwhile.
+    if (!error && box?.id === "selection-name" && box.value === typed[0]) set(box.id, { value: "" });
   };
-  actions.selectionPick = ({ dataset }) => dash_clientside.shell.select(JSON.parse(dataset.pick));
+  document.addEventListener("eigenscope:selection", () => (selectedSinceRequest = true));
+
+  const choose = ({ mask, origin }) => selection.choose(selection.unpack(mask), origin);
+  actions.selectionPick = ({ dataset }) => choose(JSON.parse(dataset.pick));
   actions.selectionUnfold = (button) => (button.ariaExpanded = button.ariaExpanded !== "true");
 
   function open(name) {
@@ -29,17 +36,24 @@
   });
 
   dash_clientside.selection = {
-    arrange(selection, name) {
-      byId("explore-tab").classList.toggle("has-selection", Boolean(selection));
-      if (selection?.mask !== lastMask) byId("selection-body").scrollTop = 0;
-      lastMask = selection?.mask;
+    // The server's choice of samples gives way to one that the user has made since asking.
+    follow(choice) {
+      if (selectedSinceRequest) return;
+      choose(choice);
+      selectedSinceRequest = false;
+    },
+
+    arrange(selected, name) {
+      byId("explore-tab").classList.toggle("has-selection", Boolean(selected));
+      if (selected?.mask !== lastMask) byId("selection-body").scrollTop = 0;
+      lastMask = selected?.mask;
       page = name ?? null;
       byId("explore-tab").classList.toggle("drawer-open", page !== null);
       byId("controls").inert = byId("centre").inert = page !== null;
       for (const button of document.querySelectorAll("#selection-actions [data-page]")) {
         button.ariaPressed = button.dataset.page === page;
       }
-      if (page && !selection) open(null);
+      if (page && !selected) open(null);
     },
   };
 })();

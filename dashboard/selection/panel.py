@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, dcc, html
 
-from dashboard.selection import drawer, groups, picking, top_markers, verdict
+from dashboard.selection import drawer, group_actions, groups, picking, top_markers, verdict
 from dashboard.selection.parts import serve_requests
 from dashboard.services import Services
 
@@ -24,15 +24,20 @@ def layout() -> list[Any]:
         html.Div(body, id="selection-body"),
         actions,
         *drawer.layout(),
-        dcc.Store("selection-request"),
+        dcc.Store("selection-choice"),
     ]
 
 
 def register(app: Dash, services: Services) -> None:
     for part in (verdict, top_markers, groups, picking, drawer):
         part.register(app, services)
-    handlers = verdict.HANDLERS | top_markers.HANDLERS | groups.HANDLERS | picking.HANDLERS
+    handlers = verdict.HANDLERS | top_markers.HANDLERS | group_actions.HANDLERS | picking.HANDLERS
     serve_requests(app, services, handlers)
+    app.clientside_callback(
+        ClientsideFunction("selection", "follow"),
+        Input("selection-choice", "data"),
+        prevent_initial_call=True,
+    )
     app.clientside_callback(
         ClientsideFunction("selection", "arrange"),
         Input("selection", "data"),

@@ -1,6 +1,5 @@
 """What the panel's sections share: their inputs, and buttons that carry a request to the server."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +7,8 @@ import orjson
 from dash import Dash, Input, State, html
 
 from dashboard.analysis import Analysis
-from dashboard.page import scope_state, shared
+from dashboard.edits import Handler, serve_edit
+from dashboard.page import Props, shared
 from dashboard.selection.sides import Side, class_side, other_name, selected_side
 from dashboard.services import Services
 from dashboard.widgets import button, term
@@ -60,15 +60,15 @@ def request_button(text: Any, action: str, *details: Any, kind: str = "quiet", *
     return button(text, kind=kind, data_action="selectionRequest", data_request=request, **more)
 
 
-def serve_requests(app: Dash, services: Services, handlers: dict[str, Callable[..., None]]) -> None:
+def selection_props(mask: str, origin: list[str] | None = None) -> Props:
+    """Select samples (see `Analysis.mask_text`). `origin` is the column and value they share."""
+    return {"selection-choice": {"data": {"mask": mask, "origin": origin}}}
+
+
+def serve_requests(app: Dash, services: Services, handlers: dict[str, Handler]) -> None:
     """A handler takes the services, the question and its button's details."""
 
-    @app.callback(
-        Input("selection-request", "data"),
-        scope_state(),
-        State("selection", "data"),
-        prevent_initial_call=True,
-    )
-    def handle(request: dict[str, Any], scope: Any, selection: Any) -> None:
-        action, *details = request["call"]
-        handlers[action](services, Question.of(services, scope, selection), *details)
+    @serve_edit(app, services, "selection")
+    def handle(scope: dict[str, Any], call: list[Any], selection: Any) -> Props | None:
+        action, *details = call
+        return handlers[action](services, Question.of(services, scope, selection), *details)

@@ -1,19 +1,20 @@
 """Ways to select without drawing: suggested subclusters, pasted names, a class or a group."""
 
-from collections.abc import Callable
 from typing import Any
 
 import orjson
-from dash import Dash, Output, dcc, html, set_props
+from dash import Dash, Output, dcc, html
 
 from core.groups.suggestions import Suggestion
 from core.wording import counted, listed
 from dashboard import page
 from dashboard.analysis import Analysis
+from dashboard.edits import Handler
 from dashboard.jobs.following import follow, job_status
 from dashboard.jobs.job import Job
+from dashboard.page import Props
 from dashboard.selection.names import match_names
-from dashboard.selection.parts import AFTER_PLOT, Question, request_button, section
+from dashboard.selection.parts import AFTER_PLOT, Question, request_button, section, selection_props
 from dashboard.selection.searches import suggestions_job
 from dashboard.selection.sides import SUGGESTED, class_side
 from dashboard.selection.verdict import composition, verdict_badge
@@ -48,9 +49,9 @@ def invitation() -> html.Div:
 def pasting() -> html.Details:
     box = dcc.Textarea(id="selection-pasted", rows=3, placeholder="One to a line, or with commas")
     label = html.Label("Sample names", htmlFor="selection-pasted", className="selection-unseen")
-    select = request_button("Select these", "paste", kind="", id="selection-paste")
+    confirm = request_button("Select these", "paste", kind="", id="selection-paste")
     outcome = html.P(id="selection-paste-outcome", className="muted", role="status")
-    form = html.Div([label, box, select, outcome], className="selection-form")
+    form = html.Div([label, box, confirm, outcome], className="selection-form")
     return html.Details([html.Summary("Select by sample names"), form], id="selection-by-names")
 
 
@@ -95,7 +96,7 @@ def _card(analysis: Analysis, suggestion: Suggestion) -> html.Button:
     )
 
 
-def _paste(services: Services, question: Question, text: str) -> None:
+def _paste(services: Services, question: Question, text: str) -> Props:
     analysis = question.analysis
     named = match_names(text, analysis.record.study.obs_names)
     members = named.members[analysis.samples]
@@ -104,18 +105,19 @@ def _paste(services: Services, question: Question, text: str) -> None:
         sentences.append(f"Not in the plot, because left out or outside the subset: {hidden:,}.")
     if named.unknown:
         sentences.append(f"Not in this study: {listed(named.unknown)}.")
-    if members.any():
-        page.select(analysis.mask_text(members))
-    else:
+    if not members.any():
         sentences.append(f"Names here look like {listed(analysis.names[:2])}.")
-    set_props("selection-paste-outcome", {"children": " ".join(sentences)})
-    if members.any() and len(sentences) > 1:
-        page.toast(" ".join(sentences))
+    props: Props = {"selection-paste-outcome": {"children": " ".join(sentences)}}
+    if members.any():
+        props |= selection_props(analysis.mask_text(members))
+        if len(sentences) > 1:
+            props |= page.toast_props(" ".join(sentences))
+    return props
 
 
-def _select_class(services: Services, question: Question, column: str, value: str) -> None:
+def _select_class(services: Services, question: Question, column: str, value: str) -> Props:
     side = class_side(question.analysis, column, value)
-    page.select(question.analysis.mask_text(side.members), side.origin)
+    return selection_props(question.analysis.mask_text(side.members), side.origin)
 
 
-HANDLERS: dict[str, Callable[..., Any]] = {"paste": _paste, "select class": _select_class}
+HANDLERS: dict[str, Handler] = {"paste": _paste, "select class": _select_class}

@@ -1,6 +1,5 @@
 """The best few markers in the panel, and the choice of what to compare with."""
 
-from collections.abc import Callable
 from typing import Any
 
 import orjson
@@ -12,6 +11,7 @@ from core.groups.markers import Markers
 from dashboard import page
 from dashboard.analysis import Analysis
 from dashboard.columns import group_column
+from dashboard.edits import Handler
 from dashboard.selection import findings
 from dashboard.selection.parts import AFTER_PLOT, COMPARISON, Question, request_button
 from dashboard.selection.wording import STATISTICS, markers_sentence, number, shown_statistics
@@ -90,6 +90,6 @@ def _gene_button(row: Any, gene: Any) -> Any:
     return request_button(text, "colour", int(row), kind=f"link {direction}", title=tip)
 
 
-HANDLERS: dict[str, Callable[..., Any]] = {
-    "colour": lambda services, question, row: page.colour_by_gene(question.analysis, row)
+HANDLERS: dict[str, Handler] = {
+    "colour": lambda services, question, row: page.gene_colour_props(question.analysis, row)
 }

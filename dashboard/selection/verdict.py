@@ -1,6 +1,5 @@
 """The top of the panel: the verdict, the picture behind it and the evidence."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,8 +13,10 @@ from core.groups.sentences import EVERYTHING
 from core.wording import counted, listed
 from dashboard import page
 from dashboard.analysis import Analysis
+from dashboard.edits import Handler
 from dashboard.jobs.following import follow, job_status
 from dashboard.jobs.job import Job
+from dashboard.page import Props
 from dashboard.selection import findings
 from dashboard.selection.parts import SELECTION, Question, request_button, section
 from dashboard.selection.pictures import verdict_picture
@@ -148,8 +149,8 @@ def _cohesion(cohesion: Cohesion | None, *_: Any) -> list[Any]:
     return [None if cohesion is None else _evidence(cohesion.evidence)]
 
 
-def _compare_within(services: Services, question: Question, name: str) -> None:
-    page.set_subset([question.analysis.label or "", name])
+def _compare_within(services: Services, question: Question, name: str) -> Props:
+    return page.subset_props([question.analysis.label or "", name])
 
 
-HANDLERS: dict[str, Callable[..., Any]] = {"within": _compare_within}
+HANDLERS: dict[str, Handler] = {"within": _compare_within}

@@ -61,7 +61,8 @@ def register(app: Dash, services: Services) -> None:
             services.uploads.discard(batch)
         # Sets that name none of the genes are refused, so they never replace ones that work.
         findings.matched_sets(services.analysis(scope), sets)
-        page.edit_study(services, scope, lambda record: {"gene_sets": sets})
+        revision = services.store.edit(scope["study"], lambda _: {"gene_sets": sets})
+        page.apply({"revision": {"data": revision}})
 
 
 def _enrichment(question: Question) -> Enrichment:

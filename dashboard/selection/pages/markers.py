@@ -49,7 +49,7 @@ def register(app: Dash, services: Services) -> None:
     def colour(cell: dict[str, Any] | None, scope: dict[str, Any]) -> None:
         if cell and cell["colId"] == "name":
             analysis, row = services.analysis(scope), int(cell["rowId"])
-            page.colour_by_gene(analysis, row)
+            page.apply(page.gene_colour_props(analysis, row))
             page.toast(f"The plot is now coloured by {analysis.genes['name'].iloc[row]}.")
 
 

@@ -1,0 +1,157 @@
+"""Saving a selection as a group, and all that can be done with saved groups."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from dash import html
+
+from core.errors import InputError
+from core.wording import counted
+from dashboard.analysis import Analysis
+from dashboard.columns import ALL_GROUPS, group_column
+from dashboard.edits import Handler
+from dashboard.page import Props, label_props, subset_props, toast_props
+from dashboard.selection import group_edits as edits
+from dashboard.selection.parts import Question, request_button, selection_props
+from dashboard.services import Services
+from dashboard.storage.record import Group
+
+
+def _edit(services: Services, question: Question, change: Callable[[list[Group]], Any]) -> None:
+    study = question.analysis.record.id
+    services.store.edit(study, lambda record: {"groups": change(record.groups)})
+
+
+def _selected_names(question: Question) -> list[str]:
+    if question.side.size == 0:
+        raise InputError("Nothing is selected. Lasso some samples first.")
+    return question.analysis.names[question.side.members].tolist()
+
+
+def _is_drawn(question: Question) -> bool:
+    """A class inside a drawn subset is only the part of that class which was picked."""
+    return question.side.drawn or question.analysis.subset is not None
+
+
+def _add_group(services: Services, question: Question, typed: str = "") -> str:
+    """Returns its name, which is settled against the latest groups: other windows save too."""
+    samples, drawn, name = _selected_names(question), _is_drawn(question), ""
+
+    def with_group(latest: list[Group]) -> list[Group]:
+        nonlocal name
+        name = edits.checked_name(latest, typed.strip() or edits.unused_name(latest))
+        return [*latest, Group(name, samples, drawn)]
+
+    _edit(services, question, with_group)
+    return name
+
+
+def _save(services: Services, question: Question, typed: str) -> Props:
+    name = _add_group(services, question, typed)
+    return toast_props(f"Saved {counted(question.side.size, 'sample')} as “{name}”.")
+
+
+def _embed_selection(services: Services, question: Question) -> Props:
+    """A subset is a class of some column, so a nameless selection is saved as a group first."""
+    analysis, side = question.analysis, question.side
+    _require_enough(side.size)
+    if side.origin and not analysis.subset:
+        return _embed_class(services, question, *side.origin)
+    samples = set(_selected_names(question))
+    same = (group.name for group in analysis.record.groups if set(group.samples) == samples)
+    name = next(same, None) or _add_group(services, question)
+    return selection_props("") | subset_props([group_column(name), name])
+
+
+def _embed_class(services: Services, question: Question, column: str, value: str) -> Props:
+    for group in question.analysis.record.groups:
+        if group_column(group.name) == column and group.name == value:
+            _require_enough(len(group.samples))
+    return selection_props("") | subset_props([column, value])
+
+
+def _require_enough(size: int) -> None:
+    if size < 4:
+        raise InputError("Re-embedding needs at least 4 samples. Select more.")
+
+
+def _rename(services: Services, question: Question, name: str, typed: str) -> Props:
+    if typed.strip() == name:
+        return {}
+    new = edits.checked_name(question.analysis.record.groups, typed)
+    _edit(
+        services,
+        question,
+        lambda latest: edits.changed(latest, name, name=edits.checked_name(latest, new)),
+    )
+    return _following_name(question.analysis, name, new)
+
+
+def _following_name(analysis: Analysis, old: str, new: str | None) -> Props:
+    """Labels and a subset that rest on a group follow it to its new name, or end with it."""
+    gone = {group_column(old)}
+    if new is None and len(analysis.record.groups) == 2:
+        gone.add(ALL_GROUPS)
+    props = label_props(new and group_column(new)) if analysis.label in gone else {}
+    if analysis.subset and (analysis.subset[0] in gone or analysis.subset == [ALL_GROUPS, old]):
+        value = new if analysis.subset[1] == old else analysis.subset[1]
+        column = ALL_GROUPS if analysis.subset[0] == ALL_GROUPS else group_column(new or "")
+        props |= subset_props([column, value] if new and value else None)
+    return props
+
+
+def _replace(services: Services, question: Question, name: str) -> Props:
+    """Members outside the subset on screen could not have been selected, so they stay."""
+    analysis = question.analysis
+    old = edits.named(analysis.record.groups, name)
+    unseen = np.array(old.samples, dtype=object)[analysis.names.get_indexer(old.samples) < 0]
+    samples = [*_selected_names(question), *unseen]
+    drawn = _is_drawn(question) or unseen.size > 0
+    _edit(
+        services, question, lambda latest: edits.changed(latest, name, samples=samples, drawn=drawn)
+    )
+    return _undo_offer(old, f"“{name}” now has {counted(len(samples), 'sample')}.", replaces=True)
+
+
+def _outline(services: Services, question: Question, name: str, outlined: bool) -> None:
+    _edit(services, question, lambda latest: edits.changed(latest, name, outlined=outlined))
+
+
+def _delete(services: Services, question: Question, name: str) -> Props:
+    old = edits.named(question.analysis.record.groups, name)
+    _edit(services, question, lambda latest: edits.without(latest, name))
+    offer = _undo_offer(old, f"Deleted “{name}”.", replaces=False)
+    return offer | _following_name(question.analysis, name, None)
+
+
+def _undo_offer(old: Group, sentence: str, replaces: bool) -> Props:
+    undo = request_button("Undo", "restore", asdict(old), replaces, kind="link")
+    parts = [part.to_plotly_json() for part in (html.Span(sentence), undo)]
+    return {"selection-deleted": {"children": parts}}
+
+
+def _restore(
+    services: Services, question: Question, fields: dict[str, Any], replaces: bool
+) -> Props:
+    def restored(latest: list[Group]) -> list[Group]:
+        if replaces:
+            return edits.changed(latest, fields["name"], **fields)
+        return edits.added(latest, Group(**fields))
+
+    _edit(services, question, restored)
+    return {"selection-deleted": {"children": None}}
+
+
+HANDLERS: dict[str, Handler] = {
+    "save": _save,
+    "embed selection": _embed_selection,
+    "embed class": _embed_class,
+    "label": lambda services, question, column: label_props(column),
+    "rename": _rename,
+    "replace": _replace,
+    "outline": _outline,
+    "delete": _delete,
+    "restore": _restore,
+}

@@ -1,0 +1,114 @@
+"""Edits made while the server is slow, down, or busy with another window."""
+
+import pytest
+from playwright.sync_api import expect
+
+from dashboard.storage.store import Store
+from tests.browser.studies import blobs
+
+EDITS = "**/edits/selection"
+
+
+@pytest.fixture
+def dashboard(open_study):
+    return open_study(blobs(), dims=2)
+
+
+def hold_next_request(page):
+    held = []
+    page.route(EDITS, lambda route: route.continue_() if held else held.append(route))
+    return held
+
+
+def select_class(page, name):
+    page.locator("#legend").get_by_text(name, exact=True).click()
+
+
+def save(page, name):
+    page.fill("#selection-name", name)
+    page.keyboard.press("Enter")
+
+
+def stored_groups(dashboard):
+    record = Store(dashboard.server.home).load(dashboard.study())
+    return {group.name: group.samples[0] for group in record.groups}
+
+
+def test_groups_saved_behind_a_slow_one_all_arrive_in_order(dashboard):
+    page = dashboard.page
+    held = hold_next_request(page)
+    for name in "ABC":
+        select_class(page, name)
+        save(page, f"like {name}")
+    page.fill("#selection-name", "half typed")
+    page.wait_for_timeout(500)
+    expect(page.locator("#saved")).to_have_text("Saving…")
+    assert stored_groups(dashboard) == {}
+
+    held[0].continue_()
+    expect(page.locator("#saved")).to_have_text("Saved")
+    saved = list(stored_groups(dashboard).items())
+    assert saved == [("like A", "S0"), ("like B", "S1"), ("like C", "S2")]
+    expect(page.locator(".selection-group")).to_have_count(3)
+    expect(page.locator("#selection-name")).to_have_value("half typed")
+
+
+def test_the_same_request_twice_is_served_twice(dashboard):
+    page = dashboard.page
+    select_class(page, "A")
+    page.dblclick("#selection-save")
+    expect(page.locator(".selection-group")).to_have_count(2)
+    save(page, "third")
+    expect(page.locator("#selection-name")).to_have_value("")
+    assert list(stored_groups(dashboard)) == ["Selection 1", "Selection 2", "third"]
+
+
+def test_a_slow_choice_of_samples_gives_way_to_a_newer_one(dashboard):
+    page = dashboard.page
+    select_class(page, "A")
+    dashboard.repainting(lambda: save(page, "first"))
+    page.get_by_role("button", name="Clear", exact=True).click()
+    held = hold_next_request(page)
+    page.get_by_role("button", name="first", exact=True).click()
+    select_class(page, "B")
+    held[0].continue_()
+    expect(page.locator("#saved")).to_have_text("Saved")
+    page.wait_for_timeout(300)
+    assert min(dashboard.selected()) == 1
+    page.get_by_role("button", name="first", exact=True).click()
+    expect(page.locator("#selection-verdict h2")).to_have_text("first: 20 samples")
+
+
+def test_an_edit_that_does_not_arrive_is_not_called_saved(dashboard):
+    page = dashboard.page
+    select_class(page, "A")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    page.route(EDITS, lambda route: route.abort())
+    save(page, "first")
+    expect(page.locator("#saved")).to_have_text("Not saved")
+    expect(page.locator("#toast-box")).to_contain_text("not answering")
+
+    page.unroute(EDITS)
+    page.click("#selection-save")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert list(stored_groups(dashboard)) == ["first"]
+    dashboard.faults.clear()
+
+
+def test_a_question_that_gets_no_answer_says_so(dashboard):
+    dashboard.page.route("**/_dash-update-component*", lambda route: route.abort())
+    select_class(dashboard.page, "A")
+    expect(dashboard.page.locator("#toast-box")).to_contain_text("not answering")
+    dashboard.page.unroute_all()
+    dashboard.page.reload()
+    dashboard.faults.clear()
+
+
+def test_a_page_catches_up_with_another_window(dashboard):
+    page = dashboard.page
+    expect(page.locator("#plot-subtitle")).to_contain_text("60 samples")
+    Store(dashboard.server.home).edit(dashboard.study(), lambda _: {"excluded": ["S0", "S3"]})
+    select_class(page, "A")
+    expect(page.locator("#plot-subtitle")).to_contain_text("58 samples")
+    expect(page.locator("#selection-count")).to_have_text("18 selected")
+    expect(page.locator("#selection-verdict h2")).to_have_text("A: 18 samples")
