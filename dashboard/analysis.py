@@ -174,15 +174,18 @@ class Analysis:
         return self.cache.results.get((self._prepared_key, "quality"), assess)
 
     def embedding(self, method: str, kappa: int = 10, dims: int = PICTURE_AXES) -> Embedding:
-        """The picture of `method`. Label-free ones are shared by every label column."""
+        return self.cache.get(
+            fingerprint(self.embedding_key(method, kappa), dims),
+            lambda: embed(self.geometry, method, dims, kappa, self.labels, self.subjects),
+        )
+
+    def embedding_key(self, method: str, kappa: int) -> str:
+        """Changes only when the picture does. Label-free ones are shared by every label column."""
         if method not in METHODS:
             raise InputError(f"Unknown method {method!r}. Choose from {', '.join(METHODS)}.")
         about = METHODS[method]
         key = self.key if about.uses_labels else self._geometry_key
-        return self.cache.get(
-            fingerprint(key, method, about.uses_kappa and kappa, dims),
-            lambda: embed(self.geometry, method, dims, kappa, self.labels, self.subjects),
-        )
+        return fingerprint(key, method, about.uses_kappa and kappa)
 
     def column(self, name: str) -> pd.Series:
         return self.all_columns[name].iloc[self.samples]

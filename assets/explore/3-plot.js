@@ -2,6 +2,7 @@
 eigenscope.plot = (() => {
   const { byId, numbers, painting, themeColour } = eigenscope;
   const config = { displayModeBar: false, showSendToCloud: false, showTips: false, scrollZoom: true, doubleClick: "autosize", plotGlPixelRatio: Math.max(1, devicePixelRatio) };
+  const AXES_2D = ["xaxis", "yaxis"];
   let answer = null;
   let points = null;
   let ellipsoids = [];
@@ -67,6 +68,7 @@ eigenscope.plot = (() => {
 
   async function draw(next, hidden) {
     if (next !== answer) {
+      if (answer && answer.frame !== next.frame) eigenscope.view.update({ zoom: null });
       answer = next;
       answer.figure.data.forEach(decode);
       if (is3d()) fitBox(answer.figure);
@@ -80,14 +82,25 @@ eigenscope.plot = (() => {
       homeCamera = answer.figure.layout.scene.camera;
       layout.scene = themed(layout.scene);
     } else {
-      layout.uirevision = answer.frame;
+      const { zoom } = eigenscope.view.all();
+      for (const key of AXES_2D) {
+        if (Array.isArray(zoom?.[key])) Object.assign(layout[key], { range: [...zoom[key]], autorange: false });
+      }
     }
     // A surface would block hovering over the samples inside it, so the overlay draws its outline.
     ellipsoids = traces.filter(({ type }) => type === "mesh3d");
     const drawn = traces
       .filter((trace) => !ellipsoids.includes(trace))
       .map((trace) => rimmed(answer.crowd && trace.customdata ? corners(trace) : trace));
+    const isNew = !holder().on;
     await Plotly.react(holder(), drawn, layout, config);
+    if (isNew && !is3d()) holder().on("plotly_relayout", saveZoom);
+  }
+
+  function saveZoom() {
+    const axes = byId("plot-2d")._fullLayout;
+    const ranges = AXES_2D.map((key) => [key, axes[key].range.map((end) => Number(end.toPrecision(6)))]);
+    eigenscope.view.update({ zoom: AXES_2D.every((key) => axes[key].autorange) ? null : Object.fromEntries(ranges) });
   }
 
   function multiply(a, b) {
@@ -97,7 +110,7 @@ eigenscope.plot = (() => {
   // The 4 x 4 matrix, by columns, from data to pixels of the stage.
   function transform() {
     if (!is3d()) {
-      const [x, y] = ["xaxis", "yaxis"].map((key) => {
+      const [x, y] = AXES_2D.map((key) => {
         const axis = holder()._fullLayout[key];
         const [low, high] = axis.range;
         const slope = ((key === "xaxis" ? 1 : -1) * axis._length) / (high - low);
@@ -146,7 +159,7 @@ eigenscope.plot = (() => {
 
   eigenscope.actions.resetView = async () => {
     await Plotly.relayout(holder(), is3d() ? { "scene.camera": homeCamera } : { "xaxis.autorange": true, "yaxis.autorange": true });
-    eigenscope.view.update({ camera: null });
+    if (is3d()) eigenscope.view.update({ camera: null });
   };
 
   return {

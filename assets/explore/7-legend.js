@@ -2,7 +2,7 @@
 eigenscope.legend = (() => {
   const { actions, byId, element } = eigenscope;
   const hidden = new Set();
-  let entries = [];
+  let entries = null;
   let lastDrawn = "";
 
   function row({ name, count, colour, symbol }, index) {
@@ -34,8 +34,11 @@ eigenscope.legend = (() => {
   return {
     hidden,
     show(next) {
-      if (JSON.stringify(next) !== JSON.stringify(entries)) hidden.clear();
+      const kept = [eigenscope.view.all().hidden].flat();
+      if (!entries) next.forEach(({ name }) => kept.includes(name) && hidden.add(name));
+      else if (JSON.stringify(next) !== JSON.stringify(entries)) hidden.clear();
       entries = next;
+      eigenscope.view.update({ hidden: hidden.size ? [...hidden] : null });
       const drawn = JSON.stringify([entries, [...hidden]]);
       if (drawn !== lastDrawn) byId("legend").replaceChildren(...entries.map(row));
       lastDrawn = drawn;

@@ -30,12 +30,10 @@
 
   eigenscope.redraw = () => eigenscope.plot.ready() && byId("stage").clientWidth && show(eigenscope.plot.answer());
 
-  // The picture on the screen, if the new one should keep its orientation.
-  function before(question) {
+  // The picture on the screen, whose orientation the new one may keep.
+  function before() {
     const shown = eigenscope.plot.answer();
-    if (!shown) return null;
-    const sameSamples = JSON.stringify(shown.question.scope) === JSON.stringify(question.scope);
-    return sameSamples ? { ...shown.question.view, flip: shown.flip } : null;
+    return shown && { ...shown.question.view, flip: shown.flip, source: shown.source };
   }
 
   async function fetchPlot(question, superseded) {
@@ -45,7 +43,7 @@
     const impatience = setInterval(() => superseded() && performance.now() - inFlight.since > PATIENCE_MS && inFlight.control.abort(), 100);
     let answer;
     do {
-      answer = await eigenscope.post("explore/plot", { ...question, before: before(question) }, { signal });
+      answer = await eigenscope.post("explore/plot", { ...question, before: before() }, { signal });
       if (answer.busy) showState("busy", answer.busy);
     } while (answer.busy && !superseded());
     clearTimeout(slow);
@@ -57,9 +55,9 @@
     const answer = await fetchPlot(question, superseded);
     if (!answer) return;
     if (answer.error) return showState("failed", answer.error);
-    const { scope, view } = question;
+    const { view } = question;
     // A 2D zoom holds while these stay the same.
-    const frame = JSON.stringify([scope, view.method, view.kappa, view["axis-x"], view["axis-y"]]);
+    const frame = [answer.source, view["axis-x"], view["axis-y"]].join();
     await show({ ...answer, question, frame });
     showState("painted");
     eigenscope.view.update({ flip: answer.flip.length ? answer.flip : null });

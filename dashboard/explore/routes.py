@@ -45,7 +45,7 @@ def register(server: flask.Flask, services: Services) -> None:
         if embedding is None:
             return {"busy": f"Computing {METHODS[picture.method].short_title}…"}
         if before := question.get("before"):
-            picture = _facing(analysis, picture, embedding, Picture.of(View(before), analysis))
+            picture = _facing(analysis, picture, embedding, before)
         return flask.Response(
             orjson.dumps(_answer(analysis, picture, embedding)), mimetype="application/json"
         )
@@ -94,9 +94,13 @@ def _embedding(
     return progress.result
 
 
-def _facing(analysis: Analysis, picture: Picture, embedding: Embedding, before: Picture) -> Picture:
+def _facing(
+    analysis: Analysis, picture: Picture, embedding: Embedding, on_screen: dict[str, Any]
+) -> Picture:
     """Reverse the axes that would otherwise flip from the picture now on the screen."""
-    if before.method != picture.method or not METHODS[picture.method].nested:
+    before = Picture.of(View(on_screen), analysis)
+    same_input = on_screen["source"] == analysis.embedding_key(before.method, before.kappa)
+    if not (same_input and before.method == picture.method and METHODS[picture.method].nested):
         return replace(picture, flip=())
     shown = before.oriented(analysis.embedding(before.method, before.kappa))
     reversed_axes = (align_axes(embedding, shown).coords != embedding.coords).any(axis=0)
@@ -115,6 +119,7 @@ def _answer(analysis: Analysis, picture: Picture, embedding: Embedding) -> dict[
         "figure": draw(analysis, picture, embedding, hover=n_samples <= CROWD),
         "crowd": n_samples > CROWD,
         "studySize": record.study.n_obs,
+        "source": analysis.embedding_key(picture.method, picture.kappa),
         "flip": picture.flip,
         "title": _title(picture, embedding),
         "subtitle": f"{n_samples:,} samples · {len(analysis.embedded_genes):,} genes",

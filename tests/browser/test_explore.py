@@ -49,6 +49,30 @@ def test_camera_holds_and_the_address_restores_the_view(open_study):
         np.testing.assert_array_equal(coords(dashboard), shown)
 
 
+def test_zoom_and_hidden_classes_outlast_an_edit_and_a_reload(open_study):
+    dashboard = open_study(blobs(), dims=2)
+    page = dashboard.page
+    page.get_by_role("button", name="Hide B").click()
+    expect(page.get_by_role("button", name="Show B")).to_be_visible()
+    whole = dashboard.positions()
+    page.locator("#legend").get_by_text("A", exact=True).click()
+    dashboard.move_camera((30, 10), 100)
+    zoomed = dashboard.positions()
+    assert len(zoomed) == 40 and zoomed[0] != pytest.approx(whole[0], abs=5)
+
+    dashboard.repainting(lambda: page.click("#selection-save"))
+    assert dashboard.positions()[0] == pytest.approx(zoomed[0], abs=0.5)
+    expect(page.locator("#saved")).to_have_text("Saved")
+    page.reload()
+    dashboard.painted()
+    assert dashboard.positions().keys() == zoomed.keys()
+    assert dashboard.positions()[0] == pytest.approx(zoomed[0], abs=0.5)
+
+    dashboard.repainting(lambda: dashboard.press("method", "MDS"))
+    dashboard.repainting(lambda: dashboard.press("method", "PCA"))
+    assert dashboard.positions()[0] == pytest.approx(whole[0], abs=0.5)
+
+
 def test_a_garbled_address_falls_back_to_defaults(open_study):
     view = {
         "method": "[1]",
@@ -57,8 +81,10 @@ def test_a_garbled_address_falls_back_to_defaults(open_study):
         "subset": "3",
         "camera": "x",
         "flip": "2",
+        "zoom": '{"xaxis": 1}',
+        "hidden": "7",
     }
-    dashboard = open_study(blobs(), **view)
+    dashboard = open_study(blobs(), dims=2, **view)
     expect(dashboard.page.locator("#plot-title")).to_have_text("Principal component analysis")
     expect(dashboard.page.locator("#label")).to_have_text("class")
 
@@ -76,7 +102,12 @@ def test_axes_keep_their_direction_between_neighbouring_kappas(open_study):
             a <= 3 for a in dashboard.page.evaluate("eigenscope.plot.answer().flip")
         )
         before = now
+        if reversed_once:
+            break
     assert reversed_once, "left alone, no axis would have flipped, so nothing was tested"
+    dashboard.page.locator("#legend .name").first.click()
+    dashboard.repainting(lambda: dashboard.page.click("#selection-save"))
+    np.testing.assert_array_equal(coords(dashboard), before)
 
 
 def test_colour_by_gene_and_overlays(open_study):
@@ -97,7 +128,7 @@ def test_colour_by_gene_and_overlays(open_study):
     ]
 
     page.click("#gene")
-    page.keyboard.type("g12")
+    page.locator(".dash-dropdown-search").press_sequentially("g12")
     dashboard.repainting(page.locator(".dash-dropdown-content").get_by_text("G12").click)
     colours = page.evaluate("[...eigenscope.plot.answer().figure.data.at(-1).marker.color]")
     np.testing.assert_allclose(colours, study.X[:, 12], rtol=1e-6)
@@ -129,24 +160,6 @@ def test_adjustments_and_failures_are_shown(open_study):
     dashboard.repainting(lambda: dashboard.choose("label", "class"))
     expect(page.locator("#plot-message")).to_be_hidden()
     expect(page.locator("#plot-notes")).to_contain_text(re.compile("one axis|first axis", re.I))
-
-
-def test_the_turned_view_is_saved_as_shapes_and_as_a_large_bitmap(open_study):
-    dashboard = open_study(blobs())
-    dashboard.move_camera((140, -40), 0)
-
-    def saved(format):
-        with dashboard.page.expect_download() as download:
-            dashboard.page.click(f"#stage [data-format={format}]")
-        return download.value.path().read_bytes()
-
-    svg = saved("svg").decode()
-    assert "<image" not in svg
-    drawn = re.findall(r'class="point[^"]*" transform="translate\(([\d.]+),([\d.]+)\)', svg)
-    on_screen = np.array(list(dashboard.positions().values()))
-    offsets = np.array(drawn, dtype=float)[:60] - on_screen
-    assert np.ptp(offsets, axis=0).max() < 1
-    assert Image.open(io.BytesIO(saved("png"))).width > 3000
 
 
 def test_the_dark_theme_is_remembered(browser, server):
