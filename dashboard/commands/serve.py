@@ -9,9 +9,12 @@ import socket
 import sys
 import threading
 import webbrowser
+from _thread import interrupt_main
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import platformdirs
@@ -70,16 +73,29 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _serve(arguments: argparse.Namespace, listener: socket.socket, token: str, ticket: str) -> None:
     from dashboard.access import Gate, Site
-    from dashboard.app import create_app
+    from dashboard.frame import create_frame, in_front_of
     from dashboard.server import create_server
-    from dashboard.services import Services
 
     site = Site(token, _network_names(arguments.host), arguments.public_url)
     if site.names and site.public_url is None:
         print("Traffic on the network is not encrypted; see --public-url.", file=sys.stderr)
-    with _private_files(), closing(Services(arguments.home)) as services:
-        app = create_app(services, site.path)
-        create_server(Gate(app.server, site, app.csp_hashes(), ticket), listener).run()
+    frame = create_frame(site.path)
+    with _private_files(), ExitStack() as cleanup, ThreadPoolExecutor(1) as loader:
+        loading = loader.submit(_load_app, arguments.home, site.path, cleanup)
+        gate = Gate(in_front_of(frame, loading), site, frame.csp_hashes(), ticket)
+        server = create_server(gate, listener)
+        # A failure to load stops the server as Ctrl-C would, and is then raised here.
+        with suppress(KeyboardInterrupt):
+            loading.add_done_callback(lambda done: done.exception() and interrupt_main())
+            server.run()
+        loading.result()
+
+
+def _load_app(home: Path, path: str, cleanup: ExitStack) -> Any:
+    from dashboard.app import create_app
+    from dashboard.services import Services
+
+    return create_app(cleanup.enter_context(closing(Services(home))), path)
 
 
 def _add_study(arguments: argparse.Namespace) -> str | None:

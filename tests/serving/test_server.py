@@ -94,6 +94,18 @@ def test_a_chosen_port_that_is_busy_is_refused_in_one_line(server, tmp_path):
     assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "in use" in done.stderr
 
 
+def test_a_failure_while_the_app_loads_ends_the_server_with_its_reason(tmp_path):
+    script = f"""
+import dashboard.services, dashboard.cli
+def fail(home): raise OSError("no room")
+dashboard.services.Services = fail
+dashboard.cli.main(["--no-browser", "--port", "0", "--home", {str(tmp_path)!r}])"""
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, timeout=60, cwd=running.ROOT
+    )
+    assert (done.returncode, done.stderr) == (1, "eigenscope: no room\n")
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has all of 127/8 as loopback")
 def test_another_host_needs_the_token_too_and_the_browser_gets_a_ticket(tmp_path):
     browser = tmp_path / "browser"
