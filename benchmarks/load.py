@@ -1,7 +1,8 @@
-"""Many browsers at once on one server: errors, crossed results, lost edits and memory.
+"""Many users at once on one server: errors, crossed results, lost edits and memory.
 
-Each browser changes method and κ as fast as it is answered, and saves a group now and then. Half
-of them share one study; the others have one each, of its own size.
+Each changes method and κ as fast as it is answered, and saves a group now and then. Half of them
+share one study; the others have one each, of its own size. Browsers try the whole product, but use
+up the processor themselves, so scripts then ask the same of the server alone, far more often.
 """
 
 import argparse
@@ -10,7 +11,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -19,125 +20,114 @@ import numpy as np
 import psutil
 
 from benchmarks.common import print_table
-from core.embeddings import METHODS
+from benchmarks.load_users import USERS, Plot
 from dashboard.analysis import Analysis, Scope
 from dashboard.storage.cache import Cache
 from dashboard.storage.store import Store
 from tests import running
-from tests.browser.driver import Dashboard
 from tests.small_study import small_record
 
-PATIENCE_MS = 180_000
 _METHODS = ("pca", "isomap", "lle", "lem")
 _PLOTS_PER_EDIT = 3
-_SELECT = """chosen => eigenscope.selection.choose(
-    Uint8Array.from({length: eigenscope.plot.answer().studySize}, (_, i) => chosen.includes(i)))"""
 
 
 @dataclass
 class Outcome:
     plots: int = 0
     crossed: int = 0
-    groups: list[str] = field(default_factory=list)
+    groups: int = 0
     lost: int = 0
     errors: list[str] = field(default_factory=list)
     megabytes: list[float] = field(default_factory=list)
 
 
+@dataclass
+class Session:
+    """What one user was shown: plots, and the members of each group that was listed as saved."""
+
+    plots: list[Plot] = field(default_factory=list)
+    groups: dict[str, list[int]] = field(default_factory=dict)
+    faults: list[str] = field(default_factory=list)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--browsers", type=int, default=10)
+    parser.add_argument("--users", type=int, default=10)
     parser.add_argument("--seconds", type=float, default=120)
+    parser.add_argument("--kinds", nargs="+", choices=USERS, default=list(USERS))
     arguments = parser.parse_args()
-    with TemporaryDirectory() as home:
-        found = run(Path(home), arguments.browsers, arguments.seconds)
-    memory = found.megabytes
-    rows = {
-        "Plots checked": found.plots,
-        "Crossed or stale plots": found.crossed,
-        "Groups saved": len(found.groups),
-        "Groups lost": found.lost,
-        "Errors": len(found.errors),
-        "Server and worker at half time, MB": round(memory[len(memory) // 2]),
-        "At the end, MB": round(memory[-1]),
-        "At most, MB": round(max(memory)),
-    }
-    print_table([f"{arguments.browsers} browsers, {arguments.seconds:g} s", ""], rows.items())
-    print(*dict.fromkeys(found.errors), sep="\n")
+    rows, errors = [], []
+    for kind in arguments.kinds:
+        with TemporaryDirectory() as home:
+            found = run(Path(home), kind, arguments.users, arguments.seconds)
+        memory = found.megabytes
+        counts = found.plots, found.crossed, found.groups, found.lost, len(found.errors)
+        sizes = (f"{size:.0f} MB" for size in (memory[len(memory) // 2], memory[-1], max(memory)))
+        rows.append([f"{arguments.users} {kind}", *counts, *sizes])
+        errors += found.errors
+    titles = ["Users", "Plots", "Crossed or stale", "Groups saved", "Lost or altered", "Errors"]
+    print_table([*titles, "Memory at half time", "At the end", "At most"], rows)
+    print(*dict.fromkeys(errors), sep="\n")
 
 
-def run(home: Path, browsers: int, seconds: float) -> Outcome:
+def run(home: Path, kind: str, users: int, seconds: float) -> Outcome:
     store, outcome = Store(home), Outcome()
-    studies = [store.add(small_record("Shared"))] * (browsers - browsers // 2)
-    studies += [store.add(small_record(n_samples=46 + n, seed=n + 1)) for n in range(browsers // 2)]
-    ready = threading.Barrier(browsers + 1, timeout=900)
-    with running.server(home) as server, ThreadPoolExecutor(browsers) as pool:
-        users = [pool.submit(_user, server, id, n, ready, seconds) for n, id in enumerate(studies)]
+    studies = [store.add(small_record("Shared"))] * (users - users // 2)
+    for n in range(users // 2):
+        # Ids of digits alone are rare, and the easiest to misread in an address.
+        record = replace(small_record(n_samples=46 + n, seed=n + 1), id=str(10**11 + n))
+        studies.append(store.add(record))
+    ready = threading.Barrier(users + 1, timeout=900)
+    with running.server(home) as server, ThreadPoolExecutor(users) as pool:
+        sessions = [
+            pool.submit(_work, USERS[kind](server, study), number, ready, seconds)
+            for number, study in enumerate(studies)
+        ]
         with suppress(threading.BrokenBarrierError):
             ready.wait()
-        while wait(users, timeout=1).not_done or not outcome.megabytes:
+        while wait(sessions, timeout=1).not_done or not outcome.megabytes:
             outcome.megabytes.append(_megabytes(server.process.pid))
-        outcome.errors += ["The server logged a traceback."] * server.log.read_text().count(
-            "Traceback"
-        )
-    for study, user in zip(studies, users, strict=True):
-        plots, groups, faults = user.result()
-        analysis = Analysis(store.load(study), Scope(study), Cache())
-        outcome.plots += len(plots)
-        outcome.crossed += sum(not shows(analysis, *plot) for plot in plots)
-        outcome.groups += groups
-        outcome.errors += faults
-        outcome.lost += len(set(groups) - {group.name for group in analysis.record.groups})
+        tracebacks = server.log.read_text().count("Traceback")
+        outcome.errors += ["The server logged a traceback."] * tracebacks
+    for study, session in zip(studies, sessions, strict=True):
+        check(Analysis(store.load(study), Scope(study), Cache()), session.result(), outcome)
     return outcome
 
 
-def shows(analysis: Analysis, method: str, kappa: int, pixels: list[float]) -> bool:
-    """Whether the points on the screen lie along this study's first axis."""
-    axis = analysis.embedding(method, kappa).coords[:, 0]
-    return len(axis) == len(pixels) and abs(np.corrcoef(axis, pixels)[0, 1]) > 0.99999
+def check(analysis: Analysis, session: Session, outcome: Outcome) -> None:
+    """Count what the study, as it is stored, does not bear out."""
+    stored = {group.name: group.samples for group in analysis.record.groups}
+    outcome.plots += len(session.plots)
+    outcome.crossed += sum(not _shows(analysis, plot) for plot in session.plots)
+    outcome.groups += len(session.groups)
+    outcome.lost += sum(
+        stored.get(name) != list(analysis.names[members])
+        for name, members in session.groups.items()
+    )
+    outcome.errors += session.faults
 
 
-def _user(
-    server: Any, study: str, number: int, ready: threading.Barrier, seconds: float
-) -> tuple[list[Any], list[str], list[str]]:
-    rng, plots = random.Random(number), []
-    groups: list[str] = []
-    with running.chromium() as browser:
-        try:
-            window = Dashboard(browser, server)
-            window.context.set_default_timeout(PATIENCE_MS)
-            window.open(study=study, dims=2)
-        except BaseException:
-            ready.abort()
-            raise
-        ready.wait()
-        end = time.monotonic() + seconds
-        while time.monotonic() < end:
-            groups.append(_save_group(window, rng, f"{number}-{len(groups)}"))
-            plots += [_change_plot(window, rng) for _ in range(_PLOTS_PER_EDIT)]
-        return plots, groups, window.faults
+def _shows(analysis: Analysis, plot: Plot) -> bool:
+    axis = analysis.embedding(plot.method, plot.kappa).coords[:, 0]
+    return len(axis) == len(plot.across) and abs(np.corrcoef(axis, plot.across)[0, 1]) > 0.99999
 
 
-def _change_plot(dashboard: Dashboard, rng: random.Random) -> tuple[str, int, list[float]]:
-    """Asks for one plot and, without waiting, for another; the second must be the one to stay."""
-    page, kappa = dashboard.page, rng.randrange(5, 30)
-    first, method = rng.sample(_METHODS, 2)
-    page.click(f"[data-method={first}]")
-    page.evaluate("kappa => eigenscope.set('kappa', {value: kappa})", kappa)
-    page.click(f"[data-method={method}]")
-    about = METHODS[method]
-    title = f"{about.title}, κ = {kappa}" if about.uses_kappa else about.title
-    page.locator("#stage[data-state=painted]").get_by_text(title, exact=True).wait_for()
-    return method, kappa, [x for _, (x, _) in sorted(dashboard.positions().items())]
-
-
-def _save_group(dashboard: Dashboard, rng: random.Random, name: str) -> str:
-    page = dashboard.page
-    page.evaluate(_SELECT, rng.sample(range(40), 8))
-    page.fill("#selection-name", name)
-    page.keyboard.press("Enter")
-    page.locator("#selection-groups").get_by_text(name, exact=True).wait_for()
-    return name
+def _work(opening: Any, number: int, ready: threading.Barrier, seconds: float) -> Session:
+    rng, session = random.Random(number), Session()
+    try:
+        with opening as user:
+            ready.wait()
+            end = time.monotonic() + seconds
+            while time.monotonic() < end:
+                name, members = f"{number}-{len(session.groups)}", sorted(rng.sample(range(40), 8))
+                user.save_group(name, members)
+                session.groups[name] = members
+                for _ in range(_PLOTS_PER_EDIT):
+                    session.plots.append(user.plot(*rng.sample(_METHODS, 2), rng.randrange(5, 30)))
+            return replace(session, faults=user.faults)
+    except BaseException:
+        ready.abort()
+        raise
 
 
 def _megabytes(pid: int) -> float:
