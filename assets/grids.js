@@ -18,10 +18,10 @@ eigenscope.connectGrid = async (id, options) => {
 
   // Dash's wrapper sets a source of its own as the grid starts; ours must come after it.
   await new Promise((resolve) => setTimeout(resolve));
+  grid.updateGridOptions(options);
   restore();
   grid.addEventListener("newColumnsLoaded", restore);
   grid.addEventListener("sortChanged", ({ source }) => source === "uiColumnSorted" && view.update({ [`${id}-sort`]: sortOf() }));
   grid.addEventListener("filterChanged", ({ source }) => source === "columnFilter" && view.update({ [`${id}-filters`]: filtersOf() }));
-  grid.updateGridOptions(options);
   return grid;
 };

@@ -4,8 +4,6 @@
   const QUIET_MS = 300;
   const POLL_MS = 500;
   const SLOW_MS = 600;
-  // A longer pasted list would not fit in the address bar.
-  const LONGEST_KEPT_LIST = 3000;
   let grid = null;
   let question = null;
   let answered = null;
@@ -70,10 +68,13 @@
     await Promise.all(loading);
   });
 
+  const colourExplore = () => set("genes-colouring", { data: { ...question, gene: picked ?? null } });
+
   function pick({ data }) {
     if (!data) return;
     picked = data.gene;
     set("genes-gene", { data: picked });
+    colourExplore();
     grid.forEachNode((node) => node.data && node.setData(node.data));
   }
 
@@ -101,6 +102,10 @@
     set("genes-search", { value: "" });
     set("genes-pasted", { value: "" });
   };
+  actions.colourByGene = () => {
+    colourExplore();
+    set("tab", { data: "explore" });
+  };
   actions.redrawLabels = () => set("genes-draw", { data: question.view["genes-draw"] + 1 });
   actions.useTop = (button) => set("genes-top", { value: Number(button.dataset.top) });
 
@@ -125,8 +130,7 @@
         settled = false;
       }
       clearTimeout(timer);
-      const kept = pasted && pasted.length <= LONGEST_KEPT_LIST ? pasted : null;
-      eigenscope.view.update({ ...view, "genes-search": search || null, "genes-pasted": kept });
+      eigenscope.view.update({ ...view, "genes-search": search || null, "genes-pasted": pasted || null });
       if (first) connect();
       else if (grid) refresh();
       return question;

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from dash import Dash, Input, Output, State, dcc, html, no_update
+from dash import Dash, Input, Output, dcc, html, no_update
 
 from core.errors import InputError
 from core.wording import counted
@@ -31,12 +31,8 @@ def gene_layout(view: View) -> html.Div:
         html.H3(id="genes-gene-name"),
         html.P(id="genes-gene-about", className="lead"),
         graph("genes-values", "100%"),
-        button(
-            "Colour the eigenplot by this gene",
-            "genes-colour",
-            data_action="showTab",
-            data_tab="explore",
-        ),
+        button("Colour the eigenplot by this gene", "genes-colour", data_action="colourByGene"),
+        dcc.Store("genes-colouring"),
         dcc.Store("genes-gene", data=view.get("genes-gene", -1)),
     ]
     return html.Div(parts, id="genes-one")
@@ -75,14 +71,14 @@ def register(app: Dash, services: Services) -> None:
     @app.callback(
         Output("gene", "options", allow_duplicate=True),
         Output("gene", "value", allow_duplicate=True),
-        Input("genes-gene", "data"),
-        Input("genes-colour", "n_clicks"),
-        State("genes-asked", "data"),
+        Input("genes-colouring", "data"),
         prevent_initial_call=True,
     )
-    def colour(position: int, _: int | None, question: dict[str, Any]) -> Any:
+    def colour(question: dict[str, Any] | None) -> Any:
+        if not question:
+            return no_update
         analysis, choice = asked(services, question)
-        option = page.gene_option(analysis, _shown_gene(analysis, choice, position))
+        option = page.gene_option(analysis, _shown_gene(analysis, choice, question["gene"]))
         return [option], option["value"]
 
     @app.callback(

@@ -1,5 +1,7 @@
 """Correcting a reading keeps the user's work, or keeps the study that holds it."""
 
+import json
+
 import pytest
 
 from core import InputError
@@ -52,6 +54,24 @@ def test_the_earlier_reading_stays_when_work_would_be_lost(edited):
     assert new.groups[0].samples == ["b"]
     old = store.load(study_id)
     assert (old.name, old.study.obs.loc["a", "class"]) == ("Mine (earlier reading)", "Z")
+
+
+def test_only_edited_cells_overrule_a_sheet_that_is_matched_anew(tmp_path):
+    (tmp_path / "m.csv").write_text(MATRIX)
+    (tmp_path / "s.csv").write_text("id,rerun,class\na,c,X\nb,a,Y\nc,b,Z\n")
+    store = Store(tmp_path / "home")
+    study_id = add_files(store, tmp_path / "m.csv", tmp_path / "s.csv", sheet_key="id")
+    store.edit(study_id, cells_change("class", {0: "mine"}))
+    new = store.load(read_again(store, study_id, {"sheet_key": "rerun"}))
+    assert new.study.obs["class"].tolist() == ["mine", "Z", "X"]
+
+
+def test_settings_are_carried_but_for_a_gene_that_may_have_moved(edited):
+    store, study_id = edited
+    settings = {"label": "", "genes-lam": 0, "compare-to": 4}
+    store.save_view(study_id, settings | {"genes-gene": 2})
+    new = read_again(store, study_id, {"value_columns": ["Length"]})
+    assert json.loads(store.entry(new).view) == settings
 
 
 def test_a_correction_that_fails_changes_nothing(edited):

@@ -1,0 +1,268 @@
+"""Edits in the Data, Genes and Compare tabs: quick ones, refused ones, and two windows'."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from dashboard.data.changes import cells_change
+from dashboard.storage.store import Store
+from tests.browser.studies import blobs
+
+EDITS, CALLBACKS = "**/edits/*", "**/_dash-update-component*"
+
+
+def study():
+    made = blobs(24)
+    made.obs["batch"] = np.repeat(["Mon", "Tue"], 12)
+    made.obs["2020"] = np.tile(["true", "null", "1e5", "a,b"], 6)
+    made.obs["patient"] = [f"P{number // 2}" for number in range(24)]
+    return made
+
+
+def stored(dashboard):
+    return Store(dashboard.server.home).load(dashboard.study())
+
+
+def other_window(dashboard, change):
+    Store(dashboard.server.home).edit(dashboard.study(), change)
+
+
+def hold(page, url, when=lambda request: True):
+    """Keeps back the answer to the first such request, until the result is called."""
+    held = []
+
+    def route(route):
+        if held or not when(route.request):
+            return route.fallback()
+        held.append(route)
+        held.append(route.fetch())
+
+    def release():
+        held[0].fulfill(response=held[1])
+
+    def arrived():
+        while len(held) < 2:
+            page.wait_for_timeout(50)
+
+    page.route(url, route)
+    release.arrived = arrived
+    return release
+
+
+def answering(output):
+    return lambda request: output in request.post_data_json["output"]
+
+
+def saved(page):
+    expect(page.locator("#saved")).to_have_text("Saved")
+
+
+def cell(page, row, column="c0", grid="data-grid"):
+    return page.locator(f'#{grid} .ag-row[row-index="{row}"] [col-id="{column}"]')
+
+
+def type_down(page, row, texts):
+    cell(page, row).click()
+    for text in texts:
+        page.keyboard.type(text, delay=30)
+        page.keyboard.press("Enter")
+
+
+def enter(page, setting, text):
+    page.fill(f"#preparation-{setting}", text)
+    page.keyboard.press("Enter")
+
+
+def role(page, column, title):
+    return page.locator(f'.data-role:has([title="{column}"])').get_by_role("button", name=title)
+
+
+def test_edits_behind_a_slow_one_all_arrive_and_end_in_the_last_state(open_study):
+    dashboard = open_study(study(), tab="data")
+    page = dashboard.page
+    release = hold(page, EDITS)
+    type_down(page, 0, ["first", "NA", "007"])
+    type_down(page, 0, ["last"])
+    for title in ("Biological", "Technical", "Biological"):
+        role(page, "batch", title).click()
+    role(page, "2020", "Technical").click()
+    for genes in ("10", "30", "20"):
+        enter(page, "variable_genes", genes)
+    dashboard.choose("preparation-standardise", "Unit variance")
+    for subject in ("None", "2020"):
+        dashboard.choose("data-subject", subject)
+    expect(page.locator("#saved")).to_have_text("Saving…")
+    release()
+    saved(page)
+
+    for _ in ("as edited", "as reloaded"):
+        for row, text in enumerate(["last", "", "007", "A"]):
+            expect(cell(page, row)).to_have_text(text)
+        expect(page.locator("#preparation-variable_genes")).to_have_value("20")
+        expect(page.locator("#data-subject")).to_have_text("2020")
+        expect(role(page, "2020", "Technical")).to_have_attribute("aria-pressed", "true")
+        record = stored(dashboard)
+        assert record.study.obs["class"].iloc[:4].dropna().tolist() == ["last", "007", "A"]
+        assert record.roles == {"batch": "biological", "2020": "technical"}
+        assert (record.recipe.variable_genes, record.recipe.standardise) == (20, True)
+        assert record.subject == "2020"
+        page.reload()
+
+
+def test_a_window_writes_only_what_was_changed_in_it(open_study):
+    dashboard = open_study(study(), tab="data")
+    page = dashboard.page
+    page.route("**/revision", lambda route: route.fulfill(json={}))
+    page.fill("#data-value", "mine")
+    page.fill("#data-search", "Tue")
+    page.click("#data-fill")
+    expect(cell(page, 11)).to_have_text("mine")
+    other_window(dashboard, cells_change("class", {12: "theirs"}))
+    other_window(dashboard, lambda now: {"recipe": replace(now.recipe, standardise=True)})
+    enter(page, "floor", "1")
+    expect(page.locator("#preparation-standardise")).to_have_text("Unit variance")
+    page.click("#data-undo")
+    expect(cell(page, 1)).to_have_text("B")
+    record = stored(dashboard)
+    assert record.study.obs["class"].iloc[11:14].tolist() == ["C", "theirs", "B"]
+    assert (record.recipe.floor, record.recipe.standardise) == (1, True)
+
+
+def test_what_is_refused_leaves_the_screen(open_study):
+    dashboard = open_study(study(), tab="data")
+    page = dashboard.page
+    page.route(EDITS, lambda route: route.fulfill(json={"error": "The disk is full."}))
+    type_down(page, 0, ["lost"])
+    expect(page.locator("#toast-box")).to_have_text("The disk is full.")
+    expect(cell(page, 0)).to_have_text("A")
+    dashboard.choose("preparation-standardise", "Unit variance")
+    expect(page.locator("#recipe-refusal")).to_have_text("Not applied. The disk is full.")
+    expect(page.locator("#preparation-standardise")).to_have_text("None")
+    dashboard.tab("Compare")
+    dashboard.choose("compare-subject", "None")
+    saved(page)
+    expect(page.locator("#compare-subject")).to_have_text("patient")
+
+
+def test_typing_in_a_cell_outlasts_the_answers_to_earlier_edits(open_study):
+    dashboard = open_study(study(), tab="data")
+    page = dashboard.page
+    expect(cell(page, 0)).to_have_text("A")
+    release = hold(page, "**/data/rows")
+    role(page, "batch", "Biological").click()
+    release.arrived()
+    type_down(page, 0, ["new"])
+    page.keyboard.type("half", delay=30)
+    with page.expect_response(lambda answer: "data/rows" in answer.url and "new" in answer.text()):
+        release()
+    page.keyboard.type(" typed", delay=30)
+    page.keyboard.press("Enter")
+    expect(cell(page, 0)).to_have_text("new")
+    expect(cell(page, 1)).to_have_text("half typed")
+    saved(page)
+    assert stored(dashboard).study.obs["class"].iloc[:2].tolist() == ["new", "half typed"]
+
+
+def test_quick_labels_in_the_genes_tab_go_to_one_copy(open_study):
+    dashboard = open_study(study(), tab="genes", **{"genes-side": "labels"})
+    page = dashboard.page
+    release = hold(page, EDITS)
+    for sample, label in {"S1": "x", "S2": "y"}.items():
+        page.locator("#genes-samples").get_by_text(sample, exact=True).click()
+        page.fill("#genes-class", label)
+        page.click("#genes-label")
+    release()
+    expect(cell(page, 2, "label", "genes-samples")).to_have_text("y")
+    edited = stored(dashboard).study.obs.filter(like="edited").iloc[:4]
+    assert edited.to_dict("list") == {"class (edited)": ["A", "x", "y", "A"]}
+
+
+def test_slow_answers_in_the_genes_tab_give_way_to_newer_ones(open_study):
+    dashboard = open_study(study(), tab="genes")
+    page = dashboard.page
+    ticks = page.locator("#genes-heatmap .ytick text")
+    expect(ticks).to_have_count(20)
+
+    heatmap = hold(page, CALLBACKS, answering("genes-heatmap"))
+    page.locator("#genes-top input[type=number]").last.fill("5")
+    page.keyboard.press("Enter")
+    heatmap.arrived()
+    page.locator("#genes-top input[type=number]").last.fill("8")
+    page.keyboard.press("Enter")
+    expect(ticks).to_have_count(8)
+
+    colour = hold(page, CALLBACKS, lambda request: '"gene"' in request.post_data)
+    cell(page, 1, "name", "genes-grid").click()
+    colour.arrived()
+    cell(page, 2, "name", "genes-grid").click()
+    name = cell(page, 2, "name", "genes-grid").inner_text()
+    expect(page.locator("#gene")).to_have_text(name)
+
+    rows = hold(page, "**/genes/rows", lambda request: '"search":"G1"' in request.post_data)
+    page.fill("#genes-search", "G1")
+    rows.arrived()
+    page.fill("#genes-search", "G39")
+    for release in (heatmap, colour, rows):
+        release()
+    expect(page.locator("#genes-count")).to_have_text("1 of 40 genes")
+    expect(cell(page, 0, "name", "genes-grid")).to_have_text("G39")
+    expect(ticks).to_have_count(8)
+    expect(page.locator("#gene")).to_have_text(name)
+
+
+def test_a_slow_scorecard_gives_way_to_a_newer_one(open_study):
+    quick = {"compare-to": 3, "compare-repeats": 3}
+    dashboard = open_study(blobs(24), tab="compare", **quick)
+    page, scorecard = dashboard.page, dashboard.page.locator("#compare-scorecard")
+    expect(page.locator("#compare-advice > .lead")).to_be_visible()
+    expect(page.locator("#compare-tab progress")).to_have_count(0)
+    release = hold(page, CALLBACKS, answering("compare-scorecard"))
+    dashboard.press("compare-genes", "Pruned")
+    release.arrived()
+    dashboard.choose("label", "No labels")
+    expect(scorecard.locator("th")).to_have_count(3)
+    release()
+    page.wait_for_timeout(500)
+    expect(scorecard.locator("th")).to_have_count(3)
+
+
+@pytest.mark.parametrize("how", ["address", "study"])
+def test_the_controls_come_back(open_study, how):
+    dashboard = open_study(study(), tab="data", **{"compare-to": 3, "compare-repeats": 3})
+    page = dashboard.page
+    dashboard.choose("label", "2020")
+    dashboard.choose("batches-column", "2020")
+    dashboard.press("batches-colour", "Class")
+    page.fill("#data-search", "null")
+    page.click("#data-grid .ag-header-cell[col-id=name]")
+    dashboard.tab("Genes")
+    dashboard.press("genes-side", "Edit labels")
+    page.fill("#genes-search", "1")
+    page.hover("#genes-grid .ag-header-cell[col-id=rank]")
+    page.click("#genes-grid [col-id=rank] .ag-header-cell-filter-button")
+    page.locator(".ag-filter input").first.fill("30")
+    page.wait_for_url(re.compile("genes-grid-filters"))
+    page.keyboard.press("Escape")
+    page.click("#genes-grid .ag-header-cell[col-id=name]")
+    dashboard.tab("Compare")
+    dashboard.choose("compare-measure", "SD of radius, a,b")
+    page.wait_for_url(re.compile("compare-measure=spread"))
+    saved(page)
+    count = page.locator("#genes-count").text_content()
+    assert int(count.split()[0]) < 13
+
+    page.goto(page.url if how == "address" else dashboard.server.url(study=dashboard.study()))
+    expect(page.locator("#compare-validity .ytitle")).to_have_text("SD of radius, a,b")
+    dashboard.tab("Genes")
+    expect(page.locator("#genes-labelling")).to_be_visible()
+    expect(page.locator("#genes-count")).to_have_text(count)
+    name = page.locator("#genes-grid .ag-header-cell[col-id=name]")
+    expect(name).to_have_attribute("aria-sort", "ascending")
+    dashboard.tab("Data")
+    expect(page.locator("#batches-column")).to_have_text("2020")
+    expect(page.locator("#batches-colour input[value=class]")).to_be_checked()
+    expect(page.locator("#data-fill")).to_have_text("Set for 6 samples")
+    expect(cell(page, 1, "name")).to_have_text("S13")
