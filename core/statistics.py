@@ -1,9 +1,18 @@
 """Tests of whether two sets of scores differ, and corrections for making many tests."""
 
 import numpy as np
+import pandas as pd
 from scipy.special import ndtri, stdtr
 
 ALPHA = 0.05
+
+
+def auc(scores: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """The chance that a member outscores another sample, for each column of the two."""
+    ranks = pd.DataFrame(scores).rank().to_numpy()
+    inside = members.reshape(len(members), -1)
+    size = inside.sum(axis=0)
+    return ((ranks * inside).sum(axis=0) / size - (size + 1) / 2) / (len(members) - size)
 
 
 def t_test(mean: float, error: float, degrees: int) -> float:

@@ -1,16 +1,7 @@
 """Whether membership of a group goes with a number, a category or a set."""
 
 import numpy as np
-import pandas as pd
 from scipy.special import betaln, ndtr
-
-
-def auc(scores: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """The chance that a member outscores another sample, for each column of the two."""
-    ranks = pd.DataFrame(scores).rank().to_numpy()
-    inside = members.reshape(len(members), -1)
-    size = inside.sum(axis=0)
-    return ((ranks * inside).sum(axis=0) / size - (size + 1) / 2) / (len(members) - size)
 
 
 def auc_p_value(area: float, size: int, n: int) -> float:

@@ -5,8 +5,8 @@ import numpy as np
 from core.batches import training_kernels
 from core.folds import stratified_folds
 from core.geometry import Geometry
-from core.groups.association import auc
 from core.groups.gap import PENALTIES
+from core.statistics import auc
 
 FOLDS = 5
 PERMUTATIONS = 999

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from core.columns import column_kind, guess_role
-from core.groups.association import auc, auc_p_value, levels_p_value
+from core.groups.association import auc_p_value, levels_p_value
 from core.groups.results import ColumnMatch
 from core.labels import Classes, encode_labels
+from core.statistics import auc
 from core.wording import listed
 
 # Well under 5%, because a wrongly named batch costs a user a real finding.

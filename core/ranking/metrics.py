@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from core.statistics import auc
+
 METRICS = {
     "plain_accuracy": (
         "Accuracy",
@@ -42,12 +44,7 @@ def score_margins(margins: np.ndarray, codes: np.ndarray) -> dict[str, np.ndarra
         "precision": (hits / np.maximum(calls, 1)).mean(axis=1),
         "recall": (hits / sizes).mean(axis=1),
         "f1": (2 * hits / (calls + sizes)).mean(axis=1),
-        "auc": np.mean([_auc(own[:, :, c], truth[:, c]) for c in range(len(tested))], axis=0),
+        "auc": np.mean([auc(own[:, :, c].T, truth[:, c]) for c in range(len(tested))], axis=0),
         "plain_accuracy": right.mean(axis=1),
         "balanced_accuracy": (right @ (truth / sizes)).mean(axis=1),
     }
-
-
-def _auc(margins: np.ndarray, members: np.ndarray) -> np.ndarray:
-    inside, outside = margins[:, members, None], margins[:, None, ~members]
-    return ((inside > outside).mean(axis=(1, 2)) + (inside >= outside).mean(axis=(1, 2))) / 2

@@ -10,8 +10,8 @@ from sklearn.metrics import roc_auc_score
 from benchmarks import group_simulations as simulate
 from core import Geometry, InputError, assess_group
 from core.groups import known_class
-from core.groups.association import auc
 from core.groups.sheet import match_columns
+from core.statistics import auc
 
 N = 80
 MEMBERS = np.arange(N) < 19
