@@ -35,10 +35,10 @@ def _layout(geometry: Geometry, request: Request, optimise: Optimiser) -> np.nda
     """Optimisers amplify rounding error, so they get the samples in one order and as float32."""
     order = np.argsort(geometry.ranks)
     vectors, values = geometry.principal(request.dims)
-    if not values.any():
+    distances = geometry.distances_from(order)[:, order]
+    if not (values.any() and distances.any()):
         return np.zeros((geometry.n, 0))
     start = (vectors * np.sqrt(geometry.n * values / values[0]))[order][:, values > 0]
-    distances = geometry.distances_from(order)[:, order]
     distances = (distances / distances.max()).astype(np.float32)
     kappa = min(request.kappa, geometry.n - 1)
     coords = optimise(distances, start.round(4).astype(np.float32), kappa).astype(np.float64)

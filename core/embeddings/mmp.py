@@ -63,5 +63,4 @@ def _batch_terms(batches: np.ndarray, labelled: np.ndarray) -> np.ndarray:
 def _points(geometry: Geometry) -> np.ndarray:
     if geometry.span.shape[1] <= MOST_COMPONENTS:
         return geometry.span
-    vectors, values = geometry.principal(MOST_COMPONENTS)
-    return vectors * np.sqrt(values)
+    return geometry.principal_coordinates(MOST_COMPONENTS)

@@ -8,9 +8,8 @@ from core.geometry.centred import Centred
 
 
 def pca(geometry: Geometry, request: Request) -> Axes:
-    vectors, values = geometry.principal(request.dims)
-    total = geometry.squared_radii.sum() or 1.0
-    return Axes(vectors * np.sqrt(values), variance_shares=values / total)
+    shares = geometry.principal(request.dims)[1] / (geometry.squared_radii.sum() or 1.0)
+    return Axes(geometry.principal_coordinates(request.dims), variance_shares=shares)
 
 
 def gene_loadings(geometry: Geometry, dims: int = 3) -> np.ndarray:

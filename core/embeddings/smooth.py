@@ -112,7 +112,7 @@ def _by_inverse(inverse: Callable, trivial: np.ndarray, count: int) -> Eigenpair
         return vector - trivial * (trivial * vector).sum()
 
     operator = _operator(len(trivial), lambda v: without_trivial(inverse(without_trivial(v))))
-    vectors, values = iterated_eigenpairs(operator, count, RESTARTS)
+    vectors, values = iterated_eigenpairs(operator, count, RESTARTS, crowded=False)
     return vectors, -1 / values
 
 

@@ -27,21 +27,25 @@ class Centred:
         self._level = np.zeros(n) if profiles.level is None else profiles.level
         self._gain = np.ones(n) if profiles.gain is None else profiles.gain
         if self._sparse:
-            total = sum(self._gain[rows] @ profiles.X[rows] for rows in self._sparse_runs())
+            total = sum(self._gain[rows] @ self.profiles.X[rows] for rows in self._sparse_runs())
             total -= self._gain @ self._level
+        elif profiles.gain is None:
+            total = profiles.X.sum(axis=0, dtype=np.float64)
         else:
             total = sum(profiles.block(rows).sum(axis=0) for rows in slices(n, genes))
         self.mean = total / n
 
     def blocks(self, least: int = 1) -> Iterator[np.ndarray]:
         for rows in slices(self.shape[0], self.shape[1], least):
-            if self._sparse and self.profiles.gain is None:
+            if self.profiles.gain is not None:
+                block = self.profiles.block(rows)
+                block -= self.mean
+            elif self._sparse:
                 # Sparse values have no large offset, so their own precision is enough.
                 block = self.profiles.X[rows].toarray()
                 block -= self.mean.astype(self.dtype)
             else:
-                block = self.profiles.block(rows)
-                block -= self.mean
+                block = self.profiles.X[rows] - self.mean
             yield block
 
     def scatter(self) -> np.ndarray:

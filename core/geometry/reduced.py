@@ -74,7 +74,8 @@ class ReducedSpace:
         found = by_rank[candidate_neighbours(self.span[by_rank], k + 1)][ranks]
         squared = np.empty(found.shape)
         for rows in slices(n, 8 * (k + 1) * self.span.shape[1]):
-            offsets = self.span[found[rows]] - self.span[rows, None]
+            offsets = self.span.take(found[rows], axis=0)
+            offsets -= self.span[rows, None]
             squared[rows] = np.einsum("ijk,ijk->ij", offsets, offsets)
         squared[squared <= ROUNDING**2 * self._lengths[:, None]] = 0
         keys = coarse_keys(squared) | ranks[found]

@@ -31,7 +31,7 @@ def candidate_neighbours(points: np.ndarray, k: int) -> np.ndarray:
 
         tree = KDTree(points, leafsize=24, balanced_tree=False)
         # Asking in the tree's own order keeps successive searches in the processor's cache.
-        return tree.query(points[tree.indices], k)[1][np.argsort(tree.indices)]
+        return tree.query(points[tree.indices], k, workers=-1)[1][np.argsort(tree.indices)]
     if n <= max(COMPLETE_SEARCH, listed):
         from sklearn.neighbors import NearestNeighbors
 

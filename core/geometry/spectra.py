@@ -40,10 +40,15 @@ def leading_eigenpairs(matrix: np.ndarray, count: int, iterate: bool = True) -> 
     return vectors[:, ::-1][:, :count], values[::-1][:count]
 
 
-def iterated_eigenpairs(operator: Any, count: int, restarts: int) -> Eigenpairs:
-    """As `leading_eigenpairs`, by Lanczos iteration from a fixed start."""
+def iterated_eigenpairs(
+    operator: Any, count: int, restarts: int, crowded: bool = True
+) -> Eigenpairs:
+    """As `leading_eigenpairs`, by Lanczos iteration from a fixed start.
+
+    A wider basis pays only if many eigenvalues crowd the wanted ones.
+    """
     n = operator.shape[0]
-    basis = min(n, max(2 * count + 1, 20 if n < 5000 else 40))
+    basis = min(n, max(2 * count + 1, 40 if crowded and n >= 5000 else 20))
     values, vectors = eigsh(
         operator, count, which="LA", ncv=basis, tol=1e-9, maxiter=restarts, rng=0
     )

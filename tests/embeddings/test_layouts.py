@@ -67,3 +67,8 @@ def test_aligned_axes_never_flip_between_neighbouring_kappas():
     assert align_axes(plain[0], -plain[0].coords[:, :2]).coords[0].tolist() == list(
         plain[0].coords[0] * [-1, -1, 1]
     )
+
+
+def test_copies_that_differ_by_rounding_alone_get_a_finite_layout():
+    copies = np.tile(np.random.default_rng(0).normal(size=2), (7, 1))
+    assert not embed(Geometry(copies, "correlation", exact=False), "tsne").coords.any()
