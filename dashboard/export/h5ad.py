@@ -3,7 +3,7 @@
 `X`, `obs` and `var` hold the study as it was uploaded, so that `restore.py` can open it again.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib.metadata import version
@@ -55,29 +55,17 @@ class Results:
 
 def steps(analysis: Analysis, view: dict[str, Any], selection: Any) -> Iterator[Progress]:
     """Whatever these samples or labels do not allow is left out."""
-    picture, choice = Picture.of(View(view), analysis), Choice.from_view(View(view))
-    embeddings: dict[str, Embedding] = {}
-    ranks = pd.DataFrame()
-    for method in gathering.shown_methods(analysis, picture):
-        yield Progress(len(embeddings) / 20, "Embedding")
-        flip = picture.flip if method == picture.method else ()
-        with suppress(InputError):
-            embeddings[method] = plotted(analysis, replace(picture, method=method, flip=flip))
-    yield Progress(0.35, "Ranking the genes")
-    with suppress(InputError):
-        table = ranked.gene_table(ranked.on_all_genes(analysis), choice)
-        ranks = table.filter(regex="^(score|rank|rank_.*)$")
+    embeddings = yield from _embeddings(analysis, Picture.of(View(view), analysis))
+    ranks = yield from _ranks(ranked.on_all_genes(analysis), Choice.from_view(View(view)))
     sides = [*gathering.class_sides(analysis), *gathering.group_sides(analysis)]
     markers: dict[str, dict[str, pd.DataFrame]] = {}
     verdicts = []
     for number, side in enumerate(sides):
-        yield Progress(0.5 + number / len(sides) / 2, f"Judging {side.name}")
+        yield Progress(0.6 + 0.4 * number / len(sides), f"Judging {side.name}")
         column, name = side.origin or []
         with suppress(InputError):
-            found = findings.markers(analysis, side).table.nsmallest(
-                MOST_MARKER_ROWS // len(sides), "rank"
-            )
-            markers.setdefault(column, {})[name] = found.reindex(columns=_SCANPY_FIELDS.values())
+            rows = _marker_rows(analysis, side, len(sides))
+            markers.setdefault(column, {})[name] = rows
         if column not in analysis.record.study.obs:
             verdicts.append(_verdict_row(analysis, side))
     yield Progress(1, result=Results(embeddings, ranks, markers, pd.DataFrame(verdicts)))
@@ -103,6 +91,32 @@ def write(analysis: Analysis, view: View, results: Results, path: Path) -> None:
     out.write_h5ad(path, convert_strings_to_categoricals=False)
 
 
+def _embeddings(
+    analysis: Analysis, picture: Picture
+) -> Generator[Progress, None, dict[str, Embedding]]:
+    embeddings, methods = {}, gathering.shown_methods(analysis, picture)
+    for number, method in enumerate(methods):
+        yield Progress(0.2 * number / len(methods), "Embedding")
+        flip = picture.flip if method == picture.method else ()
+        with suppress(InputError):
+            embeddings[method] = plotted(analysis, replace(picture, method=method, flip=flip))
+    return embeddings
+
+
+def _ranks(analysis: Analysis, choice: Choice) -> Generator[Progress, None, pd.DataFrame]:
+    """A step per ranking, since each can take many seconds and a job stops only between steps."""
+    columns, methods = {}, ranked.usable_methods(analysis, choice)
+    for number, method in enumerate(methods):
+        yield Progress(0.2 + 0.4 * number / len(methods), "Ranking the genes")
+        with suppress(InputError):
+            table = ranked.ranking(analysis, replace(choice, method=method))
+            if method == choice.method:
+                columns |= {"rank": table["rank"], "score": table["score"]}
+            else:
+                columns[f"rank_{method}"] = table["rank"]
+    return pd.DataFrame(columns)
+
+
 def _add_classes(
     out: AnnData, analysis: Analysis, markers: dict[str, dict[str, pd.DataFrame]]
 ) -> None:
@@ -119,6 +133,12 @@ def _add_classes(
         key = f"rank_genes_groups_{written[column]}" if number else "rank_genes_groups"
         layer = LAYER if out.layers else None
         out.uns[key] = _scanpy_markers(analysis, tables, written[column], layer)
+
+
+def _marker_rows(analysis: Analysis, side: Side, n_sides: int) -> pd.DataFrame:
+    """Highest in the group first, since scanpy takes the first rows for the group's own genes."""
+    best = findings.markers(analysis, side).table.nsmallest(MOST_MARKER_ROWS // n_sides, "rank")
+    return best.reindex(columns=_SCANPY_FIELDS.values()).sort_values("effect", ascending=False)
 
 
 def _verdict_row(analysis: Analysis, side: Side) -> dict[str, Any]:

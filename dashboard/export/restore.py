@@ -18,7 +18,7 @@ from dashboard.storage.record import DECISIONS, Record, decisions_from, fingerpr
 KEY = "eigenscope"
 FORMAT_VERSION = 1
 _CHANGED = (
-    "The values have changed since this analysis was exported, so its preparation was judged anew."
+    "The matrix has changed since this analysis was exported, so its preparation was judged anew."
 )
 
 

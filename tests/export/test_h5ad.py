@@ -1,7 +1,6 @@
 import subprocess
 import sys
 from dataclasses import replace
-from importlib.util import find_spec
 
 import anndata
 import h5py
@@ -62,14 +61,14 @@ def test_results_lie_where_scanpy_looks_and_beside_the_right_names(analysis, exp
         np.delete(out.layers["prepared"][:39], 100, axis=1), analysis.prepared.values
     )
     assert set(out.uns["rank_genes_groups"]["names"][CLASS][:30]) == set(out.var_names[:30])
+    scores = out.uns["rank_genes_groups"]["scores"][CLASS]
+    assert (np.diff(scores) <= 0).all() and scores[-1] < 0
     group = f"Group: {GROUP}".replace("/", "_")
     assert (out.obs[group] == GROUP).sum() == 14
     assert np.isnan(out.uns[f"rank_genes_groups_{group}"]["pvals"][GROUP]).all()
     assert len(out.uns[f"{WRITTEN}_colors"]) == 3
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(find_spec("scanpy") is None, reason="scanpy comes with the benchmarks extra")
 def test_scanpy_plots_it_and_reads_its_markers(exported):
     done = subprocess.run([sys.executable, "-c", IN_SCANPY, exported], capture_output=True)
     assert set(done.stdout.decode().split()) == {f"G{i:04}" for i in range(31, 61)}, done.stderr
@@ -93,7 +92,7 @@ def test_values_changed_in_scanpy_are_not_prepared_twice(record, exported, tmp_p
     assert back.recipe == core.default_recipe(back.study) != record.recipe
     assert [(group.name, len(group.samples)) for group in back.groups] == [(GROUP, 12)]
     assert back.panels == {} and list(back.study.obs) == [*record.study.obs, "leiden"]
-    assert "have changed" in back.study.uns["reading"]["notes"][-1]
+    assert "has changed" in back.study.uns["reading"]["notes"][-1]
 
 
 @pytest.mark.parametrize(
@@ -134,3 +133,11 @@ def test_a_study_without_a_sheet(tmp_path):
     path = export(Analysis(record, Scope(record.id), Cache()), tmp_path / "bare.h5ad", {})
     assert "X_pca" in anndata.read_h5ad(path).obsm
     assert read_record(path)[0].study.obs.shape == (4, 0)
+
+
+def test_a_class_too_small_for_markers_does_not_stop_the_export(tmp_path):
+    study = small_study()
+    study.obs["one"] = pd.Categorical(["alone", *["others"] * 39])
+    record = Record.of(study, "lone")
+    path = export(Analysis(record, Scope(record.id, "one"), Cache()), tmp_path / "lone.h5ad", {})
+    assert "rank_genes_groups" not in anndata.read_h5ad(path).uns
