@@ -1,7 +1,7 @@
 // The eigenplot as a flat figure for assets/keeping/figures.js: turned, zoomed and marked as on screen.
 (() => {
   const { actions, byId, plot, overlay } = eigenscope;
-  const LEGEND_WIDTH = 200;
+  const [LEGEND_WIDTH, FADED] = [200, 0.06];
   const [INK, MUTED, GRID] = ["#1e293b", "#64748b", "#d5dbe3"];
 
   const escaped = (text) => eigenscope.element("span", "", text).innerHTML;
@@ -22,8 +22,11 @@
     const names = edges.map((parallel, axis) => {
       const outward = (edge) => (isInView(edge) ? (axis === 2 ? -middle(x, edge) : middle(y, edge)) : -Infinity);
       const edge = parallel.reduce((best, each) => (outward(each) > outward(best) ? each : best));
-      const textangle = (Math.atan((y[edge[1]] - y[edge[0]]) / (x[edge[1]] - x[edge[0]])) * 180) / Math.PI;
-      const shift = axis === 2 ? { xshift: -14, textangle: -90 } : { yshift: -16, textangle };
+      const angle = Math.atan((y[edge[1]] - y[edge[0]]) / (x[edge[1]] - x[edge[0]]));
+      // Square to the edge, on the side away from the box's diagonal.
+      const [across, down] = [-Math.sin(angle), Math.cos(angle)];
+      const away = 14 * Math.sign(across * (middle(x, edge) - middle(x, [0, 7])) + down * (middle(y, edge) - middle(y, [0, 7])));
+      const shift = { xshift: away * across, yshift: -away * down, textangle: (angle * 180) / Math.PI };
       return { text: scene[`${"xyz"[axis]}axis`].title.text, x: middle(x, edge), y: middle(y, edge), showarrow: false, ...shift };
     });
     return { lines: edges.flat().map((edge) => line(edge.map((i) => [x[i], y[i]]), { color: GRID, width: 1.2 })), names };
@@ -55,21 +58,28 @@
       textposition: "top center",
       text: corners.map((corner) => (corner === corners.reduce((a, b) => (b[1] < a[1] ? b : a)) ? escaped(name) : "")),
     }));
-    if (!selected) return outlines;
-    const marker = { symbol: "circle-open", color: INK, size: plot.answer().crowd ? 4 : 16 };
+    if (!selected || plot.answer().crowd) return outlines;
+    const marker = { symbol: "circle-open", color: INK, size: 16 };
     return [...outlines, { ...line(overlay.pairs(placed, selected).map(moved)), mode: "markers", marker, name: "Selected", showlegend: true }];
   }
 
-  // All samples in one trace, so that near ones cover far ones. Without depth they are shuffled, so that no class covers another.
+  // All samples in one trace, so that near ones cover far ones. Without depth they are shuffled, so
+  // that no class covers another. As on screen, a crowd's selection stands in front of the faded rest.
   function samples(traces) {
+    const { crowd } = plot.answer();
+    const selected = crowd && eigenscope.selection.mask();
     const at = (values, i) => (typeof values === "object" ? values[i] : values);
     const points = traces.flatMap(({ x, y, depth, customdata, marker }) =>
-      Array.from(customdata, (sample, i) => ({ x: x[i], y: y[i], far: depth?.[i] ?? (sample * 0.618034) % 1, color: at(marker.color, i), symbol: at(marker.symbol, i) })));
-    points.sort((a, b) => b.far - a.far);
-    const [x, y, color, symbol] = ["x", "y", "color", "symbol"].map((field) => points.map((point) => point[field]));
+      Array.from(customdata, (sample, i) => ({
+        x: x[i], y: y[i], color: at(marker.color, i), symbol: at(marker.symbol, i),
+        far: depth?.[i] ?? (sample * 0.618034) % 1,
+        opacity: selected && !selected[sample] ? FADED : 1,
+      })));
+    points.sort((a, b) => a.opacity - b.opacity || b.far - a.far);
+    const [x, y, color, symbol, opacity] = ["x", "y", "color", "symbol", "opacity"].map((field) => points.map((point) => point[field]));
     // The last trace has the colour bar, if there is one.
-    const marker = { ...traces.at(-1)?.marker, color, symbol };
-    return flat(x, y, { mode: "markers", marker: { ...marker, line: { ...marker.line, width: plot.answer().crowd ? 0 : 0.7 } } });
+    const marker = { ...traces.at(-1)?.marker, color, symbol, opacity };
+    return flat(x, y, { mode: "markers", marker: { ...marker, line: { ...marker.line, width: crowd ? 0 : 0.7 } } });
   }
 
   function keys(traces) {

@@ -65,3 +65,12 @@ def test_figures_are_titled_and_a_heatmap_is_shapes_in_the_screens_colours(open_
     in_file = np.asarray(in_file.resize(on_screen.shape[1::-1]), dtype=float)
     assert np.median(abs(in_file - on_screen)) < 2 < np.median(abs(in_file[::-1] - on_screen)) / 5
     assert png.getpixel((0, 0)) == (255, 255, 255)
+
+
+def test_a_crowds_selection_keeps_its_colour_and_the_rest_fades(open_study):
+    page = open_study(blobs(3003), dims=2).page
+    page.locator("#legend").get_by_text("A", exact=True).click()
+    paths = saved(page, "eigenplot").iterfind(".//{*}path[@class='point']")
+    looks = [re.search(r"^opacity: (.+?);.* fill: (.+?);", p.get("style")).groups() for p in paths]
+    assert len(looks) == 3003 and set(looks[-1001:]) == {("1", "rgb(0, 114, 178)")}
+    assert all(float(opacity) < 0.2 for opacity, _ in looks[:-1001])
