@@ -5,9 +5,9 @@ import io
 from pathlib import Path
 
 import pandas as pd
-from charset_normalizer import from_bytes
 
 from core.errors import InputError
+from core.read_options import text_encoding
 from core.reading.matrix import damage_reported
 from core.reading.typed_tables import WORKBOOK_MAGIC
 from core.reading.vocabulary import NEUTRAL_HEADER, SAMPLE_HEADER, key
@@ -33,10 +33,7 @@ def _text(path: Path) -> str:
         with damage_reported(path.name, "a workbook"):
             cells = pd.read_excel(io.BytesIO(content), header=None, dtype=str, engine="calamine")
         return cells.to_csv(sep="\t", header=False, index=False)
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
-        raise InputError(f"{path} is neither text nor a workbook. Give one name a line.")
-    return str(text)
+    return content.decode(text_encoding(content), "replace")
 
 
 def _without_heading(text: str, names: pd.Index) -> str:

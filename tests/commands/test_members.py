@@ -27,7 +27,7 @@ def test_names_are_found_however_they_were_saved(tmp_path, save):
     [
         (b"Patient 8\n007\n", "lacks: Patient 8"),
         (b"sample\n007\n008\n", "lacks: 008"),
-        (b"\x1f\x8b\x81\x8d\x00", "neither text nor a workbook"),
+        (b"\x1f\x8b\x81\x8d\x00", "binary data"),
         (b"PK\x03\x04 cut short", "damaged"),
     ],
 )
