@@ -3,6 +3,7 @@ eigenscope.view = (() => {
   const LONGEST_ADDRESS = 3500;
   // Browsers refuse to send more than 64 KiB from a page that is closing.
   const MOST_KEPT_ALIVE = 16000;
+  const RETRY_MS = 3000;
   let settings = null;
   let timer = null;
 
@@ -22,6 +23,7 @@ eigenscope.view = (() => {
   const send = eigenscope.newestOnly(async (_, superseded) => {
     const { error } = await post();
     eigenscope.showSaving("view", { busy: superseded() || timer !== null, error });
+    if (error) timer ??= setTimeout(save, RETRY_MS);
   });
 
   // The server reads the address from the Referer header, which browsers cut past 4,096 characters.

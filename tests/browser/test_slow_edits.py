@@ -95,6 +95,16 @@ def test_an_edit_that_does_not_arrive_is_not_called_saved(dashboard):
     dashboard.faults.clear()
 
 
+def test_settings_that_could_not_be_saved_are_sent_again(dashboard):
+    page = dashboard.page
+    page.route("**/view", lambda route: route.fulfill(json={"error": "The disk is full."}))
+    page.click("[data-method=lem]")
+    expect(page.locator("#saved")).to_have_text("Not saved")
+    page.unroute("**/view")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert '"lem"' in Store(dashboard.server.home).entry(dashboard.study()).view
+
+
 def test_a_question_that_gets_no_answer_says_so(dashboard):
     dashboard.page.route("**/_dash-update-component*", lambda route: route.abort())
     select_class(dashboard.page, "A")
