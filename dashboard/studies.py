@@ -34,10 +34,10 @@ def dialog(services: Services) -> html.Dialog:
 
 def unopenable(services: Services, error: InputError) -> html.Div:
     """The whole page, when the study asked for cannot be shown: the way to the others stays."""
-    actions = [opener(), *(_link(id, example.title) for id, example in EXAMPLE_IDS.items())]
+    actions = [*(_link(id, name) for id, name in services.study_names().items()), opener()]
     parts = [html.H2("This study cannot be opened"), message(str(error), "error")]
     stores = [dcc.Store(name) for name in ("go-to", "toast", "studies-current")]
-    parts += [html.P("Manage your studies, or open an example:"), html.Div(actions), *stores]
+    parts += [html.P("Open another study:"), html.Div(actions), *stores]
     return html.Div([*parts, dialog(services)], id="unopenable", className="card")
 
 
