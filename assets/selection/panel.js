@@ -22,7 +22,7 @@
 
   function open(name) {
     const opener = byId(`selection-open-${page}`);
-    set("selection-page", { data: name });
+    set("selection-page", { data: name && { name, view: { ...eigenscope.view.all() } } });
     if (!name) opener?.focus();
   }
   actions.selectionPage = ({ dataset }) => open(dataset.page && dataset.page !== page ? dataset.page : null);
@@ -43,11 +43,11 @@
       selectedSinceRequest = false;
     },
 
-    arrange(selected, name) {
+    arrange(selected, opened) {
       byId("explore-tab").classList.toggle("has-selection", Boolean(selected));
       if (selected?.mask !== lastMask) byId("selection-body").scrollTop = 0;
       lastMask = selected?.mask;
-      page = name ?? null;
+      page = opened?.name ?? null;
       byId("explore-tab").classList.toggle("drawer-open", page !== null);
       byId("controls").inert = byId("centre").inert = page !== null;
       for (const button of document.querySelectorAll("#selection-actions [data-page]")) {

@@ -7,6 +7,7 @@ from dash import Dash, Input, Output, dcc, html
 from dashboard.page import scope_state
 from dashboard.selection.pages import gene_sets, heatmap, markers, survival
 from dashboard.services import Services
+from dashboard.view import View
 from dashboard.widgets import button
 
 PAGES = {"markers": markers, "heatmap": heatmap, "gene-sets": gene_sets, "survival": survival}
@@ -45,8 +46,11 @@ def register(app: Dash, services: Services) -> None:
         scope_state(),
         prevent_initial_call=True,
     )
-    def mount(name: str | None, scope: dict[str, Any]) -> Any:
-        return html.Div(PAGES[name].layout(services.analysis(scope)), key=name) if name else None
+    def mount(opened: dict[str, Any] | None, scope: dict[str, Any]) -> Any:
+        if opened is None:
+            return None
+        body = PAGES[opened["name"]].layout(services.analysis(scope), View(opened["view"]))
+        return html.Div(body, key=opened["name"])
 
     for page in PAGES.values():
         page.register(app, services)

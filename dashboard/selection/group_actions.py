@@ -1,7 +1,7 @@
 """Saving a selection as a group, and all that can be done with saved groups."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -24,25 +24,24 @@ def _edit(services: Services, question: Question, change: Callable[[list[Group]]
     services.store.edit(study, lambda record: {"groups": change(record.groups)})
 
 
-def _selected_names(question: Question) -> list[str]:
-    if question.side.size == 0:
+def _selected_group(question: Question) -> Group:
+    analysis, side = question.analysis, question.side
+    if side.size == 0:
         raise InputError("Nothing is selected. Lasso some samples first.")
-    return question.analysis.names[question.side.members].tolist()
-
-
-def _is_drawn(question: Question) -> bool:
-    """A class inside a drawn subset is only the part of that class which was picked."""
-    return question.side.drawn or question.analysis.subset is not None
+    # A class inside a drawn subset is only the part of that class which was picked.
+    drawn = side.drawn or analysis.subset is not None
+    samples = analysis.names[side.members].tolist()
+    return Group("", samples, drawn, suggested=side.suggestion is not None)
 
 
 def _add_group(services: Services, question: Question, typed: str = "") -> str:
     """Returns its name, which is settled against the latest groups: other windows save too."""
-    samples, drawn, name = _selected_names(question), _is_drawn(question), ""
+    group, name = _selected_group(question), ""
 
     def with_group(latest: list[Group]) -> list[Group]:
         nonlocal name
         name = edits.checked_name(latest, typed.strip() or edits.unused_name(latest))
-        return [*latest, Group(name, samples, drawn)]
+        return [*latest, replace(group, name=name)]
 
     _edit(services, question, with_group)
     return name
@@ -59,7 +58,7 @@ def _embed_selection(services: Services, question: Question) -> Props:
     _require_enough(side.size)
     if side.origin and not analysis.subset:
         return _embed_class(services, question, *side.origin)
-    samples = set(_selected_names(question))
+    samples = set(_selected_group(question).samples)
     same = (group.name for group in analysis.record.groups if set(group.samples) == samples)
     name = next(same, None) or _add_group(services, question)
     return selection_props("") | subset_props([group_column(name), name])
@@ -107,11 +106,10 @@ def _replace(services: Services, question: Question, name: str) -> Props:
     analysis = question.analysis
     old = edits.named(analysis.record.groups, name)
     unseen = np.array(old.samples, dtype=object)[analysis.names.get_indexer(old.samples) < 0]
-    samples = [*_selected_names(question), *unseen]
-    drawn = _is_drawn(question) or unseen.size > 0
-    _edit(
-        services, question, lambda latest: edits.changed(latest, name, samples=samples, drawn=drawn)
-    )
+    new = _selected_group(question)
+    samples, drawn = [*new.samples, *unseen], new.drawn or unseen.size > 0
+    fields = {"samples": samples, "drawn": drawn, "suggested": new.suggested}
+    _edit(services, question, lambda latest: edits.changed(latest, name, **fields))
     return _undo_offer(old, f"“{name}” now has {counted(len(samples), 'sample')}.", replaces=True)
 
 

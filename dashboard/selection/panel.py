@@ -4,13 +4,15 @@ from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, dcc, html
 
+from dashboard.analysis import Analysis
 from dashboard.selection import drawer, group_actions, groups, picking, top_markers, verdict
 from dashboard.selection.parts import serve_requests
 from dashboard.services import Services
+from dashboard.view import View
 
 
-def layout() -> list[Any]:
-    answer = [*verdict.layout(), verdict.evidence_layout(), top_markers.layout()]
+def layout(analysis: Analysis, view: View) -> list[Any]:
+    answer = [*verdict.layout(), verdict.evidence_layout(), top_markers.layout(analysis, view)]
     body = [
         picking.invitation(),
         html.Div(answer, id="selection-answer"),

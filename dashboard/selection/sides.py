@@ -51,13 +51,13 @@ def class_side(analysis: Analysis, column: str, value: str) -> Side:
     own = column in analysis.record.study.obs
     computed = own and not CLUSTERING_WORDS.isdisjoint(name_words(column))
     saved = column in drawn_columns(analysis.record)
-    # Saving a suggestion must not make its verdict forget the search.
-    suggestion = _suggestion_of(analysis, members) if saved else None
+    suggested = saved and any(g.suggested and g.name == value for g in analysis.record.groups)
+    suggestion = _suggestion_of(analysis, members) if suggested else None
     return Side(members, [column, value], computed or saved, suggestion)
 
 
 def _suggestion_of(analysis: Analysis, members: np.ndarray) -> Suggestion | None:
-    found = analysis.cache.read(suggestions_job(analysis).key) or ()
+    found = suggestions_job(analysis).result()
     return next((each for each in found if np.array_equal(each.members, members)), None)
 
 

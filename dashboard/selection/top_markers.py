@@ -1,5 +1,6 @@
 """The best few markers in the panel, and the choice of what to compare with."""
 
+from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -13,16 +14,19 @@ from dashboard.analysis import Analysis
 from dashboard.columns import group_column
 from dashboard.edits import Handler
 from dashboard.selection import findings
-from dashboard.selection.parts import AFTER_PLOT, COMPARISON, Question, request_button
+from dashboard.selection.parts import COMPARISON, Question, request_button
 from dashboard.selection.wording import STATISTICS, markers_sentence, number, shown_statistics
 from dashboard.services import Services
+from dashboard.view import View
 from dashboard.widgets import dropdown, field, notes, options, table, term
 
 SHOWN = 8
 
 
-def layout() -> html.Section:
-    choice = dropdown("selection-against", {"": "the rest"}, "", placeholder="the rest")
+def layout(analysis: Analysis, view: View) -> html.Section:
+    rivals = _rivals(analysis)
+    rival = view.get("selection-against", "", rivals)
+    choice = dropdown("selection-against", rivals, rival, placeholder="the rest")
     head = html.Header([html.H3("Markers"), field("against", choice)])
     body = html.Div(id="selection-top-markers", className="stack")
     return html.Section([head, body], id="selection-markers", className="selection-section")
@@ -34,8 +38,12 @@ def glimpse() -> html.Div:
 
 
 def register(app: Dash, services: Services) -> None:
-    @app.callback(Output("selection-against", "options"), *AFTER_PLOT, prevent_initial_call=True)
-    def list_rivals(scope: dict[str, Any], _: Any) -> Any:
+    page.remember(app, "selection-against")
+
+    @app.callback(
+        Output("selection-against", "options"), page.shared("explore"), prevent_initial_call=True
+    )
+    def list_rivals(scope: dict[str, Any]) -> Any:
         return options(_rivals(services.analysis(scope)))
 
     @app.callback(
@@ -61,12 +69,15 @@ def register(app: Dash, services: Services) -> None:
 
 def _rivals(analysis: Analysis) -> dict[str, str]:
     """The rest, each saved group and each class."""
-    groups = analysis.record.groups
-    origins = [
-        (group_column(g.name), g.name) for g in groups if analysis.names.isin(g.samples).any()
-    ]
-    if analysis.label in analysis.record.study.obs:
-        origins += [(analysis.label or "", name) for name in analysis.classes.names]
+    origins = []
+    # A study that cannot be prepared says so in its plot.
+    with suppress(InputError):
+        shown = (
+            group for group in analysis.record.groups if analysis.names.isin(group.samples).any()
+        )
+        origins += [(group_column(group.name), group.name) for group in shown]
+        if analysis.label in analysis.record.study.obs:
+            origins += [(analysis.label or "", name) for name in analysis.classes.names]
     return {"": "the rest"} | {orjson.dumps(origin).decode(): origin[1] for origin in origins}
 
 

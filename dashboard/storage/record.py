@@ -19,12 +19,16 @@ DECISIONS = ("recipe", "subject", "roles", "excluded", "groups", "panels", "gene
 
 @dataclass(frozen=True)
 class Group:
-    """Named samples. A `drawn` group was picked by looking at the data, so is no evidence."""
+    """Named samples. A `drawn` group was picked by looking at the data, so is no evidence.
+
+    A `suggested` one was found by the search for subclusters, which its verdict must allow for.
+    """
 
     name: str
     samples: list[str]
     drawn: bool = True
     outlined: bool = True
+    suggested: bool = False
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ def planted():
     sheet["class"] = pd.Categorical(["A"] * 50 + ["B"] * 40)
     sheet["survival_months"] = rng.exponential(np.where(np.arange(90) < 14, 4, 40))
     sheet["dead"] = (rng.random(90) < 0.8).astype(int)
+    sheet["relapse"] = np.arange(90) % 2
     genes = ["<b>Top</b>", *(f"Gene{i}" for i in range(1, 600))]
     return AnnData(X, obs=sheet, var=pd.DataFrame(index=genes))
 
@@ -123,6 +124,9 @@ def test_comparing_within_a_class_and_with_another(lassoed):
     expect(page.locator("#selection-top-markers")).to_contain_text("14 against 76")
     lassoed.choose("selection-against", "B")
     expect(page.locator("#selection-top-markers")).to_contain_text("14 against 40")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    page.reload()
+    expect(page.locator("#selection-top-markers")).to_contain_text("14 against 40")
     page.click("#selection-within")
     expect(page.locator("#selection-verdict")).to_contain_text("the other 36 in A")
     expect(page.locator("#selection-top-markers")).to_contain_text("14 against 36")
@@ -192,3 +196,8 @@ def test_gene_sets_stay_with_the_study_and_survival_is_drawn(lassoed, tmp_path):
     expect(page.locator("#survival-page")).to_contain_text("Events come sooner in the selection")
     expect(page.locator("#survival-curves .legend")).to_contain_text("Selected (14)")
     assert download(page, "#survival-csv")["at_risk"].max() == 76
+    lassoed.choose("survival-event", "relapse")
+    page.wait_for_url("**/*survival-event=relapse*")
+    page.reload()
+    page.click("#selection-open-survival")
+    expect(page.locator("#survival-event")).to_contain_text("relapse")

@@ -9,6 +9,7 @@ from core.preparation import Recipe
 from dashboard.analysis import Analysis, Scope
 from dashboard.columns import group_column
 from dashboard.selection import findings, sides
+from dashboard.selection.searches import suggestions_job
 from dashboard.storage.cache import Cache
 from dashboard.storage.record import Group, Panel, Record
 
@@ -81,3 +82,15 @@ def test_a_comparison_within_a_class_is_offered_only_where_it_exists():
     assert found == ["A", None, None, None]
     inside = analysis.changed(subset=["class", "A"])
     assert sides.enclosing_class(inside, sides.Side(np.arange(20) < 8)) is None
+
+
+def test_a_saved_suggestion_keeps_its_verdict_with_nothing_cached():
+    searched = analysis_of()
+    found = suggestions_job(searched).result()[0]
+    samples = searched.names[found.members].tolist()
+    fresh = analysis_of(groups=[Group("found", samples, suggested=True), Group("drawn", samples)])
+    saved, drawn = (
+        findings.verdict(fresh, sides.class_side(fresh, group_column(name), name))
+        for name in ("found", "drawn")
+    )
+    assert saved.p_value == found.verdict.p_value > drawn.p_value

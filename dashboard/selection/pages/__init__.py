@@ -1,1 +1,1 @@
-"""The drawer's pages. Each module has `TITLE`, `layout(analysis)` and `register(app, services)`."""
+"""The drawer's pages. Each has `TITLE`, `layout(analysis, view)` and `register(app, services)`."""

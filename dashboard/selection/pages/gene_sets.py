@@ -17,6 +17,7 @@ from dashboard.selection.pages.frame import heading, serve_page
 from dashboard.selection.parts import COMPARISON, Question, states
 from dashboard.selection.wording import STATISTICS, enrichment_sentence, number
 from dashboard.services import Services
+from dashboard.view import View
 from dashboard.widgets import message, notes, table, term, upload_zone
 
 TITLE = "Gene sets"
@@ -28,7 +29,7 @@ OVERLAP = (
 EXPECTED = "The overlap that a random list of as many measured genes would have, on average."
 
 
-def layout(analysis: Analysis) -> Any:
+def layout(analysis: Analysis, view: View) -> Any:
     zone = upload_zone("gene-sets-upload", html.Span(id="gene-sets-kept"))
     return html.Div(
         [html.Div(id="gene-sets-page", className="selection-page"), zone],

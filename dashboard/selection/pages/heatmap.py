@@ -9,12 +9,13 @@ from dashboard.selection.pages.frame import heading, serve_page
 from dashboard.selection.parts import Question
 from dashboard.selection.pictures import HEATMAP_GENES, marker_heatmap
 from dashboard.services import Services
+from dashboard.view import View
 from dashboard.widgets import graph
 
 TITLE = "Heatmap"
 
 
-def layout(analysis: Analysis) -> Any:
+def layout(analysis: Analysis, view: View) -> Any:
     return html.Div(id="heatmap-page", className="selection-page")
 
 

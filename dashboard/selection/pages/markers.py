@@ -17,12 +17,13 @@ from dashboard.selection.parts import COMPARISON, Question, states
 from dashboard.selection.wording import STATISTICS, markers_sentence, number, shown_statistics
 from dashboard.services import Services
 from dashboard.storage.record import fingerprint
+from dashboard.view import View
 from dashboard.widgets import graph, notes
 
 TITLE = "Markers"
 
 
-def layout(analysis: Analysis) -> Any:
+def layout(analysis: Analysis, view: View) -> Any:
     return html.Div(id="markers-page", className="selection-page")
 
 

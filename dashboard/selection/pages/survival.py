@@ -11,27 +11,26 @@ from core.groups.survival import Survival
 from dashboard.analysis import Analysis
 from dashboard.export.downloads import serve_table, table_buttons
 from dashboard.figures.survival import survival_curves
+from dashboard.page import remember
 from dashboard.selection import findings
 from dashboard.selection.pages.frame import heading, serve_page
 from dashboard.selection.parts import COMPARISON, Question, states
 from dashboard.selection.wording import LOG_RANK, survival_sentence
 from dashboard.services import Services
+from dashboard.view import View
 from dashboard.widgets import dropdown, field, graph, notes, term
 
 TITLE = "Survival"
+_CHOOSE = "Choose a column"
 _COLUMNS = Input("survival-time", "value"), Input("survival-event", "value")
-_KEPT = {"persistence_type": "session", "placeholder": "Choose a column"}
 
 
-def layout(analysis: Analysis) -> Any:
-    sheet = analysis.record.study.obs
-    time, event = guess_survival(sheet) or (None, None)
-    times = [name for name in sheet if pd.api.types.is_numeric_dtype(sheet[name])]
-    events = [name for name in sheet if sheet[name].nunique() in (2, 3)]
-    kept = _KEPT | {"persistence": analysis.record.id}
+def layout(analysis: Analysis, view: View) -> Any:
+    times, events = _candidates(analysis.record.study.obs)
+    time, event = chosen_columns(analysis, view)
     choices = [
-        field("Follow-up time", dropdown("survival-time", times, time, **kept)),
-        field("Event", dropdown("survival-event", events, event, **kept)),
+        field("Follow-up time", dropdown("survival-time", times, time, placeholder=_CHOOSE)),
+        field("Event", dropdown("survival-event", events, event, placeholder=_CHOOSE)),
     ]
     body = html.Div(id="survival-page", className="selection-page")
     columns = html.Div(
@@ -50,6 +49,19 @@ def register(app: Dash, services: Services) -> None:
 
     serve_page(app, services, "survival-page", _content, _COLUMNS)
     serve_table(app, "survival", states(*COMPARISON, *_COLUMNS), table)
+    remember(app, "survival-time", "survival-event")
+
+
+def chosen_columns(analysis: Analysis, view: View) -> tuple[str | None, str | None]:
+    """The follow-up time and the event: as the user chose them, or else guessed."""
+    sheet = analysis.record.study.obs
+    (time, event), (times, events) = guess_survival(sheet) or (None, None), _candidates(sheet)
+    return view.get("survival-time", time, times), view.get("survival-event", event, events)
+
+
+def _candidates(sheet: pd.DataFrame) -> tuple[list[str], list[str]]:
+    times = [name for name in sheet if pd.api.types.is_numeric_dtype(sheet[name])]
+    return times, [name for name in sheet if sheet[name].nunique() in (2, 3)]
 
 
 def _survival(question: Question, time: str | None, event: str | None) -> Survival:
