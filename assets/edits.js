@@ -13,7 +13,7 @@ eigenscope.edits = (() => {
   async function deliver(name, details) {
     // The edit before may have switched the label column, which reaches the scope a moment later.
     const scope = { ...read("scope", "data"), label: read("label-column", "data") ?? null };
-    const answer = await post(`edits/${name}`, { scope, details });
+    const answer = await post(`edits/${name}`, { scope, details: typeof details === "function" ? details() : details });
     const refusal = byId(`${name}-refusal`);
     if (answer.error && refusal) refusal.replaceChildren(element("div", "message warning", `Not applied. ${answer.error}`));
     else if (answer.error) eigenscope.toast(answer.error, "error");
@@ -28,6 +28,7 @@ eigenscope.edits = (() => {
   }
 
   // Resolves to {revision, props} once it is saved, or to {error} once the user has been told.
+  // `details` may be a function, which is called once the earlier edits are saved.
   function send(name, details) {
     byId(`${name}-refusal`)?.replaceChildren();
     waiting++;

@@ -1,6 +1,6 @@
 // Feeds the sample sheet's grid from dashboard/data/sheet_grid.py, and saves what is typed in it.
 (() => {
-  const { set } = eigenscope;
+  const { actions, set } = eigenscope;
   let grid = null;
   let question = null;
   // The newest revision that the rows account for.
@@ -45,6 +45,9 @@
     grid = await eigenscope.connectGrid("data-grid", { datasource: { getRows } });
     grid.addEventListener("cellValueChanged", saveCell);
   }
+
+  // The last edit may be one that is still on its way.
+  actions.undoCells = () => eigenscope.edits.send("undo", () => dash_component_api.getLayout("data-last-edit").props.data);
 
   function reload(searched) {
     const hasRows = grid.getDisplayedRowCount() > 0;

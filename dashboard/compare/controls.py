@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import pandas as pd
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 
 from core.columns import guess_subject
@@ -15,6 +16,7 @@ from dashboard.data import subject
 from dashboard.edits import edit_button
 from dashboard.explore.controls import KAPPA, LARGEST_KAPPA
 from dashboard.explore.picture import initial_kappa
+from dashboard.export.downloads import serve_table
 from dashboard.figures.theme import blank
 from dashboard.jobs.following import follow
 from dashboard.jobs.job import Job
@@ -100,6 +102,18 @@ def follow_choices(
         start=start_if_shown,
         show=show_or_clear,
     )
+
+
+def serve_result(
+    app: Dash,
+    name: str,
+    own: Sequence[str],
+    job: Callable[[Choices], Job],
+    table: Callable[[Any], pd.DataFrame] = lambda result: result,
+) -> None:
+    """Answer `table_buttons(name)` with a table of the job's result."""
+    states = [*STATES, *(State(id, "value") for id in own)]
+    serve_table(app, name, states, lambda *values: table(job(Choices.of(*values)).result()))
 
 
 def layout(analysis: Analysis, view: View) -> html.Div:

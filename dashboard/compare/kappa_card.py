@@ -3,15 +3,15 @@
 from typing import Any
 
 import pandas as pd
-from dash import ClientsideFunction, Dash, Input, State, html
+from dash import ClientsideFunction, Dash, Input, html
 
 from core.evaluation.kappa import STABLE
 from core.evaluation.measures import measure_of
 from dashboard import page
-from dashboard.compare.controls import STATES, Choices, follow_choices
+from dashboard.compare.controls import Choices, follow_choices, serve_result
 from dashboard.compare.pickers import measure_dropdown
 from dashboard.compare.work import kappa_job
-from dashboard.export.downloads import serve_table, table_buttons
+from dashboard.export.downloads import table_buttons
 from dashboard.figures.comparison import by_kappa
 from dashboard.jobs.following import job_status
 from dashboard.jobs.job import Job
@@ -79,5 +79,4 @@ def register(app: Dash, services: Services) -> None:
         prevent_initial_call=True,
     )
     page.remember(app, "compare-kappa-measure")
-    states = [*STATES, *(State(id, "value") for id in _OWN)]
-    serve_table(app, "compare-kappas", states, lambda *values: job(Choices.of(*values)).result())
+    serve_result(app, "compare-kappas", _OWN, job)

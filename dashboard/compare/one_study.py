@@ -10,11 +10,11 @@ from core.evaluation.measures import MEASURES, measure_columns, measure_of
 from core.evaluation.scorecard import mean_curves
 from core.wording import counted
 from dashboard import page
-from dashboard.compare.controls import MOST_DIMS, STATES, Choices, follow_choices
+from dashboard.compare.controls import MOST_DIMS, Choices, follow_choices, serve_result
 from dashboard.compare.pickers import measure_dropdown
 from dashboard.compare.tables import scorecard_table
 from dashboard.compare.work import Assessment, assessment_steps
-from dashboard.export.downloads import serve_table, table_buttons
+from dashboard.export.downloads import table_buttons
 from dashboard.figures.comparison import Panel, by_dimension, lines_to_beat
 from dashboard.figures.theme import Figure, blank
 from dashboard.jobs.following import job_status
@@ -99,9 +99,7 @@ def register(app: Dash, services: Services) -> None:
         app, services, "compare-study", view="one", own=_OWN, outputs=outputs, start=job, show=show
     )
     page.remember(app, *_OWN)
-    serve_table(
-        app, "compare-scores", STATES, lambda *values: all_rows(job(Choices.of(*values)).result())
-    )
+    serve_result(app, "compare-scores", _OWN, job, all_rows)
 
 
 def advice(result: Assessment, drawn_labels: bool = False) -> list[Any]:

@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from dash import Dash, State, html
+from dash import Dash, html
 
 from core.embeddings import METHODS
 from core.evaluation.readable import ReadableRules
 from core.wording import counted
 from dashboard import page
-from dashboard.compare.controls import STATES, Choices, follow_choices
+from dashboard.compare.controls import Choices, follow_choices, serve_result
 from dashboard.compare.one_study import genes_title
 from dashboard.compare.tables import rules_table
 from dashboard.compare.work import rules_steps
-from dashboard.export.downloads import serve_table, table_buttons
+from dashboard.export.downloads import table_buttons
 from dashboard.jobs.following import job_status
 from dashboard.jobs.job import Job
 from dashboard.services import Services
@@ -67,7 +67,4 @@ def register(app: Dash, services: Services) -> None:
         app, services, "compare-rules", view="one", own=_OWN, outputs=outputs, start=job, show=show
     )
     page.remember(app, "compare-rules-method")
-    states = [*STATES, *(State(id, "value") for id in _OWN)]
-    serve_table(
-        app, "compare-rules", states, lambda *values: job(Choices.of(*values)).result().table
-    )
+    serve_result(app, "compare-rules", _OWN, job, lambda rules: rules.table)

@@ -1,11 +1,10 @@
 """The cards about several studies: mean curves, paired tests, and the best and worst methods."""
 
-from functools import partial
+from operator import attrgetter
 from typing import Any
 
 import orjson
-import pandas as pd
-from dash import Dash, Output, State, html
+from dash import Dash, Output, html
 
 from core.columns import guess_label
 from core.comparison.summary import PAPER_MEASURES, Summary
@@ -13,12 +12,12 @@ from core.evaluation.classifiers import BASELINES
 from core.evaluation.measures import MEASURES, measure_columns, measure_of
 from dashboard import page
 from dashboard.analysis import Analysis
-from dashboard.compare.controls import STATES, Choices, follow_choices
+from dashboard.compare.controls import Choices, follow_choices, serve_result
 from dashboard.compare.one_study import GENES, genes_title
 from dashboard.compare.pickers import measure_titles
 from dashboard.compare.studies import Comparison, comparison_steps, distinct_names
 from dashboard.compare.tables import extremes_table, studies_table, tests_table
-from dashboard.export.downloads import serve_table, table_buttons
+from dashboard.export.downloads import table_buttons
 from dashboard.figures.comparison import Panel, by_dimension, lines_to_beat
 from dashboard.figures.theme import Figure
 from dashboard.jobs.following import job_status
@@ -50,7 +49,7 @@ def cards(analysis: Analysis, view: View) -> list[Any]:
     others = [id for id in view.get("compare-studies", []) if isinstance(id, str)]
     picker = dropdown("compare-studies", others, others, multi=True, placeholder="Add studies")
     top = [
-        field(f"Compare {analysis.record.name} with", picker),
+        field(f"Compare “{analysis.record.name}” with", picker),
         html.Div(id="compare-several-summary", className="stack"),
         job_status("compare-several"),
     ]
@@ -120,9 +119,6 @@ def register(app: Dash, services: Services) -> None:
             extremes_table(summary.extremes, summary.by_study["study"].nunique()),
         ]
 
-    def saved(name: str, *values: Any) -> pd.DataFrame:
-        return getattr(job(Choices.of(*values)).result().summary, name)
-
     outputs = {
         "compare-several-summary": "children",
         "compare-mean-curves": "figure",
@@ -140,8 +136,7 @@ def register(app: Dash, services: Services) -> None:
     )
     page.remember(app, *_OWN)
     for name in _TABLES:
-        states = [*STATES, State("compare-studies", "value")]
-        serve_table(app, f"compare-{name}", states, partial(saved, name))
+        serve_result(app, f"compare-{name}", _OWN, job, attrgetter(f"summary.{name}"))
 
     @app.callback(Output("compare-studies", "options"), page.shared("compare"))
     def offer_studies(scope: dict[str, Any]) -> list[Any]:

@@ -9,10 +9,11 @@ from dash import ALL, Dash, Input, Output, ctx, html, set_props
 from scipy import sparse
 
 from core.geometry.matrix import dense
-from core.read_options import GENES_IN_ROWS, NO_COLUMN, SAMPLES_IN_ROWS, SEPARATORS, STRANDS
+from core.read_options import GENES_IN_ROWS, SAMPLES_IN_ROWS, SEPARATORS, STRANDS
 from core.wording import counted
 from dashboard import page
 from dashboard.analysis import Analysis
+from dashboard.data.corrections import corrected, in_force
 from dashboard.data.upload import attempt, outcome, working
 from dashboard.services import Services
 from dashboard.storage.record import Record
@@ -66,53 +67,11 @@ def register(app: Dash, services: Services) -> None:
     def correct(_: list[Any], ticks: list[Any], scope: dict[str, Any]) -> None:
         record = services.store.load(scope["study"])
         reading = record.study.uns["reading"]
-        options = _corrected(reading, ctx.triggered_id or {}, ctx.triggered[0]["value"])
+        options = corrected(reading, ctx.triggered_id or {}, ctx.triggered[0]["value"])
         if len(ctx.triggered) > 1 or options is None:
             return
         if not attempt(services, scope, {"action": "reread", "options": options}):
             set_props("data-reading", {"children": _details(record)})
-
-
-def _corrected(
-    reading: dict[str, Any], control: dict[str, Any], value: Any
-) -> dict[str, Any] | None:
-    """The options after a control was changed, or None if it only shows what is in force."""
-    options = reading.get("options", {})
-    if "data-columns" in control:
-        return _column_options(options, value[0]) if value else None
-    name = control.get("data-option")
-    if name is None or value is None or value == _in_force(reading, name):
-        return None
-    # Choices of column refer to one table as it was split; they may not exist in another.
-    if name in ("table", "separator", "header_row", "encoding"):
-        stale = {"identifier", "value_columns", "annotation_columns"}
-        options = {key: kept for key, kept in options.items() if key not in stale}
-    return options | {name: value}
-
-
-def _column_options(options: dict[str, Any], tick: dict[str, Any]) -> dict[str, Any]:
-    column, role = tick["data"]["column"], tick["colId"]
-    if not tick["value"]:
-        role = "value" if role == "annotation" else "annotation"
-    lists = {
-        f"{kind}_columns": [c for c in options.get(f"{kind}_columns", ()) if c != column]
-        + [column] * (role == kind)
-        for kind in ("value", "annotation")
-    }
-    if role == "identifier":
-        return options | lists | {"identifier": column}
-    return (
-        options
-        | lists
-        | ({"identifier": NO_COLUMN} if tick["data"]["role"] == "identifier" else {})
-    )
-
-
-def _in_force(reading: dict[str, Any], name: str) -> Any:
-    if name == "table":
-        return reading["file"]
-    default = {"strand": STRANDS[0], "encoding": "cp1252"}.get(name)
-    return reading.get(name, reading.get("options", {}).get(name, default))
 
 
 def _summary(record: Record) -> list[Any]:
@@ -142,7 +101,7 @@ def _controls(reading: dict[str, Any]) -> list[Any]:
         label: str, name: str, make: Any, choices: Any, definition: str | None = None
     ) -> Any:
         return field(
-            label, make({"data-option": name}, choices, _in_force(reading, name)), definition
+            label, make({"data-option": name}, choices, in_force(reading, name)), definition
         )
 
     rows = {GENES_IN_ROWS: "Genes", SAMPLES_IN_ROWS: "Samples"}

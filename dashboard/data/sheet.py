@@ -16,7 +16,7 @@ from dashboard.edits import edit_button
 from dashboard.export.downloads import serve_table, table_buttons
 from dashboard.services import Services
 from dashboard.view import View
-from dashboard.widgets import card, dropdown, field, message, upload_zone
+from dashboard.widgets import button, card, dropdown, field, message, upload_zone
 
 LEAD = "Double-click a cell to edit it. A sample with a blank label is still plotted."
 
@@ -76,9 +76,7 @@ def _toolbar(analysis: Analysis, view: View) -> html.Div:
         field("In column", column, "One of the sheet's columns, or a new name."),
         field("Write", dcc.Input(id="data-value", placeholder="A label")),
         edit_button(sheet_grid.fill_text(len(sheet)), "fill", reads=typed, id="data-fill"),
-        edit_button(
-            "Undo", "undo", reads={"last": "data-last-edit.data"}, id="data-undo", disabled=True
-        ),
+        button("Undo", "data-undo", data_action="undoCells", disabled=True),
     ]
     return html.Div(controls, className="row")
 

@@ -60,9 +60,7 @@ def register(app: Dash, services: Services) -> None:
         return props | label_props(column)
 
     @serve_edit(app, services, "undo")
-    def undo(scope: dict[str, Any], last: dict[str, Any]) -> Props:
-        column, cells = last["column"], last["cells"]
-
+    def undo(scope: dict[str, Any], column: str, cells: list[list[Any]]) -> Props:
         def change(record: Record) -> dict[str, Any]:
             # A cell that another window has written since is not ours to take back.
             now = texts_of(record.study.obs, column)

@@ -73,7 +73,10 @@ def found_samples(sheet: pd.DataFrame, search: str) -> np.ndarray:
 def _column_definitions(sheet: pd.DataFrame) -> list[Any]:
     return [
         {"field": "name", "headerName": "Sample", "pinned": "left", "width": 190},
-        *({"field": f"c{i}", "headerName": name, "editable": True} for i, name in enumerate(sheet)),
+        *(
+            {"field": f"c{i}", "headerName": name, "headerTooltip": name, "editable": True}
+            for i, name in enumerate(sheet)
+        ),
     ]
 
 

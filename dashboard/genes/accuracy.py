@@ -26,8 +26,8 @@ from dashboard.export.downloads import serve_table, table_buttons
 from dashboard.figures.gene_counts import gene_count_figure, method_title, metric_text
 from dashboard.figures.theme import blank
 from dashboard.genes import ranked
+from dashboard.genes.answers import asked
 from dashboard.genes.choice import Choice
-from dashboard.genes.table import asked
 from dashboard.jobs.following import follow, job_status
 from dashboard.jobs.job import Job, Progress
 from dashboard.services import Services

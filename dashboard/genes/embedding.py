@@ -12,8 +12,8 @@ from core.wording import counted
 from dashboard.analysis import Analysis
 from dashboard.edits import serve_edit
 from dashboard.genes import ranked
+from dashboard.genes.answers import asked, pasted_genes
 from dashboard.genes.choice import Choice
-from dashboard.genes.table import asked, pasted_genes
 from dashboard.page import Props
 from dashboard.services import Services
 from dashboard.storage.record import Panel, fingerprint

@@ -62,14 +62,8 @@ def _number(field: str, title: str, definition: str) -> dict[str, Any]:
     width = min(
         max(62, 24 + sum(11 if c in "mMwW" else 8 if c.isupper() else 6 for c in title)), 150
     )
-    return (
-        _NUMBER
-        | {"field": field, "headerName": title, "headerTooltip": definition}
-        | {
-            "width": width,
-            "minWidth": 56,
-        }
-    )
+    heading = {"field": field, "headerName": title, "headerTooltip": definition}
+    return _NUMBER | heading | {"width": width, "minWidth": 56}
 
 
 def _texts(name: str, values: np.ndarray) -> list[str]:

@@ -14,8 +14,8 @@ from dashboard.figures.gene_values import gene_values_figure
 from dashboard.figures.heatmap import MOST_NAMED_GENES, Bar, heatmap
 from dashboard.figures.theme import UNLABELLED_COLOUR, Figure, Style, blank
 from dashboard.genes import ranked
+from dashboard.genes.answers import asked
 from dashboard.genes.choice import Choice
-from dashboard.genes.table import asked
 from dashboard.services import Services
 from dashboard.view import View
 from dashboard.widgets import button, card, graph

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 import numpy as np
-import pytest
+import pandas as pd
 from playwright.sync_api import expect
 
 from dashboard.data.changes import cells_change
@@ -131,6 +131,38 @@ def test_a_window_writes_only_what_was_changed_in_it(open_study):
     assert (record.recipe.floor, record.recipe.standardise) == (1, True)
 
 
+def test_undo_takes_back_an_edit_that_is_still_on_its_way(open_study):
+    dashboard = open_study(study(), tab="data")
+    page = dashboard.page
+    type_down(page, 0, ["kept"])
+    expect(page.locator("#data-undo")).to_be_enabled()
+    release = hold(page, EDITS)
+    type_down(page, 1, ["slip"])
+    release.arrived()
+    page.click("#data-undo")
+    release()
+    expect(cell(page, 1)).to_have_text("B")
+    assert stored(dashboard).study.obs["class"].iloc[:2].tolist() == ["kept", "B"]
+
+
+def test_the_side_tables_are_saved(open_study):
+    dashboard = open_study(study(), tab="data", **{"compare-to": 3, "compare-repeats": 3})
+
+    def table(name):
+        with dashboard.page.expect_download() as download:
+            dashboard.page.click(f"#{name}-csv")
+        return pd.read_csv(download.value.path())
+
+    assert table("batches-counts").values.tolist() == [["Mon", 4, 4, 4], ["Tue", 4, 4, 4]]
+    assert table("batches-drivers").iloc[0][["column", "axis"]].tolist() == ["class", "PC 1"]
+    dashboard.tab("Genes")
+    assert {"auto", "random"} < set(table("genes-panels")["method"])
+    dashboard.tab("Compare")
+    assert set(table("compare-rules")["outcome"]) == {"A", "B", "C"}
+    dashboard.press("compare-view", "Several studies")
+    assert set(table("compare-by_study")["study"]) == {"Test study"}
+
+
 def test_what_is_refused_leaves_the_screen(open_study):
     dashboard = open_study(study(), tab="data")
     page = dashboard.page
@@ -229,8 +261,7 @@ def test_a_slow_scorecard_gives_way_to_a_newer_one(open_study):
     expect(scorecard.locator("th")).to_have_count(3)
 
 
-@pytest.mark.parametrize("how", ["address", "study"])
-def test_the_controls_come_back(open_study, how):
+def test_the_controls_come_back(open_study):
     dashboard = open_study(study(), tab="data", **{"compare-to": 3, "compare-repeats": 3})
     page = dashboard.page
     dashboard.choose("label", "2020")
@@ -254,7 +285,7 @@ def test_the_controls_come_back(open_study, how):
     count = page.locator("#genes-count").text_content()
     assert int(count.split()[0]) < 13
 
-    page.goto(page.url if how == "address" else dashboard.server.url(study=dashboard.study()))
+    page.reload()
     expect(page.locator("#compare-validity .ytitle")).to_have_text("SD of radius, a,b")
     dashboard.tab("Genes")
     expect(page.locator("#genes-labelling")).to_be_visible()

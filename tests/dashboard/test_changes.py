@@ -9,7 +9,7 @@ from core.reading.annotation import column_texts
 from dashboard.data.changes import annotation_change, cells_change, save_slow, written
 from dashboard.data.sheet_grid import found_samples
 from dashboard.data.whole import save_recipe, save_workable
-from dashboard.genes.table import pasted_genes
+from dashboard.genes.answers import pasted_genes
 from dashboard.services import Services
 from dashboard.storage.record import Record
 from tests.small_study import small_record, small_study
