@@ -94,7 +94,8 @@ class Scorer:
     def adopt(self, embedding: Embedding) -> None:
         """Score this label-free picture of the whole study, in place of fitting one."""
         coords = embedding.coords[self.protocol.samples]
-        key = embedding.method, embedding.kappa or 0, None, coords.shape[1]
+        twin = twin_of(embedding.method, self.protocol.geometry.metric)
+        key = twin, embedding.kappa or 0, None, coords.shape[1]
         self._embeddings[key] = replace(embedding, coords=coords)
 
     def classifier_input(self, embedding: Embedding, split: Split) -> tuple[np.ndarray, Split]:

@@ -171,6 +171,14 @@ def test_the_headline_is_the_curves_own_number_or_else_trustworthiness():
     assert headline_score(geometry, fitted, lone).measure == "trustworthiness"
 
 
+def test_mds_gets_the_headline_of_pca_when_samples_are_many(monkeypatch):
+    monkeypatch.setattr("core.evaluation.headline.QUICK_SAMPLES", 40)
+    X, labels = planted(120, shift=0.5)
+    geometry = core.Geometry(X)
+    pca, mds = (headline_score(geometry, core.embed(geometry, m), labels) for m in ("pca", "mds"))
+    assert pca == mds
+
+
 def test_the_rules_users_read_are_the_rules_that_are_scored():
     X, labels = planted(90, classes=3, shift=1.3)
     geometry = core.Geometry(X)
