@@ -71,7 +71,8 @@ class Recipe:
         if not any(steps):
             steps.append("Values are used as in the file.")
         steps += [
-            f"Any missing value is replaced by {FILLS[self.fill].lower()}.",
+            f"Any missing value is replaced by {FILLS[self.fill].lower()}"
+            + (", at or below the gene’s lowest." if self.fill == "low" else "."),
             self.batch is not None
             and f"Differences between the means of {self.batch} are removed.",
             self.variable_genes is not None
@@ -86,7 +87,7 @@ class Recipe:
             "ratios": f"{scaled}, by their median ratio to the average sample.",
             "total": f"{scaled}, by their totals.",
             "median": "Samples are brought to the same median.",
-            "quantile": "Samples are given the same distribution of values.",
+            "quantile": "Samples are quantile-normalised to the same distribution of values.",
         }.get(self.normalise)
 
 
