@@ -29,7 +29,7 @@ def view_weights(spectrum: Spectrum, members: np.ndarray) -> np.ndarray:
     gains = cloud.separations(spectrum.axes, members, ranks)
     best = ranks[np.argmax(gains - COST_PER_AXIS * ranks / n)]
     leading = np.arange(len(values)) < np.array([[best], [ranks[-1]]])
-    ridges = values / (values + np.array(PENALTIES)[:, None] * values.sum() / (n - 1))
+    ridges = values / (values + _penalties(spectrum)[:, None])
     return np.vstack([leading, ridges])
 
 
@@ -37,9 +37,36 @@ def views(spectrum: Spectrum, members: np.ndarray, weights: np.ndarray) -> np.nd
     """Each sample's place in each view. Ridge views place it without its own membership."""
     contrast = members - members.mean()
     places = (weights * (contrast @ spectrum.axes)) @ spectrum.axes.T
+    if (batches := spectrum.batches) is not None:
+        maps = spectrum.memo.get("ridges", lambda: _ridges_within(spectrum, batches))
+        places[FITTED_VIEWS:] = maps @ contrast
+        return places
     leverage = weights[FITTED_VIEWS:] @ (spectrum.axes**2).T + 1 / len(members)
     places[FITTED_VIEWS:] = (places[FITTED_VIEWS:] - leverage * contrast) / (1 - leverage)
     return places
+
+
+def _penalties(spectrum: Spectrum) -> np.ndarray:
+    return np.array(PENALTIES) * spectrum.values.sum() / (len(spectrum.axes) - 1)
+
+
+def _ridges_within(spectrum: Spectrum, batches: np.ndarray) -> np.ndarray:
+    """Per penalty, the map from membership to leave-one-out places, with an intercept per batch.
+
+    A corrected sample mirrors its batch mates. With one intercept for all, their share of members
+    would set its place, and the batches would fall into clumps.
+    """
+    gram = spectrum.axes * spectrum.values @ spectrum.axes.T
+    mates = batches[:, None] == batches
+    centring = np.eye(len(gram)) - mates / mates.sum(axis=1)
+    within, maps = centring @ gram @ centring, []
+    for penalty in _penalties(spectrum):
+        duals = np.linalg.solve(within + penalty * np.eye(len(gram)), centring)
+        fitted = gram @ duals
+        # A sample without a batch mate takes no part in the fit, so there is nothing to undo.
+        own = fitted.diagonal() / np.where(mates.sum(axis=1) > 1, duals.diagonal(), np.inf)
+        maps.append(fitted - own[:, None] * duals)
+    return np.array(maps)
 
 
 def medians(places: np.ndarray, members: np.ndarray) -> tuple[float, float]:

@@ -106,6 +106,7 @@ def _look(spectrum: Spectrum, members: np.ndarray) -> _Look:
     weights = gap.view_weights(spectrum, members)
     views = gap.views(spectrum, members, weights)
     score = float(np.mean([gap.gap_score(view, members) for view in views]))
+    score *= spectrum.independent_share**0.5
     beyond = views[0] > np.mean(gap.medians(views[0], members))
     return _Look(int(weights[0].sum()), views.mean(axis=0), beyond, gap.gap_p_value(score))
 

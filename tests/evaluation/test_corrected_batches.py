@@ -14,7 +14,8 @@ from core.evaluation.classifiers import baselines
 from core.evaluation.protocol import make_protocol
 from core.evaluation.readable import readable_rules
 from core.evaluation.scoring import Scorer
-from core.groups import known_class
+from core.groups import gap, known_class
+from core.groups.spectrum import spectrum_of
 from core.preparation import Recipe, prepare
 
 N = 120
@@ -98,6 +99,27 @@ def test_the_batches_reach_a_verdict_from_the_recipe():
         Geometry(prepared.embedding_input, batches=BATCHES[1:])
 
 
+def test_the_verdicts_picture_does_not_fall_into_batches():
+    def between_batches(batches):
+        places = assess_group(Geometry(corrected(0, 0), batches=batches), SICK).projection
+        return pd.Series(places).groupby(BATCHES).mean().var(ddof=0) / places.var()
+
+    assert between_batches(BATCHES) < 0.1 and between_batches(None) > 0.5
+
+
+def test_the_verdicts_ridge_views_match_scikit_learn():
+    # Part of a study, so that no batch sums to zero; the last sample has no batch mate.
+    X, members, batches = corrected(1, 0)[:30], SICK[:30], np.append(BATCHES[:29], 4)
+    X = X - X.mean(axis=0)
+    spectrum = spectrum_of(Geometry(X, batches=batches))
+    found = gap.views(spectrum, members, gap.view_weights(spectrum, members))[gap.FITTED_VIEWS]
+    ridge = Ridge(alpha=gap.PENALTIES[0] * np.square(X).sum() / 29)
+    for held in (0, 17, 29):
+        train = np.arange(30) != held
+        ridge.fit(remove_batch_effect(X[train], batches[train]), members[train])
+        assert found[held] == pytest.approx(X[held] @ ridge.coef_)
+
+
 PAIRS, SECOND = np.arange(N) // 2, np.arange(N) % 2
 
 
@@ -105,6 +127,16 @@ def corrected_pairs(effect, seed):
     X = np.random.default_rng(seed).normal(size=(N, 400))
     X[SECOND == 1, :30] += effect
     return remove_batch_effect(X, PAIRS)
+
+
+def test_halves_of_corrected_pairs_of_noise_are_not_distinct():
+    def called_distinct(batches):
+        noise = (np.random.default_rng(seed).normal(size=(60, 300)) for seed in range(100))
+        studies = (Geometry(remove_batch_effect(X, PAIRS[:60]), batches=batches) for X in noise)
+        return sum(assess_group(g, g.principal(1)[0][:, 0] > 0).distinct for g in studies)
+
+    assert called_distinct(PAIRS[:60]) <= 4 < called_distinct(None)
+    assert assess_group(Geometry(corrected_pairs(1.5, 0), batches=PAIRS), SECOND == 1).distinct
 
 
 def on_axes(effect, batches, method, dims, prune, classifier="svm"):
