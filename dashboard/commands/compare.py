@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 
 from core.errors import InputError
 from dashboard.commands import options
+from dashboard.commands.loading import loading_libraries
 from dashboard.commands.output import (
     check_target,
     print_json,
@@ -70,7 +71,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from core.comparison.summary import summarise
+    with loading_libraries():
+        from core.comparison.summary import summarise
 
     if arguments.out.exists() and not arguments.out.is_dir():
         raise InputError(f"{arguments.out} is a file. Give --out a folder.")

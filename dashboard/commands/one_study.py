@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dashboard.commands import options, output
+from dashboard.commands.loading import loading_libraries
 
 if TYPE_CHECKING:
     from dashboard.analysis import Analysis
@@ -38,7 +39,8 @@ def opened(
     if arguments.out:
         output.check_target(arguments.out, options.inputs(arguments), endings)
     with output.progress("Reading") as show:
-        from dashboard.commands.study import open_analysis
+        with loading_libraries():
+            from dashboard.commands.study import open_analysis
 
         analysis, view = open_analysis(arguments)
         show(task)

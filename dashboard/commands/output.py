@@ -42,7 +42,8 @@ def progress(message: str) -> Iterator[Show]:
 
         def show(message: str, share: float | None = None) -> None:
             total = None if share is None else 1.001
-            bar.update(task, description=message, completed=share, total=total, refresh=True)
+            is_new = message != bar.tasks[0].description
+            bar.update(task, description=message, completed=share, total=total, refresh=is_new)
 
         yield show
 
