@@ -2,6 +2,7 @@
 
 import csv
 import io
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +14,8 @@ from core.reading.typed_tables import WORKBOOK_MAGIC
 from core.reading.vocabulary import NEUTRAL_HEADER, SAMPLE_HEADER, key
 from core.wording import listed
 from dashboard.selection.names import Named, match_names
+
+_MOST_LINES_ABOVE = 20
 
 
 def read_members(path: Path, names: pd.Index) -> Named:
@@ -39,11 +42,13 @@ def _text(path: Path) -> str:
 def _without_heading(text: str, names: pd.Index) -> str:
     """The column under a title such as “sample” or “id”. Without one, all of `text`."""
     lines = [line for line in text.splitlines() if line.strip("\t,; ")]
-    separator = next((mark for mark in "\t;," if mark in "".join(lines[:1])), "\t")
-    rows = csv.reader(lines, delimiter=separator)
-    titles = next(rows, [])
-    for heading in (SAMPLE_HEADER, NEUTRAL_HEADER):
-        for place, title in enumerate(titles):
-            if heading.fullmatch(key(title)) and title not in names:
+    for number, line in enumerate(lines[:_MOST_LINES_ABOVE]):
+        separator = next((mark for mark in "\t;," if mark in line), "\t")
+        rows = csv.reader(lines[number:], delimiter=separator)
+        titles = next(rows)
+        if any(title in names for title in titles):
+            break
+        for heading, (place, title) in product((SAMPLE_HEADER, NEUTRAL_HEADER), enumerate(titles)):
+            if heading.fullmatch(key(title)):
                 return "\n".join(cell for row in rows for cell in row[place : place + 1])
     return text

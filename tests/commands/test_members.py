@@ -12,6 +12,7 @@ SAVINGS = {
     "a column": lambda path: TABLE["Sample ID"].to_csv(path, index=False, encoding="utf-8-sig"),
     "from R, with row numbers": lambda path: pd.Series(WANTED, [1, 2, 3], name="x").to_csv(path),
     "rows of a sheet": lambda path: TABLE.to_csv(path, sep=";"),
+    "under a title": lambda path: path.write_text(f"My group\n\n{TABLE.to_csv()}", "utf-8"),
     "a workbook": lambda path: TABLE.to_excel(path, engine="xlsxwriter"),
 }
 
