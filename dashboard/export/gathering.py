@@ -61,13 +61,13 @@ def selection_sides(analysis: Analysis, selection: Any) -> list[Side]:
 
 
 def run_job(job: Job, start: float = 0, end: float = 1) -> Generator[Progress, None, Any]:
-    """A tab's job as part of a longer one. What the tab has computed is not computed again."""
-    result = job.analyses[0].cache.read(job.key)
-    if result is None:
+    """A tab's job as part of a longer one. Neither computes again what the other has."""
+    cache = job.analyses[0].cache
+    if (result := cache.read(job.key)) is None:
         for progress in job.steps():
             result = progress.result
             yield Progress(start + (end - start) * progress.share, progress.message)
-    return result
+    return cache.get(job.key, lambda: result)
 
 
 def _divides(side: Side) -> bool:

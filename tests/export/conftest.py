@@ -31,7 +31,10 @@ def record(store, tmp_path_factory):
         "recipe": Recipe(unit="log2", normalise="median", variable_genes=300, standardise=True),
         "roles": {"age": "technical"},
         "excluded": [names[39]],
-        "groups": [Group(GROUP, [*names[0::6], *names[1::6]]), Group("few", list(names[2:5]))],
+        "groups": [
+            Group(GROUP, [*names[0::6], *names[1::6]]),
+            Group("few", list(names[2:5]), suggested=True),
+        ],
         "panels": {"p": Panel("twelve genes", list(range(5, 125, 10)), list(names[:12]))},
         "gene_sets": {"first": list(study.var_names[:30]), "later": list(study.var_names[200:250])},
     }

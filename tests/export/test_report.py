@@ -10,7 +10,7 @@ import pytest
 from dashboard.analysis import Analysis, Scope
 from dashboard.explore.picture import Picture, draw
 from dashboard.export import report
-from dashboard.export.report import data, groups
+from dashboard.export.report import data, groups, pictures
 from dashboard.export.report.draft import Draft
 from dashboard.export.report.markup import markup
 from dashboard.jobs.job import Progress
@@ -81,6 +81,20 @@ def test_a_legend_shows_a_class_filled_though_its_first_sample_is_hollow(analysi
     analysis = analysis.changed(panel="p")
     for trace in draw(analysis, Picture(colour=COLUMN), analysis.embedding("pca"))["data"]:
         assert trace["marker"]["symbol"][0] != "circle-open" == trace["marker"]["symbol"][-1]
+
+
+def test_survival_columns_and_hidden_classes_are_those_of_the_page(analysis):
+    def drawn(section, view):
+        parts = section(Draft(analysis, View(view), None))
+        return unescape(markup([part for part in parts if not isinstance(part, Progress)]))
+
+    study = analysis.record.study.copy()
+    study.obs["ended"] = [0, 0, 1, 1] * 10
+    analysis = Analysis(replace(analysis.record, study=study), analysis.scope, Cache())
+    chosen = {"survival-time": "age", "survival-event": "ended"}
+    assert "Log-rank" in drawn(groups.section, chosen)
+    assert "Log-rank" not in drawn(groups.section, {})
+    assert drawn(pictures.section, {"hidden": ["B"]}).count("legendonly") == 1
 
 
 def test_two_classes_that_the_search_also_finds_are_judged_once():

@@ -1,14 +1,12 @@
 """The report's verdicts: on the selection, each saved group and each class."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from dash import html
 
-from core.columns import guess_survival
 from core.errors import InputError
-from core.groups.markers import FDR_LIMIT
+from core.groups.markers import FDR_LIMIT, Markers
 from core.groups.results import LEVEL
 from core.wording import counted, listed
 from dashboard.analysis import Analysis
@@ -17,6 +15,7 @@ from dashboard.export.report.draft import Draft, Section
 from dashboard.figures.survival import survival_curves
 from dashboard.jobs.job import Progress
 from dashboard.selection import findings, wording
+from dashboard.selection.pages.survival import chosen_columns
 from dashboard.selection.pictures import verdict_picture
 from dashboard.selection.searches import suggestions_job
 from dashboard.selection.sides import Side, other_name
@@ -32,7 +31,7 @@ _NOTHING = (
 
 def section(draft: Draft) -> Section:
     analysis = draft.analysis
-    # First, because a saved group that the search found is judged as a suggestion.
+    # First, so that it shows progress: a saved suggestion would wait for it without any.
     found = yield from run_job(suggestions_job(analysis), end=0.5)
     own = [*selection_sides(analysis, draft.selection), *group_sides(analysis)]
     classes, remarks = _classes_to_judge(analysis, own)
@@ -89,7 +88,13 @@ def _judged(draft: Draft, side: Side) -> list[Any]:
     ]
     if figure := verdict_picture(analysis, side):
         left.insert(1, graph("separation", 110, figure))
-    right = [part for make in _DETAILS for part in _or_note(make, analysis, side)]
+    right = []
+    try:
+        found = findings.markers(analysis, side)
+        right += [*_markers(analysis, found), *_gene_sets(analysis, found)]
+    except InputError as error:
+        right.append(message(str(error)))
+    right += _survival(draft, side)
     members = listed(analysis.names[side.members], MOST_NAMES)
     made_of = None if is_class else composition(analysis, side.members)
     return [
@@ -101,15 +106,7 @@ def _judged(draft: Draft, side: Side) -> list[Any]:
     ]
 
 
-def _or_note(make: Callable[..., list[Any]], analysis: Analysis, side: Side) -> list[Any]:
-    try:
-        return make(analysis, side)
-    except InputError as error:
-        return [message(str(error))] if make is _markers else []
-
-
-def _markers(analysis: Analysis, side: Side) -> list[Any]:
-    found = findings.markers(analysis, side)
+def _markers(analysis: Analysis, found: Markers) -> list[Any]:
     shown = {name: wording.STATISTICS[name] for name in wording.shown_statistics(found)}
     rows = [
         [
@@ -122,30 +119,34 @@ def _markers(analysis: Analysis, side: Side) -> list[Any]:
     return [table(titles, rows), notes([wording.markers_sentence(found), *found.notes])]
 
 
-def _gene_sets(analysis: Analysis, side: Side) -> list[Any]:
+def _gene_sets(analysis: Analysis, markers: Markers) -> list[Any]:
     if not analysis.record.gene_sets:
         return []
-    found = findings.enrichment(analysis, findings.markers(analysis, side))
+    try:
+        found = findings.enrichment(analysis, markers)
+    except InputError as error:
+        return [notes([str(error)])]
     best = found.table[found.table["fdr"] < FDR_LIMIT].head(GENE_SETS).itertuples()
     rows = [(s.set, s.direction, f"{s.overlap} of {s.size}", f"{s.fdr:.2g}") for s in best]
     sets = table(["Gene set", "Markers", "Overlap", "FDR"], rows) if rows else None
     return [sets, notes([wording.enrichment_sentence(found), *found.notes])]
 
 
-def _survival(analysis: Analysis, side: Side) -> list[Any]:
-    if (columns := guess_survival(analysis.record.study.obs)) is None:
+def _survival(draft: Draft, side: Side) -> list[Any]:
+    time, event = chosen_columns(draft.analysis, draft.view)
+    if not time or not event:
         return []
-    found = findings.survival(analysis, side, None, *columns)
-    figure = survival_curves(found, (side.name, other_name(side, None)), columns[0])
+    try:
+        found = findings.survival(draft.analysis, side, None, time, event)
+    except InputError as error:
+        return [notes([str(error)])]
+    figure = survival_curves(found, (side.name, other_name(side, None)), time)
     sentence: list[Any] = [
         term("Log-rank test.", wording.LOG_RANK),
         " ",
         wording.survival_sentence(found),
     ]
     return [graph("survival", 300, figure), html.P(sentence), notes(found.notes)]
-
-
-_DETAILS = _markers, _gene_sets, _survival
 
 
 def _method_sentences(analysis: Analysis, sides: list[Side]) -> list[str]:

@@ -1,6 +1,5 @@
 """The report's eigenplot, as it stood on the screen, and the six embeddings side by side."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -27,28 +26,26 @@ MOST_IN_SMALL_PLOTS = 1500
 def section(draft: Draft) -> Section:
     analysis = draft.analysis
     picture = Picture.of(draft.view, analysis)
-    methods = shown_methods(analysis, picture)
-    small, made = [], []
-    drawn: list[str] = []
-
-    def attempt(make: Callable[..., list[Any]], picture: Picture, *more: Any) -> list[Any]:
-        try:
-            parts = make(draft, picture, *more)
-        except InputError as error:
-            return [message(str(error))]
+    made, small = [], []
+    try:
+        yield from _main_plot(draft, picture)
         made.append(picture.method)
-        return parts
-
-    yield from attempt(_main_plot, picture)
+    except InputError as error:
+        yield message(str(error))
+    methods = shown_methods(analysis, picture)
+    said: list[str] = []
     for number, method in enumerate(name for name in methods if METHODS[name].standard):
         yield Progress(number / len(methods), f"Embedding with {METHODS[method].short_title}")
-        small.append(
-            html.Div(attempt(_small_plot, replace(picture, method=method, flip=()), drawn))
-        )
+        try:
+            small.append(html.Div(_small_plot(analysis, replace(picture, method=method), said)))
+            made.append(method)
+        except InputError as error:
+            small.append(html.Div(message(str(error))))
+    if len(analysis.samples) > MOST_IN_SMALL_PLOTS:
+        said.append(f"These show a random {MOST_IN_SMALL_PLOTS:,} of the samples.")
     yield html.H3("The first two axes of each method")
     yield html.Div(small, className="report-six")
-    thinned = [f"These show a random {MOST_IN_SMALL_PLOTS:,} of the samples."]
-    yield notes([*drawn, *thinned * (len(analysis.samples) > MOST_IN_SMALL_PLOTS)])
+    yield notes(said)
     draft.methods += _method_sentences(analysis, picture, [m for m in methods if m in made])
 
 
@@ -63,8 +60,11 @@ def _main_plot(draft: Draft, picture: Picture) -> list[Any]:
     if picture.dims == 3 and "eye" in (camera := draft.view.get("camera", {})):
         figure["layout"]["scene"]["camera"] = camera
     figure["layout"]["legend"] = figure["layout"]["legend"] | {"itemsizing": "constant"}
-    if picture.dims == 2 and crowded:
-        figure["data"] = [trace | {"type": "scattergl"} for trace in figure["data"]]
+    for trace in figure["data"]:
+        if trace.get("legendgroup") in draft.view.get("hidden", []):
+            trace["visible"] = "legendonly"
+        if picture.dims == 2 and crowded:
+            trace["type"] = "scattergl"
     title = method.title + (f", κ = {embedding.kappa}" if method.uses_kappa else "")
     hint = " Drag to turn it." * (picture.dims == 3)
     hollow = ["Hollow samples chose the genes, so judge by the filled ones."]
@@ -76,9 +76,9 @@ def _main_plot(draft: Draft, picture: Picture) -> list[Any]:
     ]
 
 
-def _small_plot(draft: Draft, picture: Picture, said: list[str]) -> list[Any]:
+def _small_plot(analysis: Analysis, picture: Picture, said: list[str]) -> list[Any]:
     """Adds to `said` what must be known to read it."""
-    analysis, method = draft.analysis, METHODS[picture.method]
+    method = METHODS[picture.method]
     embedding = analysis.embedding(picture.method, picture.kappa)
     figure = eigenplot(
         embedding.coords[:, :2],
