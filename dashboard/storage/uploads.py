@@ -4,6 +4,7 @@ import re
 import secrets
 import shutil
 import time
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -18,6 +19,8 @@ _KEPT_SECONDS = 24 * 3600
 class Uploads:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        # Bytes by batch. Adding up the folder for each file would make many files take minutes.
+        self._arrived: Counter[str] = Counter()
 
     def begin(self, sizes: dict[str, int]) -> str:
         """Check the announced files against the limit, before any is sent. Returns a batch id."""
@@ -42,12 +45,13 @@ class Uploads:
 
     def receive(self, batch: str, name: str, size: int, stream: IO[bytes]) -> None:
         """Write one file. `name` may hold folders, as it does when a folder is dropped."""
-        arrived = sum(path.stat().st_size for path in self.files(batch))
-        require_within("upload_bytes", arrived + size, "The upload")
+        folder = self.folder(batch)
+        self._arrived[batch] += size
+        require_within("upload_bytes", self._arrived[batch], "The upload")
         parts = [re.sub(r"[\\:\x00]", "_", part) for part in PurePosixPath(name).parts]
         if not parts or {"/", "//", ".."} & set(parts):
             raise InputError(f"{name!r} is not a usable file name. Rename the file.")
-        target = self.folder(batch).joinpath(*parts)
+        target = folder.joinpath(*parts)
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
             with target.open("xb") as file:
@@ -65,4 +69,5 @@ class Uploads:
         return sorted(path for path in self.folder(batch).rglob("*") if path.is_file())
 
     def discard(self, batch: str) -> None:
+        self._arrived.pop(batch, None)
         shutil.rmtree(self.folder(batch), ignore_errors=True)
