@@ -34,7 +34,8 @@ def open_analysis(arguments: argparse.Namespace) -> tuple[Analysis, View]:
         arguments, ("label", "subject", "batch", "protected")
     ).items():
         _require_column(columns, column, options.flag(name))
-    label = view.get("label", guess_label(record.study.obs)) or None
+    # An exported analysis may have lost its label column in another program.
+    label = View(view).get("label", guess_label(record.study.obs), ["", *columns]) or None
     if label and columns[label].nunique() > MOST_CLASSES and label not in label_choices(columns):
         raise InputError(f"“{label}” has over {MOST_CLASSES} values. Give --label a class column.")
     record = replace(

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from dataclasses import fields
 
+import anndata
 import numpy as np
 import pandas as pd
 import pytest
@@ -99,6 +100,14 @@ def test_an_exported_analysis_brings_its_settings(run):
     settings = "--method isomap --kappa 6 --metric correlation --standardise --exclude S05"
     run(f"report {STUDY} {settings} --out analysis.h5ad")
     assert run("embed analysis.h5ad") == run(f"embed {STUDY} {settings}") != run(f"embed {STUDY}")
+
+
+def test_an_exported_analysis_outlasts_the_loss_of_its_label_column(run):
+    run(f"report {STUDY} --label batch --out analysis.h5ad")
+    study = anndata.read_h5ad("analysis.h5ad")
+    del study.obs["batch"]
+    study.write_h5ad("analysis.h5ad")
+    assert json.loads(run("rank analysis.h5ad --top 1 --json"))["study"]["label"] == "class"
 
 
 @pytest.mark.parametrize(
