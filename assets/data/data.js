@@ -2,16 +2,23 @@
 (() => {
   const { actions, byId } = eigenscope;
   const section = (link) => byId(`data-section-${link.dataset.section}`);
+  const links = () => [...document.querySelectorAll("#data-nav button")];
+  const mark = (current) => links().forEach((link) => (link.ariaCurrent = link === current));
+  let jumpedTo = null;
 
-  actions.showSection = (link) => byId("data-tab").scrollTo(0, section(link).offsetTop);
+  // The last sections cannot reach the top, so after a click the place says too little.
+  actions.showSection = (link) => {
+    byId("data-tab").scrollTo(0, section(link).offsetTop);
+    jumpedTo = byId("data-tab").scrollTop;
+    mark(link);
+  };
 
   function markSection({ target: pane }) {
-    if (pane.id !== "data-tab") return;
-    const links = [...document.querySelectorAll("#data-nav button")];
+    if (pane.id !== "data-tab" || pane.scrollTop === jumpedTo) return;
+    jumpedTo = null;
     const { top, height } = pane.getBoundingClientRect();
     const line = top + (pane.scrollTop + height >= pane.scrollHeight - 1 ? height : 60);
-    const current = links.findLast((link) => section(link).getBoundingClientRect().top < line);
-    for (const link of links) link.ariaCurrent = link === current;
+    mark(links().findLast((link) => section(link).getBoundingClientRect().top < line));
   }
 
   document.addEventListener("scroll", markSection, true);

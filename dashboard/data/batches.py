@@ -45,10 +45,7 @@ SIGNAL = (
     "The sum of squared differences between class means, over the variable genes. What goes was "
     "shared with the batches, and may have been biology or batch effect."
 )
-TINY_BATCHES = (
-    "Accuracies allow for the correction, but are rougher if batches are tiny, such as pairs. "
-    "LDA’s can then be too high on many axes."
-)
+TINY_BATCHES = "Accuracies allow for the correction, but can be too low if batches are tiny."
 HEAVY_LOSS = 0.25
 COLOURS = {"batch": "Batch", "class": "Class"}
 

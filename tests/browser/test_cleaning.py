@@ -111,6 +111,10 @@ def test_batches_are_previewed_corrected_and_refused(open_study, stored):
     expect(cost).to_contain_text("Wed (S20)")
     expect(page.locator("#batches-after .scatterlayer .point")).to_have_count(21)
     expect(page.locator("#batches-table tbody tr").first).to_have_text("Mon55")
+    page.set_viewport_size({"width": 1366, "height": 1080})
+    press(page, "Batches")
+    page.wait_for_timeout(200)
+    expect(page.locator("#data-nav [aria-current=true]")).to_have_text("Batches")
 
     press(page, "Correct batches")
     expect(cost).to_contain_text("Corrected in every tab")
