@@ -41,9 +41,7 @@ def read_again(store: Store, study_id: str, options: dict[str, Any]) -> str:
     if not (old.study.obs_names.equals(new.study.obs_names) and old.study.shape == new.study.shape):
         view = {key: value for key, value in view.items() if key not in POSITIONAL}
     store.add(new, view, source)
-    if whole and store.entry(study_id).revision == old.revision:
-        store.delete(study_id)
-    else:
+    if not (whole and store.delete(study_id, old.revision)):
         _keep_both(store, old, new)
     return new.id
 

@@ -126,12 +126,16 @@ class Store:
             path.write_bytes(table_to_bytes(record.study.obs))
         return path.absolute()
 
-    def delete(self, study_id: str) -> None:
+    def delete(self, study_id: str, revision: int | None = None) -> bool:
+        """Given a `revision`, a study that was edited since stays, and the answer is False."""
         with self._transaction() as database:
             entry = _entry(database, study_id)
+            if revision not in (None, entry.revision):
+                return False
             database.execute("DELETE FROM documents WHERE study = ?", (study_id,))
             database.execute("DELETE FROM studies WHERE id = ?", (study_id,))
         shutil.rmtree(self.home / "studies" / entry.folder, ignore_errors=True)
+        return True
 
     def sweep(self) -> None:
         """Remove the folders left by an `add` or `delete` that was cut short."""
@@ -177,7 +181,7 @@ class Store:
 def _entry(database: sqlite3.Connection, study_id: str) -> Entry:
     row = database.execute("SELECT * FROM studies WHERE id = ?", (study_id,)).fetchone()
     if row is None:
-        raise InputError("This study has been deleted, or is kept in another data folder.")
+        raise InputError("This study has been deleted or read again, or is in another data folder.")
     return Entry(*row)
 
 

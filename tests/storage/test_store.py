@@ -165,3 +165,12 @@ def test_old_uploads_are_swept(tmp_path):
     os.utime(tmp_path / old, (0, 0))
     uploads.sweep()
     assert [path.name for path in tmp_path.iterdir()] == [new]
+
+
+def test_a_study_edited_since_is_not_deleted(tmp_path):
+    store = Store(tmp_path)
+    study = store.add(small_record())
+    before = store.entry(study).revision
+    after = store.edit(study, lambda _: {"excluded": ["S01"]})
+    assert not store.delete(study, before) and store.load(study).excluded == ["S01"]
+    assert store.delete(study, after) and store.entries() == []
