@@ -86,7 +86,7 @@ def _serve(arguments: argparse.Namespace, listener: socket.socket, token: str, t
         server = create_server(gate, listener)
         # A failure to load stops the server as Ctrl-C would, and is then raised here.
         with suppress(KeyboardInterrupt):
-            loading.add_done_callback(lambda done: done.exception() and interrupt_main())
+            loading.add_done_callback(lambda done: interrupt_main() if done.exception() else None)
             server.run()
         loading.result()
 

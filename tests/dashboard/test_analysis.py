@@ -62,7 +62,8 @@ def test_samples_that_chose_the_genes_are_drawn_hollow():
     chosen = analysis(scope=Scope(panel="top"), panels=panels)
     assert chosen.geometry.X.shape == (60, 2)
     (trace,) = draw(chosen, Picture(), chosen.embedding("pca"))["data"]
-    assert np.flatnonzero(np.array(trace["marker"]["symbol"]) == "circle-open").tolist() == [0, 3]
+    samples = np.frombuffer(base64.b64decode(trace["customdata"]["bdata"]), np.int32)
+    assert samples[np.array(trace["marker"]["symbol"]) == "circle-open"].tolist() == [0, 3]
 
 
 @pytest.mark.parametrize("dims", [2, 3])
