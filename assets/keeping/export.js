@@ -15,13 +15,13 @@
 
   function showProgress({ busy, share }) {
     byId("export-open").classList.toggle("busy", busy !== undefined);
-    const bar = Object.assign(element("progress", ""), { value: share ?? 0 });
-    const cancel = element("button", "button quiet", "Cancel");
-    cancel.dataset.action = "cancelExport";
     const status = byId("export-status");
     if (busy === undefined) return status.replaceChildren();
-    if (!status.firstChild) status.append(bar, element("span", ""), cancel);
-    status.children[0].value = bar.value;
+    if (!status.firstChild) {
+      status.append(element("progress", ""), element("span", ""), element("button", "button quiet", "Cancel"));
+      status.lastChild.dataset.action = "cancelExport";
+    }
+    status.children[0].value = share ?? 0;
     status.children[1].textContent = busy;
   }
 

@@ -105,7 +105,8 @@ def _embeddings(
 
 def _ranks(analysis: Analysis, choice: Choice) -> Generator[Progress, None, pd.DataFrame]:
     """A step per ranking, since each can take many seconds and a job stops only between steps."""
-    columns, methods = {}, ranked.usable_methods(analysis, choice)
+    columns: dict[str, pd.Series] = {}
+    methods = ranked.usable_methods(analysis, choice)
     for number, method in enumerate(methods):
         yield Progress(0.2 + 0.4 * number / len(methods), "Ranking the genes")
         with suppress(InputError):

@@ -120,7 +120,7 @@ def _geometry(analysis: Analysis) -> list[str]:
     densely = ".toarray()" if sparse.issparse(analysis.prepared.values) else ""
     lines = [
         _list("panel", analysis.embedded_genes.tolist()),
-        f"values = prepared.values[:, panel]{densely}",
+        f"values = prepared.values[:, panel].astype(float){densely}",
     ]
     if analysis.record.recipe.standardise:
         lines += ["from core.preparation.pipeline import standardised"]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from dashboard.analysis import Analysis, Scope
 from dashboard.columns import ALL_GROUPS, group_column
@@ -16,12 +17,15 @@ from dashboard.export.script import python_script
 from dashboard.genes import ranked
 from dashboard.genes.choice import Choice
 from dashboard.jobs.job import Job
+from dashboard.opening import add_files
 from dashboard.selection import findings
 from dashboard.selection.sides import selected_side
 from dashboard.services import Services
 from dashboard.storage.cache import Cache
+from dashboard.storage.record import Panel
 from dashboard.view import View
 from tests.export.hostile import CLASS, COLUMN, GROUP
+from tests.small_study import small_study
 
 
 def run(store, analysis, view, selection=None):
@@ -98,6 +102,19 @@ def test_a_class_goes_by_its_name_and_everyone_gets_no_verdict(store, analysis):
     selection["origin"] = [COLUMN, "B"]
     assert "'S09'" not in python_script(store, analysis, View({}), selection)
     assert "verdict" not in run(store, analysis, {}, {"mask": analysis.mask_text(np.arange(39))})
+
+
+def test_a_panel_of_sparse_counts(store, tmp_path):
+    study = small_study()
+    study.X = sparse.csr_matrix(np.random.default_rng(0).poisson(2 ** (study.X - 11)).astype("f4"))
+    study.write_h5ad(tmp_path / "cells.h5ad")
+    record = store.load(add_files(store, tmp_path / "cells.h5ad", None))
+    panels = {"p": Panel("some", list(range(60)), [])}
+    record = replace(record, recipe=replace(record.recipe, standardise=True), panels=panels)
+    analysis = Analysis(record, Scope(record.id, panel="p", metric="correlation"), Cache())
+    assert sparse.issparse(analysis.prepared.values)
+    found = run(store, analysis, {})["coordinates"]
+    np.testing.assert_allclose(found, analysis.embedding("pca").coords, atol=1e-9)
 
 
 def test_an_example_with_an_edited_label(tmp_path):

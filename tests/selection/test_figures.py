@@ -51,3 +51,10 @@ def test_the_separation_picture_counts_every_sample():
     projection, members = np.random.default_rng(0).normal(size=1000), np.arange(1000) < 30
     bars = separation(projection, members, list(map(str, range(1000))))["data"]
     assert [sum(trace["customdata"]) for trace in bars] == [30, 970]
+
+
+def test_each_side_is_named_in_the_corner_that_it_leaves_free():
+    members, names = np.arange(10) < 4, list("abcdefghij")
+    for direction, corners in ((1, [1, 0]), (-1, [0, 1])):
+        labels = separation(direction * np.arange(10.0), members, names)["layout"]["annotations"]
+        assert [label["x"] for label in labels] == corners
