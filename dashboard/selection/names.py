@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from core.reading.names import folded
+
 # Names may hold spaces or commas, so a piece is split further only if it is no name as it stands.
 _SEPARATORS = (r"[\r\n\t]+", r"[,;]", r"\s+")
 
@@ -17,14 +19,14 @@ class Named:
 
 
 def match_names(text: str, names: pd.Index) -> Named:
-    """Exact names first; then other capitals, where only one sample can be meant."""
+    """Exact names first; then other capitals or Unicode forms, where only one sample can be meant."""
     exact = {name: position for position, name in enumerate(names)}
-    folded = pd.Series(range(len(names)), names.str.strip().str.casefold())
-    loose = folded[~folded.index.duplicated(keep=False)].to_dict()
+    spelled = pd.Series(range(len(names)), [folded(name).strip() for name in names])
+    loose = spelled[~spelled.index.duplicated(keep=False)].to_dict()
 
     def look_up(piece: str, depth: int) -> list[int | str]:
         bare = piece.strip().strip("\"'")
-        position = exact.get(piece, exact.get(bare, loose.get(bare.casefold())))
+        position = exact.get(piece, exact.get(bare, loose.get(folded(bare))))
         if position is not None or not bare:
             return [] if position is None else [position]
         if depth == len(_SEPARATORS):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from dashboard.selection.names import match_names
 
-NAMES = pd.Index(["007", "7", "Patient 1", "Smith, J", "a-1", "A-1", "GSM1", "GSM2"])
+NAMES = pd.Index(["007", "7", "Patient 1", "Smith, J", "a-1", "A-1", "GSM1", "GSM2", "Hôte"])
 
 
 @pytest.mark.parametrize(
@@ -17,6 +17,7 @@ NAMES = pd.Index(["007", "7", "Patient 1", "Smith, J", "a-1", "A-1", "GSM1", "GS
         ("GSM1 GSM2 GSM9", ["GSM1", "GSM2"], ("GSM9",)),
         ("A-1\t7", ["7", "A-1"], ()),
         ("Patient 7", [], ("Patient 7",)),
+        ("Patient\u00a01\nHo\u0302te", ["Patient 1", "Hôte"], ()),
         ("  ", [], ()),
     ],
 )
