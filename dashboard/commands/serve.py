@@ -21,6 +21,7 @@ import platformdirs
 
 from core.errors import InputError
 from dashboard.commands import options
+from dashboard.commands.loading import loading_libraries
 from dashboard.commands.output import progress
 from dashboard.storage.home import open_home, read_token
 
@@ -72,9 +73,10 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _serve(arguments: argparse.Namespace, listener: socket.socket, token: str, ticket: str) -> None:
-    from dashboard.access import Gate, Site
-    from dashboard.frame import create_frame, in_front_of
-    from dashboard.server import create_server
+    with loading_libraries():
+        from dashboard.access import Gate, Site
+        from dashboard.frame import create_frame, in_front_of
+        from dashboard.server import create_server
 
     site = Site(token, _network_names(arguments.host), arguments.public_url)
     if site.names and site.public_url is None:
@@ -92,8 +94,9 @@ def _serve(arguments: argparse.Namespace, listener: socket.socket, token: str, t
 
 
 def _load_app(home: Path, path: str, cleanup: ExitStack) -> Any:
-    from dashboard.app import create_app
-    from dashboard.services import Services
+    with loading_libraries():
+        from dashboard.app import create_app
+        from dashboard.services import Services
 
     return create_app(cleanup.enter_context(closing(Services(home))), path)
 
@@ -104,7 +107,8 @@ def _add_study(arguments: argparse.Namespace) -> str | None:
             raise InputError("Name the FILE that these options describe.")
         return None
     with progress("Reading"), _private_files():
-        from dashboard.commands.study import resume_or_add
+        with loading_libraries():
+            from dashboard.commands.study import resume_or_add
 
         return resume_or_add(arguments)
 
