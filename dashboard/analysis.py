@@ -21,7 +21,7 @@ from core.labels import Classes, encode_labels
 from core.preparation import Prepared, compressed, prepare
 from core.preparation.pipeline import standardised
 from core.quality import SampleQuality, assess_quality
-from dashboard.columns import drawn_columns, sample_columns
+from dashboard.columns import drawn_columns, group_column, sample_columns
 from dashboard.masks import pack_mask, unpack_mask
 from dashboard.storage.cache import Cache
 from dashboard.storage.record import Panel, Record, fingerprint
@@ -117,6 +117,13 @@ class Analysis:
     def label_is_drawn(self) -> bool:
         """The labels were picked from the data, so their accuracy is no evidence for them."""
         return self.label in drawn_columns(self.record)
+
+    @property
+    def subset_name(self) -> str | None:
+        if self.subset is None:
+            return None
+        column, value = self.subset
+        return f"the group “{value}”" if column == group_column(value) else f"“{value}” ({column})"
 
     @property
     def subjects(self) -> pd.Series | None:

@@ -10,6 +10,7 @@ from dashboard.storage.record import Group, Record
 
 ALL_GROUPS = "All groups"
 MOST_CLASSES = 100
+DRAWN_LABELS = "These labels were drawn from the data, so their accuracy is no evidence for them."
 
 
 def group_column(name: str) -> str:

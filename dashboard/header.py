@@ -6,7 +6,7 @@ from dash import ClientsideFunction, Dash, Input, Output, dcc, html
 
 from dashboard import studies
 from dashboard.analysis import Analysis
-from dashboard.columns import label_choices
+from dashboard.columns import DRAWN_LABELS, label_choices
 from dashboard.export import menu
 from dashboard.services import Services
 from dashboard.tabs import TITLES
@@ -86,8 +86,7 @@ def _labels(analysis: Analysis) -> dict[str, str]:
 def _banner(analysis: Analysis) -> list[Any]:
     lines: list[list[Any]] = []
     if analysis.subset:
-        column, value = analysis.subset
-        sentence = f"Only “{value}” ({column}) is shown, prepared and embedded on its own."
+        sentence = f"Only {analysis.subset_name} is shown, prepared and embedded on its own."
         lines.append(
             [sentence, button("Back to all samples", data_action="clear", data_store="subset")]
         )
@@ -99,7 +98,5 @@ def _banner(analysis: Analysis) -> list[Any]:
             [sentence, button("Back to all genes", data_action="clear", data_store="panel")]
         )
     if analysis.label_is_drawn:
-        lines.append(
-            ["These labels were drawn from the data, so their accuracy is no evidence for them."]
-        )
+        lines.append([DRAWN_LABELS])
     return [html.Div(line) for line in lines]

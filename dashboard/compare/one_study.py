@@ -10,6 +10,7 @@ from core.evaluation.measures import MEASURES, measure_columns, measure_of
 from core.evaluation.scorecard import mean_curves
 from core.wording import counted
 from dashboard import page
+from dashboard.columns import DRAWN_LABELS
 from dashboard.compare.controls import MOST_DIMS, Choices, follow_choices, serve_result
 from dashboard.compare.pickers import measure_dropdown
 from dashboard.compare.tables import scorecard_table
@@ -28,7 +29,6 @@ ACCURACIES = {"balanced_accuracy": "Balanced", "accuracy": "Plain"}
 _CLASSIFIERS = {"": "SVM", "c45_": "C4.5"}
 _OWN = ("compare-at", "compare-genes", "compare-accuracy-kind", "compare-measure")
 _HEADLINES = {"clear": "Recommended", "tied": "No single winner", "chance": "Nothing to recommend"}
-_DRAWN = "These labels were drawn from the data, so a high accuracy is expected and proves nothing."
 
 
 def cards(view: View) -> list[Any]:
@@ -123,7 +123,7 @@ def advice(result: Assessment, drawn_labels: bool = False) -> list[Any]:
         html.H2(title, className=found.kind),
         html.P(found.sentence, className="compare-sentence"),
         None if found.kind == "chance" else use,
-        message(_DRAWN, "warning") if drawn_labels else None,
+        message(DRAWN_LABELS, "warning") if drawn_labels else None,
         html.P(found.explanation, className="lead"),
         said,
     ]

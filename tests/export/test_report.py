@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from dashboard.analysis import Analysis, Scope
+from dashboard.columns import ALL_GROUPS, DRAWN_LABELS
 from dashboard.explore.picture import Picture, draw
 from dashboard.export import report
-from dashboard.export.report import data, groups, pictures
+from dashboard.export.report import data, groups, pictures, results
 from dashboard.export.report.draft import Draft
 from dashboard.export.report.markup import markup
 from dashboard.jobs.job import Progress
@@ -95,6 +96,24 @@ def test_survival_columns_and_hidden_classes_are_those_of_the_page(analysis):
     assert "Log-rank" in drawn(groups.section, chosen)
     assert "Log-rank" not in drawn(groups.section, {})
     assert drawn(pictures.section, {"hidden": ["B"]}).count("legendonly") == 1
+
+
+def test_the_scorecard_is_of_the_genes_on_the_screen(analysis):
+    def scorecard(genes):
+        parts = results.comparison(Draft(analysis, View(QUICK | {"compare-genes": genes}), None))
+        page = markup([part for part in parts if not isinstance(part, Progress)])
+        return re.search("<h3>Scores in 3 dimensions, (.*?)</h3>(.*?)</table>", page).groups()
+
+    (whole, all_scores), (part, pruned_scores) = scorecard("all"), scorecard("pruned")
+    assert whole == "all genes" and part.startswith("pruned") and all_scores != pruned_scores
+
+
+def test_drawn_labels_are_called_so_beside_the_scores(analysis):
+    def warned(label):
+        parts = pictures.section(Draft(analysis.changed(label=label), View({}), None))
+        return DRAWN_LABELS in markup([part for part in parts if not isinstance(part, Progress)])
+
+    assert warned(ALL_GROUPS) and not warned(COLUMN)
 
 
 def test_two_classes_that_the_search_also_finds_are_judged_once():

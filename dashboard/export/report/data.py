@@ -29,9 +29,10 @@ def section(draft: Draft) -> Section:
     facts = {
         "File": "file" in reading and f"{reading['file']}, read as {reading['format']}",
         "Classes": analysis.label and f"{analysis.label}: {_class_sizes(analysis)}",
+        "Columns added or edited": listed(reading.get("own_columns", ()), MOST_LISTED),
         "Subjects": record.subject,
         "Excluded": listed(record.excluded, MOST_LISTED),
-        "Subset": analysis.subset and f"Only “{analysis.subset[1]}” ({analysis.subset[0]})",
+        "Subset": analysis.subset and f"Only {analysis.subset_name}",
         "Preparation": " ".join(preparation),
         "Gene panel": " ".join(panel),
         "Its genes": panel and listed(analysis.genes["name"][analysis.embedded_genes], MOST_GENES),
@@ -55,7 +56,9 @@ def _samples_used(analysis: Analysis) -> list[str]:
     if record.excluded:
         sentences.append(f"We excluded {listed(record.excluded, 10)}.")
     if analysis.subset:
-        sentences.append(f"Only “{analysis.subset[1]}” ({analysis.subset[0]}) is analysed.")
+        sentences.append(f"Only {analysis.subset_name} is analysed.")
+    if analysis.label_is_drawn:
+        sentences.append(f"The classes of “{analysis.label}” were picked by looking at the data.")
     if (kept := analysis.prepared.values.shape) != (samples, genes):
         sentences.append(f"In use are {counted(kept[0], 'sample')} and {counted(kept[1], 'gene')}.")
     return sentences

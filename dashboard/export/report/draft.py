@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dashboard.analysis import Analysis
+from dashboard.columns import DRAWN_LABELS
 from dashboard.view import View
 
 # A section yields its components, with a `Progress` between any two.
@@ -23,3 +24,8 @@ class Draft:
     selection: Any
     findings: list[Any] = field(default_factory=list)
     methods: list[str] = field(default_factory=list)
+
+
+def drawn_warning(analysis: Analysis) -> list[str]:
+    """It stands beside every accuracy, since a reader may see one section alone."""
+    return [DRAWN_LABELS] if analysis.label_is_drawn else []

@@ -96,11 +96,11 @@ def _judged(draft: Draft, side: Side) -> list[Any]:
         right.append(message(str(error)))
     right += _survival(draft, side)
     members = listed(analysis.names[side.members], MOST_NAMES)
-    made_of = None if is_class else composition(analysis, side.members)
+    picked = "Picked by looking at the data" if side.drawn and not side.suggestion else ""
+    made_of = "" if is_class else composition(analysis, side.members)
+    about = " · ".join(filter(None, [made_of, picked]))
     return [
-        html.Header(
-            [html.H3(title), verdict_badge(verdict), html.Span(made_of, className="muted")]
-        ),
+        html.Header([html.H3(title), verdict_badge(verdict), html.Span(about, className="muted")]),
         html.Div([html.Div(left, className="stack"), html.Div(right, className="stack")]),
         html.Details([html.Summary("Samples"), html.P(members)]),
     ]

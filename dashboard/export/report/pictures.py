@@ -14,7 +14,7 @@ from dashboard.explore.picture import CROWD, Picture, draw, layers
 from dashboard.explore.scores import thumbnail_score
 from dashboard.export.coordinates import picture_axes
 from dashboard.export.gathering import shown_methods
-from dashboard.export.report.draft import Draft, Section
+from dashboard.export.report.draft import Draft, Section, drawn_warning
 from dashboard.figures.eigenplot import Layer, eigenplot
 from dashboard.figures.theme import Figure
 from dashboard.jobs.job import Progress
@@ -45,7 +45,7 @@ def section(draft: Draft) -> Section:
         said.append(f"These show a random {MOST_IN_SMALL_PLOTS:,} of the samples.")
     yield html.H3("The first two axes of each method")
     yield html.Div(small, className="report-six")
-    yield notes(said)
+    yield notes([*said, *drawn_warning(analysis)])
     draft.methods += _method_sentences(analysis, picture, [m for m in methods if m in made])
 
 

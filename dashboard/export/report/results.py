@@ -13,7 +13,7 @@ from core.wording import counted
 from dashboard.compare import one_study, work
 from dashboard.compare.tables import scorecard_table
 from dashboard.export.gathering import compare_choices, run_job
-from dashboard.export.report.draft import Draft, Section
+from dashboard.export.report.draft import Draft, Section, drawn_warning
 from dashboard.figures.comparison import by_kappa
 from dashboard.figures.gene_counts import gene_count_figure
 from dashboard.genes import accuracy, pictures, ranked
@@ -35,11 +35,15 @@ def comparison(draft: Draft) -> Section:
         lead += ", trained on a third of the labelled samples: " if result.lines else ": "
         draft.findings.append([html.Span(lead, className="muted"), result.recommendation.sentence])
     yield html.Div(one_study.advice(result, analysis.label_is_drawn), className="stack")
-    rows, dims = result.rows["all"], plan.nearest_dims(view.get("compare-at", work.USUAL_DIMS))
-    scores = scorecard_table(rows, dims, one_study.scorecard_columns(rows))
-    yield from (html.H3(f"Scores in {counted(dims, 'dimension')}"), scores, notes([_SCORECARD]))
+    shown = view.get("compare-genes", "all", result.rows)
+    dims = plan.nearest_dims(view.get("compare-at", work.USUAL_DIMS))
+    columns = one_study.scorecard_columns(result.rows["all"])
+    title = f"Scores in {counted(dims, 'dimension')}, {one_study.genes_title(shown, plan.prune)}"
+    yield html.H3(title)
+    yield from (scorecard_table(result.rows[shown], dims, columns), notes([_SCORECARD]))
     if result.lines:
-        figure = one_study.accuracy_figure(result, "balanced_accuracy", plan.prune)
+        kind = view.get("compare-accuracy-kind", "balanced_accuracy", one_study.ACCURACIES)
+        figure = one_study.accuracy_figure(result, kind, plan.prune)
         yield from (html.H3("Accuracy by dimension"), graph("accuracy", 330, figure))
     curves = yield from run_job(work.kappa_job(analysis, plan.methods, dims, repeats), start=0.9)
     measure = measure_of("balanced_accuracy" if result.lines else "trustworthiness")
@@ -83,7 +87,8 @@ def _curve(draft: Draft, curve: pd.DataFrame, choice: Choice) -> list[Any]:
         draft.findings.append([html.Span(lead, className="muted"), *enough])
     draft.methods.append(f"Accuracy by number of genes: {how[0].lower()}{how[1:]}")
     figure = gene_count_figure(curve, metric, choice.method)
-    return [html.P(enough), graph("counts", 340, figure), notes([how, *curve.attrs["notes"]])]
+    said = [how, *curve.attrs["notes"], *drawn_warning(draft.analysis)]
+    return [html.P(enough), graph("counts", 340, figure), notes(said)]
 
 
 def _top_table(best: pd.DataFrame) -> Any:
