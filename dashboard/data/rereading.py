@@ -31,6 +31,12 @@ def read_again(store: Store, study_id: str, options: dict[str, Any]) -> str:
         raise InputError("The files of this study were not kept. Upload them again.")
     fresh, _ = read_kept(source, **options)
     old = store.load(study_id)
+    if kept := _kept_reading(store, old, fresh):
+        # The user has changed back, so the work that this reading had no place for returns.
+        if not store.delete(study_id, old.study.uns["reading"]["earlier"]["own_revision"]):
+            store.edit(study_id, lambda _: {"name": f"{old.name} (other reading)"})
+        store.edit(kept, lambda _: {"name": old.name})
+        return read_again(store, kept, options)
     as_read = old.study.obs[[]]
     if set(_own(old.study)) & set(fresh.study.obs):
         # Only cells that the user changed may overrule the new reading, which may match other rows.
@@ -53,7 +59,20 @@ def _keep_both(store: Store, old: Record, new: Record) -> None:
         f"one stays in the list of studies as “{name}”."
     )
     store.edit(old.id, lambda _: {"name": name})
-    store.edit(new.id, lambda _: {"reading": reading | {"notes": [*reading["notes"], note]}})
+
+    def pointing_back(now: Record) -> dict[str, Any]:
+        earlier = {"study": old.id, "own_revision": now.revision + 1}
+        return {"reading": reading | {"notes": [*reading["notes"], note], "earlier": earlier}}
+
+    store.edit(new.id, pointing_back)
+
+
+def _kept_reading(store: Store, old: Record, fresh: Record) -> str | None:
+    """The study that was set aside for `old`, if `fresh` goes back to its values."""
+    earlier = old.study.uns["reading"].get("earlier", {}).get("study")
+    stored = {(entry.id, entry.matrix_hash) for entry in store.entries()}
+    goes_back = fresh.matrix_hash != old.matrix_hash and (earlier, fresh.matrix_hash) in stored
+    return earlier if goes_back else None
 
 
 def _carried_over(old: Record, fresh: Record, as_read: pd.DataFrame) -> tuple[Record, bool]:

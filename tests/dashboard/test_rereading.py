@@ -56,6 +56,20 @@ def test_the_earlier_reading_stays_when_work_would_be_lost(edited):
     assert (old.name, old.study.obs.loc["a", "class"]) == ("Mine (earlier reading)", "Z")
 
 
+@pytest.mark.parametrize(
+    "meanwhile, names", [({}, []), ({"excluded": []}, ["Mine (other reading)"])]
+)
+def test_changing_a_reading_back_brings_the_work_back(edited, meanwhile, names):
+    store, study_id = edited
+    old = store.load(study_id)
+    other = read_again(store, study_id, {"annotation_columns": ["a"]})
+    if meanwhile:
+        store.edit(other, lambda _: meanwhile)
+    back = store.load(read_again(store, other, {}))
+    assert (back.groups, back.study.obs.loc["a", "class"]) == (old.groups, "Z")
+    assert [entry.name for entry in store.entries()] == ["Mine", *names]
+
+
 def test_only_edited_cells_overrule_a_sheet_that_is_matched_anew(tmp_path):
     (tmp_path / "m.csv").write_text(MATRIX)
     (tmp_path / "s.csv").write_text("id,rerun,class\na,c,X\nb,a,Y\nc,b,Z\n")
