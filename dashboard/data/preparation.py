@@ -159,12 +159,15 @@ def _parsed(name: str, value: Any) -> Any:
     label, _, choices = SETTINGS[name]
     if isinstance(choices, dict):
         return value
+    if not value.strip():
+        return getattr(AS_IN_FILE, name)
     try:
-        return float(value) if value.strip() else getattr(AS_IN_FILE, name)
+        number = float(value)
     except ValueError:
         raise InputError(
             f"{label} must be a plain number, such as 2000 or 0.5, not “{value}”."
         ) from None
+    return int(number) if name == "variable_genes" and number.is_integer() else number
 
 
 def _histogram(X: Any, title: str) -> dict[str, Any]:

@@ -19,7 +19,7 @@ class Named:
 
 
 def match_names(text: str, names: pd.Index) -> Named:
-    """Exact names first; then other capitals or Unicode forms, where only one sample can be meant."""
+    """Exact names first; then other capitals or Unicode forms, if they fit one sample alone."""
     exact = {name: position for position, name in enumerate(names)}
     spelled = pd.Series(range(len(names)), [folded(name).strip() for name in names])
     loose = spelled[~spelled.index.duplicated(keep=False)].to_dict()
