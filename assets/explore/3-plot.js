@@ -51,6 +51,16 @@ eigenscope.plot = (() => {
     return { ...trace, marker, customdata: undefined, x: range(trace.x), y: range(trace.y), z: trace.z && range(trace.z) };
   }
 
+  // From straight above or below, the eye's place does not tell the turn, so it is tilted a little.
+  function liveCamera() {
+    const camera = scene().getCamera();
+    const { eye, center } = camera;
+    const tilt = (center.z - eye.z) * 0.002;
+    if (Math.hypot(eye.x - center.x, eye.y - center.y) >= Math.abs(tilt)) return camera;
+    const { view } = scene().glplot.cameraParams;
+    return { ...camera, eye: { x: center.x + tilt * view[1], y: center.y + tilt * view[5], z: eye.z } };
+  }
+
   // The style sheet cannot reach into WebGL.
   function themed(scene3d) {
     for (const key of ["xaxis", "yaxis", "zaxis"]) {
@@ -58,7 +68,7 @@ eigenscope.plot = (() => {
       scene3d[key].title.font.color = themeColour("--muted");
     }
     const { camera } = eigenscope.view.all();
-    return { ...scene3d, camera: scene()?.getCamera() ?? (camera?.eye ? camera : scene3d.camera) };
+    return { ...scene3d, camera: scene() ? liveCamera() : camera?.eye ? camera : scene3d.camera };
   }
 
   function rimmed(trace) {
@@ -152,8 +162,8 @@ eigenscope.plot = (() => {
 
   function saveCamera() {
     if (!answer || !is3d() || !scene()) return;
-    const round = (_, value) => (typeof value === "number" ? Number(value.toFixed(3)) : value);
-    const { eye, center } = scene().getCamera();
+    const round = (_, value) => (typeof value === "number" ? Number(value.toFixed(5)) : value);
+    const { eye, center } = liveCamera();
     eigenscope.view.update({ camera: JSON.parse(JSON.stringify({ eye, center }, round)) });
   }
 

@@ -31,12 +31,20 @@ eigenscope.legend = (() => {
     eigenscope.selection.choose(mask, origin, event.altKey ? "subtract" : event.shiftKey ? "add" : "lasso");
   };
 
+  // Classes stay hidden while the colours are by the same column, and something is left to see.
+  function keepHidden(next) {
+    const column = (legend) => legend.find(({ origin }) => origin)?.origin[0];
+    const still = next.filter(({ name }) => hidden.has(name));
+    hidden.clear();
+    if (column(next) === column(entries) && still.length < next.length) still.forEach(({ name }) => hidden.add(name));
+  }
+
   return {
     hidden,
     show(next) {
       const kept = [eigenscope.view.all().hidden].flat();
       if (!entries) next.forEach(({ name }) => kept.includes(name) && hidden.add(name));
-      else if (JSON.stringify(next) !== JSON.stringify(entries)) hidden.clear();
+      else if (JSON.stringify(next) !== JSON.stringify(entries)) keepHidden(next);
       entries = next;
       eigenscope.view.update({ hidden: hidden.size ? [...hidden] : null });
       const drawn = JSON.stringify([entries, [...hidden]]);
