@@ -37,7 +37,9 @@
     clearTimeout(catchingUp);
     catchingUp = setTimeout(async () => {
       if (!eigenscope.view.all()) return;
-      const { revision } = await eigenscope.post("revision", { study: eigenscope.view.all().study });
+      const { revision, error } = await eigenscope.post("revision", { study: eigenscope.view.all().study });
+      eigenscope.showSaving("study", { error });
+      if (error) eigenscope.toast(error, "error");
       if (revision > dash_component_api.getLayout("scope").props.data.revision) set("revision", { data: revision });
     }, 400);
   }

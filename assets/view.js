@@ -47,20 +47,26 @@ eigenscope.view = (() => {
     send();
   }
 
+  function saveSoon() {
+    eigenscope.showSaving("view", { busy: true });
+    clearTimeout(timer);
+    timer = setTimeout(save, 200);
+  }
+
   addEventListener("pagehide", () => timer !== null && post());
 
   return {
     start(initial) {
-      settings ??= { study: initial.study, ...initial };
+      if (settings) return;
+      settings = { study: initial.study, ...initial };
+      // Saving also marks the study as the last one used.
+      saveSoon();
     },
     all: () => settings,
     update(changes) {
       const before = JSON.stringify(settings);
       Object.assign(settings, changes);
-      if (JSON.stringify(settings) === before) return;
-      eigenscope.showSaving("view", { busy: true });
-      clearTimeout(timer);
-      timer = setTimeout(save, 200);
+      if (JSON.stringify(settings) !== before) saveSoon();
     },
   };
 })();

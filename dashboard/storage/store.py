@@ -109,6 +109,7 @@ class Store:
     def save_view(self, study_id: str, view: dict[str, Any]) -> None:
         """Remember the page's settings, and that this study was the last in use."""
         with self._transaction() as database:
+            _entry(database, study_id)
             database.execute(
                 "UPDATE studies SET view = ?, opened = ? WHERE id = ?",
                 (orjson.dumps(view).decode(), time.time(), study_id),

@@ -76,6 +76,8 @@ def test_a_study_whose_id_reads_as_a_number_is_the_one_that_opens(open_study, se
     open_study(small_study(), dims=2)
     page.goto(address)
     expect(page.locator("#study")).to_contain_text(f"Numbered {study}")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert Store(server.home).entries()[0].id == study
 
 
 def test_an_address_of_a_study_that_is_gone_opens_no_other(open_study, server):

@@ -114,6 +114,15 @@ def test_a_question_that_gets_no_answer_says_so(dashboard):
     dashboard.faults.clear()
 
 
+def test_a_page_whose_study_was_deleted_elsewhere_says_so(dashboard):
+    page = dashboard.page
+    expect(page.locator("#saved")).to_have_text("Saved")
+    Store(dashboard.server.home).delete(dashboard.study())
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator("#saved")).to_have_text("Not saved")
+    expect(page.locator("#toast-box")).to_contain_text("has been deleted")
+
+
 def test_a_page_catches_up_with_another_window(dashboard):
     page = dashboard.page
     expect(page.locator("#plot-subtitle")).to_contain_text("60 samples")
