@@ -94,9 +94,13 @@ def _serve(arguments: argparse.Namespace, listener: socket.socket, token: str, t
 
 
 def _load_app(home: Path, path: str, cleanup: ExitStack) -> Any:
+    # Else the threads that send the page's scripts wait 5 ms for this one at every write.
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(0.0002)
     with loading_libraries():
         from dashboard.app import create_app
         from dashboard.services import Services
+    sys.setswitchinterval(usual)
 
     return create_app(cleanup.enter_context(closing(Services(home))), path)
 
