@@ -42,7 +42,7 @@ class Outcome:
 
 
 @dataclass
-class Session:
+class Visit:
     """What one user was shown: plots, and the members of each group that was listed as saved."""
 
     plots: list[Plot] = field(default_factory=list)
@@ -79,32 +79,31 @@ def run(home: Path, kind: str, users: int, seconds: float) -> Outcome:
         studies.append(store.add(record))
     ready = threading.Barrier(users + 1, timeout=900)
     with running.server(home) as server, ThreadPoolExecutor(users) as pool:
-        sessions = [
+        visits = [
             pool.submit(_work, USERS[kind](server, study), number, ready, seconds)
             for number, study in enumerate(studies)
         ]
         with suppress(threading.BrokenBarrierError):
             ready.wait()
-        while wait(sessions, timeout=1).not_done or not outcome.megabytes:
+        while wait(visits, timeout=1).not_done or not outcome.megabytes:
             outcome.megabytes.append(_megabytes(server.process.pid))
         tracebacks = server.log.read_text().count("Traceback")
         outcome.errors += ["The server logged a traceback."] * tracebacks
-    for study, session in zip(studies, sessions, strict=True):
-        check(Analysis(store.load(study), Scope(study), Cache()), session.result(), outcome)
+    for study, visit in zip(studies, visits, strict=True):
+        check(Analysis(store.load(study), Scope(study), Cache()), visit.result(), outcome)
     return outcome
 
 
-def check(analysis: Analysis, session: Session, outcome: Outcome) -> None:
+def check(analysis: Analysis, visit: Visit, outcome: Outcome) -> None:
     """Count what the study, as it is stored, does not bear out."""
     stored = {group.name: group.samples for group in analysis.record.groups}
-    outcome.plots += len(session.plots)
-    outcome.crossed += sum(not _shows(analysis, plot) for plot in session.plots)
-    outcome.groups += len(session.groups)
+    outcome.plots += len(visit.plots)
+    outcome.crossed += sum(not _shows(analysis, plot) for plot in visit.plots)
+    outcome.groups += len(visit.groups)
     outcome.lost += sum(
-        stored.get(name) != list(analysis.names[members])
-        for name, members in session.groups.items()
+        stored.get(name) != list(analysis.names[members]) for name, members in visit.groups.items()
     )
-    outcome.errors += session.faults
+    outcome.errors += visit.faults
 
 
 def _shows(analysis: Analysis, plot: Plot) -> bool:
@@ -112,19 +111,19 @@ def _shows(analysis: Analysis, plot: Plot) -> bool:
     return len(axis) == len(plot.across) and abs(np.corrcoef(axis, plot.across)[0, 1]) > 0.99999
 
 
-def _work(opening: Any, number: int, ready: threading.Barrier, seconds: float) -> Session:
-    rng, session = random.Random(number), Session()
+def _work(opening: Any, number: int, ready: threading.Barrier, seconds: float) -> Visit:
+    rng, visit = random.Random(number), Visit()
     try:
         with opening as user:
             ready.wait()
             end = time.monotonic() + seconds
             while time.monotonic() < end:
-                name, members = f"{number}-{len(session.groups)}", sorted(rng.sample(range(40), 8))
+                name, members = f"{number}-{len(visit.groups)}", sorted(rng.sample(range(40), 8))
                 user.save_group(name, members)
-                session.groups[name] = members
+                visit.groups[name] = members
                 for _ in range(_PLOTS_PER_EDIT):
-                    session.plots.append(user.plot(*rng.sample(_METHODS, 2), rng.randrange(5, 30)))
-            return replace(session, faults=user.faults)
+                    visit.plots.append(user.plot(*rng.sample(_METHODS, 2), rng.randrange(5, 30)))
+            return replace(visit, faults=user.faults)
     except BaseException:
         ready.abort()
         raise

@@ -23,11 +23,11 @@ def test_a_crossed_or_stale_plot_and_a_lost_or_altered_group_would_be_noticed():
     own, other = (Analysis(small_record(seed=seed), Scope(), Cache()) for seed in (1, 2))
     own.record.groups.extend([Group("kept", ["S01", "S02"]), Group("altered", ["S01"])])
     pixels = list(np.float32(own.embedding("lle", 9).coords[:, 0]) * -300 + 20)
-    session = load.Session(
+    visit = load.Visit(
         [Plot("lle", 9, pixels), Plot("lle", 10, pixels)],
         {name: [0, 1] for name in ("kept", "altered", "lost")},
     )
-    load.check(own, session, found := load.Outcome())
+    load.check(own, visit, found := load.Outcome())
     assert (found.crossed, found.lost) == (1, 2)
-    load.check(other, session, found := load.Outcome())
+    load.check(other, visit, found := load.Outcome())
     assert (found.crossed, found.lost) == (2, 3)
