@@ -8,7 +8,14 @@ window.eigenscope = {
 
   byId: (id) => document.getElementById(id),
 
+  read: (id, prop = "data") => dash_component_api.getLayout(id).props[prop],
+
   set: (id, props) => dash_clientside.set_props(id, props),
+
+  // Makes the page show the study as of `revision`, unless it already does.
+  followRevision(revision) {
+    if (revision > eigenscope.read("scope").revision) eigenscope.set("revision", { data: revision });
+  },
 
   // Text always goes in as text: it may be a user's.
   element(tag, className, text) {

@@ -1,6 +1,6 @@
 // Sends edits of the study one at a time and in order (see dashboard/edits.py).
 eigenscope.edits = (() => {
-  const { actions, byId, element, post, set } = eigenscope;
+  const { actions, byId, element, post, read, set } = eigenscope;
   const mirrors = {};
   // The props that each mirrored control was last given, by the user or by us.
   const shown = {};
@@ -8,11 +8,9 @@ eigenscope.edits = (() => {
   let waiting = 0;
   let revision = 0;
 
-  const read = (id, prop) => dash_component_api.getLayout(id).props[prop];
-
   async function deliver(name, details) {
     // The edit before may have switched the label column, which reaches the scope a moment later.
-    const scope = { ...read("scope", "data"), label: read("label-column", "data") ?? null };
+    const scope = { ...read("scope"), label: read("label-column") ?? null };
     const answer = await post(`edits/${name}`, { scope, details: typeof details === "function" ? details() : details });
     const refusal = byId(`${name}-refusal`);
     if (answer.error && refusal) refusal.replaceChildren(element("div", "message warning", `Not applied. ${answer.error}`));
@@ -22,7 +20,7 @@ eigenscope.edits = (() => {
     eigenscope.showSaving("edits", { busy: waiting > 0, error: answer.error === eigenscope.NOT_ANSWERING ? answer.error : undefined });
     for (const [id, props] of Object.entries(answer.props ?? {})) set(id, props);
     // The page follows once, after the last of a run of edits.
-    if (!waiting && revision > read("scope", "data").revision) set("revision", { data: revision });
+    if (!waiting) eigenscope.followRevision(revision);
     showStored();
     return answer;
   }

@@ -40,7 +40,7 @@
       const { revision, error } = await eigenscope.post("revision", { study: eigenscope.view.all().study });
       eigenscope.showSaving("study", { error });
       if (error) eigenscope.toast(error, "error");
-      if (revision > dash_component_api.getLayout("scope").props.data.revision) set("revision", { data: revision });
+      eigenscope.followRevision(revision);
     }, 400);
   }
   addEventListener("focus", catchUp);
@@ -84,7 +84,7 @@
       for (const [name, value] of Object.entries({ scope, kappa, selection })) {
         const id = `${tab}-${name}`;
         const text = JSON.stringify(value ?? null);
-        if (text !== (passed[id] ?? JSON.stringify(dash_component_api.getLayout(id).props.data ?? null))) {
+        if (text !== (passed[id] ?? JSON.stringify(eigenscope.read(id) ?? null))) {
           set(id, { data: value });
         }
         passed[id] = text;

@@ -11,7 +11,7 @@
 
   actions.pickKappa = (target, event) => {
     const { left, width } = target.getBoundingClientRect();
-    const { max } = dash_component_api.getLayout("kappa").props;
+    const max = eigenscope.read("kappa", "max");
     set("kappa", { value: Math.round(SMALLEST_KAPPA + ((event.clientX - left) / width) * (max - SMALLEST_KAPPA)) });
   };
 

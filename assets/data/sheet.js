@@ -47,7 +47,7 @@
   }
 
   // The last edit may be one that is still on its way.
-  actions.undoCells = () => eigenscope.edits.send("undo", () => dash_component_api.getLayout("data-last-edit").props.data);
+  actions.undoCells = () => eigenscope.edits.send("undo", () => eigenscope.read("data-last-edit"));
 
   function reload(searched) {
     const hasRows = grid.getDisplayedRowCount() > 0;

@@ -4,6 +4,9 @@ eigenscope.painting = (() => {
   const pixel = ([red, green, blue]) => (0xff000000 | (blue << 16) | (green << 8) | red) >>> 0;
   const FADED = 0x38ffffff;
 
+  // In 2D, a fixed shuffle keeps the last class from covering the others.
+  const flatDepth = (sample) => (sample * 0.618034) % 1;
+
   // One 32-bit colour per point of a marker trace.
   function colours({ marker, x }) {
     if (typeof marker.color === "string") return new Uint32Array(x.length).fill(pixel(rgb(marker.color)));
@@ -39,8 +42,7 @@ eigenscope.painting = (() => {
       const top = Math.round(y[i] * devicePixelRatio - side / 2);
       if (!(left >= 0 && top >= 0 && left + side <= width && top + side <= height)) continue;
       const faded = selected && !selected[samples[i]];
-      // Without depth, a fixed shuffle keeps the last class from covering the others.
-      const distance = (depth ? depth[i] : (samples[i] * 0.618034) % 1) + (faded ? 1000 : 0);
+      const distance = (depth ? depth[i] : flatDepth(samples[i])) + (faded ? 1000 : 0);
       for (let row = top; row < top + side; row++) {
         for (let at = row * width + left, end = at + side; at < end; at++) {
           if (distance > nearest[at]) continue;
@@ -86,5 +88,5 @@ eigenscope.painting = (() => {
     return hull(corners.flatMap(([x, y]) => turns.map((a) => [x + margin * Math.cos(a), y + margin * Math.sin(a)])));
   }
 
-  return { colours, context, splat, dots, hull };
+  return { colours, context, splat, dots, hull, flatDepth };
 })();

@@ -66,7 +66,7 @@
     whenQuiet = setTimeout(() => {
       eigenscope.thumbnails.load(question);
       for (const [id, data] of [["painted", true], ["painted-method", view.method]]) {
-        if (dash_component_api.getLayout(id).props.data !== data) set(id, { data });
+        if (eigenscope.read(id) !== data) set(id, { data });
       }
     }, QUIET_MS);
   });

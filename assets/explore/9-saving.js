@@ -72,7 +72,7 @@
     const points = traces.flatMap(({ x, y, depth, customdata, marker }) =>
       Array.from(customdata, (sample, i) => ({
         x: x[i], y: y[i], color: at(marker.color, i), symbol: at(marker.symbol, i),
-        far: depth?.[i] ?? (sample * 0.618034) % 1,
+        far: depth?.[i] ?? eigenscope.painting.flatDepth(sample),
         opacity: selected && !selected[sample] ? FADED : 1,
       })));
     points.sort((a, b) => a.opacity - b.opacity || b.far - a.far);

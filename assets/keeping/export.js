@@ -1,7 +1,7 @@
 // The Export menu (see dashboard/export/menu.py).
 (() => {
   const { actions, byId, element, post } = eigenscope;
-  const stored = (id) => dash_component_api.getLayout(id).props.data ?? null;
+  const stored = (id) => eigenscope.read(id) ?? null;
   let latest = null;
 
   // A copy, so that the export is of the moment it was asked for.

@@ -76,7 +76,7 @@ def _carry_out(services: Services, scope: dict[str, Any], request: Request) -> N
         page.open_study(add_study(services.store, *read_kept(folder, **options), folder), "data")
     else:
         revision = save_slow(services.store, scope["study"], annotation_change(folder, **options))
-        set_props("revision", {"data": revision})
+        page.follow_revision(revision)
         page.toast("Added to this study.")
     services.uploads.discard(request["batch"])
 

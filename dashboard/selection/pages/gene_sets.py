@@ -62,8 +62,7 @@ def register(app: Dash, services: Services) -> None:
             services.uploads.discard(batch)
         # Sets that name none of the genes are refused, so they never replace ones that work.
         findings.matched_sets(services.analysis(scope), sets)
-        revision = services.store.edit(scope["study"], lambda _: {"gene_sets": sets})
-        page.apply({"revision": {"data": revision}})
+        page.follow_revision(services.store.edit(scope["study"], lambda _: {"gene_sets": sets}))
 
 
 def _enrichment(question: Question) -> Enrichment:
