@@ -32,22 +32,20 @@ def read_again(store: Store, study_id: str, options: dict[str, Any]) -> str:
     fresh, _ = read_kept(source, **options)
     old = store.load(study_id)
     if kept := _kept_reading(store, old, fresh):
-        # The user has changed back, so the work that this reading had no place for returns.
-        if not store.delete(study_id, old.study.uns["reading"]["earlier"]["own_revision"]):
-            store.edit(study_id, lambda _: {"name": f"{old.name} (other reading)"})
-        store.edit(kept, lambda _: {"name": old.name})
-        return read_again(store, kept, options)
+        old = _taken_back(store, old, kept)
+        # The folder of the study that was left may be gone, and this one has the same files.
+        source = store.source(kept) or source
     as_read = old.study.obs[[]]
     if set(_own(old.study)) & set(fresh.study.obs):
         # Only cells that the user changed may overrule the new reading, which may match other rows.
         earlier, _ = read_kept(source, **old.study.uns["reading"].get("options", {}))
         as_read = earlier.study.obs
     new, whole = _carried_over(old, fresh, as_read)
-    view = orjson.loads(store.entry(study_id).view)
+    view = orjson.loads(store.entry(old.id).view)
     if not (old.study.obs_names.equals(new.study.obs_names) and old.study.shape == new.study.shape):
         view = {key: value for key, value in view.items() if key not in POSITIONAL}
     store.add(new, view, source)
-    if not (whole and store.delete(study_id, old.revision)):
+    if not (whole and store.delete(old.id, old.revision)):
         _keep_both(store, old, new)
     return new.id
 
@@ -73,6 +71,14 @@ def _kept_reading(store: Store, old: Record, fresh: Record) -> str | None:
     stored = {(entry.id, entry.matrix_hash) for entry in store.entries()}
     goes_back = fresh.matrix_hash != old.matrix_hash and (earlier, fresh.matrix_hash) in stored
     return earlier if goes_back else None
+
+
+def _taken_back(store: Store, left: Record, kept: str) -> Record:
+    """The study that was set aside, under its name again. `left` stays only if it was edited."""
+    if not store.delete(left.id, left.study.uns["reading"]["earlier"]["own_revision"]):
+        store.edit(left.id, lambda _: {"name": f"{left.name} (other reading)"})
+    store.edit(kept, lambda _: {"name": left.name})
+    return store.load(kept)
 
 
 def _carried_over(old: Record, fresh: Record, as_read: pd.DataFrame) -> tuple[Record, bool]:
