@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> None:
         choice = replace(Choice.from_view(view), **typed)
         method = find_ranking(choice.method)
         genes = ranked.on_all_genes(analysis)
-        table = ranked.gene_table(genes, choice, {choice.method: ranked.ranking(genes, choice)})
+        table = ranked.own_table(genes, choice)
     unused = sorted(typed.keys() - {"method", *method.settings})
     notes = [*study_notes(genes, method.reads_labels), *table.attrs["notes"]]
     notes += [f"{method.title} ignores {SETTINGS[name][0]}." for name in unused]

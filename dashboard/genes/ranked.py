@@ -90,6 +90,11 @@ def resampling_obstacle(analysis: Analysis, choice: Choice) -> str | None:
     return too_few_to_resample(revealed(analysis, choice), _subjects(analysis))
 
 
+def own_table(analysis: Analysis, choice: Choice) -> pd.DataFrame:
+    """`gene_table` without the other methods' ranks, which are most of its work."""
+    return gene_table(analysis, choice, {choice.method: ranking(analysis, choice)})
+
+
 def gene_table(
     analysis: Analysis,
     choice: Choice,

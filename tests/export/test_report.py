@@ -32,6 +32,10 @@ def body(analysis, view, selection=None):
     return last.result
 
 
+def written(section):
+    return markup([part for part in section if not isinstance(part, Progress)])
+
+
 def test_it_tells_of_the_real_settings_and_findings(analysis):
     view = {"method": "lle", "kappa": 7, "genes-method": "semimm", "genes-lam": 0.25}
     page = body(analysis, view, {"mask": analysis.mask_text(np.arange(39) < 9)})
@@ -87,7 +91,7 @@ def test_a_legend_shows_a_class_filled_though_its_first_sample_is_hollow(analysi
 def test_survival_columns_and_hidden_classes_are_those_of_the_page(analysis):
     def drawn(section, view):
         parts = section(Draft(analysis, View(view), None))
-        return unescape(markup([part for part in parts if not isinstance(part, Progress)]))
+        return unescape(written(parts))
 
     study = analysis.record.study.copy()
     study.obs["ended"] = [0, 0, 1, 1] * 10
@@ -101,7 +105,7 @@ def test_survival_columns_and_hidden_classes_are_those_of_the_page(analysis):
 def test_the_scorecard_is_of_the_genes_on_the_screen(analysis):
     def scorecard(genes):
         parts = results.comparison(Draft(analysis, View(QUICK | {"compare-genes": genes}), None))
-        page = markup([part for part in parts if not isinstance(part, Progress)])
+        page = written(parts)
         return re.search("<h3>Scores in 3 dimensions, (.*?)</h3>(.*?)</table>", page).groups()
 
     (whole, all_scores), (part, pruned_scores) = scorecard("all"), scorecard("pruned")
@@ -111,7 +115,7 @@ def test_the_scorecard_is_of_the_genes_on_the_screen(analysis):
 def test_drawn_labels_are_called_so_beside_the_scores(analysis):
     def warned(label):
         parts = pictures.section(Draft(analysis.changed(label=label), View({}), None))
-        return DRAWN_LABELS in markup([part for part in parts if not isinstance(part, Progress)])
+        return DRAWN_LABELS in written(parts)
 
     assert warned(ALL_GROUPS) and not warned(COLUMN)
 
@@ -122,7 +126,7 @@ def test_two_classes_that_the_search_also_finds_are_judged_once():
     study.obs["kind"] = ["few"] * 15 + ["many"] * 25
     record = Record.of(study, "Two")
     draft = Draft(Analysis(record, Scope(record.id, "kind"), Cache()), View({}), None)
-    page = markup([part for part in groups.section(draft) if not isinstance(part, Progress)])
+    page = written(groups.section(draft))
     assert re.findall("<h3>(.*?)</h3>", page) == ["few: 15 samples"]
     assert "The search finds the same division" in page
 

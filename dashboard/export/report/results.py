@@ -55,7 +55,7 @@ def comparison(draft: Draft) -> Section:
 def genes(draft: Draft) -> Section:
     analysis, choice = ranked.on_all_genes(draft.analysis), Choice.from_view(draft.view)
     method = RANKINGS[choice.method]
-    every = ranked.gene_table(analysis, choice, {choice.method: ranked.ranking(analysis, choice)})
+    every = ranked.own_table(analysis, choice)
     reads_labels = ranked.reads_labels(analysis, choice)
     top = f"The top {counted(min(choice.top, len(every)), 'gene')} by {method.title}"
     yield html.H3(f"{top}, using {_labels_used(choice, reads_labels)}")
