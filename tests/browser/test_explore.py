@@ -114,16 +114,14 @@ def test_axes_keep_their_direction_between_neighbouring_kappas(open_study):
         )
         now = coords(dashboard)
         assert all(np.corrcoef(a, b)[0, 1] > 0 for a, b in zip(before.T, now.T, strict=True))
-        reversed_once |= any(
-            a <= 3 for a in dashboard.page.evaluate("eigenscope.plot.answer().flip")
-        )
         before = now
-        if reversed_once:
-            break
+        flipped = dashboard.page.evaluate("eigenscope.plot.answer().flip")
+        if not reversed_once and any(axis <= 3 for axis in flipped):
+            reversed_once = True
+            dashboard.page.locator("#legend .name").first.click()
+            dashboard.repainting(lambda: dashboard.page.click("#selection-save"))
+            np.testing.assert_array_equal(coords(dashboard), before)
     assert reversed_once, "left alone, no axis would have flipped, so nothing was tested"
-    dashboard.page.locator("#legend .name").first.click()
-    dashboard.repainting(lambda: dashboard.page.click("#selection-save"))
-    np.testing.assert_array_equal(coords(dashboard), before)
 
 
 def test_colour_by_gene_and_overlays(open_study):
