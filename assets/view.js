@@ -4,6 +4,7 @@ eigenscope.view = (() => {
   // Browsers refuse to send more than 64 KiB from a page that is closing.
   const MOST_KEPT_ALIVE = 16000;
   const RETRY_MS = 3000;
+  const HANDED_OVER = "eigenscope-address";
   let settings = null;
   let timer = null;
 
@@ -53,7 +54,15 @@ eigenscope.view = (() => {
     timer = setTimeout(save, 200);
   }
 
-  addEventListener("pagehide", () => timer !== null && post());
+  // Browsers ration changes of address, so it lags the settings, and a refresh asks for the old one.
+  // The page that leaves hands its true address to the next, before Dash asks for the layout.
+  addEventListener("pagehide", () => {
+    if (timer !== null) post();
+    if (settings) sessionStorage.setItem(HANDED_OVER, address());
+  });
+  const leftAt = sessionStorage.getItem(HANDED_OVER);
+  sessionStorage.removeItem(HANDED_OVER);
+  if (leftAt && performance.getEntriesByType("navigation")[0].type === "reload") history.replaceState(null, "", leftAt);
 
   return {
     start(initial) {

@@ -162,6 +162,5 @@ def test_several_studies_are_compared_and_one_without_labels_is_left_out(open_st
     )
     expect(page.locator("#compare-tests td")).to_have_count(9 * (1 + 7))
     expect(page.locator("#compare-extremes")).to_contain_text("of 2")
-    page.wait_for_url(re.compile("compare-studies=[^&]*%2C"))
     page.reload()
     expect(summary).to_contain_text("Bare is left out")

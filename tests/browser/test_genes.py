@@ -71,7 +71,6 @@ def test_the_table_follows_method_and_sliders_and_survives_a_reload(open_study):
     dashboard.drag([(thumb["x"] + 8, thumb["y"] + 8), (600, thumb["y"] + 8)], steps=12)
     last = expected_top(study, "semimm", **settings | {"lam": 1})
     expect_rows(page, last)
-    page.wait_for_url(re.compile(r"genes-lam=1\b"))
     page.reload()
     expect_rows(page, last)
 

@@ -100,6 +100,23 @@ def test_a_setting_too_long_for_the_address_comes_back_with_its_study(open_study
     assert (dashboard.study(), page.evaluate("eigenscope.view.all().pasted")) == (own, long)
 
 
+def test_a_refresh_keeps_a_change_that_the_address_does_not_show_yet(open_study, server):
+    dashboard = open_study(small_study(), dims=2, method="lem")
+    page = dashboard.page
+    expect(page.locator("#saved")).to_have_text("Saved")
+    page.evaluate("() => { history.replaceState = () => {} }")
+    dashboard.repainting(lambda: page.click("[data-method=isomap]"))
+    old_address = page.url
+    assert "method=lem" in old_address
+    page.reload()
+    dashboard.painted()
+    assert "Isomap" in page.text_content("#plot-title")
+
+    page.goto(old_address)
+    dashboard.painted()
+    assert "Laplacian" in page.text_content("#plot-title")
+
+
 def test_two_windows_on_one_study_do_not_disturb_each_other(open_study):
     first = open_study(small_study(), dims=2, method="lem")
     second = open_study(small_study()).open(study=first.study(), dims=2, method="isomap")

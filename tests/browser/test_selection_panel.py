@@ -124,7 +124,6 @@ def test_comparing_within_a_class_and_with_another(lassoed):
     expect(page.locator("#selection-top-markers")).to_contain_text("14 against 76")
     lassoed.choose("selection-against", "B")
     expect(page.locator("#selection-top-markers")).to_contain_text("14 against 40")
-    expect(page.locator("#saved")).to_have_text("Saved")
     page.reload()
     expect(page.locator("#selection-top-markers")).to_contain_text("14 against 40")
     page.click("#selection-within")
@@ -197,7 +196,7 @@ def test_gene_sets_stay_with_the_study_and_survival_is_drawn(lassoed, tmp_path):
     expect(page.locator("#survival-curves .legend")).to_contain_text("Selected (14)")
     assert download(page, "#survival-csv")["at_risk"].max() == 76
     lassoed.choose("survival-event", "relapse")
-    page.wait_for_url("**/*survival-event=relapse*")
+    expect(page.locator("#survival-event")).to_contain_text("relapse")
     page.reload()
     page.click("#selection-open-survival")
     expect(page.locator("#survival-event")).to_contain_text("relapse")
