@@ -21,7 +21,8 @@ from core.labels import Classes, encode_labels
 from core.preparation import Prepared, compressed, prepare
 from core.preparation.pipeline import standardised
 from core.quality import SampleQuality, assess_quality
-from dashboard.columns import drawn_columns, group_column, sample_columns
+from dashboard.columns import class_styles, drawn_columns, group_column, sample_columns
+from dashboard.figures.theme import Style
 from dashboard.masks import pack_mask, unpack_mask
 from dashboard.storage.cache import Cache
 from dashboard.storage.record import Panel, Record, fingerprint
@@ -196,6 +197,9 @@ class Analysis:
 
     def column(self, name: str) -> pd.Series:
         return self.all_columns[name].iloc[self.samples]
+
+    def styles(self, column: str) -> dict[str, Style]:
+        return class_styles(self.all_columns[column], self.record.groups)
 
     def gene_row(self, position: int | None) -> int | None:
         """The row in `genes` of the gene at `position` in the study, unless it was dropped."""

@@ -48,15 +48,26 @@ def label_choices(columns: pd.DataFrame) -> list[str]:
     ]
 
 
-def class_styles(column: pd.Series) -> dict[str, Style]:
-    """Pass the whole study's column, so that a class keeps its colour in every subset and tab."""
-    return styles(encode_labels(column, len(column)).names)
+def class_styles(column: pd.Series, groups: list[Group]) -> dict[str, Style]:
+    """Pass the whole study's column, so that a class keeps its colour in every subset and tab.
+
+    A group's comes from its place in `groups`, so it is the same in any column, under any name.
+    """
+    every = column.name == ALL_GROUPS and len(groups) > 1
+    shown = [group for group in groups if every or column.name == group_column(group.name)]
+    if not shown:
+        return styles(encode_labels(column, len(column)).names)
+    rest, *own = styles(["", *(group.name for group in groups)]).values()
+    return {_rest_name(shown): rest} | {group.name: own[groups.index(group)] for group in shown}
+
+
+def _rest_name(groups: list[Group]) -> str:
+    return "rest" if all(group.name != "rest" for group in groups) else "other samples"
 
 
 def _classes(groups: list[Group], names: pd.Index) -> pd.Categorical:
     """Where groups overlap, a sample goes to the smallest, so that nested groups stay visible."""
-    rest = "rest" if all(group.name != "rest" for group in groups) else "other samples"
-    values = np.full(len(names), rest, dtype=object)
+    values = np.full(len(names), _rest_name(groups), dtype=object)
     for group in sorted(groups, key=lambda group: -len(group.samples)):
         values[names.isin(group.samples)] = group.name
     return pd.Categorical(values)

@@ -10,7 +10,6 @@ from core.errors import InputError
 from core.labels import encode_labels
 from dashboard import page
 from dashboard.analysis import Analysis
-from dashboard.columns import class_styles
 from dashboard.data import batch_effects as effects
 from dashboard.data.whole import save_recipe, whole_study
 from dashboard.edits import edit_button, serve_edit
@@ -223,5 +222,5 @@ def _picture(
     if picture is None:
         return blank("No correction is offered.")
     groups = encode_labels(analysis.column(by).iloc[trial.rows], len(trial.rows))
-    names, styles = analysis.names[trial.rows].to_numpy(), class_styles(analysis.all_columns[by])
+    names, styles = analysis.names[trial.rows].to_numpy(), analysis.styles(by)
     return batch_scatter(picture.coords, picture.shares, names, groups, styles)

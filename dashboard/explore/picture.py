@@ -10,7 +10,7 @@ from scipy import sparse
 from core.embeddings import METHODS, Embedding
 from core.labels import UNLABELLED, encode_labels, label_text
 from dashboard.analysis import PICTURE_AXES, Analysis
-from dashboard.columns import class_styles, is_continuous
+from dashboard.columns import is_continuous
 from dashboard.figures.eigenplot import Layer, eigenplot
 from dashboard.figures.theme import PALETTE, UNLABELLED_COLOUR, Figure, Style, text
 from dashboard.view import View
@@ -89,7 +89,7 @@ def layers(analysis: Analysis, picture: Picture) -> list[Layer]:
         if is_continuous(column):
             values = column.to_numpy(float, na_value=np.nan)
             return _number_layers(picture.colour, values[analysis.samples])
-        return _class_layers(column, analysis.samples)
+        return _class_layers(column, analysis.samples, analysis.styles(picture.colour))
 
     return analysis.held("layers", split, picture.colour, picture.gene, analysis.record.revision)
 
@@ -139,8 +139,8 @@ def _number_layers(name: str, values: np.ndarray) -> list[Layer]:
     return [layer for layer in both if len(layer.rows)]
 
 
-def _class_layers(column: pd.Series, samples: np.ndarray) -> list[Layer]:
-    classes, looks = encode_labels(column, len(column)), class_styles(column)
+def _class_layers(column: pd.Series, samples: np.ndarray, looks: dict[str, Style]) -> list[Layer]:
+    classes = encode_labels(column, len(column))
     codes = classes.codes[samples]
     sizes = np.bincount(codes[codes != UNLABELLED], minlength=len(classes.names))
     largest = np.sort(np.argsort(-sizes, kind="stable")[:MOST_LEGEND_ENTRIES])

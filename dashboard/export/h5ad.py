@@ -21,7 +21,7 @@ from core.labels import encode_labels
 from core.limits import require_memory
 from core.reading.matrix import unique_names
 from dashboard.analysis import Analysis
-from dashboard.columns import class_styles, label_choices
+from dashboard.columns import label_choices
 from dashboard.explore.picture import Picture
 from dashboard.export import gathering, restore
 from dashboard.export.coordinates import plotted
@@ -127,7 +127,7 @@ def _add_classes(
         written[analysis.label] = out.obs.columns[-1]
     for column in label_choices(analysis.all_columns):
         if not pd.api.types.is_numeric_dtype(classes := out.obs[written[column]]):
-            styles = class_styles(analysis.all_columns[column])
+            styles = analysis.styles(column)
             colours = [styles[name].colour for name in classes.cat.categories]
             out.uns[f"{written[column]}_colors"] = np.array(colours, dtype=object)
     for number, (column, tables) in enumerate(markers.items()):

@@ -25,7 +25,7 @@ _TREE, _BAR = 0.06, 0.028
 
 @dataclass(frozen=True)
 class Bar:
-    """A label per sample (None or NaN for none), and the colours of `columns.class_styles`."""
+    """A label per sample (None or NaN for none), and the colours of `Analysis.styles`."""
 
     name: str
     labels: Any

@@ -36,7 +36,7 @@ class Style(NamedTuple):
 
 
 def styles(names: Iterable[str]) -> dict[str, Style]:
-    """A colour and shape for each name, in order. For classes, use `columns.class_styles`."""
+    """A colour and shape for each name, in order. For classes, use `Analysis.styles`."""
     return {
         name: Style(PALETTE[number % len(PALETTE)], SYMBOLS[number % len(SYMBOLS)])
         for number, name in enumerate(names)

@@ -9,7 +9,7 @@ from core.errors import InputError
 from core.wording import counted
 from dashboard import page
 from dashboard.analysis import Analysis
-from dashboard.columns import class_styles, label_choices
+from dashboard.columns import label_choices
 from dashboard.figures.gene_values import gene_values_figure
 from dashboard.figures.heatmap import MOST_NAMED_GENES, Bar, heatmap
 from dashboard.figures.theme import UNLABELLED_COLOUR, Figure, Style, blank
@@ -104,7 +104,7 @@ def values_figure(analysis: Analysis, choice: Choice, gene: int) -> Figure:
     return gene_values_figure(
         analysis.gene_values(gene),
         analysis.classes,
-        class_styles(analysis.all_columns[analysis.label]) if analysis.label else {},
+        analysis.styles(analysis.label) if analysis.label else {},
         analysis.names,
         f"Value ({scale})" if scale else "Value",
         hollow=_choosers(analysis, choice),
@@ -157,7 +157,7 @@ def _bars(analysis: Analysis, choice: Choice) -> list[Bar]:
         if name != analysis.label and 1 < columns[name].nunique() <= MOST_BAR_CLASSES
     ]
     names = [*filter(None, [analysis.label]), *others][:MOST_BARS]
-    bars = [Bar(name, analysis.column(name), class_styles(columns[name])) for name in names]
+    bars = [Bar(name, analysis.column(name), analysis.styles(name)) for name in names]
     if (used := _choosers(analysis, choice)) is not None:
         bars.insert(1, Bar("Chose the genes", np.where(used, *_CHOSE), _CHOSE))
     return bars

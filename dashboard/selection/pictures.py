@@ -6,7 +6,6 @@ from core.columns import column_kind
 from core.groups.comparison import two_sides
 from core.labels import Classes
 from dashboard.analysis import Analysis
-from dashboard.columns import class_styles
 from dashboard.figures.heatmap import Bar, heatmap
 from dashboard.figures.separation import separation
 from dashboard.figures.theme import Figure, Style
@@ -42,7 +41,7 @@ def marker_heatmap(analysis: Analysis, side: Side, other: Side | None = None) ->
     for name in _bar_columns(analysis, side):
         labels = analysis.column(name).iloc[rows]
         if labels.nunique(dropna=False) > 1:
-            bars.append(Bar(name, labels, class_styles(analysis.all_columns[name])))
+            bars.append(Bar(name, labels, analysis.styles(name)))
     batched = analysis.record.recipe.batch is not None
     values = analysis.prepared.values if batched else findings.measured_values(analysis)
     return heatmap(

@@ -41,6 +41,20 @@ def test_a_class_keeps_its_colour_in_a_subset():
     assert only.style == layers(whole, picture)[2].style != layers(whole, picture)[0].style
 
 
+@pytest.mark.parametrize("name", ["early", "zebra", "rest", "007"])
+def test_a_group_keeps_its_colour_under_any_name_and_among_the_others(name):
+    def looks(first, column):
+        groups = [Group(first, ["S0", "S1"]), Group("middle", ["S2", "S3", "S4"])]
+        drawn = layers(analysis(groups=groups), Picture(colour=column))
+        return {len(layer.rows): layer.style for layer in drawn}
+
+    before = looks("aardvark", ALL_GROUPS)
+    assert len({style.colour for style in before.values()}) == 3
+    assert looks(name, ALL_GROUPS) == before
+    assert looks(name, group_column(name)) == {2: before[2], 58: before[55]}
+    assert looks(name, group_column("middle")) == {3: before[3], 57: before[55]}
+
+
 def test_edited_labels_change_only_what_reads_labels():
     cache, relabelled = Cache(), blobs()
     relabelled.obs["class"] = np.repeat(["A", "B", "C"], 20)
