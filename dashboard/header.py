@@ -84,19 +84,24 @@ def _labels(analysis: Analysis) -> dict[str, str]:
 
 
 def _banner(analysis: Analysis) -> list[Any]:
-    lines: list[list[Any]] = []
+    def line(sentence: str, action: str, cleared: str) -> html.Div:
+        return html.Div([sentence, button(action, data_action="clear", data_store=cleared)])
+
+    scope, lines = analysis.scope, []
     if analysis.subset:
         sentence = f"Only {analysis.subset_name} is shown, prepared and embedded on its own."
-        lines.append(
-            [sentence, button("Back to all samples", data_action="clear", data_store="subset")]
-        )
+        lines.append(line(sentence, "Back to all samples", "subset"))
+    elif scope.subset:
+        sentence = f"“{scope.subset[1]}” has been renamed or removed, so all samples are shown."
+        lines.append(line(sentence, "Dismiss", "subset"))
     if analysis.panel:
         sentence = f"Embedding with {analysis.panel.title}."
         if analysis.panel.chosen_on:
             sentence += " Hollow samples chose these genes, so judge by the filled ones."
-        lines.append(
-            [sentence, button("Back to all genes", data_action="clear", data_store="panel")]
-        )
+        lines.append(line(sentence, "Back to all genes", "panel"))
     if analysis.label_is_drawn:
-        lines.append([DRAWN_LABELS])
-    return [html.Div(line) for line in lines]
+        lines.append(html.Div(DRAWN_LABELS))
+    elif scope.label and not analysis.label:
+        sentence = f"“{scope.label}” has been renamed or removed, so no labels are in use."
+        lines.append(line(sentence, "Dismiss", "label-column"))
+    return lines

@@ -1,5 +1,7 @@
 """Edits made while the server is slow, down, or busy with another window."""
 
+from dataclasses import replace
+
 import pytest
 from playwright.sync_api import expect
 
@@ -131,3 +133,27 @@ def test_a_page_catches_up_with_another_window(dashboard):
     expect(page.locator("#plot-subtitle")).to_contain_text("58 samples")
     expect(page.locator("#selection-count")).to_have_text("18 selected")
     expect(page.locator("#selection-verdict h2")).to_have_text("A: 18 samples")
+
+
+def test_a_page_says_so_when_another_window_renames_the_group_it_shows(dashboard):
+    page, banner = dashboard.page, dashboard.page.locator("#banner")
+    select_class(page, "A")
+    save(page, "first")
+    page.get_by_role("button", name="Edit first").click()
+    page.get_by_role("button", name="Use as labels").click()
+    expect(page.locator("#label")).to_contain_text("Group: first")
+    page.locator("#selection-groups").get_by_role("button", name="Re-embed").click()
+    expect(page.locator("#plot-subtitle")).to_contain_text("20 samples")
+    assert "renamed" not in banner.text_content()
+
+    Store(dashboard.server.home).edit(
+        dashboard.study(), lambda now: {"groups": [replace(now.groups[0], name="second")]}
+    )
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator("#plot-subtitle")).to_contain_text("60 samples")
+    expect(banner).to_contain_text("“first” has been renamed or removed, so all samples are shown")
+    expect(banner).to_contain_text("“Group: first” has been renamed or removed, so no labels")
+    dashboard.choose("label", "Group: second")
+    expect(banner).not_to_contain_text("no labels")
+    banner.get_by_role("button", name="Dismiss").click()
+    expect(banner).not_to_contain_text("renamed")
