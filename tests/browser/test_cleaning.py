@@ -85,6 +85,20 @@ def test_bad_samples_are_excluded_in_one_click_and_come_back(open_study, stored)
     expect(findings).to_contain_text("3 samples of 30 failed")
 
 
+def test_a_double_click_excludes_only_the_samples_that_were_named(open_study, stored):
+    X = log_levels(n=30, genes=200)
+    X[0] = X[0, ::-1]
+    dashboard = open_study(study_of(X), tab="data")
+    page, sent = dashboard.page, []
+    page.on("request", lambda ask: "edits/" in ask.url and sent.append(ask.post_data_json))
+    page.get_by_role("button", name="Exclude 1 sample").dblclick()
+    expect(page.locator("#quality-findings")).to_contain_text("All 29 samples pass")
+    assert {tuple(edit["details"]["names"]) for edit in sent} == {("S0",)}
+    assert stored(dashboard).excluded == ["S0"]
+    page.locator("#quality-findings").get_by_role("button", name="Undo").click()
+    expect(page.locator("#quality-findings")).to_contain_text("1 sample of 30 failed")
+
+
 def test_a_sample_clicked_in_a_plot_can_be_excluded(open_study, stored):
     dashboard = open_study(study_of(counts(np.full(12, 1e5), genes=200)), tab="data")
     page = dashboard.page

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dashboard.storage.store import Store
+from tests.browser.delays import CALLBACKS, hold
 
 SAMPLES = [f"{group}_{i}" for group in ("ctrl", "drug") for i in range(1, 7)]
 
@@ -90,6 +91,19 @@ def test_bad_files_leave_the_study_and_questions_are_answered(open_study, files)
     expect(page.locator("#data-open-outcome")).to_contain_text("Row 3 (B), column b")
     reloading(dashboard, page.get_by_role("button", name="Read low as missing").click)
     np.testing.assert_array_equal(record_of(dashboard).study.X[:2], [[1234, 7, 3], [5, np.nan, 4]])
+
+
+def test_a_reading_cannot_be_corrected_while_the_files_are_read_again(open_study, files):
+    dashboard = uploaded(open_study, files / "liver.csv")
+    page = dashboard.page
+    separator = page.locator('#data-reading [aria-label="Separator"] button')
+    release = hold(page, CALLBACKS, lambda request: "data-option" in request.post_data)
+    dashboard.choose('data-reading [aria-label="Separator"] button', "tab")
+    release.arrived()
+    expect(separator).to_be_disabled()
+    release()
+    expect(page.locator("#data-reread-outcome")).to_contain_text("Nothing was changed")
+    expect(separator).to_be_enabled()
 
 
 def test_labelling_an_open_study(open_study, files):

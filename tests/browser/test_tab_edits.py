@@ -9,9 +9,8 @@ from playwright.sync_api import expect
 
 from dashboard.data.changes import cells_change
 from dashboard.storage.store import Store
+from tests.browser.delays import CALLBACKS, EDITS, answering, hold
 from tests.browser.studies import blobs
-
-EDITS, CALLBACKS = "**/edits/*", "**/_dash-update-component*"
 
 
 def study():
@@ -28,32 +27,6 @@ def stored(dashboard):
 
 def other_window(dashboard, change):
     Store(dashboard.server.home).edit(dashboard.study(), change)
-
-
-def hold(page, url, when=lambda request: True):
-    """Keeps back the answer to the first such request, until the result is called."""
-    held = []
-
-    def route(route):
-        if held or not when(route.request):
-            return route.fallback()
-        held.append(route)
-        held.append(route.fetch())
-
-    def release():
-        held[0].fulfill(response=held[1])
-
-    def arrived():
-        while len(held) < 2:
-            page.wait_for_timeout(50)
-
-    page.route(url, route)
-    release.arrived = arrived
-    return release
-
-
-def answering(output):
-    return lambda request: output in request.post_data_json["output"]
 
 
 def saved(page):
@@ -196,6 +169,21 @@ def test_typing_in_a_cell_outlasts_the_answers_to_earlier_edits(open_study):
     expect(cell(page, 1)).to_have_text("half typed")
     saved(page)
     assert stored(dashboard).study.obs["class"].iloc[:2].tolist() == ["new", "half typed"]
+
+
+def test_a_slow_answer_leaves_the_batch_column_that_was_chosen_since(open_study):
+    dashboard = open_study(study(), tab="data")
+    page, column = dashboard.page, dashboard.page.locator("#batches-column")
+    expect(column).to_have_text("batch")
+    release = hold(page, CALLBACKS, answering("batches-column.options"))
+    other_window(dashboard, cells_change("run", {row: f"R{row % 2}" for row in range(24)}))
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    release.arrived()
+    dashboard.choose("batches-column", "2020")
+    release()
+    column.click()
+    expect(page.locator(".dash-dropdown-content")).to_contain_text("run")
+    expect(column).to_have_text("2020")
 
 
 def test_quick_labels_in_the_genes_tab_go_to_one_copy(open_study):
