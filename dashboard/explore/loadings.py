@@ -12,14 +12,14 @@ _GENES_NAMED = 3
 
 
 def loadings_table(analysis: Analysis) -> pd.DataFrame:
-    weights = _weights(analysis)
+    weights = gene_weights(analysis)
     axes = {f"PC {axis + 1}": weights[:, axis] for axis in range(PICTURE_AXES)}
     return analysis.genes.iloc[analysis.embedded_genes].assign(**axes)
 
 
 def leading_genes(analysis: Analysis, axes: Sequence[int]) -> str:
     """A sentence on the axes numbered `axes`."""
-    weights, names = np.abs(_weights(analysis)), analysis.genes["name"].to_numpy()
+    weights, names = np.abs(gene_weights(analysis)), analysis.genes["name"].to_numpy()
 
     def leaders(axis: int) -> str:
         heaviest = np.argsort(-weights[:, axis - 1])[:_GENES_NAMED]
@@ -29,5 +29,5 @@ def leading_genes(analysis: Analysis, axes: Sequence[int]) -> str:
     return f"Genes that weigh most. {' · '.join(map(leaders, filled))}." if filled else ""
 
 
-def _weights(analysis: Analysis) -> np.ndarray:
+def gene_weights(analysis: Analysis) -> np.ndarray:
     return analysis.cached("loadings", lambda: gene_loadings(analysis.geometry, PICTURE_AXES))

@@ -1,6 +1,6 @@
 """The eigenplot of an analysis under the Explore tab's settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -54,9 +54,13 @@ class Picture:
             ),
         )
 
-    def oriented(self, embedding: Embedding) -> np.ndarray:
-        numbers = np.arange(1, embedding.coords.shape[1] + 1)
-        return embedding.coords * np.where(np.isin(numbers, self.flip), -1, 1)
+    def oriented(self, axes: np.ndarray) -> np.ndarray:
+        """`axes` has a column per axis."""
+        return axes * np.where(np.isin(np.arange(1, axes.shape[1] + 1), self.flip), -1, 1)
+
+    def with_method(self, method: str) -> "Picture":
+        """Reversed axes belong to the method on the screen."""
+        return self if method == self.method else replace(self, method=method, flip=())
 
 
 def initial_kappa(view: View) -> int:
@@ -66,7 +70,7 @@ def initial_kappa(view: View) -> int:
 def draw(analysis: Analysis, picture: Picture, embedding: Embedding, hover: bool = True) -> Figure:
     shown = [axis - 1 for axis in picture.axes[: picture.dims]]
     return eigenplot(
-        picture.oriented(embedding)[:, shown],
+        picture.oriented(embedding.coords)[:, shown],
         [_axis_title(embedding, axis) for axis in shown],
         layers(analysis, picture),
         samples=analysis.samples,

@@ -102,7 +102,7 @@ def _facing(
     same_input = on_screen["source"] == analysis.embedding_key(before.method, before.kappa)
     if not (same_input and before.method == picture.method and METHODS[picture.method].nested):
         return replace(picture, flip=())
-    shown = before.oriented(analysis.embedding(before.method, before.kappa))
+    shown = before.oriented(analysis.embedding(before.method, before.kappa).coords)
     reversed_axes = (align_axes(embedding, shown).coords != embedding.coords).any(axis=0)
     return replace(picture, flip=tuple((np.flatnonzero(reversed_axes) + 1).tolist()))
 

@@ -25,7 +25,7 @@ def picture_axes(method: str) -> int:
 def plotted(analysis: Analysis, picture: Picture) -> Embedding:
     """The picture's embedding, with its axes facing as they do on the screen."""
     embedding = analysis.embedding(picture.method, picture.kappa, picture_axes(picture.method))
-    return replace(embedding, coords=picture.oriented(embedding))
+    return replace(embedding, coords=picture.oriented(embedding.coords))
 
 
 def coordinate_table(analysis: Analysis, embedding: Embedding) -> pd.DataFrame:

@@ -22,6 +22,7 @@ from core.limits import require_memory
 from core.reading.matrix import unique_names
 from dashboard.analysis import Analysis
 from dashboard.columns import label_choices
+from dashboard.explore.loadings import gene_weights
 from dashboard.explore.picture import Picture
 from dashboard.export import gathering, restore
 from dashboard.export.coordinates import plotted
@@ -48,6 +49,8 @@ class Results:
     """`markers` is by column, then by class. Each table's index is the row in `analysis.genes`."""
 
     embeddings: dict[str, Embedding]
+    loadings: np.ndarray | None
+    selected: np.ndarray
     ranks: pd.DataFrame
     markers: dict[str, dict[str, pd.DataFrame]]
     verdicts: pd.DataFrame
@@ -55,7 +58,9 @@ class Results:
 
 def steps(analysis: Analysis, view: dict[str, Any], selection: Any) -> Iterator[Progress]:
     """Whatever these samples or labels do not allow is left out."""
-    embeddings = yield from _embeddings(analysis, Picture.of(View(view), analysis))
+    picture = Picture.of(View(view), analysis)
+    embeddings = yield from _embeddings(analysis, picture)
+    loadings = _loadings(analysis, picture) if "pca" in embeddings else None
     ranks = yield from _ranks(ranked.on_all_genes(analysis), Choice.from_view(View(view)))
     sides = [*gathering.class_sides(analysis), *gathering.group_sides(analysis)]
     markers: dict[str, dict[str, pd.DataFrame]] = {}
@@ -68,19 +73,23 @@ def steps(analysis: Analysis, view: dict[str, Any], selection: Any) -> Iterator[
             markers.setdefault(column, {})[name] = rows
         if column not in analysis.record.study.obs:
             verdicts.append(_verdict_row(analysis, side))
-    yield Progress(1, result=Results(embeddings, ranks, markers, pd.DataFrame(verdicts)))
+    selected = analysis.samples[analysis.members(selection)]
+    results = Results(embeddings, loadings, selected, ranks, markers, pd.DataFrame(verdicts))
+    yield Progress(1, result=results)
 
 
 def write(analysis: Analysis, view: View, results: Results, path: Path) -> None:
     study = analysis.record.study
     out = AnnData(study.X)
-    out.obs, sheet_names = _joined(study.obs, _sample_columns(analysis))
+    out.obs, sheet_names = _joined(study.obs, _sample_columns(analysis, results.selected))
     out.var, gene_names = _joined(study.var, _gene_columns(analysis, results.ranks))
     if analysis.prepared.values is not study.X:
         out.layers[LAYER] = _in_study_shape(analysis)
     for method, embedding in results.embeddings.items():
-        out.obsm[f"X_{method}"] = _spread(embedding.coords, analysis.samples, study.n_obs)
+        out.obsm[f"X_{method}"] = _spread(embedding.coords, analysis.samples, study.n_obs, np.nan)
         out.uns[method] = _embedding_settings(embedding, analysis)
+    if results.loadings is not None:
+        out.varm["PCs"] = results.loadings
     _add_classes(out, analysis, results.markers)
     out.uns[restore.KEY] = {
         "version": version("eigenscope"),
@@ -97,10 +106,16 @@ def _embeddings(
     embeddings, methods = {}, gathering.shown_methods(analysis, picture)
     for number, method in enumerate(methods):
         yield Progress(0.2 * number / len(methods), "Embedding")
-        flip = picture.flip if method == picture.method else ()
         with suppress(InputError):
-            embeddings[method] = plotted(analysis, replace(picture, method=method, flip=flip))
+            embeddings[method] = plotted(analysis, picture.with_method(method))
     return embeddings
+
+
+def _loadings(analysis: Analysis, picture: Picture) -> np.ndarray:
+    """A row per gene of the study: as in scanpy, zero for those that were not embedded."""
+    weights = picture.with_method("pca").oriented(gene_weights(analysis))
+    genes = analysis.prepared.genes[analysis.embedded_genes]
+    return _spread(weights, genes, analysis.record.study.n_vars, 0.0)
 
 
 def _ranks(analysis: Analysis, choice: Choice) -> Generator[Progress, None, pd.DataFrame]:
@@ -148,10 +163,12 @@ def _verdict_row(analysis: Analysis, side: Side) -> dict[str, Any]:
     return {"group": side.name, "samples": side.size, **named}
 
 
-def _sample_columns(analysis: Analysis) -> pd.DataFrame:
-    """The saved groups, and which samples the results are about."""
+def _sample_columns(analysis: Analysis, selected: np.ndarray) -> pd.DataFrame:
+    """The saved groups, which samples the results are about, and any selection."""
     groups = analysis.all_columns.drop(columns=analysis.record.study.obs.columns)
     added = groups.assign(in_use=np.isin(np.arange(len(groups)), analysis.samples))
+    if len(selected):
+        added["selected"] = np.isin(np.arange(len(groups)), selected)
     if _label_is_numeric(analysis):
         added[f"{analysis.label} (classes)"] = _as_text(analysis.all_columns[analysis.label])
     return added
@@ -188,8 +205,8 @@ def _as_text(column: pd.Series) -> pd.Categorical:
     return pd.Categorical.from_codes(classes.codes, pd.Index(classes.names, dtype=object))
 
 
-def _spread(values: np.ndarray, rows: np.ndarray, n_rows: int) -> np.ndarray:
-    whole = np.full((n_rows, values.shape[1]), np.nan)
+def _spread(values: np.ndarray, rows: np.ndarray, n_rows: int, fill: float) -> np.ndarray:
+    whole = np.full((n_rows, values.shape[1]), fill)
     whole[rows] = values
     return whole
 

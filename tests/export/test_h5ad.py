@@ -9,6 +9,7 @@ import orjson
 import pandas as pd
 import pytest
 from scipy import sparse
+from sklearn.preprocessing import StandardScaler
 
 import core
 from core.errors import InputError
@@ -31,14 +32,15 @@ column = study.uns["rank_genes_groups"]["params"]["groupby"]
 study = study[study.obs["in_use"]].copy()
 sc.pl.embedding(study, "lem", color=column, show=False)
 sc.pl.pca(study, color=column, show=False)
+sc.pl.pca_loadings(study, show=False)
 sc.pl.rank_genes_groups(study, show=False)
 sc.pp.neighbors(study, 5, use_rep="X_pca", transformer="sklearn", method="gauss")
 print(*sc.get.rank_genes_groups_df(study, "B")["names"][:30])
 """
 
 
-def export(analysis, path, view):
-    *_, last = h5ad.steps(analysis, view, None)
+def export(analysis, path, view, selection=None):
+    *_, last = h5ad.steps(analysis, view, selection)
     h5ad.write(analysis, View(view), last.result, path)
     return path
 
@@ -67,6 +69,26 @@ def test_results_lie_where_scanpy_looks_and_beside_the_right_names(analysis, exp
     assert (out.obs[group] == GROUP).sum() == 14
     assert np.isnan(out.uns[f"rank_genes_groups_{group}"]["pvals"][GROUP]).all()
     assert len(out.uns[f"{WRITTEN}_colors"]) == 3
+
+
+def test_loadings_give_the_coordinates_as_they_are_turned(analysis, tmp_path):
+    view = {"method": "pca", "flip": [2]}
+    out = anndata.read_h5ad(export(analysis, tmp_path / "turned.h5ad", view))[:39]
+    embedded = out.var["highly_variable"].to_numpy()
+    values = StandardScaler().fit_transform(out.layers["prepared"][:, embedded])
+    projected, coords = values @ out.varm["PCs"][embedded], out.obsm["X_pca"]
+    np.testing.assert_allclose(projected / projected.std(), coords / coords.std(), atol=1e-4)
+    assert not np.allclose(coords, analysis.embedding("pca").coords)
+    assert not out.varm["PCs"][~embedded].any()
+
+
+def test_the_selection_is_a_column_that_does_not_join_the_sheet(analysis, exported, tmp_path):
+    names = ["S20", "S30", "S31"]
+    selection = {"mask": analysis.mask_text(analysis.names.isin(names))}
+    path = export(analysis, tmp_path / "selected.h5ad", VIEW, selection)
+    assert anndata.read_h5ad(path).obs.query("selected").index.tolist() == names
+    assert "selected" not in read_record(path)[0].study.obs
+    assert "selected" not in anndata.read_h5ad(exported).obs
 
 
 def test_scanpy_plots_it_and_reads_its_markers(exported):
