@@ -40,5 +40,6 @@ def open_study(browser, server):
     faults = [fault for dashboard in opened for fault in dashboard.faults]
     for dashboard in opened:
         dashboard.close()
+    errors = server.log.read_text()[logged:]
+    assert "Traceback" not in errors, errors
     assert faults == []
-    assert "Traceback" not in server.log.read_text()[logged:]

@@ -74,6 +74,8 @@ class Dashboard:
         box = self.page.locator("#stage").bounding_box()
         start = np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
         self.drag([start, start + turn], steps=3)
+        # Plotly scales a scroll by the time since its last frame, which is long while it turns.
+        self.still()
         self.page.mouse.wheel(0, zoom)
         self.page.mouse.move(5, 300)
         self.still()

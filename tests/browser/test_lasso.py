@@ -56,7 +56,10 @@ def test_lasso_takes_exactly_the_points_painted_inside(open_study, size, dims):
         assert np.median(misses(centres, positions)) < 1
         assert np.median(misses(centres, earlier)) > 4
 
-        path = star(np.nanmedian(list(positions.values()), axis=0), size[1] / 5)
+        points = np.array(list(positions.values()))
+        centre = np.nanmedian(points, axis=0)
+        spread = np.nanmedian(np.linalg.norm(points - centre, axis=1))
+        path = star(centre, min(1.5 * spread, size[1] / 5))
         dashboard.lasso(path)
         expected = wound_around(path, positions)
         assert 3 < len(expected) < 57
