@@ -71,10 +71,12 @@ def found_samples(sheet: pd.DataFrame, search: str) -> np.ndarray:
 
 
 def _column_definitions(sheet: pd.DataFrame) -> list[Any]:
+    # A row that is still on its way belongs to no sample yet.
+    loaded = {"function": "params.data ? true : false"}
     return [
         {"field": "name", "headerName": "Sample", "pinned": "left", "width": 190},
         *(
-            {"field": f"c{i}", "headerName": name, "headerTooltip": name, "editable": True}
+            {"field": f"c{i}", "headerName": name, "headerTooltip": name, "editable": loaded}
             for i, name in enumerate(sheet)
         ),
     ]

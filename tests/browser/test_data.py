@@ -43,7 +43,7 @@ def uploaded(open_study, *paths):
 
 
 def cell(page, row, column):
-    return page.locator(f'#data-grid .ag-row[row-index="{row}"] [col-id="{column}"]')
+    return page.locator(f'#data-grid .ag-row[row-id][row-index="{row}"] [col-id="{column}"]')
 
 
 def test_upload_correct_and_explore(open_study, files):

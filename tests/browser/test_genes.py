@@ -28,7 +28,7 @@ def expected_top(study, method, labels=None, count=8, **settings):
 
 
 def cell(page, row, column="name"):
-    return page.locator(f"#genes-grid .ag-row[row-index='{row}'] [col-id='{column}']")
+    return page.locator(f"#genes-grid .ag-row[row-id][row-index='{row}'] [col-id='{column}']")
 
 
 def expect_rows(page, names):

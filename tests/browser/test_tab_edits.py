@@ -34,7 +34,8 @@ def saved(page):
 
 
 def cell(page, row, column="c0", grid="data-grid"):
-    return page.locator(f'#{grid} .ag-row[row-index="{row}"] [col-id="{column}"]')
+    """A row has no id until it is loaded."""
+    return page.locator(f'#{grid} .ag-row[row-id][row-index="{row}"] [col-id="{column}"]')
 
 
 def type_down(page, row, texts):
@@ -169,6 +170,24 @@ def test_typing_in_a_cell_outlasts_the_answers_to_earlier_edits(open_study):
     expect(cell(page, 1)).to_have_text("half typed")
     saved(page)
     assert stored(dashboard).study.obs["class"].iloc[:2].tolist() == ["new", "half typed"]
+
+
+def test_a_row_takes_no_edit_until_it_is_loaded(open_study):
+    dashboard = open_study(blobs(150), tab="data")
+    page = dashboard.page
+    expect(cell(page, 0)).to_have_text("A")
+    release = hold(page, "**/data/rows", lambda request: request.post_data_json["start"] == 100)
+    cell(page, 0).hover()
+    page.mouse.wheel(0, 29 * 96)
+    release.arrived()
+    waiting = page.locator('#data-grid .ag-row[row-index="100"]:not([row-id]) [col-id=c0]')
+    waiting.dblclick()
+    page.keyboard.type("early")
+    assert page.locator("#data-grid .ag-cell-inline-editing").count() == 0
+    release()
+    type_down(page, 100, ["later"])
+    expect(page.locator("#data-undo")).to_be_enabled()
+    assert stored(dashboard).study.obs["class"].iloc[99:102].tolist() == ["A", "later", "C"]
 
 
 def test_a_slow_answer_leaves_the_batch_column_that_was_chosen_since(open_study):
