@@ -59,11 +59,11 @@ def class_moments(X: Any, codes: np.ndarray, n_classes: int | None = None) -> Mo
     rows = np.flatnonzero(codes != UNLABELLED)
     codes = codes[rows]
     sizes = np.bincount(codes, minlength=n_classes or 0)
+    if sparse.issparse(X):
+        return Moments(sizes, *_sparse_moments(sparse.csr_array(X), rows, codes, sizes))
     averaging = sparse.csr_array(
         (1 / sizes[codes], (codes, np.arange(len(rows)))), shape=(len(sizes), len(rows))
     )
-    if sparse.issparse(X):
-        return Moments(sizes, *_sparse_moments(sparse.csr_array(X), rows, averaging))
     means, variances = np.empty((2, len(sizes), X.shape[1]))
     width = max(_BLOCK_CELLS // len(rows), 128)
     for start in range(0, X.shape[1], width):
@@ -78,18 +78,26 @@ def class_moments(X: Any, codes: np.ndarray, n_classes: int | None = None) -> Mo
     return Moments(sizes, means, variances)
 
 
-def _sparse_moments(X: Any, rows: np.ndarray, averaging: Any) -> tuple[np.ndarray, np.ndarray]:
-    means, squares = np.zeros((2, averaging.shape[0], X.shape[1]))
-    height = max(80 * _BLOCK_CELLS * X.shape[0] // max(X.nnz, 1), 1)
+def _sparse_moments(
+    X: Any, rows: np.ndarray, codes: np.ndarray, sizes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    genes = X.shape[1]
+    sums = np.zeros((2, len(sizes) * genes))
+    # Each block is added to all the sums, so it must hold more values than they do.
+    height = max(max(4 * _BLOCK_CELLS, 2 * sums.size) * X.shape[0] // max(X.nnz, 1), 1)
     for start in range(0, len(rows), height):
-        block = X[rows[start : start + height]].astype(np.float64)
-        weights = averaging[:, start : start + height]
-        means += (weights @ block).toarray()
-        squares += (weights @ block.power(2)).toarray()
+        block = X[rows[start : start + height]]
+        block.sum_duplicates()
+        cells = np.repeat(codes[start : start + height] * np.int64(genes), np.diff(block.indptr))
+        cells += block.indices
+        values = block.data.astype(np.float64, copy=False)
+        sums[0] += np.bincount(cells, values, sums.shape[1])
+        sums[1] += np.bincount(cells, np.square(values, out=values), sums.shape[1])
+    means, squares = sums.reshape(2, -1, genes) / np.maximum(sizes, 1)[:, None]
     variances = squares - means**2
     variances[variances < VARIANCE_FLOOR * squares] = 0
     # Rounding must not tell apart the class means of a constant gene.
-    reference = means[np.argmax(averaging.sum(axis=1))]
+    reference = means[np.argmax(sizes)]
     same = np.abs(means - reference) < VARIANCE_FLOOR * np.abs(reference)
     return np.where(same, reference, means), variances
 

@@ -16,14 +16,10 @@ def gene_auc(X: Any, inside: np.ndarray, batches: np.ndarray) -> np.ndarray:
     chosen = _subsample(inside)
     for batch in np.intersect1d(batches[chosen & inside], batches[chosen & ~inside]):
         rows = np.flatnonzero(chosen & (batches == batch))
-        columns = sparse.csc_array(X[rows]) if sparse.issparse(X) else None
-        width = max(_CELLS_AT_ONCE // len(rows), 32)
-        for start in range(0, X.shape[1], width):
-            genes = slice(start, start + width)
-            block = X[rows, genes] if columns is None else columns[:, genes].toarray()
-            block_wins, block_pairs = _count_wins(block.T, inside[rows])
-            wins[genes] += block_wins
-            pairs[genes] += block_pairs
+        count = _count_sparse if sparse.issparse(X) else _count_dense
+        batch_wins, batch_pairs = count(X, rows, inside[rows])
+        wins += batch_wins
+        pairs += batch_pairs
     return np.divide(wins, pairs, out=np.full_like(wins, np.nan), where=pairs > 0)
 
 
@@ -32,6 +28,54 @@ def _subsample(inside: np.ndarray) -> np.ndarray:
     for side in (inside, ~inside):
         chosen[np.random.default_rng(0).permutation(np.flatnonzero(side))[:MOST_PER_SIDE]] = True
     return chosen
+
+
+def _count_dense(X: np.ndarray, rows: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    counts = np.empty((2, X.shape[1]))
+    width = max(_CELLS_AT_ONCE // len(rows), 32)
+    for start in range(0, X.shape[1], width):
+        genes = slice(start, start + width)
+        counts[:, genes] = _count_wins(X[rows, genes].T, inside)
+    return counts
+
+
+def _count_sparse(X: Any, rows: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    """Only stored values are sorted. What the zeros add follows from the others' signs."""
+    own, other = _Stored(X[rows[inside]]), _Stored(X[rows[~inside]])
+    wins = own.positive * other.zeros + own.zeros * (other.negative + other.zeros / 2)
+    # Genes with about as many stored values go together, so that little is padded.
+    lengths = own.lengths + other.lengths
+    order, start = np.argsort(-lengths), 0
+    while start < np.count_nonzero(lengths):
+        genes = order[start : start + max(_CELLS_AT_ONCE // lengths[order[start]], 1)]
+        sides = own.padded(genes), other.padded(genes)
+        is_own = np.repeat([True, False], [side.shape[1] for side in sides])
+        wins[genes] += _count_wins(np.hstack(sides), is_own)[0]
+        start += len(genes)
+    return np.array([wins, own.measured * other.measured])
+
+
+class _Stored:
+    """One side of a sparse matrix, gene by gene."""
+
+    def __init__(self, X: Any) -> None:
+        self._genes = genes = sparse.csr_array(X.T)
+        genes.sum_duplicates()
+        genes.eliminate_zeros()
+        self.lengths = np.diff(genes.indptr).astype(np.int64)
+        self.zeros = X.shape[0] - self.lengths
+        self.negative, missing = self._count(genes.data < 0), self._count(np.isnan(genes.data))
+        self.positive, self.measured = self.lengths - self.negative - missing, X.shape[0] - missing
+
+    def padded(self, genes: np.ndarray) -> np.ndarray:
+        """A row of stored values for each of `genes`, filled up with NaN."""
+        lengths, values = self.lengths[genes], self._genes[genes].data
+        block = np.full((len(genes), lengths.max()), np.nan, np.result_type(values, np.float32))
+        block[np.arange(lengths.max()) < lengths[:, None]] = values
+        return block
+
+    def _count(self, chosen: np.ndarray) -> np.ndarray:
+        return np.diff(np.searchsorted(np.flatnonzero(chosen), self._genes.indptr))
 
 
 def _count_wins(genes: np.ndarray, inside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

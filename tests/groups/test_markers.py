@@ -77,7 +77,19 @@ def test_auc_counts_pairs(values, size, dtype):
     wins = ((differences > 0) + (differences == 0) / 2).sum(axis=(0, 1))
     pairs = (~np.isnan(differences)).sum(axis=(0, 1))
     expected = wins / np.where(pairs > 0, pairs, np.nan)
-    assert_allclose(gene_auc(values.astype(dtype), inside, np.zeros(9, int)), expected)
+    values = values.astype(dtype)
+    zeros_stored = sparse.csr_array((values.ravel(), np.indices(values.shape).reshape(2, -1)))
+    for X in (values, sparse.csr_array(values), zeros_stored):
+        assert_allclose(gene_auc(X, inside, np.zeros(9, int)), expected)
+
+
+def test_auc_of_sparse_counts_equals_mann_whitney():
+    rng = np.random.default_rng(0)
+    group = np.arange(600) < 150
+    rates = np.geomspace(1e-4, 20, 1500) * np.where(group[:, None], rng.uniform(0, 2, 1500), 1)
+    X = rng.poisson(rng.permutation(rates, axis=1)).astype(np.int32)
+    expected = stats.mannwhitneyu(X[group], X[~group]).statistic / (150 * 450)
+    assert_allclose(gene_auc(sparse.csr_array(X), group, np.zeros(600, int)), expected)
 
 
 def test_auc_equals_mann_whitney():
