@@ -18,7 +18,7 @@ from scipy import sparse
 from core.embeddings import Embedding
 from core.errors import InputError
 from core.labels import encode_labels
-from core.limits import require_memory
+from core.limits import limit, require_memory
 from core.reading.matrix import unique_names
 from dashboard.analysis import Analysis
 from dashboard.columns import label_choices
@@ -31,6 +31,7 @@ from dashboard.genes.choice import Choice
 from dashboard.jobs.job import Progress
 from dashboard.selection import findings
 from dashboard.selection.sides import Side
+from dashboard.storage.record import matrix_parts
 from dashboard.view import View
 
 LAYER = "prepared"
@@ -97,7 +98,15 @@ def write(analysis: Analysis, view: View, results: Results, path: Path) -> None:
         "settings": restore.settings_text(analysis.record, view.settings, sheet_names, gene_names),
         **({"verdicts": results.verdicts.rename(index=str)} if len(results.verdicts) else {}),
     }
-    out.write_h5ad(path, convert_strings_to_categoricals=False)
+    out.write_h5ad(path, convert_strings_to_categoricals=False, **_compression(out))
+
+
+def _compression(out: AnnData) -> dict[str, Any]:
+    """It is slow, so it is kept for a file that might be too large to open again."""
+    matrices = out.X, *out.layers.values()
+    size = sum(part.nbytes for matrix in matrices for part in matrix_parts(matrix).values())
+    near_limit = size > 0.8 * limit("upload_bytes")
+    return {"compression": "gzip", "compression_opts": 1} if near_limit else {}
 
 
 def _embeddings(

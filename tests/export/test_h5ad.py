@@ -163,3 +163,15 @@ def test_a_class_too_small_for_markers_does_not_stop_the_export(tmp_path):
     record = Record.of(study, "lone")
     path = export(Analysis(record, Scope(record.id, "one"), Cache()), tmp_path / "lone.h5ad", {})
     assert "rank_genes_groups" not in anndata.read_h5ad(path).uns
+
+
+def test_a_file_that_would_outgrow_the_input_limit_still_imports(tmp_path, monkeypatch):
+    counts = np.random.default_rng(0).poisson(0.5, (150, 4000)).astype(np.float32)
+    record = Record.of(anndata.AnnData(sparse.csr_matrix(counts)), "Cells")
+    analysis = Analysis(record, Scope(), Cache())
+    plain = export(analysis, tmp_path / "plain.h5ad", {})
+    monkeypatch.setenv("EIGENSCOPE_MAX_UPLOAD_BYTES", str(plain.stat().st_size * 0.6))
+    with pytest.raises(InputError, match="the limit is"):
+        read_record(plain)
+    back, _ = read_record(export(analysis, tmp_path / "packed.h5ad", {}))
+    assert back.matrix_hash == record.matrix_hash
