@@ -51,6 +51,22 @@ def test_studies_are_renamed_deleted_and_reopened(open_study, server):
     expect(page.locator("#study")).to_contain_text("Trial")
 
 
+@pytest.mark.slow
+def test_a_name_is_saved_by_the_same_click_that_opens_its_study(browser, tmp_path):
+    other, own = (Store(tmp_path).add(small_record(name)) for name in ("Other", "Own"))
+    with running.server(tmp_path) as server:
+        dashboard = Dashboard(browser, server).open(study=own, dims=2)
+        page = dashboard.page
+        page.get_by_role("button", name="Manage").click()
+        row_of(page, other).get_by_role("textbox").fill("Renamed")
+        row_of(page, other).get_by_role("link", name="Open").hover()
+        page.mouse.down()
+        expect(page.locator("#studies-status")).to_contain_text("Saved as")
+        page.mouse.up()
+        expect(page.locator("#study")).to_have_text("Renamed")
+        dashboard.close()
+
+
 def test_a_damaged_study_says_so_and_can_be_deleted(open_study, server):
     dashboard, store = open_study(small_study()), Store(server.home)
     broken = store.add(small_record("Broken"))
