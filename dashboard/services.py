@@ -39,6 +39,8 @@ class Services:
             if study_id not in stored and (example := EXAMPLE_IDS.get(study_id)):
                 record = replace(Record.of(load_example(example.key), example.title), id=study_id)
                 self.store.add(record, view={"label": example.label or ""})
+            elif study_id not in stored:
+                study_id = self.store.successor(study_id) or study_id
         return self.store.entry(study_id)
 
     def study_names(self) -> dict[str, str]:

@@ -18,7 +18,7 @@ from dashboard.explore.picture import initial_kappa
 from dashboard.page import SHARED
 from dashboard.services import Services
 from dashboard.tabs import TABS
-from dashboard.view import View
+from dashboard.view import POSITIONAL, View
 
 # This tab holds the shared controls, so it is always there; the others are laid out when shown.
 _FIRST_TAB = "explore"
@@ -102,6 +102,8 @@ def _requested(services: Services) -> tuple[Analysis, View]:
     asked = View.from_query(urlsplit(flask.request.referrer or "").query)
     entry = services.entry(asked.get("study", ""))
     view = asked.completed_by(orjson.loads(entry.view))
+    if asked.get("study", entry.id) != entry.id:
+        view = View({key: value for key, value in view.settings.items() if key not in POSITIONAL})
     record = services.store.load(entry.id)
     labels = ["", *label_choices(sample_columns(record))]
     subset = view.get("subset", [])

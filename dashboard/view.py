@@ -6,6 +6,9 @@ from urllib.parse import parse_qsl
 
 import orjson
 
+# Settings that name a gene by position, and so fit one reading of the files only.
+POSITIONAL = ("gene", "genes-gene")
+
 
 class View:
     """Settings by component id. Whatever does not fit gives way to the default."""

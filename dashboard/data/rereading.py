@@ -16,9 +16,7 @@ from dashboard.data.changes import texts_of, written
 from dashboard.opening import read_kept
 from dashboard.storage.record import Panel, Record
 from dashboard.storage.store import Store
-
-# Settings of the page that name a gene by position, and so fit one reading only.
-POSITIONAL = ("gene", "genes-gene")
+from dashboard.view import POSITIONAL
 
 
 def read_again(store: Store, study_id: str, options: dict[str, Any]) -> str:
@@ -31,6 +29,7 @@ def read_again(store: Store, study_id: str, options: dict[str, Any]) -> str:
         raise InputError("The files of this study were not kept. Upload them again.")
     fresh, _ = read_kept(source, **options)
     old = store.load(study_id)
+    fresh.study.uns["reading"]["replaces"] = [*old.study.uns["reading"].get("replaces", ()), old.id]
     if kept := _kept_reading(store, old, fresh):
         old = _taken_back(store, old, kept)
         # The folder of the study that was left may be gone, and this one has the same files.

@@ -59,6 +59,16 @@ class Store:
         with connect(self.home) as database:
             return _entry(database, study_id)
 
+    def successor(self, study_id: str) -> str | None:
+        """The study that took this one's place when its files were read again."""
+        with connect(self.home) as database:
+            rows = database.execute("SELECT study, content FROM documents WHERE key = 'reading'")
+            for study, content in rows:
+                with suppress(orjson.JSONDecodeError):
+                    if study_id in orjson.loads(content).get("replaces", ()):
+                        return study
+        return None
+
     def add(
         self, record: Record, view: dict[str, Any] | None = None, source: Path | None = None
     ) -> str:
@@ -182,7 +192,10 @@ class Store:
 def _entry(database: sqlite3.Connection, study_id: str) -> Entry:
     row = database.execute("SELECT * FROM studies WHERE id = ?", (study_id,)).fetchone()
     if row is None:
-        raise InputError("This study has been deleted or read again, or is in another data folder.")
+        raise InputError(
+            "This study has been deleted, or is in another data folder. "
+            "If its files were read again in another window, reload the page."
+        )
     return Entry(*row)
 
 

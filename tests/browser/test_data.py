@@ -66,6 +66,11 @@ def test_upload_correct_and_explore(open_study, files):
     assert record_of(dashboard).study.obs.loc["ctrl_1", "class"] == "ctrl"
     assert first not in [entry.id for entry in Store(dashboard.server.home).entries()]
 
+    second = dashboard.study()
+    dashboard.open(study=first, tab="data", gene=3)
+    assert dashboard.study() == second
+    expect(page.locator("#gene")).not_to_contain_text("G3")
+
     dashboard.repainting(page.get_by_text("Explore this study").click)
     assert len(dashboard.positions()) == 13
 

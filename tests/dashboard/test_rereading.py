@@ -48,6 +48,20 @@ def test_work_is_carried_to_the_new_reading(edited):
     assert [(entry.name, entry.n_samples) for entry in store.entries()] == [("Mine", 4)]
 
 
+def test_earlier_ids_lead_to_the_latest_reading_until_it_is_deleted(edited):
+    store, first = edited
+    second = read_again(store, first, {"value_columns": ["Length"]})
+    third = read_again(store, second, {"value_columns": ["Length"], "separator": "comma"})
+    assert [store.successor(id) for id in (first, second, third, first[:6])] == [
+        third,
+        third,
+        None,
+        None,
+    ]
+    store.delete(third)
+    assert store.successor(first) is None
+
+
 def test_the_earlier_reading_stays_when_work_would_be_lost(edited):
     store, study_id = edited
     new = store.load(read_again(store, study_id, {"annotation_columns": ["a"]}))
