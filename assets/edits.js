@@ -72,6 +72,22 @@ eigenscope.edits = (() => {
     },
   };
 
+  function isBehind() {
+    const scope = read("scope");
+    return waiting > 0 || scope.revision < revision || (scope.label ?? null) !== (read("label-column") ?? null);
+  }
+
+  // These run before Dash's own listeners, and before the actions.
+  addEventListener("click", (event) => {
+    // A double click's second half would repeat the edit, or hit the button that took its place.
+    if (event.detail > 1 && event.target.closest("[data-once]")) return event.stopPropagation();
+    // Files are made from the stored study, which must first hold what the screen shows.
+    const button = event.target.closest("[data-after-edits]");
+    if (!button || !isBehind()) return;
+    event.stopPropagation();
+    setTimeout(() => button.click(), 50);
+  }, true);
+
   addEventListener("beforeunload", (event) => waiting && event.preventDefault());
   return { send };
 })();

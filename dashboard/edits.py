@@ -48,7 +48,7 @@ def edit_button(
 ) -> html.Button:
     """Sends the edit `name`. `reads` gives further details as "id.property", read on the click."""
     edit = orjson.dumps({"name": name, "details": details or {}, "reads": reads or {}}).decode()
-    return button(text, data_action="edit", data_edit=edit, **attributes)
+    return button(text, data_action="edit", data_edit=edit, data_once="", **attributes)
 
 
 class Mirror:

@@ -122,8 +122,9 @@ def _row(entry: Entry, is_open: bool) -> list[Any]:
             {"delete-study": entry.id},
             "danger",
             data_action="stopAsking",
+            data_once="",
         ),
-        button("Keep", data_action="stopAsking"),
+        button("Keep", data_action="stopAsking", data_once=""),
     ]
     about = _about(entry.id)
     used = datetime.fromtimestamp(entry.opened).strftime("%Y-%m-%d %H:%M")

@@ -8,6 +8,7 @@ eigenscope.selection = (() => {
   let sharing = null;
 
   const storageKey = () => `eigenscope-selection-${eigenscope.view.all().study}`;
+  const stored = () => JSON.parse(sessionStorage.getItem(storageKey()));
   const count = (mask) => mask.reduce((sum, bit) => sum + bit, 0);
 
   // These two mirror dashboard/masks.py.
@@ -69,11 +70,12 @@ eigenscope.selection = (() => {
   return {
     choose,
     unpack,
-    now: () => now.shared ?? null,
+    // After a refresh on another tab there is no plot yet, but exports still need the selection.
+    now: () => (visible ? now.shared : stored()) ?? null,
     mask: () => (now.shared ? now.mask : null),
     // The plot says which samples it shows.
     restrictTo(shown) {
-      const kept = visible ? null : JSON.parse(sessionStorage.getItem(storageKey()));
+      const kept = visible ? null : stored();
       if (visible?.every((bit, i) => bit === shown[i])) return;
       visible = shown;
       if (now.mask.some((bit, i) => bit && !shown[i])) past.push(now);

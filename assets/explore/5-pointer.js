@@ -55,10 +55,23 @@
     on("keydown", ({ key }) => key === "Escape" && end());
   }
 
+  // The camera glides on for a moment, which a refresh does not wait for.
+  let gliding = null;
+  function saveCamera() {
+    gliding = null;
+    plot.saveCamera();
+  }
+  function saveCameraSoon() {
+    clearTimeout(gliding);
+    gliding = setTimeout(saveCamera, 150);
+  }
+  addEventListener("wheel", (event) => overPlot(event) && saveCameraSoon(), { capture: true, passive: true });
+  addEventListener("beforeunload", () => gliding !== null && saveCamera());
+
   addEventListener("pointerdown", (event) => {
     if (event.button !== 0 || !overPlot(event)) return;
     const how = event.altKey ? "subtract" : event.shiftKey ? "add" : byId("stage").dataset.tool;
-    if (how === "move") return addEventListener("pointerup", () => setTimeout(plot.saveCamera, 100), { once: true });
+    if (how === "move") return addEventListener("pointerup", saveCameraSoon, { once: true });
     // This also withholds the mouse events that would turn the scene.
     event.preventDefault();
     event.stopPropagation();
@@ -72,7 +85,6 @@
 
   let resting = null;
   const onceAtRest = (action) => (clearTimeout(resting), (resting = setTimeout(action, 150)));
-  addEventListener("wheel", (event) => overPlot(event) && onceAtRest(plot.saveCamera), { capture: true, passive: true });
 
   addEventListener("pointermove", (event) => {
     if (!overPlot(event) || !plot.answer().crowd) return;

@@ -6,7 +6,7 @@
 
   // A copy, so that the export is of the moment it was asked for.
   const question = () =>
-    structuredClone({ page: stored("page"), scope: stored("scope"), selection: stored("selection"), view: eigenscope.view.all() });
+    structuredClone({ page: stored("page"), scope: stored("scope"), selection: eigenscope.selection.now(), view: eigenscope.view.all() });
 
   function showMenu(shown) {
     const opener = byId("export-open");

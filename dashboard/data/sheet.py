@@ -76,7 +76,7 @@ def _toolbar(analysis: Analysis, view: View) -> html.Div:
         field("In column", column, "One of the sheet's columns, or a new name."),
         field("Write", dcc.Input(id="data-value", placeholder="A label")),
         edit_button(sheet_grid.fill_text(len(sheet)), "fill", reads=typed, id="data-fill"),
-        button("Undo", "data-undo", data_action="undoCells", disabled=True),
+        button("Undo", "data-undo", data_action="undoCells", data_once="", disabled=True),
     ]
     return html.Div(controls, className="row")
 

@@ -49,6 +49,9 @@ def register(app: Dash, services: Services) -> None:
         if not (found := found_samples(sheet_of(scope), search).tolist()):
             raise InputError(f"No sample matches “{search}”, so nothing was written.")
         props = write(scope, column, dict.fromkeys(found, text))
+        if all(old == new for _, old, new in props["data-last-edit"]["data"]["cells"]):
+            # Undo must still take back the write that did change them.
+            props = {}
         return props if scope["label"] else props | label_props(column)
 
     @serve_edit(app, services, "names")

@@ -70,6 +70,7 @@ def layout(analysis: Analysis, picture: Picture) -> html.Aside:
         dcc.Checklist(overlays, list(picture.overlays), id="overlays"),
         html.Div([term("Gene loadings", LOADINGS), table_buttons("loadings")], id="loadings"),
         html.Div(_preparation(analysis), id="prepared-as"),
+        dcc.Store("renamed-column"),
     ]
     return html.Aside(controls, id="controls")
 
@@ -107,6 +108,7 @@ def register(app: Dash, services: Services) -> None:
         Input("colour", "value"),
         Input("colour", "options"),
         State("scope", "data"),
+        State("renamed-column", "data"),
     )
 
 

@@ -13,8 +13,9 @@ FORMATS = ("csv", "xlsx")
 
 
 def table_buttons(name: str) -> html.Div:
+    tip = "Save this table in full"
     buttons = [
-        button(format.upper(), f"{name}-{format}", "quiet", title="Save this table in full")
+        button(format.upper(), f"{name}-{format}", "quiet", title=tip, data_after_edits="")
         for format in FORMATS
     ]
     return html.Div([*buttons, dcc.Download(f"{name}-download")], className="tools")

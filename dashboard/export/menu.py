@@ -118,7 +118,8 @@ def register(server: flask.Flask, services: Services) -> None:
 
 
 def _item(title: str, detail: str, **attributes: str) -> html.Button:
-    return button([html.B(title), html.Small(detail)], kind="menu-item", **attributes)
+    text = [html.B(title), html.Small(detail)]
+    return button(text, kind="menu-item", data_after_edits="", **attributes)
 
 
 def _script_dialog() -> html.Dialog:

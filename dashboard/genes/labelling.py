@@ -44,8 +44,8 @@ def layout() -> html.Div:
     )
     actions = [
         html.Label(entry, **named),
-        button("Label", "genes-label", data_action="labelTicked"),
-        button("Unlabel", "genes-unlabel", data_action="unlabelTicked"),
+        button("Label", "genes-label", data_action="labelTicked", data_once=""),
+        button("Unlabel", "genes-unlabel", data_action="unlabelTicked", data_once=""),
     ]
     parts = [
         html.P("Tick samples, then label or unlabel them. The ranking follows.", className="lead"),

@@ -85,7 +85,8 @@ def _rename(services: Services, question: Question, name: str, typed: str) -> Pr
         question,
         lambda latest: edits.changed(latest, name, name=edits.checked_name(latest, new)),
     )
-    return _following_name(question.analysis, name, new)
+    renamed = {"renamed-column": {"data": [group_column(name), group_column(new)]}}
+    return _following_name(question.analysis, name, new) | renamed
 
 
 def _following_name(analysis: Analysis, old: str, new: str | None) -> Props:
@@ -108,6 +109,8 @@ def _replace(services: Services, question: Question, name: str) -> Props:
     unseen = np.array(old.samples, dtype=object)[analysis.names.get_indexer(old.samples) < 0]
     new = _selected_group(question)
     samples, drawn = [*new.samples, *unseen], new.drawn or unseen.size > 0
+    if set(samples) == set(old.samples):
+        return toast_props(f"“{name}” already has these samples.")
     fields = {"samples": samples, "drawn": drawn, "suggested": new.suggested}
     _edit(services, question, lambda latest: edits.changed(latest, name, **fields))
     return _undo_offer(old, f"“{name}” now has {counted(len(samples), 'sample')}.", replaces=True)

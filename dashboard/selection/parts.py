@@ -57,7 +57,9 @@ def section(title: str, *body: Any, id: str, tip: str | None = None, **attribute
 def request_button(text: Any, action: str, *details: Any, kind: str = "quiet", **more: Any) -> Any:
     """Calls the handler named `action`. Inside a `.selection-form`, the text typed comes last."""
     request = orjson.dumps([action, *details]).decode()
-    return button(text, kind=kind, data_action="selectionRequest", data_request=request, **more)
+    return button(
+        text, kind=kind, data_action="selectionRequest", data_request=request, data_once="", **more
+    )
 
 
 def selection_props(mask: str, origin: list[str] | None = None) -> Props:

@@ -58,7 +58,8 @@ def test_groups_saved_behind_a_slow_one_all_arrive_in_order(dashboard):
 def test_the_same_request_twice_is_served_twice(dashboard):
     page = dashboard.page
     select_class(page, "A")
-    page.dblclick("#selection-save")
+    for _ in range(2):
+        page.click("#selection-save")
     expect(page.locator(".selection-group")).to_have_count(2)
     save(page, "third")
     expect(page.locator("#selection-name")).to_have_value("")
