@@ -56,6 +56,9 @@ eigenscope.edits = (() => {
     send(name, details);
   };
 
+  // The last edit may be one that is still on its way.
+  actions.undoEdit = ({ dataset: { name, store } }) => send(name, () => read(store));
+
   dash_clientside.edits = {
     mirror(stored) {
       const { inputs_list: [store, ...controls], triggered } = dash_clientside.callback_context;

@@ -51,6 +51,13 @@ def edit_button(
     return button(text, data_action="edit", data_edit=edit, data_once="", **attributes)
 
 
+def undo_button(name: str, store: str, **attributes: Any) -> html.Button:
+    """Sends the edit `name` with the details that the latest edit left in `store`."""
+    return button(
+        "Undo", data_action="undoEdit", data_name=name, data_store=store, data_once="", **attributes
+    )
+
+
 class Mirror:
     """Controls that show part of the record, as `props(record)` has it.
 

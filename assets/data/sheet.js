@@ -1,6 +1,6 @@
 // Feeds the sample sheet's grid from dashboard/data/sheet_grid.py, and saves what is typed in it.
 (() => {
-  const { actions, set } = eigenscope;
+  const { set } = eigenscope;
   let grid = null;
   let question = null;
   // The newest revision that the rows account for.
@@ -45,9 +45,6 @@
     grid = await eigenscope.connectGrid("data-grid", { datasource: { getRows } });
     grid.addEventListener("cellValueChanged", saveCell);
   }
-
-  // The last edit may be one that is still on its way.
-  actions.undoCells = () => eigenscope.edits.send("undo", () => eigenscope.read("data-last-edit"));
 
   function reload(searched) {
     const hasRows = grid.getDisplayedRowCount() > 0;

@@ -12,11 +12,11 @@ from dashboard import page
 from dashboard.analysis import Analysis
 from dashboard.data import sheet_edits, sheet_grid
 from dashboard.data.upload import outcome
-from dashboard.edits import edit_button
+from dashboard.edits import edit_button, undo_button
 from dashboard.export.downloads import serve_table, table_buttons
 from dashboard.services import Services
 from dashboard.view import View
-from dashboard.widgets import button, card, dropdown, field, message, upload_zone
+from dashboard.widgets import card, dropdown, field, message, upload_zone
 
 LEAD = "Double-click a cell to edit it. A sample with a blank label is still plotted."
 
@@ -76,7 +76,7 @@ def _toolbar(analysis: Analysis, view: View) -> html.Div:
         field("In column", column, "One of the sheet's columns, or a new name."),
         field("Write", dcc.Input(id="data-value", placeholder="A label")),
         edit_button(sheet_grid.fill_text(len(sheet)), "fill", reads=typed, id="data-fill"),
-        button("Undo", "data-undo", data_action="undoCells", data_once="", disabled=True),
+        undo_button("undo", "data-last-edit", id="data-undo", disabled=True),
     ]
     return html.Div(controls, className="row")
 

@@ -1,24 +1,31 @@
-"""Answers of the server, kept back until a test lets them through."""
+"""Requests and their answers, kept back until a test lets them through."""
 
 EDITS, CALLBACKS = "**/edits/*", "**/_dash-update-component*"
 
 
-def hold(page, url, when=lambda request: True):
-    """Keeps back the answer to the first such request, until the result is called."""
-    held = []
+def hold(page, url, when=lambda request: True, handled=True):
+    """Keeps back the answer to the first such request, until the result is called.
+
+    Unless `handled`, the request itself is kept from the server until then.
+    """
+    held, answers = [], []
 
     def route(route):
         if held or not when(route.request):
             return route.fallback()
         held.append(route)
-        held.append(route.fetch())
-
-    def release():
-        held[0].fulfill(response=held[1])
+        answers.append(route.fetch() if handled else None)
 
     def arrived():
-        while len(held) < 2:
+        for _ in range(800):
+            if answers:
+                return
             page.wait_for_timeout(50)
+        raise AssertionError(f"No request to {url} came.")
+
+    def release():
+        arrived()
+        held[0].fulfill(response=answers[0]) if handled else held[0].continue_()
 
     page.route(url, route)
     release.arrived = arrived

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dashboard.storage.store import Store
+from tests.browser.delays import EDITS, hold
 from tests.preparation.simulated import counts, log_levels, study_of
 
 
@@ -83,6 +84,21 @@ def test_bad_samples_are_excluded_in_one_click_and_come_back(open_study, stored)
     dashboard.tab("Data")
     press(page, "Restore all")
     expect(findings).to_contain_text("3 samples of 30 failed")
+
+
+def test_undo_takes_back_the_exclusion_that_is_still_on_its_way(open_study, stored):
+    X = log_levels(n=30, genes=200)
+    X[0], X[5] = X[0, ::-1], X[2]
+    dashboard = open_study(study_of(X), tab="data")
+    page, findings = dashboard.page, dashboard.page.locator("#quality-findings")
+    press(page, "Exclude 1 sample")
+    expect(findings).not_to_contain_text("failed")
+    release = hold(page, EDITS)
+    press(page, "Exclude 1 duplicate")
+    findings.get_by_role("button", name="Undo").click()
+    release()
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert stored(dashboard).excluded == ["S0"]
 
 
 def test_a_double_click_excludes_only_the_samples_that_were_named(open_study, stored):

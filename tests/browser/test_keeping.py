@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from dashboard.storage.store import Store
 from tests import running
+from tests.browser.delays import hold
 from tests.browser.driver import Dashboard
 from tests.serving.proxy import tls_proxy
 from tests.small_study import small_record, small_study
@@ -147,19 +148,13 @@ def test_two_windows_on_one_study_do_not_disturb_each_other(open_study):
 
 
 def test_a_slow_answer_never_overwrites_a_newer_one(open_study):
-    dashboard, held = open_study(small_study(), dims=2), []
-    page = dashboard.page
-
-    def hold_the_first(route):
-        slow = not held and '"isomap"' in route.request.post_data
-        held.append(route) if slow else route.continue_()
-
-    page.route("**/explore/plot", hold_the_first)
-    with page.expect_request("**/explore/plot"):
-        page.click("[data-method=isomap]")
+    page = open_study(small_study(), dims=2).page
+    release = hold(page, "**/explore/plot", lambda ask: '"isomap"' in ask.post_data, handled=False)
+    page.click("[data-method=isomap]")
+    release.arrived()
     page.click("[data-method=lem]")
     expect(page.locator("#plot-title")).to_contain_text("Laplacian")
-    held[0].continue_()
+    release()
     page.wait_for_timeout(1000)
     expect(page.locator("#plot-title")).to_contain_text("Laplacian")
 

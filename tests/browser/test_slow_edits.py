@@ -6,20 +6,13 @@ import pytest
 from playwright.sync_api import expect
 
 from dashboard.storage.store import Store
+from tests.browser.delays import EDITS, hold
 from tests.browser.studies import blobs
-
-EDITS = "**/edits/selection"
 
 
 @pytest.fixture
 def dashboard(open_study):
     return open_study(blobs(), dims=2)
-
-
-def hold_next_request(page):
-    held = []
-    page.route(EDITS, lambda route: route.continue_() if held else held.append(route))
-    return held
 
 
 def select_class(page, name):
@@ -38,7 +31,7 @@ def stored_groups(dashboard):
 
 def test_groups_saved_behind_a_slow_one_all_arrive_in_order(dashboard):
     page = dashboard.page
-    held = hold_next_request(page)
+    release = hold(page, EDITS, handled=False)
     for name in "ABC":
         select_class(page, name)
         save(page, f"like {name}")
@@ -47,7 +40,7 @@ def test_groups_saved_behind_a_slow_one_all_arrive_in_order(dashboard):
     expect(page.locator("#saved")).to_have_text("Saving…")
     assert stored_groups(dashboard) == {}
 
-    held[0].continue_()
+    release()
     expect(page.locator("#saved")).to_have_text("Saved")
     saved = list(stored_groups(dashboard).items())
     assert saved == [("like A", "S0"), ("like B", "S1"), ("like C", "S2")]
@@ -71,10 +64,10 @@ def test_a_slow_choice_of_samples_gives_way_to_a_newer_one(dashboard):
     select_class(page, "A")
     dashboard.repainting(lambda: save(page, "first"))
     page.get_by_role("button", name="Clear", exact=True).click()
-    held = hold_next_request(page)
+    release = hold(page, EDITS, handled=False)
     page.get_by_role("button", name="first", exact=True).click()
     select_class(page, "B")
-    held[0].continue_()
+    release()
     expect(page.locator("#saved")).to_have_text("Saved")
     page.wait_for_timeout(300)
     assert min(dashboard.selected()) == 1
