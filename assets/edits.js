@@ -1,6 +1,8 @@
 // Sends edits of the study one at a time and in order (see dashboard/edits.py).
 eigenscope.edits = (() => {
   const { actions, byId, element, post, read, set } = eigenscope;
+  const MOST_UNDOS = 50;
+  const undoable = {};
   const mirrors = {};
   // The props that each mirrored control was last given, by the user or by us.
   const shown = {};
@@ -8,33 +10,50 @@ eigenscope.edits = (() => {
   let waiting = 0;
   let revision = 0;
 
-  async function deliver(name, details) {
+  function ask(name, details) {
     // The edit before may have switched the label column, which reaches the scope a moment later.
     const scope = { ...read("scope"), label: read("label-column") ?? null };
-    const answer = await post(`edits/${name}`, { scope, details: typeof details === "function" ? details() : details });
+    return post(`edits/${name}`, { scope, details });
+  }
+
+  // Takes back the latest edit of its kind, and offers the one before.
+  async function askToUndo(name) {
+    const earlier = undoable[name] ?? [];
+    if (!earlier.length) return {};
+    const answer = await ask(name, earlier.at(-1).details);
+    if (answer.error) return answer;
+    earlier.pop();
+    return { ...answer, props: { ...answer.props, ...earlier.at(-1)?.offer } };
+  }
+
+  async function deliver(name, asking) {
+    const answer = await asking();
     const refusal = byId(`${name}-refusal`);
     if (answer.error && refusal) refusal.replaceChildren(element("div", "message warning", `Not applied. ${answer.error}`));
     else if (answer.error) eigenscope.toast(answer.error, "error");
+    const { undo } = answer;
+    if (undo) undoable[undo.name] = [...(undoable[undo.name] ?? []), undo].slice(-MOST_UNDOS);
     revision = answer.revision ?? revision;
     waiting--;
     eigenscope.showSaving("edits", { busy: waiting > 0, error: answer.error === eigenscope.NOT_ANSWERING ? answer.error : undefined });
-    for (const [id, props] of Object.entries(answer.props ?? {})) set(id, props);
+    for (const [id, props] of Object.entries({ ...answer.props, ...undo?.offer })) set(id, props);
     // The page follows once, after the last of a run of edits.
     if (!waiting) eigenscope.followRevision(revision);
     showStored();
     return answer;
   }
 
-  // Resolves to {revision, props} once it is saved, or to {error} once the user has been told.
-  // `details` may be a function, which is called once the earlier edits are saved.
-  function send(name, details) {
+  // Resolves to {revision, props, undo} once it is saved, or to {error} once the user has been told.
+  function enqueue(name, asking) {
     byId(`${name}-refusal`)?.replaceChildren();
     waiting++;
     eigenscope.showSaving("edits", { busy: true });
-    const deliverNext = () => deliver(name, details);
+    const deliverNext = () => deliver(name, asking);
     last = last.then(deliverNext, deliverNext);
     return last;
   }
+
+  const send = (name, details) => enqueue(name, () => ask(name, details));
 
   function showStored() {
     if (waiting) return;
@@ -57,7 +76,7 @@ eigenscope.edits = (() => {
   };
 
   // The last edit may be one that is still on its way.
-  actions.undoEdit = ({ dataset: { name, store } }) => send(name, () => read(store));
+  actions.undoEdit = ({ dataset: { name } }) => enqueue(name, () => askToUndo(name));
 
   dash_clientside.edits = {
     mirror(stored) {
@@ -91,6 +110,19 @@ eigenscope.edits = (() => {
     setTimeout(() => button.click(), 50);
   }, true);
 
+  addEventListener("keydown", (event) => {
+    if (!event.repeat || event.key !== "Enter" || !event.target.closest("[data-once], .selection-form")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }, true);
+
+  // Resolves to false if the last of the edits on their way was not saved.
+  async function drained() {
+    let saved = true;
+    while (waiting) saved = !(await last).error;
+    return saved;
+  }
+
   addEventListener("beforeunload", (event) => waiting && event.preventDefault());
-  return { send };
+  return { send, drained, busy: () => waiting > 0 };
 })();

@@ -40,11 +40,19 @@
       const { revision, error } = await eigenscope.post("revision", { study: eigenscope.view.all().study });
       eigenscope.showSaving("study", { error });
       if (error) eigenscope.toast(error, "error");
-      eigenscope.followRevision(revision);
+      // An edit's own answer says how to follow it, as by a new name.
+      if (!eigenscope.edits.busy()) eigenscope.followRevision(revision);
     }, 400);
   }
   addEventListener("focus", catchUp);
   document.addEventListener("eigenscope:painted", catchUp);
+
+  // A dropdown drops a value that has left its options. This gives its new name, or else "".
+  const lastChosen = {};
+  eigenscope.underNewName = (id, value) => {
+    lastChosen[id] = value ?? lastChosen[id];
+    return value ?? new Map(eigenscope.read("renamed")).get(lastChosen[id]) ?? "";
+  };
 
   const goTo = ({ study, tab }) => location.assign(`?${new URLSearchParams({ study, ...(tab && { tab }) })}`);
 
@@ -52,7 +60,12 @@
     goTo,
     chooseStudy(study) {
       const view = eigenscope.view.all();
-      if (study && study !== view.study) goTo({ study, tab: view.tab });
+      if (!study || study === view.study) return;
+      // Leaving would cut an edit short, or hide that it failed.
+      eigenscope.edits.drained().then((saved) => {
+        if (!saved) set("study", { value: view.study });
+        else if (eigenscope.read("study", "value") === study) goTo({ study, tab: view.tab });
+      });
     },
     toast: ({ text, kind }) => eigenscope.toast(text, kind),
 

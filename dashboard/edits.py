@@ -19,6 +19,8 @@ from dashboard.widgets import button
 
 Handler = Callable[..., Props | None]
 
+_UNDO = "how to undo"
+
 
 def serve_edit(app: Dash, services: Services, name: str) -> Callable[[Handler], None]:
     """Decorates `handler(scope, **details)`, which saves the edit or raises `InputError`.
@@ -32,6 +34,7 @@ def serve_edit(app: Dash, services: Services, name: str) -> Callable[[Handler], 
             asked = flask.request.get_json()
             props = handler(asked["scope"], **asked["details"]) or {}
             return {
+                "undo": props.pop(_UNDO, None),
                 "props": props,
                 "revision": services.store.entry(asked["scope"]["study"]).revision,
             }
@@ -51,11 +54,16 @@ def edit_button(
     return button(text, data_action="edit", data_edit=edit, data_once="", **attributes)
 
 
-def undo_button(name: str, store: str, **attributes: Any) -> html.Button:
-    """Sends the edit `name` with the details that the latest edit left in `store`."""
-    return button(
-        "Undo", data_action="undoEdit", data_name=name, data_store=store, data_once="", **attributes
-    )
+def undoable(name: str, details: dict[str, Any], offer: Props) -> Props:
+    """For a handler to return: the edit `name`, with `details`, takes this one back.
+
+    The page keeps these in a stack per name, and sets `offer` whenever this one is on top.
+    """
+    return {_UNDO: {"name": name, "details": details, "offer": offer}}
+
+
+def undo_button(name: str, **attributes: Any) -> html.Button:
+    return button("Undo", data_action="undoEdit", data_name=name, data_once="", **attributes)
 
 
 class Mirror:

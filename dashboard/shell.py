@@ -83,7 +83,7 @@ def _page(services: Services) -> html.Div:
         "scope": scope,
         "label-column": analysis.label,
         **{name: scope[name] for name in ("subset", "panel", "revision")},
-        **dict.fromkeys(("selection", "go-to", "toast")),
+        **dict.fromkeys(("selection", "go-to", "toast", "renamed")),
         **{f"{tab}-mount": None for tab in TABS},
         **{f"{tab}-{name}": value for tab in TABS for name, value in shared.items()},
     }

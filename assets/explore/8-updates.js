@@ -7,7 +7,6 @@
   let inFlight = null;
   let lastAsked = "";
   let lastLabel;
-  let lastColour;
   let whenQuiet = null;
 
   function showState(state, sentence = "") {
@@ -102,18 +101,15 @@
     },
 
     // A new label column takes over the colours, and choosing a column ends colouring by a gene.
-    followLabel(colour, options, { label }, renamed) {
+    followLabel(colour, options, { label }) {
+      const named = eigenscope.underNewName("colour", colour);
       const triggers = dash_clientside.callback_context.triggered.map(({ prop_id }) => prop_id);
       if (triggers.includes("colour.value")) set("gene", { value: null });
       if (lastLabel !== undefined && label !== lastLabel) {
         set("gene", { value: null });
         set("colour", { value: label ?? "" });
-      } else if (colour === null) {
-        // The dropdown has dropped a column that is gone.
-        set("colour", { value: renamed && renamed[0] === lastColour ? renamed[1] : "" });
-      }
+      } else if (colour === null) set("colour", { value: named });
       lastLabel = label;
-      lastColour = colour ?? lastColour;
     },
   };
 })();

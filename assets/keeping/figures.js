@@ -70,7 +70,7 @@ eigenscope.figures = (() => {
 
   // `figure` has Plotly's data and layout, a width and height, a title and perhaps a subtitle.
   async function save(figure, { name, format }) {
-    const study = eigenscope.read("study", "options").find(({ value }) => value === eigenscope.read("study", "value")).label;
+    const study = eigenscope.read("study", "options").find(({ value }) => value === eigenscope.view.all().study).label;
     const svg = await drawing({ ...figure, subtitle: [study, figure.subtitle].filter(Boolean).join(" · ") });
     let address = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
     if (format === "png") {

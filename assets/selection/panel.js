@@ -43,6 +43,11 @@
       selectedSinceRequest = false;
     },
 
+    keepRival(rival) {
+      const named = eigenscope.underNewName("selection-against", rival);
+      if (named !== rival) set("selection-against", { value: named });
+    },
+
     arrange(selected, opened) {
       byId("explore-tab").classList.toggle("has-selection", Boolean(selected));
       if (selected?.mask !== lastMask) byId("selection-body").scrollTop = 0;

@@ -49,6 +49,14 @@ def with_columns(record: Record, columns: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def without_column(record: Record, column: str) -> dict[str, Any]:
+    """The fields that take one of the user's own columns out of the sheet again."""
+    reading = record.study.uns["reading"]
+    own = [name for name in reading.get("own_columns", ()) if name != column]
+    sheet = record.study.obs.drop(columns=column, errors="ignore")
+    return {"sheet": sheet, "reading": reading | {"own_columns": own}}
+
+
 def annotation_change(path: Path, **options: Any) -> Change:
     """Add the sample sheets, gene tables and gene sets at `path`."""
 

@@ -7,7 +7,7 @@ from dash import Dash, html
 from core.errors import InputError
 from core.wording import listed
 from dashboard.data.whole import save_workable
-from dashboard.edits import edit_button, serve_edit, undo_button
+from dashboard.edits import edit_button, serve_edit, undo_button, undoable
 from dashboard.page import Props
 from dashboard.services import Services
 from dashboard.storage.record import Record
@@ -31,7 +31,7 @@ def banner(record: Record, last: list[str]) -> list[Any]:
         return []
     buttons = [edit_button("Restore all", "restore", {"names": record.excluded})]
     if set(last) & set(record.excluded):
-        buttons.insert(0, undo_button("restore", "quality-last"))
+        buttons.insert(0, undo_button("restore"))
     sentence = f"Excluded from every tab: {listed(record.excluded, 12)}."
     return [with_actions(sentence, "info", *buttons)]
 
@@ -48,7 +48,7 @@ def register(app: Dash, services: Services) -> None:
             return {"excluded": excluded}
 
         services.store.edit(scope["study"], change)
-        return {"quality-last": {"data": {"names": chosen}}}
+        return undoable("restore", {"names": chosen}, {"quality-last": {"data": chosen}})
 
     @serve_edit(app, services, "restore")
     def restore(scope: dict[str, Any], names: list[str]) -> None:

@@ -65,14 +65,14 @@ def register(app: Dash, services: Services) -> None:
         page.shared("data"),
         State("quality-last", "data"),
     )
-    def show(scope: dict[str, Any], last: dict[str, list[str]] | None) -> list[Any]:
+    def show(scope: dict[str, Any], last: list[str] | None) -> list[Any]:
         analysis = current(scope)
         offered = analysis.names[
             np.union1d(
                 samples_to_show(analysis.quality, MOST_OFFERED), clickable_samples(analysis.quality)
             )
         ]
-        excluded = exclusions.banner(analysis.record, last["names"] if last else [])
+        excluded = exclusions.banner(analysis.record, last or [])
         return [
             [*excluded, *_findings(analysis)],
             offered.tolist(),

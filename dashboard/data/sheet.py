@@ -33,7 +33,6 @@ def layout(analysis: Analysis, view: View) -> Any:
         html.Div(_matches(analysis), id="data-matches", className="stack"),
         html.Div([html.Div(part, className="stack") for part in (main, side)], id="data-sheet"),
         dcc.Store("data-sheet-asked"),
-        dcc.Store("data-last-edit"),
         lead=LEAD,
         tools=table_buttons("samples"),
     )
@@ -76,7 +75,7 @@ def _toolbar(analysis: Analysis, view: View) -> html.Div:
         field("In column", column, "One of the sheet's columns, or a new name."),
         field("Write", dcc.Input(id="data-value", placeholder="A label")),
         edit_button(sheet_grid.fill_text(len(sheet)), "fill", reads=typed, id="data-fill"),
-        undo_button("undo", "data-last-edit", id="data-undo", disabled=True),
+        undo_button("undo", id="data-undo", disabled=True),
     ]
     return html.Div(controls, className="row")
 

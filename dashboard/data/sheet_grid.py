@@ -83,10 +83,12 @@ def _column_definitions(sheet: pd.DataFrame) -> list[Any]:
 
 
 def _in_order(sheet: pd.DataFrame, rows: np.ndarray, sort: list[dict[str, str]]) -> np.ndarray:
-    for rule in reversed(sort):
-        column = rule["colId"]
-        values = sheet.index.to_series() if column == "name" else sheet.iloc[:, int(column[1:])]
-        values = values.reset_index(drop=True).iloc[rows]
+    columns = {"name": sheet.index.to_series()} | {
+        f"c{i}": column for i, (_, column) in enumerate(sheet.items())
+    }
+    # The grid may still be ordered by a column that Undo has removed.
+    for rule in reversed([rule for rule in sort if rule["colId"] in columns]):
+        values = columns[rule["colId"]].reset_index(drop=True).iloc[rows]
         rows = values.sort_values(ascending=rule["sort"] == "asc", kind="stable").index.to_numpy()
     return rows
 

@@ -70,7 +70,6 @@ def layout(analysis: Analysis, picture: Picture) -> html.Aside:
         dcc.Checklist(overlays, list(picture.overlays), id="overlays"),
         html.Div([term("Gene loadings", LOADINGS), table_buttons("loadings")], id="loadings"),
         html.Div(_preparation(analysis), id="prepared-as"),
-        dcc.Store("renamed-column"),
     ]
     return html.Aside(controls, id="controls")
 
@@ -108,7 +107,6 @@ def register(app: Dash, services: Services) -> None:
         Input("colour", "value"),
         Input("colour", "options"),
         State("scope", "data"),
-        State("renamed-column", "data"),
     )
 
 

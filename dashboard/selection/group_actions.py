@@ -11,10 +11,10 @@ from core.errors import InputError
 from core.wording import counted
 from dashboard.analysis import Analysis
 from dashboard.columns import ALL_GROUPS, group_column
-from dashboard.edits import Handler
+from dashboard.edits import Handler, undo_button, undoable
 from dashboard.page import Props, label_props, subset_props, toast_props
 from dashboard.selection import group_edits as edits
-from dashboard.selection.parts import Question, request_button, selection_props
+from dashboard.selection.parts import Question, rival_value, selection_props
 from dashboard.services import Services
 from dashboard.storage.record import Group
 
@@ -85,8 +85,9 @@ def _rename(services: Services, question: Question, name: str, typed: str) -> Pr
         question,
         lambda latest: edits.changed(latest, name, name=edits.checked_name(latest, new)),
     )
-    renamed = {"renamed-column": {"data": [group_column(name), group_column(new)]}}
-    return _following_name(question.analysis, name, new) | renamed
+    columns = [group_column(each) for each in (name, new)]
+    rivals = [rival_value(group_column(each), each) for each in (name, new)]
+    return _following_name(question.analysis, name, new) | {"renamed": {"data": [columns, rivals]}}
 
 
 def _following_name(analysis: Analysis, old: str, new: str | None) -> Props:
@@ -113,7 +114,7 @@ def _replace(services: Services, question: Question, name: str) -> Props:
         return toast_props(f"“{name}” already has these samples.")
     fields = {"samples": samples, "drawn": drawn, "suggested": new.suggested}
     _edit(services, question, lambda latest: edits.changed(latest, name, **fields))
-    return _undo_offer(old, f"“{name}” now has {counted(len(samples), 'sample')}.", replaces=True)
+    return _undo_offer(old, f"“{name}” now has {counted(len(samples), 'sample')}.", samples)
 
 
 def _outline(services: Services, question: Question, name: str, outlined: bool) -> None:
@@ -123,26 +124,36 @@ def _outline(services: Services, question: Question, name: str, outlined: bool) 
 def _delete(services: Services, question: Question, name: str) -> Props:
     old = edits.named(question.analysis.record.groups, name)
     _edit(services, question, lambda latest: edits.without(latest, name))
-    offer = _undo_offer(old, f"Deleted “{name}”.", replaces=False)
+    offer = _undo_offer(old, f"Deleted “{name}”.", None)
     return offer | _following_name(question.analysis, name, None)
 
 
-def _undo_offer(old: Group, sentence: str, replaces: bool) -> Props:
-    undo = request_button("Undo", "restore", asdict(old), replaces, kind="link")
+def _undo_offer(old: Group, sentence: str, put_in: list[str] | None) -> Props:
+    """`put_in` are the members that took the old ones' place, if any did."""
+    undo = undo_button("selection", kind="link")
     parts = [part.to_plotly_json() for part in (html.Span(sentence), undo)]
-    return {"selection-deleted": {"children": parts}}
+    details = {"call": ["restore", asdict(old), put_in], "selection": None}
+    return undoable("selection", details, {"selection-deleted": {"children": parts}})
 
 
 def _restore(
-    services: Services, question: Question, fields: dict[str, Any], replaces: bool
+    services: Services, question: Question, fields: dict[str, Any], put_in: list[str] | None
 ) -> Props:
+    """A group that has changed since stays as it is, and the old members come back beside it."""
+    old = Group(**fields)
+    said: Props = {}
+
     def restored(latest: list[Group]) -> list[Group]:
-        if replaces:
-            return edits.changed(latest, fields["name"], **fields)
-        return edits.added(latest, Group(**fields))
+        namesake = next((group for group in latest if group.name == old.name), None)
+        if namesake and namesake.samples == put_in:
+            return edits.changed(latest, old.name, **fields | {"outlined": namesake.outlined})
+        name = edits.unused_name(latest, f"{old.name[:45]} earlier") if namesake else old.name
+        if namesake or put_in:
+            said.update(toast_props(f"The earlier members are back as the group “{name}”."))
+        return edits.added(latest, replace(old, name=name))
 
     _edit(services, question, restored)
-    return {"selection-deleted": {"children": None}}
+    return {"selection-deleted": {"children": None}} | said
 
 
 HANDLERS: dict[str, Handler] = {

@@ -45,6 +45,11 @@ class Question:
         return self.side.name, other_name(self.side, self.other)
 
 
+def rival_value(column: str, value: str) -> str:
+    """A class as the dropdown `selection-against` holds it."""
+    return orjson.dumps([column, value]).decode()
+
+
 def states(*inputs: Input) -> list[State]:
     return [State(each.component_id, each.component_property) for each in inputs]
 

@@ -3,9 +3,8 @@
 from contextlib import suppress
 from typing import Any
 
-import orjson
 import pandas as pd
-from dash import Dash, Output, html
+from dash import ClientsideFunction, Dash, Input, Output, html
 
 from core.errors import InputError
 from core.groups.markers import Markers
@@ -14,7 +13,7 @@ from dashboard.analysis import Analysis
 from dashboard.columns import group_column
 from dashboard.edits import Handler
 from dashboard.selection import findings
-from dashboard.selection.parts import COMPARISON, Question, request_button
+from dashboard.selection.parts import COMPARISON, Question, request_button, rival_value
 from dashboard.selection.wording import STATISTICS, markers_sentence, number, shown_statistics
 from dashboard.services import Services
 from dashboard.view import View
@@ -39,6 +38,9 @@ def glimpse() -> html.Div:
 
 def register(app: Dash, services: Services) -> None:
     page.remember(app, "selection-against")
+    app.clientside_callback(
+        ClientsideFunction("selection", "keepRival"), Input("selection-against", "value")
+    )
 
     @app.callback(
         Output("selection-against", "options"), page.shared("explore"), prevent_initial_call=True
@@ -78,7 +80,7 @@ def _rivals(analysis: Analysis) -> dict[str, str]:
         origins += [(group_column(group.name), group.name) for group in shown]
         if analysis.label in analysis.record.study.obs:
             origins += [(analysis.label or "", name) for name in analysis.classes.names]
-    return {"": "the rest"} | {orjson.dumps(origin).decode(): origin[1] for origin in origins}
+    return {"": "the rest"} | {rival_value(*origin): origin[1] for origin in origins}
 
 
 def _table(found: Markers, best: pd.DataFrame) -> html.Div:

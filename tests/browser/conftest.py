@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from core.examples import load_example
@@ -30,11 +32,12 @@ def open_study(browser, server):
     """`open_study(study or example key, **view)` shows a fresh copy; any fault fails the test."""
     opened, logged = [], len(server.log.read_text())
 
-    def open_study(study="khan", size=(1366, 768), dark=False, **view):
+    def open_study(study="khan", size=(1366, 768), dark=False, groups=(), **view):
         name = study if isinstance(study, str) else "Test study"
         study = load_example(study) if isinstance(study, str) else study
         opened.append(dashboard := Dashboard(browser, server, size, dark))
-        return dashboard.open(study=Store(server.home).add(Record.of(study, name)), **view)
+        record = replace(Record.of(study, name), groups=list(groups))
+        return dashboard.open(study=Store(server.home).add(record), **view)
 
     yield open_study
     faults = [fault for dashboard in opened for fault in dashboard.faults]

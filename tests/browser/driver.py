@@ -3,6 +3,8 @@
 import numpy as np
 from playwright.sync_api import expect
 
+from dashboard.storage.store import Store
+
 POSITIONS = """() => {
   const {x, y, samples} = eigenscope.plot.onScreen();
   const {left, top} = document.getElementById("stage").getBoundingClientRect();
@@ -106,6 +108,19 @@ class Dashboard:
 
     def study(self):
         return self.page.evaluate("eigenscope.view.all().study")
+
+    def stored(self):
+        """The study's record, once the page says that all is saved."""
+        expect(self.page.locator("#saved")).to_have_text("Saved")
+        return Store(self.server.home).load(self.study())
+
+    def edit_group(self, name, action):
+        """Press one of the buttons that a saved group's Edit unfolds."""
+        opener = self.page.get_by_role("button", name=f"Edit {name}")
+        if opener.get_attribute("aria-expanded") != "true":
+            opener.click()
+        row = self.page.locator(".selection-group").filter(has=opener)
+        row.get_by_role("button", name=action, exact=True).click()
 
     def selected(self):
         return set(np.flatnonzero(self.page.evaluate("[...eigenscope.selection.mask() ?? []]")))

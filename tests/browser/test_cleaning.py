@@ -4,20 +4,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from dashboard.storage.store import Store
 from tests.browser.delays import EDITS, hold
 from tests.preparation.simulated import counts, log_levels, study_of
-
-
-@pytest.fixture
-def stored(server):
-    """The record of the study that a dashboard has open."""
-
-    def record(dashboard):
-        study = dashboard.page.evaluate("new URLSearchParams(location.search).get('study')")
-        return Store(server.home).load(study)
-
-    return record
 
 
 def press(page, name):
@@ -29,10 +17,10 @@ def enter(page, setting, text):
     page.keyboard.press("Enter")
 
 
-def test_the_recipe_is_edited_refused_and_reset(open_study, stored):
+def test_the_recipe_is_edited_refused_and_reset(open_study):
     study = study_of(counts(np.geomspace(4e5, 2e6, 20), genes=300))
     dashboard = open_study(study, tab="data")
-    page, default = dashboard.page, stored(dashboard).recipe
+    page, default = dashboard.page, dashboard.stored().recipe
     steps, refusal = page.locator("#preparation-steps"), page.locator("#recipe-refusal")
     expect(steps).to_contain_text("log2(x + 1)")
     expect(page.locator("#preparation-default")).to_have_attribute("aria-pressed", "true")
@@ -43,7 +31,7 @@ def test_the_recipe_is_edited_refused_and_reset(open_study, stored):
     expect(refusal).to_contain_text("A log needs positive values")
     enter(page, "offset", "1,5")
     expect(refusal).to_contain_text("must be a plain number")
-    assert (stored(dashboard).recipe.offset, stored(dashboard).recipe.variable_genes) == (1, 50)
+    assert (dashboard.stored().recipe.offset, dashboard.stored().recipe.variable_genes) == (1, 50)
 
     press(page, "As in the file")
     expect(steps).to_contain_text("used as in the file")
@@ -56,11 +44,11 @@ def test_the_recipe_is_edited_refused_and_reset(open_study, stored):
 
     press(page, "Default")
     expect(steps).to_contain_text("log2(x + 1)")
-    assert stored(dashboard).recipe == default
-    np.testing.assert_array_equal(stored(dashboard).study.X, study.X)
+    assert dashboard.stored().recipe == default
+    np.testing.assert_array_equal(dashboard.stored().study.X, study.X)
 
 
-def test_bad_samples_are_excluded_in_one_click_and_come_back(open_study, stored):
+def test_bad_samples_are_excluded_in_one_click_and_come_back(open_study):
     X = log_levels(n=30, genes=200)
     X[-3:], X[5] = X[-3:, ::-1], X[2]
     study = study_of(X)
@@ -76,7 +64,7 @@ def test_bad_samples_are_excluded_in_one_click_and_come_back(open_study, stored)
     expect(findings).to_contain_text("All 26 samples pass")
     findings.get_by_role("button", name="Undo").click()
     expect(findings).to_contain_text("S5 of S2")
-    assert set(stored(dashboard).excluded) == {"S27", "S28", "<b>S29</b>"}
+    assert set(dashboard.stored().excluded) == {"S27", "S28", "<b>S29</b>"}
     dashboard.tab("Explore")
     dashboard.painted()
     assert len(dashboard.positions()) == 27
@@ -86,7 +74,7 @@ def test_bad_samples_are_excluded_in_one_click_and_come_back(open_study, stored)
     expect(findings).to_contain_text("3 samples of 30 failed")
 
 
-def test_undo_takes_back_the_exclusion_that_is_still_on_its_way(open_study, stored):
+def test_undo_takes_back_the_exclusion_that_is_still_on_its_way(open_study):
     X = log_levels(n=30, genes=200)
     X[0], X[5] = X[0, ::-1], X[2]
     dashboard = open_study(study_of(X), tab="data")
@@ -98,10 +86,10 @@ def test_undo_takes_back_the_exclusion_that_is_still_on_its_way(open_study, stor
     findings.get_by_role("button", name="Undo").click()
     release()
     expect(page.locator("#saved")).to_have_text("Saved")
-    assert stored(dashboard).excluded == ["S0"]
+    assert dashboard.stored().excluded == ["S0"]
 
 
-def test_a_double_click_excludes_only_the_samples_that_were_named(open_study, stored):
+def test_a_double_click_excludes_only_the_samples_that_were_named(open_study):
     X = log_levels(n=30, genes=200)
     X[0] = X[0, ::-1]
     dashboard = open_study(study_of(X), tab="data")
@@ -110,12 +98,12 @@ def test_a_double_click_excludes_only_the_samples_that_were_named(open_study, st
     page.get_by_role("button", name="Exclude 1 sample").dblclick()
     expect(page.locator("#quality-findings")).to_contain_text("All 29 samples pass")
     assert {tuple(edit["details"]["names"]) for edit in sent} == {("S0",)}
-    assert stored(dashboard).excluded == ["S0"]
+    assert dashboard.stored().excluded == ["S0"]
     page.locator("#quality-findings").get_by_role("button", name="Undo").click()
     expect(page.locator("#quality-findings")).to_contain_text("1 sample of 30 failed")
 
 
-def test_a_sample_clicked_in_a_plot_can_be_excluded(open_study, stored):
+def test_a_sample_clicked_in_a_plot_can_be_excluded(open_study):
     dashboard = open_study(study_of(counts(np.full(12, 1e5), genes=200)), tab="data")
     page = dashboard.page
     bar = page.locator("#quality-depth .point").nth(4)
@@ -126,10 +114,10 @@ def test_a_sample_clicked_in_a_plot_can_be_excluded(open_study, stored):
     press(page, "Exclude")
     expect(page.locator("#quality-findings")).to_contain_text("Excluded from every tab: S4.")
     expect(page.locator("#quality-exclude")).to_be_disabled()
-    assert stored(dashboard).excluded == ["S4"]
+    assert dashboard.stored().excluded == ["S4"]
 
 
-def test_batches_are_previewed_corrected_and_refused(open_study, stored):
+def test_batches_are_previewed_corrected_and_refused(open_study):
     batch, label = np.repeat(["Mon", "Tue", "Wed"], [10, 10, 1]), np.array(["a", "b"] * 11)[:21]
     X = log_levels(n=21, genes=200)
     X[batch == "Tue", :100] += 2
@@ -149,7 +137,7 @@ def test_batches_are_previewed_corrected_and_refused(open_study, stored):
     press(page, "Correct batches")
     expect(cost).to_contain_text("Corrected in every tab")
     expect(page.locator("#batches-sentence")).not_to_contain_text("follows batch")
-    assert stored(dashboard).recipe.batch == "batch"
+    assert dashboard.stored().recipe.batch == "batch"
 
     dashboard.choose("batches-column", "plate")
     expect(cost).to_contain_text("cannot be told apart")

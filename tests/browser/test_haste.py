@@ -11,11 +11,6 @@ from tests.browser.delays import EDITS, hold
 from tests.browser.studies import blobs
 
 
-def stored(dashboard):
-    expect(dashboard.page.locator("#saved")).to_have_text("Saved")
-    return Store(dashboard.server.home).load(dashboard.study())
-
-
 def press_twice(button, how):
     if how == "double click":
         button.dblclick()
@@ -24,12 +19,8 @@ def press_twice(button, how):
         button.click()
 
 
-def with_group(open_study, **view):
-    dashboard = open_study(blobs(), dims=2, **view)
-    groups = [Group("old", ["S0", "S1", "S2", "S3"])]
-    Store(dashboard.server.home).edit(dashboard.study(), lambda _: {"groups": groups})
-    dashboard.page.reload()
-    dashboard.painted()
+def with_group(open_study):
+    dashboard = open_study(blobs(), dims=2, groups=[Group("old", ["S0", "S1", "S2", "S3"])])
     dashboard.page.get_by_role("button", name="Edit old").click()
     return dashboard
 
@@ -40,9 +31,9 @@ def test_filling_a_column_twice_can_still_be_undone(open_study, how):
     page = dashboard.page
     page.fill("#data-value", "oops")
     press_twice(page.locator("#data-fill"), how)
-    assert set(stored(dashboard).study.obs["class"]) == {"oops"}
+    assert set(dashboard.stored().study.obs["class"]) == {"oops"}
     page.click("#data-undo")
-    assert stored(dashboard).study.obs["class"].tolist() == list("ABC") * 4
+    assert dashboard.stored().study.obs["class"].tolist() == list("ABC") * 4
 
 
 @pytest.mark.parametrize("how", ["double click", "two clicks"])
@@ -51,27 +42,58 @@ def test_replacing_a_group_twice_can_still_be_undone(open_study, how):
     page = dashboard.page
     page.click("#legend >> text=B")
     press_twice(page.get_by_role("button", name="Set to selection"), how)
-    assert len(stored(dashboard).groups[0].samples) == 20
+    assert len(dashboard.stored().groups[0].samples) == 20
     page.locator("#selection-groups").get_by_role("button", name="Undo").click()
-    assert stored(dashboard).groups[0].samples == ["S0", "S1", "S2", "S3"]
+    assert dashboard.stored().groups[0].samples == ["S0", "S1", "S2", "S3"]
 
 
 def test_a_double_click_saves_one_group(open_study):
     dashboard = open_study(blobs(), dims=2)
     dashboard.page.click("#legend >> text=B")
     dashboard.page.dblclick("#selection-save")
-    assert [group.name for group in stored(dashboard).groups] == ["Selection 1"]
+    assert [group.name for group in dashboard.stored().groups] == ["Selection 1"]
 
 
-def test_the_colours_follow_a_renamed_group(open_study):
+def test_a_held_enter_key_saves_one_group(open_study):
+    dashboard = open_study(blobs(), dims=2)
+    dashboard.page.click("#legend >> text=B")
+    dashboard.page.click("#selection-name")
+    for _ in range(3):
+        dashboard.page.keyboard.down("Enter")
+    assert [group.name for group in dashboard.stored().groups] == ["Selection 1"]
+
+
+@pytest.mark.parametrize("arrives", [True, False])
+def test_another_study_opens_only_once_the_last_edit_is_saved(open_study, server, arrives):
+    dashboard = open_study(blobs(), dims=2)
+    page, own, held = dashboard.page, dashboard.study(), []
+    page.on("dialog", lambda dialog: dashboard.faults.append(dialog.type) or dialog.dismiss())
+    page.route(EDITS, lambda route: held.append(route))
+    page.click("#legend >> text=B")
+    with page.expect_request(EDITS):
+        page.click("#selection-save")
+    dashboard.choose("study", "Swiss roll (example)")
+    page.wait_for_timeout(300)
+    held[0].continue_() if arrives else held[0].fulfill(json={"error": "The disk is full."})
+    expect(page.locator("#study")).to_contain_text("Swiss roll" if arrives else "Test study")
+    expect(page.locator("#plot-subtitle")).to_contain_text("800 sam" if arrives else "60 sam")
+    assert len(Store(server.home).load(own).groups) == arrives
+
+
+def test_the_colours_and_the_comparison_follow_a_renamed_group(open_study):
     dashboard = with_group(open_study)
     page = dashboard.page
+    page.click("#legend >> text=B")
+    dashboard.choose("selection-against", "old")
     dashboard.choose("colour", "Group: old")
     expect(page.locator("#legend")).to_contain_text("old")
-    page.locator("#selection-groups").get_by_label("Name", exact=True).fill("new")
+    dashboard.repainting(lambda: page.click("#selection-save"))
+    expect(page.locator(".selection-group")).to_have_count(2)
+    page.locator("#selection-groups").get_by_label("Name", exact=True).first.fill("new")
     page.keyboard.press("Enter")
     expect(page.locator("#legend")).to_contain_text("new")
     expect(page.locator("#colour")).to_have_text("Group: new")
+    expect(page.locator("#selection-against")).to_have_text("new")
 
 
 @pytest.mark.parametrize("buttons", [["#samples-csv"], ["#export-open", "[data-kind=csv]"]])

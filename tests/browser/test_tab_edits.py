@@ -21,10 +21,6 @@ def study():
     return made
 
 
-def stored(dashboard):
-    return Store(dashboard.server.home).load(dashboard.study())
-
-
 def other_window(dashboard, change):
     Store(dashboard.server.home).edit(dashboard.study(), change)
 
@@ -78,7 +74,7 @@ def test_edits_behind_a_slow_one_all_arrive_and_end_in_the_last_state(open_study
         expect(page.locator("#preparation-variable_genes")).to_have_value("20")
         expect(page.locator("#data-subject")).to_have_text("2020")
         expect(role(page, "2020", "Technical")).to_have_attribute("aria-pressed", "true")
-        record = stored(dashboard)
+        record = dashboard.stored()
         assert record.study.obs["class"].iloc[:4].dropna().tolist() == ["last", "007", "A"]
         assert record.roles == {"batch": "biological", "2020": "technical"}
         assert (record.recipe.variable_genes, record.recipe.standardise) == (20, True)
@@ -100,7 +96,7 @@ def test_a_window_writes_only_what_was_changed_in_it(open_study):
     expect(page.locator("#preparation-standardise")).to_have_text("Unit variance")
     page.click("#data-undo")
     expect(cell(page, 1)).to_have_text("B")
-    record = stored(dashboard)
+    record = dashboard.stored()
     assert record.study.obs["class"].iloc[11:14].tolist() == ["C", "theirs", "B"]
     assert (record.recipe.floor, record.recipe.standardise) == (1, True)
 
@@ -116,7 +112,7 @@ def test_undo_takes_back_an_edit_that_is_still_on_its_way(open_study):
     page.click("#data-undo")
     release()
     expect(cell(page, 1)).to_have_text("B")
-    assert stored(dashboard).study.obs["class"].iloc[:2].tolist() == ["kept", "B"]
+    assert dashboard.stored().study.obs["class"].iloc[:2].tolist() == ["kept", "B"]
 
 
 def test_the_side_tables_are_saved(open_study):
@@ -169,7 +165,7 @@ def test_typing_in_a_cell_outlasts_the_answers_to_earlier_edits(open_study):
     expect(cell(page, 0)).to_have_text("new")
     expect(cell(page, 1)).to_have_text("half typed")
     saved(page)
-    assert stored(dashboard).study.obs["class"].iloc[:2].tolist() == ["new", "half typed"]
+    assert dashboard.stored().study.obs["class"].iloc[:2].tolist() == ["new", "half typed"]
 
 
 def test_a_row_takes_no_edit_until_it_is_loaded(open_study):
@@ -187,7 +183,7 @@ def test_a_row_takes_no_edit_until_it_is_loaded(open_study):
     release()
     type_down(page, 100, ["later"])
     expect(page.locator("#data-undo")).to_be_enabled()
-    assert stored(dashboard).study.obs["class"].iloc[99:102].tolist() == ["A", "later", "C"]
+    assert dashboard.stored().study.obs["class"].iloc[99:102].tolist() == ["A", "later", "C"]
 
 
 def test_a_slow_answer_leaves_the_batch_column_that_was_chosen_since(open_study):
@@ -215,7 +211,7 @@ def test_quick_labels_in_the_genes_tab_go_to_one_copy(open_study):
         page.click("#genes-label")
     release()
     expect(cell(page, 2, "label", "genes-samples")).to_have_text("y")
-    edited = stored(dashboard).study.obs.filter(like="edited").iloc[:4]
+    edited = dashboard.stored().study.obs.filter(like="edited").iloc[:4]
     assert edited.to_dict("list") == {"class (edited)": ["A", "x", "y", "A"]}
 
 
