@@ -46,6 +46,8 @@
     keepRival(rival) {
       const named = eigenscope.underNewName("selection-against", rival);
       if (named !== rival) set("selection-against", { value: named });
+      eigenscope.view.start(eigenscope.read("view"));
+      eigenscope.view.update({ "selection-against": named || null });
     },
 
     arrange(selected, opened) {

@@ -28,7 +28,7 @@ def named(groups: list[Group], name: str) -> Group:
     for group in groups:
         if group.name == name:
             return group
-    raise InputError(f"The group “{name}” was renamed or deleted in another window.")
+    raise InputError(f"The group “{name}” has just been renamed or deleted. Nothing changed.")
 
 
 def added(groups: list[Group], group: Group) -> list[Group]:

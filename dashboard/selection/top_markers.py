@@ -37,7 +37,7 @@ def glimpse() -> html.Div:
 
 
 def register(app: Dash, services: Services) -> None:
-    page.remember(app, "selection-against")
+    # It also does `page.remember`: of two callbacks with the same input and no output, one runs.
     app.clientside_callback(
         ClientsideFunction("selection", "keepRival"), Input("selection-against", "value")
     )

@@ -1,5 +1,6 @@
 """Dash holds a callback that is part of a cycle until no other is running, as while a job polls."""
 
+from collections import Counter
 from contextlib import closing
 from graphlib import CycleError, TopologicalSorter
 
@@ -22,9 +23,19 @@ def sort_callbacks(callbacks):
     TopologicalSorter(waits_for).prepare()
 
 
-def test_no_callback_waits_for_its_own_result(tmp_path):
+@pytest.fixture
+def callbacks(tmp_path):
     with closing(Services(tmp_path)) as services:
-        callbacks = create_app(services)._callback_list
+        return create_app(services)._callback_list
+
+
+def test_no_callback_hides_another(callbacks):
+    """One without outputs is named after its inputs, and of two with one name only one runs."""
+    names = Counter(callback["output"] for callback in callbacks)
+    assert [c["inputs"] for c in callbacks if names[c["output"]] > 1] == []
+
+
+def test_no_callback_waits_for_its_own_result(callbacks):
     sort_callbacks(callbacks)
     loop = {"output": "label-column.data", "inputs": [{"id": "label", "property": "options"}]}
     with pytest.raises(CycleError):
