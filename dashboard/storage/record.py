@@ -70,8 +70,8 @@ class Record:
 
 
 def decisions_from(saved: dict[str, Any]) -> dict[str, Any]:
-    """The fields of a record that `DECISIONS` names, from their JSON form."""
-    return {key: saved[key] for key in DECISIONS} | {
+    """The decisions in `saved`, from their JSON form. One stored before it existed is left out."""
+    return {key: saved[key] for key in DECISIONS if key in saved} | {
         "recipe": Recipe(**saved["recipe"]),
         "groups": [Group(**group) for group in saved["groups"]],
         "panels": {key: Panel(**panel) for key, panel in saved["panels"].items()},

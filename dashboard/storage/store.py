@@ -214,7 +214,8 @@ def _assemble(entry: Entry, folder: Path, documents: dict[str, bytes]) -> Record
     study = AnnData(read_matrix(folder, (entry.n_samples, entry.n_genes)))
     study.obs, study.var = sheet, genes
     study.uns["reading"] = orjson.loads(documents["reading"])
-    fields = decisions_from({key: orjson.loads(documents[key]) for key in DECISIONS})
+    stored = {key: orjson.loads(documents[key]) for key in DECISIONS if key in documents}
+    fields = decisions_from(stored)
     return Record(
         study, entry.name, entry.matrix_hash, id=entry.id, revision=entry.revision, **fields
     )
