@@ -6,6 +6,7 @@ from typing import Literal
 import pandas as pd
 
 from core.labels import MOST_CLASSES
+from core.outcomes.columns import outcome_columns
 
 Kind = Literal["categorical", "numeric", "identifier", "constant"]
 Role = Literal["technical", "biological"]
@@ -59,7 +60,7 @@ def column_kind(series: pd.Series) -> Kind:
 
 
 def guess_label(obs: pd.DataFrame) -> str | None:
-    """The column most likely to hold the classes of interest."""
+    """The column most likely to hold the classes of interest. It is never an outcome."""
 
     def preference(name: str) -> tuple[bool, int, bool, bool]:
         words = name_words(name)
@@ -70,7 +71,7 @@ def guess_label(obs: pd.DataFrame) -> str | None:
 
     candidates = [
         name
-        for name in obs.columns
+        for name in obs.columns.difference(outcome_columns(obs), sort=False)
         if column_kind(obs[name]) == "categorical"
         and obs[name].nunique() <= MOST_CLASSES
         and not _names_subject(name)

@@ -1,0 +1,1 @@
+"""Follow-up times and events: finding them in a sample sheet, reading them, and their curves."""
