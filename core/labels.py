@@ -1,6 +1,7 @@
 """Class labels as integer codes."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -66,5 +67,7 @@ def encode_labels(labels: Labels, n_samples: int) -> Classes:
 
 def label_text(value: object) -> str:
     """A label as users wrote it: a gap turns a column of 1 and 2 into 1.0 and 2.0."""
+    if isinstance(value, datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
     whole = isinstance(value, float) and value.is_integer()
     return f"{value:.0f}" if whole else str(value)

@@ -8,22 +8,57 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.dates import date_readings
 from core.read_options import AmbiguousInput
 from core.reading import vocabulary as words
 from core.reading.names import folded
-from core.reading.numbers import MISSING, NumberStyle, decimal_mark, is_number, is_text
+from core.reading.numbers import (
+    MISSING,
+    MISSING_NUMBER,
+    NumberStyle,
+    decimal_mark,
+    is_number,
+    is_text,
+)
 from core.reading.tables import cell_text
 from core.wording import listed
 
 # Codes that a number cannot hold: 007, or more digits than a float has.
 CODE = re.compile(r"0\d+|\d{16,}|\d+[eE]\d+")
+NO_DATE = {"not reported", "not recorded", "not done", "not applicable", "[unknown]", "unk"}
 
 
 def sheet_column(name: str, cells: Sequence[str], notes: list[str] | None) -> Any:
-    """Numbers as numbers and anything else as categories, with NaN where a cell is missing.
+    """Numbers as numbers, dates as dates and anything else as categories, with gaps as NaN.
 
     Without `notes` to say so in, spellings that differ by case are not merged.
     """
+    return dated(name, _numbers_or_labels(name, cells, notes), notes)
+
+
+def dated(name: str, values: Any, notes: list[str] | None) -> Any:
+    """`values` as dates if that is certain and loses nothing, else as they are."""
+    column = pd.Series(values, name=name)
+    if not (readings := date_readings(column)):
+        return values
+    dates, *others = readings.values()
+    lost = column[dates.isna() & column.notna()].astype(str).unique()
+    odd = [word for word in lost if word.lower() not in MISSING_NUMBER | NO_DATE]
+    if not (others or odd):
+        return dates.to_numpy()
+    if notes is not None and others:
+        at = int(np.argmax(dates.notna() & (dates != others[0])))
+        ways = [f"{day.day} {day:%B %Y}" for day in (dates[at], others[0][at])]
+        notes.append(
+            f"The dates in {name} are kept as text, since {column[at]} could be {ways[0]} or "
+            f"{ways[1]}. Write them year first, as in {dates[at]:%Y-%m-%d}, to settle it."
+        )
+    elif notes is not None:
+        notes.append(f"{name} is read as text, since it holds {listed(odd, 3)} among its dates.")
+    return values
+
+
+def _numbers_or_labels(name: str, cells: Sequence[str], notes: list[str] | None) -> Any:
     spellings = Counter(cells)
     if (numbers := _numbers(list(spellings))) is not None:
         values = np.array([numbers[cell] for cell in cells])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 
 from core.errors import InputError
+from core.formulas import unguarded
 from core.limits import limit
 from core.reading import vocabulary as words
 from core.reading.cells import tidy
@@ -30,7 +31,7 @@ def sheet_rows(table: Table) -> list[list[str]]:
     if geo.is_series_matrix(table):
         return geo.series_sheet(table)
     most = 2 * max(limit("samples"), limit("features"))
-    rows = [[tidy(cell) for cell in cells] for _, cells in islice(table.rows(), most + 1)]
+    rows = [[unguarded(tidy(c)) for c in cells] for _, cells in islice(table.rows(), most + 1)]
     if len(rows) > most:
         raise InputError(f"{table.name} has over {most:,} rows, the limit for annotation.")
     return rows

@@ -14,6 +14,8 @@ from core.reading import vocabulary as words
 from core.reading.annotation import column_texts, gene_column, gene_columns, sheet_column
 from core.reading.matrix import unique_names
 from core.reading.names import loose_name, match_names
+from core.reading.numbers import MISSING
+from core.reading.patients import patient_columns, patient_labels, possible_patients
 from core.reading.sheet_layout import CELLS_TRIED, Sheet, as_sheet, sheet_rows
 from core.reading.tables import Table
 from core.wording import listed
@@ -30,6 +32,9 @@ def join_sheet(study: "AnnData", table: Table, key: str | None) -> None:
     samples = study.obs_names.tolist()
     sheet = as_sheet(table, [*samples, *study.obs.get("title", pd.Series()).dropna().astype(str)])
     keys = _matching_columns(study, sheet)
+    if by_patient := not keys:
+        sheet = as_sheet(table, possible_patients(samples))
+        keys = patient_columns(samples, sheet)
     key = key or _best_key(sheet, keys, samples)
     if key == BY_POSITION and sheet.length == len(samples):
         written, rows = samples, np.arange(len(samples))
@@ -37,6 +42,12 @@ def join_sheet(study: "AnnData", table: Table, key: str | None) -> None:
         written, rows = sheet.columns[key], keys[key]
     else:
         raise InputError(f"Column {key} of {sheet.name} does not name any sample of the matrix.")
+    by_patient = by_patient and key != BY_POSITION
+    if by_patient:
+        patients = [written[row] if row >= 0 else "" for row in rows]
+        for title, cells in patient_labels(samples, key, patients).items():
+            if title == key or title not in sheet.columns:
+                _add_column(study.obs, title, cells, reading["notes"])
     for title, cells in sheet.columns.items():
         if title != key:
             agreed = _agreed(title, cells, written, rows, reading["notes"])
@@ -46,8 +57,9 @@ def join_sheet(study: "AnnData", table: Table, key: str | None) -> None:
     extra = [name for name in dict.fromkeys(written) if name and name not in used]
     pairs = ((name, written[row]) for name, row in zip(samples, rows, strict=True) if row >= 0)
     respelled = [f"{theirs} as {ours}" for ours, theirs in pairs if ours != theirs]
+    how = "to the samples whose names begin with them" if by_patient else "despite their spelling"
     for names, sentence in (
-        (respelled, f"Names in {sheet.name} were matched despite their spelling"),
+        (respelled, f"Names in {sheet.name} were matched {how}"),
         (absent, f"Samples that {sheet.name} does not list stay unlabelled"),
         (extra, f"Rows of {sheet.name} that match no sample were left out"),
     ):
@@ -63,7 +75,7 @@ def join_sheet(study: "AnnData", table: Table, key: str | None) -> None:
 
 
 def join_genes(study: "AnnData", table: Table) -> None:
-    """Add a gene table's columns to `study.var`. Ensembl version suffixes do not matter."""
+    """Add a gene table's columns to `study.var`; genes that it leaves blank keep what they had."""
     genes = study.var_names.tolist()
     sheet = as_sheet(table, genes)
     found = {title: _gene_rows(genes, cells) for title, cells in sheet.columns.items()}
@@ -74,7 +86,11 @@ def join_genes(study: "AnnData", table: Table) -> None:
         )
     others = {title: [*cells, ""] for title, cells in sheet.columns.items() if title != key}
     for title, cells in gene_columns(others).items():
-        study.var[title] = gene_column([cells[row] for row in found[key]])
+        added = gene_column([cells[row] for row in found[key]])
+        if title in study.var:
+            pairs = zip(column_texts(pd.Series(added)), column_texts(study.var[title]), strict=True)
+            added = gene_column([new or old for new, old in pairs])
+        study.var[title] = added
     reading = study.uns["reading"]
     reading["gene_table"] = sheet.name
     reading["notes"].append(f"{sheet.name} annotates {matched:,} of {len(genes):,} genes.")
@@ -165,7 +181,8 @@ def _agreed(
         return [cells[row] if row >= 0 else "" for row in rows]
     given: dict[str, set[str]] = defaultdict(set)
     for name, cell in zip(written, cells, strict=True):
-        given[name] |= {cell} - {""}
+        if cell.lower() not in MISSING and cell != "--":
+            given[name].add(cell)
     values = [given[written[row]] if row >= 0 else set() for row in rows]
     if clashes := [written[row] for row, one in zip(rows, values, strict=True) if len(one) > 1]:
         notes.append(

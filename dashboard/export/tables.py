@@ -6,9 +6,9 @@ import math
 import pandas as pd
 
 from core.errors import InputError
+from core.formulas import NEEDS_GUARD
+from core.labels import label_text
 
-# A spreadsheet runs a CSV cell that starts with one of these, unless it is a plain number.
-_FORMULA = r"^(?=\s*[=+\-@]|[\t\r])(?![+-]?\d*\.?\d*(?:[eE][+-]?\d+)?$)"
 _WORKSHEET_ROWS, _WORKSHEET_COLUMNS, _CELL_LETTERS = 2**20, 2**14, 2**15 - 1
 
 
@@ -23,9 +23,9 @@ def table_bytes(table: pd.DataFrame, suffix: str) -> bytes:
 
 
 def _guard(column: pd.Series) -> pd.Series:
-    if pd.api.types.is_numeric_dtype(column):
+    if pd.api.types.is_numeric_dtype(column) or pd.api.types.is_datetime64_any_dtype(column):
         return column
-    return column.astype(pd.StringDtype("python")).str.replace(_FORMULA, "'", regex=True)
+    return column.astype(pd.StringDtype("python")).str.replace(NEEDS_GUARD, "'", regex=True)
 
 
 def _workbook(table: pd.DataFrame) -> bytes:
@@ -49,7 +49,7 @@ def _workbook(table: pd.DataFrame) -> bytes:
                 elif pd.api.types.is_number(cell) and math.isfinite(cell):
                     sheet.write_number(row, column, cell)
                 elif not pd.isna(cell) and cell != "":
-                    sheet.write_string(row, column, _whole(str(cell)))
+                    sheet.write_string(row, column, _whole(label_text(cell)))
     return file.getvalue()
 
 

@@ -1,0 +1,12 @@
+"""The apostrophe that keeps a spreadsheet from running a CSV cell as a formula, and its removal."""
+
+import re
+
+# A cell that itself begins with apostrophes gets one more, so that removal gives it back whole.
+_START = r"(?='*(?:\s*[=+\-@]|[\t\r]))"
+NEEDS_GUARD = rf"^{_START}(?![+-]?\d*\.?\d*(?:[eE][+-]?\d+)?$)"
+_GUARD = re.compile(f"'{_START}")
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and _GUARD.match(cell) else cell
