@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
+from core.preparation.levels import evenly, with_normalisation
 from core.preparation.recipe import Recipe
 
 if TYPE_CHECKING:
@@ -51,7 +52,18 @@ def diagnose(study: "AnnData") -> Diagnosis:
     gaps = " Gaps are commonest where values are low, as below a detection limit."
     if hidden:
         gaps = " Zeros lie far below every other value, so they stand for “not detected”."
-    return Diagnosis(found.kind, found.sentence + (gaps if fill == "low" else ""), recipe)
+    sentence = found.sentence + (gaps if fill == "low" else "")
+    if _may_differ_in_loading(found.kind, block, study.X):
+        recipe = with_normalisation(recipe, block)
+        if recipe.normalise != "none":
+            sentence += " The samples differ in their overall level, so they are normalised."
+    return Diagnosis(found.kind, sentence, recipe)
+
+
+def _may_differ_in_loading(kind: str, block: np.ndarray, X: Any) -> bool:
+    """Counts have their own rule, and logs that are mostly zeros are normalised single cells."""
+    cells = sparse.issparse(X) or np.mean(block == 0) > 0.5
+    return kind in ("intensities", "ratios") or (kind == "logged" and not cells)
 
 
 def _spread_rows(X: Any) -> np.ndarray:
@@ -71,11 +83,6 @@ def _lowest(X: Any) -> float:
         return float(np.fmin.reduce(X, axis=None)) if X.size else 0.0
     unstored = X.nnz < X.shape[0] * X.shape[1]
     return float(np.fmin.reduce(X.data, initial=0 if unstored else X.data[0], dtype=X.dtype))
-
-
-def evenly(size: int, most: int) -> np.ndarray:
-    """At most `most` positions, spread over `range(size)`."""
-    return np.linspace(0, size - 1, min(size, most)).round().astype(int)
 
 
 def _judge_few_features(block: np.ndarray, lowest: float) -> Diagnosis:
@@ -126,6 +133,8 @@ def _judge_sequencing(
     positive: np.ndarray, totals: np.ndarray, zeros: float, large: bool
 ) -> Diagnosis | None:
     """Amounts that reach down to zero: raw or estimated counts, TPM, FPKM or shares."""
+    if not zeros and _is_clipped(positive):
+        return None
     whole = positive == np.rint(positive)
     # Whole numbers that never come near zero are rounded intensities, or rounded logs.
     if whole.mean() > 0.999 and positive.min() < 1000 and (large or zeros > 0.01):
@@ -144,6 +153,13 @@ def _judge_sequencing(
     recipe = Recipe(unit="linear", normalise="total", depth=depth, log=True, offset=1.0)
     sentence = "Every sample has the same total, as in TPM or counts per million."
     return Diagnosis("normalised", sentence, recipe)
+
+
+def _is_clipped(positive: np.ndarray) -> bool:
+    """Whether values pile up on a floor above 1, as thresholded arrays do and counts cannot."""
+    lowest = positive.min()
+    just_above = np.sum((positive > lowest) & (positive <= lowest + 1))
+    return bool(lowest > 1 and np.sum(positive == lowest) > 10 * max(just_above, 5))
 
 
 def _counts(sentence: str, totals: np.ndarray, zeros: float) -> Diagnosis:

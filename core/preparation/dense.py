@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from core.errors import InputError
+from core.preparation.levels import row_medians, sample_levels
 from core.preparation.recipe import DEPTH_NORMALISATIONS, Recipe
 
 REFERENCE_GENES = 1000
@@ -17,6 +18,8 @@ def transform(X: np.ndarray, recipe: Recipe, linear: bool) -> None:
     """Normalise, floor and log `X` in place."""
     if recipe.normalise in DEPTH_NORMALISATIONS:
         X *= (recipe.depth / _depths(X, robust=recipe.normalise == "ratios"))[:, None]
+    elif recipe.normalise == "stable":
+        _equalise_levels(X, linear)
     elif recipe.normalise == "median":
         _equalise_medians(X, linear)
     elif recipe.normalise == "quantile":
@@ -41,7 +44,7 @@ def fill(X: np.ndarray, gaps: np.ndarray, how: str, scale: str) -> None:
     genes = np.flatnonzero(gaps.any(axis=0))
     fills = np.zeros(X.shape[1], X.dtype)
     if how == "median":
-        fills[genes] = _medians(X.T[genes])
+        fills[genes] = row_medians(X.T[genes])
     elif how == "low":
         fills[genes] = _below_detection(X, genes, gaps.mean(axis=0)[genes], scale)
     np.copyto(X, fills, where=gaps)
@@ -75,14 +78,6 @@ def _below_detection(X: np.ndarray, genes: np.ndarray, share: np.ndarray, scale:
     return halve[scale](low)
 
 
-def _medians(rows: np.ndarray) -> np.ndarray:
-    """Row medians without NaN; several times faster than `np.nanmedian`. NaN for a blank row."""
-    ordered = np.sort(rows, axis=1)
-    count = (~np.isnan(ordered)).sum(axis=1)
-    index = np.arange(len(rows))
-    return (ordered[index, (count - 1) // 2] + ordered[index, count // 2]) / 2
-
-
 def _depths(X: np.ndarray, robust: bool) -> np.ndarray:
     """Each sample's total, allowing for its gaps; if robust, unmoved by a few dominant genes."""
     totals = X.sum(axis=1, dtype=float)
@@ -94,21 +89,29 @@ def _depths(X: np.ndarray, robust: bool) -> np.ndarray:
     if not robust:
         return totals
     strong = X[:, np.argsort(-means, kind="stable")[:REFERENCE_GENES]] / totals[:, None]
-    typical = _medians(strong.T)
+    typical = row_medians(strong.T)
     common = (np.mean(strong == 0, axis=0) <= 0.2) & (typical > 0)
     if common.sum() < FEWEST_REFERENCE_GENES:
         return totals
-    ratios = _medians(strong[:, common] / typical[common])
+    ratios = row_medians(strong[:, common] / typical[common])
     return totals * np.where(ratios > 0, ratios, 1)
+
+
+def _equalise_levels(X: np.ndarray, linear: bool) -> None:
+    levels = sample_levels(X, linear)[:, None]
+    if linear:
+        X /= 2**levels
+    else:
+        X -= levels
 
 
 def _equalise_medians(X: np.ndarray, linear: bool) -> None:
     if not linear:
         # Against each gene's own level, so that a sample's gaps do not shift it.
-        X -= _medians(X - np.nanmean(X, axis=0))[:, None]
+        X -= row_medians(X - np.nanmean(X, axis=0))[:, None]
         return
-    typical = _medians(X.T)
-    ratios = _medians(X[:, typical > 0] / typical[typical > 0]) if (typical > 0).any() else None
+    typical = row_medians(X.T)
+    ratios = row_medians(X[:, typical > 0] / typical[typical > 0]) if (typical > 0).any() else None
     if ratios is None or not (ratios > 0).all():
         raise InputError(
             "Medians cannot be made equal, because some samples are mostly zero or negative. "
@@ -122,10 +125,15 @@ def _equalise_distributions(X: np.ndarray) -> None:
     grid = np.linspace(0, 1, X.shape[1])
     target = np.zeros(X.shape[1])
     for row in X:
-        ordered = np.sort(row[~np.isnan(row)])
-        target += np.interp(grid, np.linspace(0, 1, len(ordered)), ordered) / len(X)
+        seen = np.count_nonzero(~np.isnan(row))
+        order = np.argsort(row)[:seen]
+        ordered = row[order]
+        target += np.interp(grid, np.linspace(0, 1, seen), ordered) / len(X)
+        edges = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1], True])
+        row[order] = np.repeat((edges[:-1] + edges[1:] - 1) / 2, np.diff(edges)) / max(seen - 1, 1)
+    # Each row now holds its values' places between 0 and 1, on a grid of equal steps.
+    steps = np.append(np.diff(target), 0)
     for row in X:
-        seen = ~np.isnan(row)
-        _, level, counts = np.unique(row[seen], return_inverse=True, return_counts=True)
-        middle_ranks = np.cumsum(counts) - (counts + 1) / 2
-        row[seen] = np.interp(middle_ranks / max(seen.sum() - 1, 1), grid, target)[level]
+        place = row * (len(grid) - 1)
+        below = np.nan_to_num(place).astype(np.intp)
+        row[:] = target[below] + (place - below) * steps[below]

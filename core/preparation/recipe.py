@@ -18,6 +18,7 @@ NORMALISATIONS = {
     "none": "None",
     "ratios": "Depth, by median ratios",
     "total": "Depth, by totals",
+    "stable": "Equal levels of the steady genes",
     "median": "Equal medians",
     "quantile": "Equal distributions",
 }
@@ -86,6 +87,7 @@ class Recipe:
         return {
             "ratios": f"{scaled}, by their median ratio to the average sample.",
             "total": f"{scaled}, by their totals.",
+            "stable": "Samples are brought to the same level, judged by the genes that vary least.",
             "median": "Samples are brought to the same median.",
             "quantile": "Samples are quantile-normalised to the same distribution of values.",
         }.get(self.normalise)

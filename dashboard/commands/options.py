@@ -15,7 +15,7 @@ _COLUMN: dict[str, Any] = {"metavar": "COLUMN"}
 RECIPE_FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
     "unit": ("what the file holds: linear, log2, ln, log10 or z", {"metavar": "UNIT"}),
     "zero_is_missing": ("count zeros as missing values", _SWITCH),
-    "normalise": ("none, ratios, total, median or quantile", {"metavar": "HOW"}),
+    "normalise": ("none, ratios, total, stable, median or quantile", {"metavar": "HOW"}),
     "depth": ("the total that ratios and total scale to", _NUMBER),
     "floor": ("raise lower values to this", _NUMBER),
     "log": ("take log2", _SWITCH),

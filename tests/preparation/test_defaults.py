@@ -33,6 +33,7 @@ KINDS = {
     "shares": (lambda: per_total(counts(DEPTHS), 1), "normalised", "log2"),
     "intensities": (lambda: 2 ** log_levels(), "intensities", "log2"),
     "with negatives": (lambda: 2 ** log_levels() + noise(60), "intensities", "log2"),
+    "whole and clipped": (lambda: np.rint(2 ** log_levels()).clip(50), "intensities", "log2"),
     "ratios": (lambda: 2 ** noise(0.8), "ratios", "log2"),
     "ratios near one": (lambda: 2 ** noise(0.2), "ratios", "log2"),
     "logged": (log_levels, "logged", "log2"),
