@@ -1,6 +1,7 @@
 """Each sample's overall level, and the normalisation that suits levels that differ."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -33,6 +34,15 @@ def sample_levels(X: np.ndarray, linear: bool) -> np.ndarray:
     return _levels(_deviations(X, linear))[0]
 
 
+def loading_of(X: Any, unit: str) -> np.ndarray | None:
+    """Each sample's log2 level in a file's matrix; None where the values cannot tell."""
+    if not isinstance(X, np.ndarray) or X.shape[1] < FEWEST_GENES_FOR_LEVELS or unit == "z":
+        return None
+    X = X[:, evenly(X.shape[1], MOST_GENES_FOR_LEVELS // 3)].astype(float)
+    X[np.fmin.reduce(X, axis=None) == X] = np.nan  # A floor or a zero says nothing of the level.
+    return sample_levels(X, unit == "linear") * np.log2({"ln": np.e, "log10": 10}.get(unit, 2))
+
+
 def with_normalisation(recipe: Recipe, X: np.ndarray) -> Recipe:
     """`recipe`, with a step that evens out the samples of `X` if their levels differ."""
     floor = np.nanmin(X) if recipe.floor is None else recipe.floor
@@ -53,7 +63,7 @@ def _levels_differ(X: np.ndarray, linear: bool) -> bool:
         return False
     levels, spreads = _levels(deviations)
     typical, seen = np.median(spreads), ~np.isnan(deviations).all(axis=1)
-    chance = 1.25 * typical / np.sqrt(deviations.shape[1] / 2)  # the error of a median
+    chance = typical / np.sqrt(deviations.shape[1])
     # Loading moves the mean of all genes too; in a study that was normalised, those means agree.
     differing = min(levels.std(), np.nanmean(deviations[seen], axis=1).std())
     return bool(differing > max(NOTICEABLE * typical, 2 * chance))
