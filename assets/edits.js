@@ -1,8 +1,8 @@
 // Sends edits of the study one at a time and in order (see dashboard/edits.py).
 eigenscope.edits = (() => {
   const { actions, byId, element, post, read, set } = eigenscope;
-  const MOST_UNDOS = 50;
-  const undoable = {};
+  const MOST_UNDOS = 200;
+  const undoable = [];
   const mirrors = {};
   // The props that each mirrored control was last given, by the user or by us.
   const shown = {};
@@ -16,14 +16,31 @@ eigenscope.edits = (() => {
     return post(`edits/${name}`, { scope, details });
   }
 
-  // Takes back the latest edit of its kind, and offers the one before.
-  async function askToUndo(name) {
-    const earlier = undoable[name] ?? [];
-    if (!earlier.length) return {};
-    const answer = await ask(name, earlier.at(-1).details);
+  const lastOf = (topic) => undoable.findLast((each) => !topic || each.topic === topic);
+
+  // Takes back the latest edit, or the latest of a topic, and offers the one before.
+  async function askToUndo(topic) {
+    const undo = lastOf(topic);
+    if (!undo) return {};
+    const answer = await ask(undo.name, undo.details);
     if (answer.error) return answer;
-    earlier.pop();
-    return { ...answer, props: { ...answer.props, ...earlier.at(-1)?.offer } };
+    undoable.splice(undoable.indexOf(undo), 1);
+    // The header's Undo may change what another tab shows.
+    if (!topic && !answer.props.toast) eigenscope.toast(`Undid ${undo.what}.`);
+    return { ...answer, props: { ...answer.props, ...undo.withdrawn, ...lastOf(undo.topic)?.offer } };
+  }
+
+  function follow({ undo, props, revision: stored = 0 }) {
+    if (undo && undoable.push(undo) > MOST_UNDOS) {
+      const oldest = undoable.shift();
+      if (!lastOf(oldest.topic)) props = { ...oldest.withdrawn, ...props };
+    }
+    set("undo", { hidden: !undoable.length, title: `Undo ${lastOf()?.what ?? ""}` });
+    revision = Math.max(revision, stored);
+    for (const [id, each] of Object.entries({ ...props, ...undo?.offer })) set(id, each);
+    // The page follows once, after the last of a run of edits.
+    if (!waiting) eigenscope.followRevision(revision);
+    showStored();
   }
 
   async function deliver(name, asking) {
@@ -31,19 +48,13 @@ eigenscope.edits = (() => {
     const refusal = byId(`${name}-refusal`);
     if (answer.error && refusal) refusal.replaceChildren(element("div", "message warning", `Not applied. ${answer.error}`));
     else if (answer.error) eigenscope.toast(answer.error, "error");
-    const { undo } = answer;
-    if (undo) undoable[undo.name] = [...(undoable[undo.name] ?? []), undo].slice(-MOST_UNDOS);
-    revision = answer.revision ?? revision;
     waiting--;
     eigenscope.showSaving("edits", { busy: waiting > 0, error: answer.error === eigenscope.NOT_ANSWERING ? answer.error : undefined });
-    for (const [id, props] of Object.entries({ ...answer.props, ...undo?.offer })) set(id, props);
-    // The page follows once, after the last of a run of edits.
-    if (!waiting) eigenscope.followRevision(revision);
-    showStored();
+    follow(answer);
     return answer;
   }
 
-  // Resolves to {revision, props, undo} once it is saved, or to {error} once the user has been told.
+  // Resolves to {revision, props, undo, reply} once it is saved, or to {error} once the user has been told.
   function enqueue(name, asking) {
     byId(`${name}-refusal`)?.replaceChildren();
     waiting++;
@@ -76,9 +87,11 @@ eigenscope.edits = (() => {
   };
 
   // The last edit may be one that is still on its way.
-  actions.undoEdit = ({ dataset: { name } }) => enqueue(name, () => askToUndo(name));
+  actions.undoEdit = ({ dataset: { topic } }) => enqueue(topic ?? "undo", () => askToUndo(topic));
 
   dash_clientside.edits = {
+    saved: follow,
+
     mirror(stored) {
       const { inputs_list: [store, ...controls], triggered } = dash_clientside.callback_context;
       mirrors[store.id] = stored;

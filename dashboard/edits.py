@@ -19,7 +19,7 @@ from dashboard.widgets import button
 
 Handler = Callable[..., Props | None]
 
-_UNDO = "how to undo"
+_UNDO, _REPLY = "how to undo", "reply"
 
 
 def serve_edit(app: Dash, services: Services, name: str) -> Callable[[Handler], None]:
@@ -33,11 +33,7 @@ def serve_edit(app: Dash, services: Services, name: str) -> Callable[[Handler], 
         def answer() -> Any:
             asked = flask.request.get_json()
             props = handler(asked["scope"], **asked["details"]) or {}
-            return {
-                "undo": props.pop(_UNDO, None),
-                "props": props,
-                "revision": services.store.entry(asked["scope"]["study"]).revision,
-            }
+            return _answer(services, asked["scope"], props)
 
     return serve
 
@@ -54,16 +50,56 @@ def edit_button(
     return button(text, data_action="edit", data_edit=edit, data_once="", **attributes)
 
 
-def undoable(name: str, details: dict[str, Any], offer: Props) -> Props:
+def reply(**values: Any) -> Props:
+    """For a handler to return: `values` go to the script that sent the edit."""
+    return {_REPLY: values}
+
+
+def undoable(
+    name: str,
+    details: dict[str, Any],
+    offer: Props | None = None,
+    *,
+    what: str = "the last change",
+    topic: str | None = None,
+    withdrawn: Props | None = None,
+) -> Props:
     """For a handler to return: the edit `name`, with `details`, takes this one back.
 
-    The page keeps these in a stack per name, and sets `offer` whenever this one is on top.
+    The page keeps these in one list. The header's Undo takes the last, and says `what` that is; an
+    `undo_button` takes the last of its `topic`, which is `name` unless given. `offer` is set
+    whenever this is the last of its topic, and `withdrawn` once it is undone.
     """
-    return {_UNDO: {"name": name, "details": details, "offer": offer}}
+    shown = {"offer": offer, "withdrawn": withdrawn, "what": what}
+    return {_UNDO: {"name": name, "details": details, "topic": topic or name, **shown}}
 
 
-def undo_button(name: str, **attributes: Any) -> html.Button:
-    return button("Undo", data_action="undoEdit", data_name=name, data_once="", **attributes)
+def undo_button(topic: str | None = None, **attributes: Any) -> html.Button:
+    return button("Undo", data_action="undoEdit", data_topic=topic, data_once="", **attributes)
+
+
+def header_undo() -> list[Any]:
+    return [undo_button(id="undo", hidden=True), dcc.Store("saved-edit")]
+
+
+def announce(services: Services, scope: dict[str, Any], props: Props) -> None:
+    """From within a callback that changed the study: what `serve_edit` does with its `props`."""
+    page.apply({"saved-edit": {"data": _answer(services, scope, props)}})
+
+
+def register(app: Dash) -> None:
+    app.clientside_callback(
+        ClientsideFunction("edits", "saved"), Input("saved-edit", "data"), prevent_initial_call=True
+    )
+
+
+def _answer(services: Services, scope: dict[str, Any], props: Props) -> dict[str, Any]:
+    return {
+        "undo": props.get(_UNDO),
+        "reply": props.get(_REPLY),
+        "props": {id: each for id, each in props.items() if id not in (_UNDO, _REPLY)},
+        "revision": services.store.entry(scope["study"]).revision,
+    }
 
 
 class Mirror:

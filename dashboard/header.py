@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, Output, dcc, html
 
-from dashboard import studies
+from dashboard import edits, studies
 from dashboard.analysis import Analysis
 from dashboard.columns import DRAWN_LABELS, label_choices
 from dashboard.export import menu
@@ -28,6 +28,7 @@ def layout(analysis: Analysis, services: Services) -> list[Any]:
         html.H1([logo, "Eigenscope"]),
         html.Nav(tabs, role="tablist"),
         html.Span(id="saved", role="status"),
+        *edits.header_undo(),
         field("Study", dropdown("study", services.study_names(), analysis.record.id)),
         studies.opener(),
         field(
@@ -50,6 +51,7 @@ def layout(analysis: Analysis, services: Services) -> list[Any]:
 
 def register(app: Dash, services: Services) -> None:
     studies.register(app, services)
+    edits.register(app)
     menu.register(app.server, services)
 
     @app.callback(

@@ -35,7 +35,7 @@
     saving = eigenscope.edits.send("cell", { column: headerName, row: data.row, text: newValue ?? "" });
     const answer = await saving;
     if (answer.revision === revision + 1) revision++;
-    if (!answer.error) [[, , data.stored[field]]] = answer.undo.details.cells;
+    if (!answer.error) data.stored[field] = answer.reply.text;
     if (data[field] !== newValue || data[field] === data.stored[field]) return;
     data[field] = data.stored[field];
     grid.refreshCells({ rowNodes: [node], columns: [field] });

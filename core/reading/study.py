@@ -19,6 +19,7 @@ from core.reading.files import Unpacker
 from core.reading.formats.genepattern import read_cls, read_gmt
 from core.reading.formats.tenx import with_partners
 from core.reading.inventory import Inventory, require_any, take_inventory
+from core.reading.outdated import still_true
 from core.reading.sheets import count_named, join_genes, join_sheet
 from core.reading.tables import Table
 from core.reading.text import TextTable
@@ -69,13 +70,17 @@ def annotate_study(study: "AnnData", path: Paths, **options: Any) -> "AnnData":
     settings = ReadOptions(**options)
     annotated = AnnData(study.X, uns=copy.deepcopy(dict(study.uns)))
     annotated.obs, annotated.var = study.obs.copy(), study.var.copy()
-    annotated.uns.setdefault("reading", {}).setdefault("notes", [])
+    earlier = annotated.uns.get("reading", {})
+    added: dict[str, Any] = {"notes": []}
+    annotated.uns["reading"] = added
     with _unpacked(settings, path) as (found,):
         usable = found.tables + found.class_files + found.gene_set_files
         require_any(found, usable, "a sample sheet, a gene table or a list of gene sets")
         refusals = _add_companions(annotated, found, settings.sheet_key)
         if len(refusals) == len(usable):
             raise refusals[0]
+    notes = still_true(earlier.get("notes", []), added.get("sheet"), added.get("gene_table"))
+    annotated.uns["reading"] = earlier | added | {"notes": [*dict.fromkeys(notes + added["notes"])]}
     return annotated
 
 

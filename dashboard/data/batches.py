@@ -11,7 +11,8 @@ from core.labels import encode_labels
 from dashboard import page
 from dashboard.analysis import Analysis
 from dashboard.data import batch_effects as effects
-from dashboard.data.whole import save_recipe, whole_study
+from dashboard.data.undo import save_recipe
+from dashboard.data.whole import whole_study
 from dashboard.edits import edit_button, serve_edit
 from dashboard.export.downloads import serve_table, table_buttons
 from dashboard.figures.batches import batch_scatter, drivers_heatmap
@@ -154,12 +155,13 @@ def register(app: Dash, services: Services) -> None:
         return [cost, counts, *figures, False, blocked, applied is None]
 
     @serve_edit(app, services, "batch")
-    def correct(scope: dict[str, Any], column: str | None) -> None:
+    def correct(scope: dict[str, Any], column: str | None) -> page.Props:
         analysis = services.analysis(scope)
         if column and (refusal := effects.trial(analysis, column).refusal):
             raise InputError(refusal)
         protected = effects.protected_column(analysis, column) if column else None
-        save_recipe(services, scope, batch=column, protected=protected)
+        what = f"the correction for “{column}”" if column else "removing the batch correction"
+        return save_recipe(services, scope, what, batch=column, protected=protected)
 
     def saved_drivers(scope: dict[str, Any]) -> pd.DataFrame:
         drivers, _ = _drivers(whole_study(services.analysis(scope)))

@@ -49,20 +49,12 @@ def with_columns(record: Record, columns: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def without_column(record: Record, column: str) -> dict[str, Any]:
-    """The fields that take one of the user's own columns out of the sheet again."""
-    reading = record.study.uns["reading"]
-    own = [name for name in reading.get("own_columns", ()) if name != column]
-    sheet = record.study.obs.drop(columns=column, errors="ignore")
-    return {"sheet": sheet, "reading": reading | {"own_columns": own}}
-
-
 def annotation_change(path: Path, **options: Any) -> Change:
     """Add the sample sheets, gene tables and gene sets at `path`."""
 
     def change(record: Record) -> dict[str, Any]:
         before, after = record.study, annotate_study(record.study, path, **options)
-        columns, genes = _differing(before.obs, after.obs), _differing(before.var, after.var)
+        columns, genes = differing(before.obs, after.obs), differing(before.var, after.var)
         reading = after.uns["reading"]
         reading |= _owning(reading, "own_columns", columns)
         reading |= _owning(reading, "own_gene_columns", genes)
@@ -89,6 +81,16 @@ def save_slow(store: Store, study_id: str, change: Change) -> int:
     )
 
 
+def differing(before: pd.DataFrame, after: pd.DataFrame) -> list[str]:
+    """The columns of `after` that are new, or in which a cell reads otherwise."""
+    return [
+        name
+        for name in after
+        if name not in before
+        or not (after[name].equals(before[name]) or texts_of(after, name) == texts_of(before, name))
+    ]
+
+
 def _owning(reading: dict[str, Any], key: str, names: Any) -> dict[str, list[str]]:
     return {key: list(dict.fromkeys([*reading.get(key, ()), *names]))}
 
@@ -98,7 +100,3 @@ def _assigned(table: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:
     for name, values in columns.items():
         table[name] = values
     return table
-
-
-def _differing(before: pd.DataFrame, after: pd.DataFrame) -> list[str]:
-    return [name for name in after if name not in before or not after[name].equals(before[name])]

@@ -1,5 +1,6 @@
 """The recipe: visible, editable, and saved only if it can be carried out."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from core.preparation.defaults import evenly
 from core.preparation.recipe import DEPTH_NORMALISATIONS, FILLS, NORMALISATIONS, UNITS
 from dashboard import page
 from dashboard.analysis import Analysis
-from dashboard.data.whole import save_recipe, whole_study
+from dashboard.data.undo import save_recipe
+from dashboard.data.whole import whole_study
 from dashboard.edits import Mirror, edit_button, serve_edit
 from dashboard.figures.quality import histogram
 from dashboard.page import Props
@@ -110,12 +112,14 @@ def register(app: Dash, services: Services) -> None:
     _MIRROR.register(app, services)
 
     @serve_edit(app, services, "recipe")
-    def edit(scope: dict[str, Any], control: str, value: Any = None) -> None:
+    def edit(scope: dict[str, Any], control: str, value: Any = None) -> Props:
         if control in PRESETS:
-            save_recipe(services, scope, **vars(_presets(services.analysis(scope))[control]))
-        else:
-            name = control.removeprefix("preparation-")
-            save_recipe(services, scope, **{name: _parsed(name, value)})
+            preset = _presets(services.analysis(scope))[control]
+            fields = {k: v for k, v in vars(preset).items() if k not in ("batch", "protected")}
+            return save_recipe(services, scope, f"the preparation “{PRESETS[control]}”", **fields)
+        name = control.removeprefix("preparation-")
+        what = f"the change to “{SETTINGS[name][0]}”"
+        return save_recipe(services, scope, what, **{name: _parsed(name, value)})
 
     @app.callback(
         Output("preparation-steps", "children"),
@@ -144,7 +148,10 @@ def _diagnosis(analysis: Analysis) -> Diagnosis:
 
 
 def _presets(analysis: Analysis) -> dict[str, Recipe]:
-    return dict(zip(PRESETS, (_diagnosis(analysis).recipe, AS_IN_FILE), strict=True))
+    """Both keep a batch correction, which has its own button."""
+    now, recipes = analysis.record.recipe, (_diagnosis(analysis).recipe, AS_IN_FILE)
+    corrected = (replace(each, batch=now.batch, protected=now.protected) for each in recipes)
+    return dict(zip(PRESETS, corrected, strict=True))
 
 
 def _control(id: str, value: Any, **props: Any) -> Any:

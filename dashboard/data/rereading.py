@@ -10,13 +10,19 @@ from anndata import AnnData
 
 from core.columns import guess_subject
 from core.errors import InputError
-from core.preparation import default_recipe
+from core.geometry.matrix import dense
+from core.preparation import Recipe, default_recipe
+from core.reading.annotation import column_texts, gene_column
 from core.reading.matrix import unique_names
+from core.reading.outdated import still_true
 from dashboard.data.changes import texts_of, written
 from dashboard.opening import read_kept
 from dashboard.storage.record import Panel, Record
 from dashboard.storage.store import Store
 from dashboard.view import POSITIONAL
+
+# Fields of a recipe that mean the same whatever scale the values are on.
+_FOR_ANY_VALUES = ("batch", "protected", "variable_genes", "standardise")
 
 
 def read_again(store: Store, study_id: str, options: dict[str, Any]) -> str:
@@ -88,15 +94,15 @@ def _carried_over(old: Record, fresh: Record, as_read: pd.DataFrame) -> tuple[Re
     panels = {key: _moved(panel, places) for key, panel in old.panels.items()}
     columns_fit = _carry_cells(old.study, fresh.study, as_read)
     genes_fit = _carry_gene_columns(old.study, fresh.study)
-    recipe_fits = old.recipe.batch in (None, *fresh.study.obs)
-    own_recipe = recipe_fits and old.recipe != default_recipe(old.study)
+    _carry_added_files(old.study.uns["reading"], fresh.study.uns["reading"])
+    recipe, recipe_fits = _carried_recipe(old, fresh)
     own_subject = old.subject in (None, *fresh.study.obs) and old.subject != guess_subject(
         old.study.obs
     )
     new = replace(
         fresh,
         name=old.name,
-        recipe=old.recipe if own_recipe else fresh.recipe,
+        recipe=recipe,
         subject=old.subject if own_subject else guess_subject(fresh.study.obs),
         roles=old.roles,
         excluded=[sample for sample in old.excluded if sample in samples],
@@ -107,6 +113,43 @@ def _carried_over(old: Record, fresh: Record, as_read: pd.DataFrame) -> tuple[Re
     panels_fit = all((places[panel.genes] >= 0).all() for panel in old.panels.values())
     samples_fit = (new.groups, new.excluded) == (old.groups, old.excluded)
     return new, all((columns_fit, genes_fit, recipe_fits, panels_fit, samples_fit))
+
+
+def _carried_recipe(old: Record, fresh: Record) -> tuple[Recipe, bool]:
+    """The recipe for the new values, and whether it keeps all that the user had chosen.
+
+    Steps such as a log were chosen for the old values, so other values get their own default.
+    """
+    default, now = vars(default_recipe(old.study)), vars(old.recipe)
+    chosen = {name: value for name, value in now.items() if value != default[name]}
+    kept = {name: value for name, value in chosen.items() if name in _FOR_ANY_VALUES}
+    if kept != chosen and _same_values(old, fresh):
+        kept |= {name: value for name, value in now.items() if name not in _FOR_ANY_VALUES}
+    for name in ("batch", "protected"):
+        if kept.get(name) not in fresh.study.obs:
+            kept.pop(name, None)
+    return replace(default_recipe(fresh.study), **kept), chosen.keys() <= kept.keys()
+
+
+def _same_values(old: Record, fresh: Record) -> bool:
+    """Whether both readings are of one matrix, judged by a few samples that they share."""
+    if old.matrix_hash == fresh.matrix_hash:
+        return True
+    rows = fresh.study.obs_names.get_indexer(old.study.obs_names)
+    genes = _gene_keys(fresh.study).get_indexer(_gene_keys(old.study))
+    some, shared = np.flatnonzero(rows >= 0)[:8], np.flatnonzero(genes >= 0)
+    before = dense(old.study.X[some])[:, shared]
+    after = dense(fresh.study.X[rows[some]])[:, genes[shared]]
+    return before.size > 0 and np.array_equal(before, after, equal_nan=True)
+
+
+def _carry_added_files(old: dict[str, Any], new: dict[str, Any]) -> None:
+    """The study's own files, read again, bring back notes that a file added later had overtaken."""
+    sheet, genes = (
+        old.get(key) if new.get(own) and old.get(key) != new.get(key) else None
+        for key, own in (("sheet", "own_columns"), ("gene_table", "own_gene_columns"))
+    )
+    new["notes"] = still_true(new["notes"], sheet, genes)
 
 
 def _moved(panel: Panel, places: np.ndarray) -> Panel:
@@ -137,7 +180,9 @@ def _carry_gene_columns(old: AnnData, new: AnnData) -> bool:
     if not new.var_names.isin(old.var_names).any():
         return not columns
     for name in columns:
-        new.var[name] = old.var[name].set_axis(_gene_keys(old)).reindex(_gene_keys(new)).array
+        carried = old.var[name].set_axis(_gene_keys(old)).reindex(_gene_keys(new))
+        pairs = zip(column_texts(carried), texts_of(new.var, name), strict=True)
+        new.var[name] = gene_column([ours or read for ours, read in pairs])
     new.uns["reading"]["own_gene_columns"] = columns
     return True
 

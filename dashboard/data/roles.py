@@ -11,6 +11,7 @@ from core.wording import counted, listed
 from dashboard import page
 from dashboard.analysis import Analysis
 from dashboard.data import subject
+from dashboard.data.undo import save
 from dashboard.edits import edit_button, serve_edit
 from dashboard.services import Services
 from dashboard.storage.record import Record
@@ -38,8 +39,9 @@ def register(app: Dash, services: Services) -> None:
         return _lines(services.store.load(scope["study"]))
 
     @serve_edit(app, services, "role")
-    def set_role(scope: dict[str, Any], column: str, role: str) -> None:
-        services.store.edit(scope["study"], lambda now: {"roles": now.roles | {column: role}})
+    def set_role(scope: dict[str, Any], column: str, role: str) -> page.Props:
+        what = f"marking “{column}” as {role}"
+        return save(services, scope, what, lambda now: {"roles": now.roles | {column: role}})
 
 
 def role_of(record: Record, name: str) -> str:

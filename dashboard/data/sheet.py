@@ -19,6 +19,10 @@ from dashboard.view import View
 from dashboard.widgets import card, dropdown, field, message, upload_zone
 
 LEAD = "Double-click a cell to edit it. A sample with a blank label is still plotted."
+FINDING = (
+    "Finds the samples with exactly this name or label, in upper or lower case. If none has it, "
+    "finds those with all of its words, or with words that start so."
+)
 
 
 def layout(analysis: Analysis, view: View) -> Any:
@@ -71,11 +75,11 @@ def _toolbar(analysis: Analysis, view: View) -> html.Div:
         "text": "data-value.value",
     }
     controls = [
-        field("Find samples", search),
+        field("Find samples", search, FINDING),
         field("In column", column, "One of the sheet's columns, or a new name."),
         field("Write", dcc.Input(id="data-value", placeholder="A label")),
         edit_button(sheet_grid.fill_text(len(sheet)), "fill", reads=typed, id="data-fill"),
-        undo_button("undo", id="data-undo", disabled=True),
+        undo_button("sheet", id="data-undo", disabled=True),
     ]
     return html.Div(controls, className="row")
 

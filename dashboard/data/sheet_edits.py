@@ -1,4 +1,4 @@
-"""Writing in the sample sheet: one cell, many at once, labels from names, and undoing them."""
+"""Writing in the sample sheet: one cell, many at once, and labels from names."""
 
 from typing import Any
 
@@ -9,12 +9,13 @@ from core.errors import InputError
 from core.reading import labels_from_names
 from core.reading.annotation import column_texts
 from core.reading.matrix import unique_names
-from dashboard.data.changes import cells_change, texts_of, without_column
-from dashboard.data.sheet_grid import found_samples
-from dashboard.edits import serve_edit, undoable
+from core.wording import counted
+from dashboard.data.changes import cells_change, texts_of
+from dashboard.data.search import found_samples
+from dashboard.data.undo import BESIDE_SHEET, save
+from dashboard.edits import reply, serve_edit
 from dashboard.page import Props, label_props
 from dashboard.services import Services
-from dashboard.storage.record import Record
 
 FROM_NAMES = "from names"
 
@@ -23,23 +24,14 @@ def register(app: Dash, services: Services) -> None:
     def sheet_of(scope: dict[str, Any]) -> pd.DataFrame:
         return services.store.load(scope["study"]).study.obs
 
-    def write(scope: dict[str, Any], column: str, cells: dict[int, str]) -> dict[str, Any]:
-        """Returns what `undo` needs: each cell's position, old text and text as it was stored."""
-        last: dict[str, Any] = {"column": column}
-
-        def change(record: Record) -> dict[str, Any]:
-            changed = cells_change(column, cells)(record)
-            old, new = texts_of(record.study.obs, column), texts_of(changed["sheet"], column)
-            last["cells"] = [[at, old[at], new[at]] for at in cells]
-            last["is_new"] = column not in record.study.obs
-            return changed
-
-        services.store.edit(scope["study"], change)
-        return last
+    def write(scope: dict[str, Any], column: str, cells: dict[int, str]) -> Props:
+        what = f"writing {counted(len(cells), 'cell')} of “{column}”"
+        return save(services, scope, what, cells_change(column, cells), **BESIDE_SHEET)
 
     @serve_edit(app, services, "cell")
     def edit_cell(scope: dict[str, Any], column: str, row: int, text: str) -> Props:
-        return _offering_undo(write(scope, column, {row: text}))
+        offer = write(scope, column, {row: text})
+        return offer | reply(text=texts_of(sheet_of(scope).iloc[[row]], column)[0])
 
     @serve_edit(app, services, "fill")
     def fill(scope: dict[str, Any], column: str, text: str, search: str) -> Props:
@@ -49,9 +41,7 @@ def register(app: Dash, services: Services) -> None:
             raise InputError("Type the label to write. To clear labels, first find their samples.")
         if not (found := found_samples(sheet_of(scope), search).tolist()):
             raise InputError(f"No sample matches “{search}”, so nothing was written.")
-        last = write(scope, column, dict.fromkeys(found, text))
-        changed = last["is_new"] or any(old != new for _, old, new in last["cells"])
-        props = _offering_undo(last) if changed else {}
+        props = write(scope, column, dict.fromkeys(found, text))
         return props if scope["label"] else props | label_props(column)
 
     @serve_edit(app, services, "names")
@@ -59,25 +49,5 @@ def register(app: Dash, services: Services) -> None:
         sheet = sheet_of(scope)
         labels = labels_from_names(sheet.index.tolist())[part]
         column = unique_names([*sheet.columns, FROM_NAMES])[-1]
-        last = write(scope, column, dict(enumerate(column_texts(pd.Series(labels)))))
-        return _offering_undo(last) | label_props(column)
-
-    @serve_edit(app, services, "undo")
-    def undo(scope: dict[str, Any], column: str, cells: list[list[Any]], is_new: bool) -> Props:
-        def change(record: Record) -> dict[str, Any]:
-            # A cell that another window has written since is not ours to take back.
-            now = texts_of(record.study.obs, column)
-            ours = {at: old for at, old, new in cells if now[at] == new}
-            changed = cells_change(column, ours)(record)
-            in_use = column in (record.subject, record.recipe.batch, record.recipe.protected)
-            if is_new and not in_use and not any(texts_of(changed["sheet"], column)):
-                return without_column(record, column)
-            return changed
-
-        services.store.edit(scope["study"], change)
-        label_is_gone = scope["label"] == column and column not in sheet_of(scope)
-        return {"data-undo": {"disabled": True}} | (label_props(None) if label_is_gone else {})
-
-
-def _offering_undo(last: dict[str, Any]) -> Props:
-    return undoable("undo", last, {"data-undo": {"disabled": False}})
+        cells = dict(enumerate(column_texts(pd.Series(labels))))
+        return write(scope, column, cells) | label_props(column)

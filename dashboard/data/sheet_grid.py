@@ -11,7 +11,7 @@ from dash import ClientsideFunction, Dash, Input, Output
 from core.reading.annotation import column_texts
 from core.wording import counted
 from dashboard import page
-from dashboard.columns import is_continuous
+from dashboard.data.search import found_samples
 from dashboard.services import Services
 
 ROW_HEIGHT, MOST_ROWS_SHOWN = 29, 11
@@ -56,18 +56,6 @@ def register(app: Dash, services: Services) -> None:
 
 def fill_text(count: int) -> str:
     return f"Set for {counted(count, 'sample')}"
-
-
-def found_samples(sheet: pd.DataFrame, search: str) -> np.ndarray:
-    """Positions of the samples whose name or labels hold every word of `search`."""
-    found = np.ones(len(sheet), bool)
-    if words := search.split():
-        columns = [sheet.index.to_series(), *(c for _, c in sheet.items() if not is_continuous(c))]
-        texts = [pd.Series(column_texts(column), dtype="string[pyarrow]") for column in columns]
-        for word in words:
-            hits = [t.str.contains(word, case=False, regex=False).to_numpy(bool) for t in texts]
-            found &= np.any(hits, axis=0)
-    return np.flatnonzero(found)
 
 
 def _column_definitions(sheet: pd.DataFrame) -> list[Any]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from dash import Dash
 
+from dashboard.data.undo import save
 from dashboard.edits import Mirror, serve_edit
 from dashboard.page import Props
 from dashboard.services import Services
@@ -27,8 +28,9 @@ def register(app: Dash, services: Services) -> None:
         _mirror(tab).register(app, services)
 
     @serve_edit(app, services, "subject")
-    def set_subject(scope: dict[str, Any], value: str, control: str = "") -> None:
-        services.store.edit(scope["study"], lambda _: {"subject": value or None})
+    def set_subject(scope: dict[str, Any], value: str, control: str = "") -> Props:
+        what = "the change of subject column"
+        return save(services, scope, what, lambda _: {"subject": value or None})
 
 
 def _mirror(tab: str) -> Mirror:

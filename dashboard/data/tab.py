@@ -6,6 +6,7 @@ from typing import Any
 from dash import Dash, html
 
 from dashboard.analysis import Analysis
+from dashboard.data import undo
 from dashboard.services import Services
 from dashboard.view import View
 from dashboard.widgets import button
@@ -35,5 +36,6 @@ def layout(analysis: Analysis, view: View) -> Any:
 
 
 def register(app: Dash, services: Services) -> None:
+    undo.register(app, services)
     for section in SECTIONS.values():
         section.register(app, services)

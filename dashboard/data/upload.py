@@ -9,8 +9,9 @@ from core.errors import InputError
 from core.reading import AmbiguousInput
 from dashboard import page
 from dashboard.analysis import Analysis
-from dashboard.data.changes import annotation_change, save_slow
+from dashboard.data.adding import add_annotation
 from dashboard.data.rereading import read_again
+from dashboard.edits import announce
 from dashboard.opening import add_study, read_kept
 from dashboard.services import Services
 from dashboard.view import View
@@ -75,9 +76,7 @@ def _carry_out(services: Services, scope: dict[str, Any], request: Request) -> N
     if request["action"] == "open":
         page.open_study(add_study(services.store, *read_kept(folder, **options), folder), "data")
     else:
-        revision = save_slow(services.store, scope["study"], annotation_change(folder, **options))
-        page.follow_revision(revision)
-        page.toast("Added to this study.")
+        announce(services, scope, add_annotation(services, scope, folder, **options))
     services.uploads.discard(request["batch"])
 
 

@@ -3,11 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
-from dashboard.analysis import Analysis
-from dashboard.data.changes import save_slow
+from core.errors import InputError
+from dashboard.analysis import Analysis, Scope
 from dashboard.services import Services
 from dashboard.storage.record import Record
-from dashboard.storage.store import Change
+
+FEWEST_LEFT = 4
 
 
 def whole_study(analysis: Analysis, **recipe: Any) -> Analysis:
@@ -16,18 +17,14 @@ def whole_study(analysis: Analysis, **recipe: Any) -> Analysis:
     return Analysis(record, replace(analysis.scope, subset=None, panel=None), analysis.cache)
 
 
-def save_workable(services: Services, scope: dict[str, Any], change: Change) -> None:
-    """Raises `InputError`, and saves nothing, if the study could then not be prepared."""
-    seen = services.analysis(scope)
-
-    def checked(record: Record) -> dict[str, Any]:
-        changed = change(record)
-        _ = whole_study(Analysis(replace(record, **changed), seen.scope, seen.cache)).prepared
-        return changed
-
-    save_slow(services.store, scope["study"], checked)
-
-
-def save_recipe(services: Services, scope: dict[str, Any], **fields: Any) -> None:
-    """Other fields stay as they are stored, whatever this window shows for them."""
-    save_workable(services, scope, lambda now: {"recipe": replace(now.recipe, **fields)})
+def require_workable(
+    services: Services, scope: dict[str, Any], record: Record, changed: dict[str, Any]
+) -> None:
+    """Raises `InputError` if the study could not be prepared once these fields are `changed`."""
+    fields = {key: changed[key] for key in ("recipe", "excluded") if key in changed}
+    after = replace(record, **fields)
+    fewer = len(after.excluded) > len(record.excluded)
+    if fewer and record.study.n_obs - len(after.excluded) < FEWEST_LEFT:
+        raise InputError(f"At least {FEWEST_LEFT} samples must stay, so none was excluded.")
+    if after.recipe != record.recipe or {*record.excluded} - {*after.excluded}:
+        _ = whole_study(Analysis(after, Scope(**scope), services.cache)).prepared

@@ -222,9 +222,9 @@ def _mask(name: str, sheet: str, analysis: Analysis, chosen: pd.Series) -> str:
 
 
 def _place(folder: Path) -> str:
-    """The folder's one file, or else the folder."""
+    """The folder's one file, or else the folder itself: `table` names a path within it."""
     files = [path for path in folder.iterdir() if not path.name.startswith(".")]
-    return str((files[0] if len(files) == 1 else folder).absolute())
+    return str((files[0] if len(files) == 1 and files[0].is_file() else folder).absolute())
 
 
 def _variables(*names: str) -> dict[str, Any]:

@@ -10,9 +10,11 @@ from dash import Dash, Input, Output, dcc, html, no_update
 
 from core.errors import InputError
 from core.labels import Classes, encode_labels
+from core.wording import counted
 from dashboard import page
 from dashboard.columns import drawn_columns, sample_columns
 from dashboard.data.changes import with_columns, written
+from dashboard.data.undo import save
 from dashboard.edits import serve_edit
 from dashboard.page import Props
 from dashboard.services import Services
@@ -73,7 +75,7 @@ def register(app: Dash, services: Services) -> None:
         return rows, [html.Option(value=name) for name in classes.names]
 
     @serve_edit(app, services, "labels")
-    def edit(scope: dict[str, Any], rows: list[int], label: str | None) -> Props | None:
+    def edit(scope: dict[str, Any], rows: list[int], label: str | None) -> Props:
         if not rows or label == "":
             raise InputError("Type or choose a class first." if rows else "Tick samples first.")
         source = target = scope["label"]
@@ -83,11 +85,12 @@ def register(app: Dash, services: Services) -> None:
             target = edited_column(record, source)
             return relabel(record, source, target, rows, label)
 
-        services.store.edit(scope["study"], change)
+        what = f"{'labelling' if label else 'unlabelling'} {counted(len(rows), 'sample')}"
+        offer = save(services, scope, what, change)
         if target == source:
-            return None
+            return offer
         said = f"Your edits are kept in the column “{target}”. The original is unchanged."
-        return page.label_props(target) | page.toast_props(said)
+        return offer | page.label_props(target) | page.toast_props(said)
 
     page.remember(app, "genes-side")
 

@@ -7,8 +7,8 @@ import pytest
 from core import InputError
 from core.reading.annotation import column_texts
 from dashboard.data.changes import annotation_change, cells_change, save_slow, written
-from dashboard.data.sheet_grid import found_samples
-from dashboard.data.whole import save_recipe, save_workable
+from dashboard.data.search import found_samples
+from dashboard.data.undo import save, save_recipe
 from dashboard.genes.answers import pasted_genes
 from dashboard.services import Services
 from dashboard.storage.record import Record
@@ -44,6 +44,36 @@ def test_a_class_that_is_a_number_is_found_but_a_measurement_is_not():
     assert found_samples(sheet, "2020").tolist() == [0, 2]
 
 
+@pytest.mark.parametrize(
+    ("search", "expected"),
+    [
+        ("male", [0, 2]),
+        ("MAL", [0, 2]),
+        ("fem", [1, 3]),
+        ("emale", []),
+        ("responder", [0, 3]),
+        ("stage i", [0]),
+        ("i male", [0]),
+        ("ii", [1, 2]),
+        ("treated", [0, 2]),
+        ("treated_1", [0]),
+        ("_1", [0, 1]),
+        ("123", [3]),
+        ("+/+", [0]),
+        ("β (", []),
+    ],
+)
+def test_a_search_finds_no_label_that_merely_contains_it(search, expected):
+    sheet = {
+        "sex": ["Male", "Female"] * 2,
+        "response": ["responder", "non-responder", "non-responder", "responder"],
+        "stage": ["Stage I", "Stage II", "Stage II", "Stage III"],
+        "genotype": ["+/+", "+/-", "-/-", None],
+    }
+    names = ["treated_1", "untreated_1", "treated_10", "GSM45123"]
+    assert found_samples(pd.DataFrame(sheet, names), search).tolist() == expected
+
+
 def test_a_cell_edited_while_a_sheet_is_read_is_kept(services, tmp_path):
     store, study_id = services.store, services.store.add(small_record())
     (tmp_path / "s.csv").write_text("id,class\nS01,new\nS02,new\nS03,new\n")
@@ -71,8 +101,8 @@ def test_no_sample_comes_back_that_the_recipe_cannot_take(services):
     study.X[0, 0] = -1
     scope = {"study": services.store.add(Record.of(study, "Negative"))}
     services.store.edit(scope["study"], lambda _: {"excluded": ["S01", "S02"]})
-    save_recipe(services, scope, unit="linear", log=True)
+    save_recipe(services, scope, "a log", unit="linear", log=True)
     with pytest.raises(InputError, match="positive"):
-        save_workable(services, scope, lambda _: {"excluded": []})
-    save_workable(services, scope, lambda _: {"excluded": ["S01"]})
+        save(services, scope, "restoring", lambda _: {"excluded": []})
+    save(services, scope, "restoring", lambda _: {"excluded": ["S01"]})
     assert np.isfinite(services.analysis(scope).prepared.values).all()

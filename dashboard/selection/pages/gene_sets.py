@@ -11,6 +11,8 @@ from core.reading import read_gene_sets
 from core.wording import counted
 from dashboard import page
 from dashboard.analysis import Analysis
+from dashboard.data.undo import save
+from dashboard.edits import announce, edit_button, serve_edit
 from dashboard.export.downloads import serve_table, table_buttons
 from dashboard.selection import findings
 from dashboard.selection.pages.frame import heading, serve_page
@@ -47,10 +49,15 @@ def register(app: Dash, services: Services) -> None:
     )
 
     @app.callback(Output("gene-sets-kept", "children"), page.shared("explore"))
-    def say_kept(scope: dict[str, Any]) -> str:
+    def say_kept(scope: dict[str, Any]) -> Any:
         if kept := len(services.store.load(scope["study"]).gene_sets):
-            return f"This study keeps {counted(kept, 'gene set')}. New GMT files replace them."
+            said = f"This study keeps {counted(kept, 'gene set')}. Drop GMT files to add more. "
+            return [said, edit_button("Remove all", "no-gene-sets", kind="link")]
         return "Drop GMT files here, such as MSigDB’s hallmark sets. They stay with this study."
+
+    @serve_edit(app, services, "no-gene-sets")
+    def remove(scope: dict[str, Any]) -> page.Props:
+        return save(services, scope, "removing the gene sets", lambda _: {"gene_sets": {}})
 
     @app.callback(Input("gene-sets-upload", "data"), page.scope_state(), prevent_initial_call=True)
     def keep(batch: str, scope: dict[str, Any]) -> None:
@@ -62,7 +69,9 @@ def register(app: Dash, services: Services) -> None:
             services.uploads.discard(batch)
         # Sets that name none of the genes are refused, so they never replace ones that work.
         findings.matched_sets(services.analysis(scope), sets)
-        page.follow_revision(services.store.edit(scope["study"], lambda _: {"gene_sets": sets}))
+        what = f"adding {counted(len(sets), 'gene set')}"
+        offer = save(services, scope, what, lambda now: {"gene_sets": now.gene_sets | sets})
+        announce(services, scope, offer)
 
 
 def _enrichment(question: Question) -> Enrichment:
