@@ -35,11 +35,6 @@ def open_study(study_id: str, tab: str | None = None) -> None:
     set_props("go-to", {"data": {"study": study_id, "tab": tab}})
 
 
-def follow_revision(revision: int) -> None:
-    """After a callback has changed the study. `edits.serve_edit` sees to this by itself."""
-    set_props("revision", {"data": revision})
-
-
 def gene_option(analysis: Analysis, gene: int) -> dict[str, Any]:
     """A row of `analysis.genes` in the gene search. Its value is its position in the study."""
     row = analysis.genes.iloc[gene]

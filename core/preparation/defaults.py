@@ -38,7 +38,7 @@ def default_recipe(study: "AnnData") -> Recipe:
 
 def diagnose(study: "AnnData") -> Diagnosis:
     """Judge the values from an evenly spaced part of the matrix."""
-    rows, lowest = _spread_rows(study.X), _lowest(study.X)
+    rows, lowest = _spread_rows(study.X), lowest_value(study.X)
     used = np.flatnonzero(((rows > 0) | (rows < 0)).any(axis=0))
     block = rows[:, used[evenly(len(used), GLANCE_GENES)]].astype(float)
     if len(used) < FEWEST_GENES:
@@ -77,7 +77,7 @@ def _spread_rows(X: Any) -> np.ndarray:
     return rows if filled.all() else rows[filled]
 
 
-def _lowest(X: Any) -> float:
+def lowest_value(X: Any) -> float:
     """Of the whole matrix, so that a value outside the glance cannot make the default fail."""
     if not sparse.issparse(X):
         return float(np.fmin.reduce(X, axis=None)) if X.size else 0.0

@@ -87,7 +87,7 @@ def drivers_sentence(analysis: Analysis, table: pd.DataFrame) -> str:
         return f"{sentence} No technical column stands out."
     sentence += f" The picture is shaped by something technical: {listed(technical)}."
     if DEPTH in technical and analysis.record.recipe.normalise == "none":
-        sentence += " To remove depth, try equal medians under Preparation."
+        sentence += " The samples are not normalised. Choose a normalisation under Preparation."
     return sentence
 
 

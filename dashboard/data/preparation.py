@@ -9,7 +9,7 @@ from scipy import sparse
 
 from core.errors import InputError
 from core.preparation import AS_IN_FILE, Diagnosis, Recipe, diagnose
-from core.preparation.defaults import evenly
+from core.preparation.defaults import evenly, lowest_value
 from core.preparation.recipe import DEPTH_NORMALISATIONS, FILLS, NORMALISATIONS, UNITS
 from dashboard import page
 from dashboard.analysis import Analysis
@@ -39,8 +39,8 @@ SETTINGS: dict[str, tuple[str, str, Any]] = {
     "normalise": (
         "Normalisation",
         "Removes differences in how deeply or brightly samples were measured. Depth is for "
-        "counts; median ratios are not swayed by a few dominant genes. Equal medians and equal "
-        "distributions suit arrays and proteins.",
+        "counts; median ratios are not swayed by a few dominant genes. For arrays and proteins, "
+        "equal levels of the steady genes is the default where the samples differ in level.",
         NORMALISATIONS,
     ),
     "depth": (
@@ -119,7 +119,10 @@ def register(app: Dash, services: Services) -> None:
             return save_recipe(services, scope, f"the preparation “{PRESETS[control]}”", **fields)
         name = control.removeprefix("preparation-")
         what = f"the change to “{SETTINGS[name][0]}”"
-        return save_recipe(services, scope, what, **{name: _parsed(name, value)})
+        fields = {name: _parsed(name, value)}
+        if name == "log" and value and _zeros_block_a_log(services.store.load(scope["study"])):
+            fields["offset"] = 1.0
+        return save_recipe(services, scope, what, **fields)
 
     @app.callback(
         Output("preparation-steps", "children"),
@@ -138,6 +141,12 @@ def register(app: Dash, services: Services) -> None:
             _histogram(prepared.values, f"Prepared{SCALE_TITLES.get(prepared.scale, '')}"),
             *(str(preset == recipe).lower() for preset in _presets(analysis).values()),
         ]
+
+
+def _zeros_block_a_log(record: Record) -> bool:
+    recipe = record.recipe
+    lifted = recipe.offset or recipe.zero_is_missing or (recipe.floor or 0) > 0
+    return not lifted and lowest_value(record.study.X) == 0
 
 
 def _diagnosis(analysis: Analysis) -> Diagnosis:

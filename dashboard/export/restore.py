@@ -99,6 +99,7 @@ def _fitting(record: Record, settings: dict[str, Any]) -> dict[str, Any]:
     columns = {None, *study.obs}
     recipe_fits = {saved["recipe"].batch, saved["recipe"].protected} <= columns
     if record.matrix_hash != settings["matrix_hash"] or not recipe_fits:
-        del saved["recipe"]
+        correction = {name: getattr(saved["recipe"], name) for name in ("batch", "protected")}
+        saved["recipe"] = replace(record.recipe, **correction if recipe_fits else {})
         study.uns["reading"]["notes"].append(_CHANGED)
     return saved

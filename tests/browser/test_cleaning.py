@@ -37,6 +37,8 @@ def test_the_recipe_is_edited_refused_and_reset(open_study):
     expect(steps).to_contain_text("used as in the file")
     expect(refusal).to_be_empty()
     expect(page.locator("#preparation-log")).to_have_text("None")
+    dashboard.choose("preparation-log", "log2")
+    expect(steps).to_contain_text("log2(x + 1)")
     dashboard.choose("preparation-standardise", "Unit variance")
     expect(steps).to_contain_text("unit variance")
     page.reload()
@@ -137,7 +139,10 @@ def test_batches_are_previewed_corrected_and_refused(open_study):
     press(page, "Correct batches")
     expect(cost).to_contain_text("Corrected in every tab")
     expect(page.locator("#batches-sentence")).not_to_contain_text("follows batch")
-    assert dashboard.stored().recipe.batch == "batch"
+    for preset in ("As in the file", "Default"):
+        press(page, preset)
+        expect(page.get_by_role("button", name=preset)).to_have_attribute("aria-pressed", "true")
+        assert dashboard.stored().recipe.batch == "batch"
 
     dashboard.choose("batches-column", "plate")
     expect(cost).to_contain_text("cannot be told apart")

@@ -47,6 +47,37 @@ def test_sheet_edits_are_undone_one_by_one_and_a_new_column_goes(open_study):
     expect(page.locator("#data-grid")).not_to_contain_text("typo")
 
 
+def test_the_header_undoes_files_and_edits_of_any_tab(open_study, tmp_path):
+    dashboard = open_study(blobs(12), tab="data", label="")
+    page, undo, before = dashboard.page, dashboard.page.locator("#undo"), dashboard.stored()
+    expect(undo).to_be_hidden()
+    rows = "".join(f"S{n},{'xy'[n % 2]}\n" for n in range(12))
+    (tmp_path / "later.csv").write_text(f"id,diagnosis\n{rows}")
+    dashboard.upload("data-annotate", tmp_path / "later.csv")
+    expect(page.locator("#label")).to_have_text("diagnosis")
+    dashboard.choose("preparation-standardise", "Unit variance")
+    expect(undo).to_have_attribute("title", "Undo the change to “Scaling”")
+
+    dashboard.tab("Genes")
+    dashboard.press("genes-side", "Edit labels")
+    page.locator('#genes-samples .ag-row[row-index="0"] [col-id=sample]').click()
+    page.click("#genes-unlabel")
+    expect(page.locator("#label")).to_have_text("diagnosis (edited)")
+    undo.click()
+    expect(page.locator("#toast-box")).to_have_text("Undid unlabelling 1 sample.")
+    expect(page.locator("#label")).to_have_text("diagnosis")
+
+    dashboard.tab("Data")
+    undo.click()
+    expect(page.locator("#preparation-standardise")).to_have_text("None")
+    undo.click()
+    expect(page.locator("#label")).to_have_text("No labels")
+    expect(page.locator("#data-undo")).to_be_disabled()
+    expect(undo).to_be_hidden()
+    after = dashboard.stored()
+    assert after.recipe == before.recipe and after.study.obs.equals(before.study.obs)
+
+
 def test_two_deleted_groups_both_come_back(grouped):
     for name in ("first", "second"):
         grouped.edit_group(name, "Delete")

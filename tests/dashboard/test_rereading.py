@@ -1,15 +1,17 @@
 """Correcting a reading keeps the user's work, or keeps the study that holds it."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
-from core import InputError
+from core import InputError, default_recipe
 from dashboard.data.changes import annotation_change, cells_change
 from dashboard.data.rereading import read_again
 from dashboard.opening import add_files
 from dashboard.storage.record import Group, Panel
 from dashboard.storage.store import Store
+from tests.small_study import small_study
 
 MATRIX = "gene,Length,a,b,c\nTP53,9,1,2,3\nMYC,8,4,5,6\nMYC,7,7,8,9\nKRAS,6,2,2,1\n"
 
@@ -100,6 +102,64 @@ def test_settings_are_carried_but_for_a_gene_that_may_have_moved(edited):
     store.save_view(study_id, settings | {"genes-gene": 2})
     new = read_again(store, study_id, {"value_columns": ["Length"]})
     assert json.loads(store.entry(new).view) == settings
+
+
+def with_recipe(store, study_id, **fields):
+    store.edit(study_id, lambda now: {"recipe": replace(now.recipe, **fields)})
+    return store.load(study_id).recipe
+
+
+@pytest.fixture
+def layered(tmp_path):
+    study = small_study(24, 120)
+    study.layers["linear"], study.layers["logs"] = 2 ** (study.X + 2), study.X
+    study.write_h5ad(tmp_path / "m.h5ad")
+    store = Store(tmp_path / "home")
+    return store, add_files(store, tmp_path / "m.h5ad", None, layer="linear")
+
+
+def test_another_layer_gets_its_own_recipe_and_keeps_the_correction(layered):
+    store, study_id = layered
+    chosen = {"batch": "batch", "protected": "class", "variable_genes": 50}
+    first = with_recipe(store, study_id, **chosen)
+    logs = store.load(read_again(store, study_id, {"layer": "logs"}))
+    assert first.log and not logs.recipe.log
+    assert logs.recipe == replace(default_recipe(logs.study), **chosen)
+    assert store.load(read_again(store, logs.id, {"layer": "linear"})).recipe == first
+    assert len(store.entries()) == 1
+
+
+def test_steps_chosen_for_one_layer_wait_for_it(layered):
+    store, study_id = layered
+    first = with_recipe(store, study_id, floor=500.0)
+    logs = store.load(read_again(store, study_id, {"layer": "logs"}))
+    assert logs.recipe == default_recipe(logs.study)
+    assert store.load(read_again(store, logs.id, {"layer": "linear"})).recipe == first
+    assert len(store.entries()) == 1
+
+
+def test_the_same_values_keep_the_steps_chosen_for_them(edited):
+    store, study_id = edited
+    first = with_recipe(store, study_id, floor=2.5, log=True)
+    new = store.load(read_again(store, study_id, {"value_columns": ["Length"]}))
+    assert new.recipe == first and len(store.entries()) == 1
+
+
+def test_a_note_that_a_later_sheet_outdated_does_not_return(tmp_path):
+    (folder := tmp_path / "files").mkdir()
+    (folder / "m.csv").write_text(MATRIX)
+    (folder / "wrong.csv").write_text("id,class\nx,X\ny,Y\n")
+    (tmp_path / "s.csv").write_text("id,class\na,X\nb,X\nc,Y\n")
+    store = Store(tmp_path / "home")
+
+    def complains(study_id):
+        return "wrong.csv" in " ".join(store.load(study_id).study.uns["reading"]["notes"])
+
+    study_id = add_files(store, folder, None)
+    assert complains(study_id)
+    store.edit(study_id, annotation_change(tmp_path / "s.csv"))
+    assert not complains(study_id)
+    assert not complains(read_again(store, study_id, {"value_columns": ["Length"]}))
 
 
 def test_a_correction_that_fails_changes_nothing(edited):

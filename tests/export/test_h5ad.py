@@ -117,6 +117,15 @@ def test_values_changed_in_scanpy_are_not_prepared_twice(record, exported, tmp_p
     assert "has changed" in back.study.uns["reading"]["notes"][-1]
 
 
+def test_a_batch_correction_outlasts_a_change_in_scanpy(exported, tmp_path):
+    changed = anndata.read_h5ad(exported)[6:].copy()
+    settings = changed.uns["eigenscope"]["settings"]
+    changed.uns["eigenscope"]["settings"] = settings.replace('"batch":null', '"batch":"batch"')
+    changed.write_h5ad(tmp_path / "changed.h5ad")
+    back, _ = read_record(tmp_path / "changed.h5ad")
+    assert vars(back.recipe) == vars(core.default_recipe(back.study)) | {"batch": "batch"}
+
+
 @pytest.mark.parametrize(
     "change, reason", [({"format": 2}, "newer Eigenscope"), ({"groups": 7}, "damaged")]
 )
