@@ -11,6 +11,8 @@ BY_POSITION = "(row order)"
 NO_COLUMN = "(none)"
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
 STRANDS = ("unstranded", "forward", "reverse")
+REPEATS = ("sum", "mean")
+CLASS_ORDERS = ("code", "appearance")
 
 
 def _option(help_text: str, default: Any = None, choices: tuple[str, ...] = ()) -> Any:
@@ -22,18 +24,23 @@ class ReadOptions:
     """Each setting left unset is worked out from the file. `asdict` of this is valid JSON."""
 
     table: str | None = _option("the file or worksheet that holds the matrix")
-    layer: str | None = _option("the matrix to use inside an HDF5 or MATLAB file")
+    layer: str | None = _option("the matrix, quantity or kind of feature to use from the file")
     orientation: str | None = _option("what the rows are", None, (GENES_IN_ROWS, SAMPLES_IN_ROWS))
     header_row: int | None = _option("the row that names the columns, from 1; 0 for none")
     identifier: str | None = _option(f"the column that names the rows, or {NO_COLUMN}")
     value_columns: tuple[str, ...] = _option("columns to read as measurements", ())
     annotation_columns: tuple[str, ...] = _option("columns to read as labels or annotation", ())
+    sample_columns: tuple[str, ...] = _option(
+        f"the columns that name the sample in a long table, or {NO_COLUMN} for a matrix", ()
+    )
+    repeats: str | None = _option("how to combine repeated rows of a long table", None, REPEATS)
     separator: str | None = _option("what separates cells", None, tuple(SEPARATORS))
     decimal: str | None = _option("the decimal mark", None, ("point", "comma"))
     encoding: str | None = _option("the encoding of text that is not Unicode, such as gbk")
     missing: tuple[str, ...] = _option("further spellings of a missing value", ())
     pad_rows: bool = _option("read the absent cells of short rows as missing", False)
     strand: str | None = _option("the column of STAR counts to use", None, STRANDS)
+    class_order: str | None = _option("how a CLS file lists its classes", None, CLASS_ORDERS)
     sheet_key: str | None = _option(f"the sheet column that names the samples, or {BY_POSITION}")
 
     def __post_init__(self) -> None:

@@ -29,6 +29,8 @@ class Candidate:
     read: Callable[[], Matrix]
     size: float = float("inf")
     tables: list[Table] = field(default_factory=list)
+    # Another view of a better candidate's samples, which is read only on request.
+    second_best: bool = False
 
 
 def choose_matrix(
@@ -38,8 +40,9 @@ def choose_matrix(
     candidates = _binary_candidates(found, options) + _table_candidates(found, sheets, options)
     require_any(found, candidates, "an expression matrix; labels and gene sets need one with them")
     if options.table is None:
-        largest = max(candidates, key=lambda candidate: candidate.size)
-        rivals = [c for c in candidates if c is largest or _rivals(c, largest)]
+        offered = [candidate for candidate in candidates if not candidate.second_best]
+        largest = max(offered, key=lambda candidate: candidate.size)
+        rivals = [c for c in offered if c is largest or _rivals(c, largest)]
     else:
         rivals = [c for c in candidates if options.table in (c.name, c.name.partition(": ")[2])]
     if len(rivals) != 1:
@@ -58,7 +61,7 @@ def _binary_candidates(found: Inventory, options: ReadOptions) -> list[Candidate
         combined = Candidate(
             f"{len(parts)} runs", lambda: tenx.stack_runs({p.name: p.read() for p in parts})
         )
-        runs = [combined, *(replace(part, size=1) for part in parts)]
+        runs = [combined, *(replace(part, second_best=True) for part in parts)]
     for file in found.containers:
         reader = read_hdf5 if file.start.startswith(HDF5_MAGIC) else read_matlab
         runs.append(Candidate(file.name, partial(reader, file, options)))
@@ -75,26 +78,39 @@ def _table_candidates(
         return read_table(table, options, set().union(*map(names_in, others)))
 
     alone = len(found.tables) == 1
-    alike: dict[tuple[str, str], list[tuple[Table, Layout]]] = defaultdict(list)
-    for table in found.tables:
-        layout = sequencing.single_sample_layout(table, options)
-        if layout and not (alone and layout.format == "one sample per file"):
-            alike[layout.format, layout.names[0]].append((table, layout))
-    candidates = []
-    for (kind, _), parts in alike.items():
-        tables = [table for table, _ in parts]
-        if len(parts) > 1 or kind != "one sample per file":
-            name = f"{len(parts)} {kind} files" if len(parts) > 1 else tables[0].name
-            size = _size(tables[0]) * len(parts)
-            candidates.append(
-                Candidate(name, partial(sequencing.merge_samples, parts, options), size, tables)
-            )
+    candidates = _per_sample_candidates(found.tables, options)
     merged = {id(table) for candidate in candidates for table in candidate.tables}
     return candidates + [
         Candidate(table.name, partial(read, table), 1 if alone else _size(table), [table])
         for table in found.tables
         if id(table) not in merged
     ]
+
+
+def _per_sample_candidates(tables: list[Table], options: ReadOptions) -> list[Candidate]:
+    """Files of one sample each, by program. Genes come before the same samples' transcripts."""
+    alike: dict[tuple[str, str, bool], list[tuple[Table, Layout]]] = defaultdict(list)
+    for table in tables:
+        if layout := sequencing.single_sample_layout(table, options):
+            transcripts = sequencing.lists_transcripts(table, layout)
+            alike[layout.format, layout.names[0], transcripts].append((table, layout))
+    candidates = []
+    for (kind, _, transcripts), parts in alike.items():
+        if len(parts) == 1 and kind == sequencing.ANY_PROGRAM:
+            continue
+        twins = [
+            table
+            for (program, _, level), others in alike.items()
+            if program == kind and level != transcripts
+            for table, _ in others
+        ]
+        own = [table for table, _ in parts]
+        level = (" transcript" if transcripts else " gene") if twins else ""
+        name = f"{len(own)} {kind}{level} files" if own[1:] else own[0].name
+        read = partial(sequencing.merge_samples, parts, options)
+        size = _size(own[0]) * len(own)
+        candidates.append(Candidate(name, read, size, own + twins, transcripts and bool(twins)))
+    return candidates
 
 
 def _size(table: Table) -> float:

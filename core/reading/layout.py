@@ -22,17 +22,28 @@ class Layout:
     orientation: str = GENES_IN_ROWS
     # Rows of text, in line with `names`, that describe the value columns. The first cell names one.
     label_rows: list[list[str]] = field(default_factory=list)
-    # A row is dropped if one of these columns holds a plus sign.
+    # A row is dropped if one of these columns holds a plus sign or True.
     flags: list[int] = field(default_factory=list)
     renamed: dict[int, str] = field(default_factory=dict)
     zero_is_missing: bool = False
     short_rows: bool = False
     declared_rows: int | None = None
     notes: list[str] = field(default_factory=list)
+    # The quantities that the table has for each sample, and the one in `values`.
+    layers: list[str] = field(default_factory=list)
+    layer: str | None = None
 
     @cached_property
     def titles(self) -> list[str]:
         return column_titles(self.names)
+
+    def choose_quantity(self, quantities: dict[str, dict[int, str]], wanted: str | None) -> None:
+        """Take the samples from the quantity wanted, else the first. Each names its columns."""
+        self.layers = [*quantities]
+        self.layer = wanted if wanted in quantities else self.layers[0]
+        self.renamed = quantities[self.layer]
+        self.values = [*self.renamed]
+        self.notes.append(f"Samples are the columns like {self.names[self.values[0]]}.")
 
     def correct(self, options: ReadOptions) -> None:
         """Apply the user's choices of column."""

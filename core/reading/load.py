@@ -186,4 +186,4 @@ class _Loader:
             "separator": separators.get(self.table.separator, ""),
             "legacy_encoding": not self.table.encoding.startswith("utf"),
             "decimal": self.style.decimal or "point",
-        }
+        } | ({"layer": layout.layer, "layers": layout.layers} if layout.layers else {})

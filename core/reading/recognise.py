@@ -33,7 +33,7 @@ def read_table(table: Table, options: ReadOptions, sheet_names: set[str]) -> Mat
         header = find_header(table, options.header_row)
         layout = (
             sequencing.featurecounts_layout(header)
-            or proteomics.protein_layout(header)
+            or proteomics.protein_layout(header, options.layer)
             or plain_layout(table, header, options, sheet_names)
         )
         matrix = load(table, layout, options)

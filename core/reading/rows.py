@@ -41,7 +41,7 @@ class RowSieve:
                 keep[row] = self._is_data(name, block.row(row))
         self._check_lengths(block, filled, keep, names)
         for column in layout.flags:
-            flagged = keep & (np.array(block.text(column)) == "+")
+            flagged = keep & np.isin(block.text(column), words.FLAGGED)
             self.flagged += int(flagged.sum())
             keep &= ~flagged
         self.names.extend(name for name, kept in zip(names, keep.tolist(), strict=True) if kept)

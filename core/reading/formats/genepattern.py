@@ -4,6 +4,7 @@ import re
 from itertools import islice
 
 from core.errors import InputError
+from core.read_options import AmbiguousInput, Choice
 from core.reading.layout import Layout
 from core.reading.tables import Table
 from core.reading.text import TextTable
@@ -79,7 +80,7 @@ def read_cls(table: TextTable, samples: int) -> dict[str, list[str]]:
         labels = [word for line in rest[1:] for word in line]
         if int(first[0]) != len(labels):
             raise InputError(f"{table.name} declares {first[0]} labels but holds {len(labels)}.")
-        columns = {"class": _class_names(table.name, labels, names)}
+        columns = {"class": _class_names(table.name, labels, names, table.options.class_order)}
     for cells in columns.values():
         if len(cells) != samples:
             raise InputError(
@@ -89,18 +90,28 @@ def read_cls(table: TextTable, samples: int) -> dict[str, list[str]]:
     return columns
 
 
-def _class_names(file: str, labels: list[str], names: list[str]) -> list[str]:
+def _class_names(file: str, labels: list[str], names: list[str], order: str | None) -> list[str]:
     used = list(dict.fromkeys(labels))
     if set(used) <= set(names):
         return labels
     if len(used) > len(names):
         raise InputError(f"{file} names {len(names)} classes but uses {listed(used)}.")
-    for start in (0, 1):
-        codes = {str(i): name for i, name in enumerate(names, start)}
-        if set(used) <= set(codes):
-            return [codes[label] for label in labels]
-    # Other symbols take the names in order of first appearance.
-    return [names[used.index(label)] for label in labels]
+    by_appearance = dict(zip(used, names, strict=False))
+    numberings = ({str(i): name for i, name in enumerate(names, start)} for start in (0, 1))
+    by_code = next((codes for codes in numberings if set(used) <= set(codes)), by_appearance)
+    # GenePattern lists the names in the order of the codes, and GSEA as they first appear.
+    readings = {"code": by_code, "appearance": by_appearance}
+    differing = [label for label in used if by_code[label] != by_appearance[label]]
+    if differing and order is None:
+        code = differing[0]
+        raise AmbiguousInput(
+            f"Which class does {code} stand for in {file}? Programs read it differently.",
+            [
+                Choice(f"{code} is {readings[way][code]}, as in {program}", {"class_order": way})
+                for way, program in (("code", "GenePattern"), ("appearance", "GSEA"))
+            ],
+        )
+    return [readings[order or "code"][label] for label in labels]
 
 
 def is_gmt(table: TextTable) -> bool:

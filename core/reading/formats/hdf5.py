@@ -1,5 +1,6 @@
 """HDF5 files: AnnData in its old and new layouts, 10x Genomics and Loom."""
 
+import re
 import warnings
 from typing import Any
 
@@ -15,9 +16,16 @@ from core.reading.annotation import gene_columns
 from core.reading.files import File
 from core.reading.formats.tenx import feature_columns
 from core.reading.matrix import Matrix, as_floats, chosen_layer, damage_reported, require_size
+from core.reading.modalities import modalities, one_modality
 from core.reading.tables import cell_text
 
 HDF5_MAGIC = b"\x89HDF\r\n\x1a\n"
+# Layers to read in place of a scaled X, in order of preference.
+UNSCALED_LAYERS = (
+    r"(?i)(raw|umi)?[\W_]?counts?|umis?|(layers/)?raw",
+    r"(?i).*(count|norm|log|data).*",
+)
+ROWS_JUDGED = 100
 
 
 def read_hdf5(file: File, options: ReadOptions) -> Matrix:
@@ -26,7 +34,7 @@ def read_hdf5(file: File, options: ReadOptions) -> Matrix:
         if "obs" in root and "var" in root:
             matrix = _anndata(file.name, root, options)
         elif "row_attrs" in root and "matrix" in root:
-            matrix = _loom(file.name, root)
+            matrix = one_modality(_loom(file.name, root), options.layer)
         else:
             matrix = _tenx(file.name, root, options)
     return matrix.oriented(options.orientation)
@@ -58,22 +66,57 @@ def _anndata(name: str, root: h5py.File, options: ReadOptions) -> Matrix:
         if path in root and _is_matrix(root[path]):
             title = "raw" if path.startswith("raw") else path.removeprefix("layers/")
             places[path if title in places else title] = path
-    layer = _layer(name, layers := [*places], options)
+    # An exported analysis holds the matrix that it was made from, whatever that is like.
+    exported = "uns/eigenscope" in root
+    wanted, notes = options.layer, []
+    if wanted and wanted not in places and wanted in modalities(_frame(name, root, "var")[1]):
+        wanted = None
+    elif not (wanted or exported) and (wanted := _unscaled(name, root, places)):
+        notes.append(f"X holds values scaled gene by gene, so {wanted} was read instead.")
+    layer = _layer(name, layers := [*places], wanted)
     X = _matrix(name, root[places[layer]])
     samples, obs = _frame(name, root, "obs")
     raw = places[layer].startswith("raw")
     genes, var = _frame(name, root, places[layer][:-1] + "var" if raw else "var")
     details = {"layer": layer, "layers": layers}
-    return Matrix(
-        X, samples, genes, "AnnData", SAMPLES_IN_ROWS, obs, gene_columns(var), [], details
+    matrix = Matrix(
+        X, samples, genes, "AnnData", SAMPLES_IN_ROWS, obs, gene_columns(var), notes, details
     )
+    return matrix if exported else one_modality(matrix, options.layer)
+
+
+def _unscaled(name: str, root: h5py.File, places: dict[str, str]) -> str | None:
+    """What to read if X is centred: z-scores have lost the levels and the fold changes."""
+    if "X" not in places or _share_negative(name, root["X"]) < 0.25:
+        return None
+    fitting = [
+        layer
+        for pattern in UNSCALED_LAYERS
+        for layer, path in places.items()
+        if re.fullmatch(pattern, layer) and _share_negative(name, root[path]) < 0.25
+    ]
+    genes = {layer: _shape(root[places[layer]])[1] for layer in fitting}
+    # Before anndata 0.7, a raw over the same genes is passed over.
+    if places.get("raw") == "raw.X" and genes.get("raw") == _shape(root["X"])[1]:
+        del genes["raw"]
+    return max(genes, key=lambda layer: (genes[layer], "count" in layer.lower()), default=None)
+
+
+def _share_negative(name: str, item: Any) -> float:
+    require_size(name, *_shape(item))
+    if isinstance(item, h5py.Dataset):
+        values = item[:ROWS_JUDGED, :10_000]
+    else:
+        values = item["data"][: ROWS_JUDGED * 10_000]
+    return np.count_nonzero(values < 0) / max(np.count_nonzero(~np.isnan(values)), 1)
 
 
 def _tenx(name: str, root: h5py.File, options: ReadOptions) -> Matrix:
     genomes = [
         key for key, item in root.items() if isinstance(item, h5py.Group) and "barcodes" in item
     ]
-    layer = _layer(name, genomes, options)
+    # Since version 3 there is one group, and the layers are the kinds of feature in it.
+    layer = _layer(name, genomes, None if genomes == ["matrix"] else options.layer)
     group = root[layer]
     genes, samples = (int(size) for size in _array(name, group["shape"]))
     X = _compressed(name, group, (samples, genes), "csr")
@@ -84,9 +127,11 @@ def _tenx(name: str, root: h5py.File, options: ReadOptions) -> Matrix:
     )
     ids, *more = (_texts(_array(name, group[path])) for path in paths if path in group)
     matrix = Matrix(X, _texts(_array(name, group["barcodes"])), ids, "10x Genomics HDF5")
-    matrix.var = feature_columns(more, matrix.notes)
+    matrix.var = feature_columns(more)
     matrix.details = {"layer": layer, "layers": genomes}
-    return matrix
+    if options.layer not in (None, layer, *(kinds := modalities(matrix.var))):
+        chosen_layer(name, kinds or genomes, options.layer)
+    return one_modality(matrix, options.layer)
 
 
 def _loom(name: str, root: h5py.File) -> Matrix:
@@ -107,10 +152,10 @@ def _loom_names(columns: dict[str, Any], keys: tuple[str, ...], count: int) -> l
     return _texts(next((columns.pop(key) for key in keys if key in columns), [""] * count))
 
 
-def _layer(name: str, layers: list[str], options: ReadOptions) -> str:
+def _layer(name: str, layers: list[str], wanted: str | None) -> str:
     if not layers:
         raise InputError(f"{name} is an HDF5 file without an AnnData, 10x Genomics or Loom matrix.")
-    return chosen_layer(name, layers, options.layer)
+    return chosen_layer(name, layers, wanted)
 
 
 def _is_matrix(item: Any) -> bool:
@@ -121,9 +166,15 @@ def _matrix(name: str, item: Any) -> Any:
     if isinstance(item, h5py.Dataset):
         require_size(name, *item.shape)
         return as_floats(_array(name, item))
-    shape = item.attrs.get("shape", item.attrs.get("h5sparse_shape"))
     kind = cell_text(item.attrs.get("encoding-type", item.attrs.get("h5sparse_format")))
-    return _compressed(name, item, (int(shape[0]), int(shape[1])), kind[:3])
+    return _compressed(name, item, _shape(item), kind[:3])
+
+
+def _shape(item: Any) -> tuple[int, int]:
+    if isinstance(item, h5py.Dataset):
+        return item.shape
+    shape = item.attrs.get("shape", item.attrs.get("h5sparse_shape"))
+    return int(shape[0]), int(shape[1])
 
 
 def _compressed(name: str, group: h5py.Group, shape: tuple[int, int], kind: str) -> Any:

@@ -1,5 +1,7 @@
 """Read counts: featureCounts, and the programs that write one file per sample."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -12,15 +14,18 @@ from core.reading.load import load
 from core.reading.matrix import Matrix, require_size, unique_names
 from core.reading.names import short_names
 from core.reading.numbers import is_number, is_text
-from core.reading.tables import Table
+from core.reading.tables import Row, Table
 from core.wording import listed
 
+ANY_PROGRAM = "one sample per file"
 FEATURECOUNTS = ["geneid", "chr", "start", "end", "strand", "length"]
 # The columns that identify a program's per-sample file; the last holds the counts.
 QUANTIFIERS = {
     "salmon": ("name", "effectivelength", "numreads"),
     "kallisto": ("targetid", "efflength", "estcounts"),
     "RSEM": ("effectivelength", "expectedcount"),
+    "StringTie": ("geneid", "reference", "coverage", "tpm"),
+    "Cufflinks": ("trackingid", "fpkmconflo", "fpkm"),
 }
 
 
@@ -53,7 +58,9 @@ def single_sample_layout(table: Table, options: ReadOptions) -> Layout | None:
     if len(rows) < 2:
         return None
     line, first = rows[0]
-    keys = [words.key(cell) for cell in first[:12]]
+    keys = [words.key(cell) for cell in first[:16]]
+    if any(map(words.SAMPLE_HEADER.fullmatch, keys)):
+        return None
     for program, columns in QUANTIFIERS.items():
         if set(columns) <= set(keys):
             return Layout(program, first, line + 1, 0, [keys.index(columns[-1])])
@@ -65,7 +72,15 @@ def single_sample_layout(table: Table, options: ReadOptions) -> Layout | None:
         if "strandedfirst" in keys and "unstranded" in keys:
             start = keys.index("unstranded")
             return _star_layout(first, line + 1, [start, start + 1, start + 2], options)
-    return _two_column_layout(rows)
+    return _counts_last_layout(table, rows)
+
+
+def lists_transcripts(table: Table, layout: Layout) -> bool:
+    """Whether this is the transcript file of a program that also writes one for genes."""
+    if layout.format == "RSEM":
+        return words.key(layout.names[0]) == "transcriptid"
+    base = table.name.rpartition("/")[2]
+    return layout.format in ("salmon", "Cufflinks") and "genes" not in base
 
 
 def _star_layout(names: list[str], line: int, strands: list[int], options: ReadOptions) -> Layout:
@@ -75,21 +90,31 @@ def _star_layout(names: list[str], line: int, strands: list[int], options: ReadO
     return Layout("STAR", names, line, 0, values, annotations, notes=notes)
 
 
-def _two_column_layout(rows: list[tuple[int, list[str]]]) -> Layout | None:
-    """Names and counts, as HTSeq writes them, with or without a header or a symbol between."""
+def _counts_last_layout(table: Table, rows: list[Row]) -> Layout | None:
+    """Names and counts, as HTSeq writes them, with or without a header or attributes between."""
     line, first = rows[0]
     body = [cells for _, cells in rows[1:] if not words.COUNTER_ROW.fullmatch(cells[0])]
     width = len(first)
-    if width not in (2, 3) or not body or any(len(cells) != width for cells in body):
+    if not 2 <= width <= 8 or not body or any(len(cells) != width for cells in body):
         return None
     if sum(is_number(cells[-1]) for cells in body) <= len(body) / 2:
         return None
-    if width == 3 and (not is_number(first[2]) or not all(is_text(c[1] or "a") for c in body)):
+    between = list(range(1, width - 1))
+    headed = is_text(first[-1]) or words.names_rows(first[0])
+    worded = all(
+        all(is_text(cells[i] or "a") for cells in body)
+        or (headed and words.describes_genes(first[i]))
+        for i in between
+    )
+    if headed:
+        return Layout(ANY_PROGRAM, first, line + 1, 0, [width - 1], between) if worded else None
+    # HTSeq leaves the attributes of its summary rows blank, even those that are numbers.
+    counted = not between or re.search(r"no_feature[\s,;]{2,}\d", table.ending())
+    if not (worded or counted):
         return None
-    if is_text(first[-1]) or words.names_rows(first[0]):
-        return Layout("one sample per file", first, line + 1, 0, [width - 1])
-    names = ["gene", "symbol", "count"] if width == 3 else ["gene", "count"]
-    return Layout("HTSeq", names, line, 0, [width - 1], list(range(1, width - 1)))
+    symbols = [i for i in between if len({c[i] for c in body if is_text(c[i])}) > len(body) / 2]
+    names = ["gene", *("symbol" if [i] == symbols[:1] else "" for i in between), "count"]
+    return Layout("HTSeq" if counted else ANY_PROGRAM, names, line, 0, [width - 1], between)
 
 
 def merge_samples(parts: list[tuple[Table, Layout]], options: ReadOptions) -> Matrix:

@@ -15,9 +15,9 @@ from core.read_options import GENES_IN_ROWS, SAMPLES_IN_ROWS, ReadOptions
 from core.reading.annotation import gene_column
 from core.reading.files import File
 from core.reading.matrix import Matrix, as_floats, damage_reported, require_size
+from core.reading.modalities import one_modality
 from core.reading.names import short_names
 from core.reading.text import TextTable
-from core.wording import listed
 
 MTX_MAGIC = b"%%matrixmarket"
 BARCODES = re.compile(r"(?i)(barcodes?|cells|cols)(\.\w+)?$")
@@ -84,14 +84,12 @@ def read_triplet(triplet: Triplet, options: ReadOptions) -> Matrix:
     ids, *more = (list(column) for column in zip_longest(*features, fillvalue=""))
     orientation = SAMPLES_IN_ROWS if by_cell else GENES_IN_ROWS
     matrix = Matrix(X, [row[0] for row in barcodes], ids, "10x Genomics folder", orientation)
-    matrix.var = feature_columns(more, matrix.notes)
-    return matrix.oriented(options.orientation)
+    matrix.var = feature_columns(more)
+    return one_modality(matrix, options.layer).oriented(options.orientation)
 
 
-def feature_columns(columns: list[list[str]], notes: list[str]) -> dict[str, Any]:
+def feature_columns(columns: list[list[str]]) -> dict[str, Any]:
     named = dict(zip(("symbol", "feature_type"), columns, strict=False))
-    if len(kinds := sorted(set(named.get("feature_type", ())))) > 1:
-        notes.append(f"Features of several kinds were all kept: {listed(kinds)}.")
     return {name: gene_column(cells) for name, cells in named.items()}
 
 
