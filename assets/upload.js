@@ -17,7 +17,8 @@
     if (files.length === 0) return;
     const status = zone.querySelector(".upload-status");
     const fail = (error) => status.replaceChildren(element("div", "message error", error));
-    const { batch, error } = await post("uploads", Object.fromEntries(files.map(([name, file]) => [name, file.size])));
+    const sizes = Object.fromEntries(files.map(([name, file]) => [name, file.size]));
+    const { batch, error } = await post(`uploads?${new URLSearchParams({ study: eigenscope.view.all().study })}`, sizes);
     if (error) return fail(error);
     const bar = Object.assign(element("progress", ""), { max: files.reduce((sum, [, file]) => sum + file.size, 1) });
     let sent = 0;

@@ -40,7 +40,7 @@ def _add_routes(server: flask.Flask, services: Services) -> None:
 
     @server.post("/uploads")
     def begin_upload() -> Any:
-        return {"batch": services.uploads.begin(request.get_json())}
+        return {"batch": services.uploads.begin(request.get_json(), request.args.get("study"))}
 
     @server.put("/uploads/<batch>")
     def receive_upload(batch: str) -> Any:

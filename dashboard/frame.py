@@ -5,6 +5,7 @@ The browser needs about as long to start Plotly as the server needs for its impo
 
 from collections.abc import Callable
 from concurrent.futures import Future
+from pathlib import PurePosixPath
 from typing import Any
 
 import dash_ag_grid  # noqa: F401  (Dash lists the scripts of the libraries that are imported.)
@@ -16,6 +17,8 @@ from dashboard.resources import ASSETS, PLOTLY_JS
 
 _PLOTLY = f"/plotly-{plotly.__version__}.js"
 _FRAME_PATHS = ("/assets/", "/_dash-component-suites/", _PLOTLY)
+# Flask and Dash ask the system, and some PCs call a script plain text, which browsers then refuse.
+_CONTENT_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 # Plotly loads first: Dash would fetch it late, and its polyfills slow Plotly's start.
 _INDEX = """<!DOCTYPE html>
 <html lang="en">
@@ -52,6 +55,14 @@ def create_frame(path: str = "/", on_error: Callable[[Exception], Any] | None = 
     @app.server.get(_PLOTLY)
     def plotly_js() -> Any:
         return flask.send_file(PLOTLY_JS, max_age=365 * 24 * 3600)
+
+    @app.server.after_request
+    def name_content_type(response: flask.Response) -> flask.Response:
+        path = flask.request.path
+        known = _CONTENT_TYPES.get(PurePosixPath(path).suffix)
+        if known and path.startswith(_FRAME_PATHS) and response.status_code < 400:
+            response.mimetype = known
+        return response
 
     return app
 

@@ -5,8 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from core.errors import InputError
 from core.examples import EXAMPLES, load_example
 from dashboard.analysis import Analysis, Scope
+from dashboard.erasing import Eraser
 from dashboard.jobs.scheduler import Scheduler
 from dashboard.storage.cache import Cache
 from dashboard.storage.record import Record
@@ -25,6 +27,7 @@ class Services:
         self.uploads.sweep()
         self.cache = Cache(home / "cache")
         self.jobs = Scheduler(home)
+        self.eraser = Eraser(self.store, self.cache, self.uploads, self.jobs)
         self._adding_example = threading.Lock()
 
     def analysis(self, scope: dict[str, Any]) -> Analysis:
@@ -49,10 +52,22 @@ class Services:
         own = {id: name for id, name in stored.items() if id not in EXAMPLE_IDS}
         return own | {id: f"{stored.get(id, ex.title)} (example)" for id, ex in EXAMPLE_IDS.items()}
 
-    def delete(self, study_id: str) -> None:
-        """The cache goes too: it holds results with the study's names in them."""
-        self.store.delete(study_id)
-        self.cache.erase()
+    def delete(self, study_id: str) -> Entry:
+        """The study is out of reach at once, and erased unless `undo_delete` follows in time."""
+        entry = self.store.entry(study_id)
+        try:
+            self.store.deletions.begin(entry.folder)
+        except InputError:
+            # Some full disks have no room even for an empty file.
+            self.cache.erase()
+            self.store.deletions.begin(entry.folder)
+        self.jobs.drop(study_id)
+        return entry
+
+    def undo_delete(self, folder: str) -> Entry:
+        with self._adding_example:
+            return self.store.entry(self.store.deletions.undo(folder))
 
     def close(self) -> None:
         self.jobs.close()
+        self.eraser.close()

@@ -132,7 +132,9 @@ def _listen(host: str, port: int | None) -> socket.socket:
     try:
         return socket.create_server((host, DEFAULT_PORT if port is None else port), family=family)
     except OSError as error:
-        if error.errno != errno.EADDRINUSE:
+        # Windows reserves whole ranges of ports, and refuses them with WSAEACCES.
+        reserved = port is None and error.errno == 10013
+        if error.errno != errno.EADDRINUSE and not reserved:
             raise InputError(f"Cannot listen on {host}: {error.strerror}.") from error
         if port is not None:
             raise InputError(f"Port {port} is in use. Choose another with --port.") from error

@@ -92,7 +92,7 @@ def register(server: flask.Flask, services: Services) -> None:
             return {"error": progress.error}
         if not progress.done:
             return {"busy": progress.message, "share": progress.share}
-        batch = services.uploads.new_batch()
+        batch = services.uploads.new_batch(analysis.record.id)
         path = services.uploads.folder(batch) / _file_name(analysis.record.name, export.ending)
         try:
             with explaining_faults(services.store.home):

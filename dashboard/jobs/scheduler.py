@@ -33,7 +33,7 @@ class Scheduler:
         self._tasks: dict[str, _Task] = {}
         self._watchers: dict[str, tuple[str, float]] = {}
         self._changed = threading.Condition()
-        self._closed = False
+        self._closed = self._restarting = False
         self._process: Any = None
         self._pipe: Any = None
         self._thread = threading.Thread(target=self._run, name="jobs", daemon=True)
@@ -61,6 +61,22 @@ class Scheduler:
         with self._changed:
             self._watchers.pop(watcher, None)
 
+    def drop(self, study_id: str) -> None:
+        """Stop this study's jobs, whoever watches them."""
+        with self._changed:
+            self._tasks = {
+                key: task
+                for key, task in self._tasks.items()
+                if all(scope.study != study_id for scope in task.order.scopes)
+            }
+
+    def restart_worker(self) -> None:
+        """Returns once the worker has ended and so holds no file. Unfinished jobs begin again."""
+        with self._changed:
+            self._restarting = True
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: self._closed or not self._restarting)
+
     def close(self) -> None:
         with self._changed:
             self._closed = True
@@ -78,6 +94,10 @@ class Scheduler:
     def _next_task(self) -> _Task | None:
         with self._changed:
             while not self._closed:
+                if self._restarting:
+                    self._stop_worker()
+                    self._restarting = False
+                    self._changed.notify_all()
                 if waiting := self._unfinished().values():
                     return min(waiting, key=lambda task: task.last_turn)
                 self._changed.wait(_ABANDONED_SECONDS)
@@ -99,7 +119,7 @@ class Scheduler:
             grace_ends = time.monotonic() + _GRACE_SECONDS
             while not self._pipe.poll(0.1):
                 dropped = task.order.key not in self._unfinished()
-                if self._closed or (dropped and time.monotonic() > grace_ends):
+                if self._closed or self._restarting or (dropped and time.monotonic() > grace_ends):
                     self._stop_worker()
                     return task.progress
             return self._pipe.recv()

@@ -2,9 +2,9 @@
 
 import hashlib
 import logging
-import shutil
 import threading
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,6 +13,7 @@ import psutil
 
 import core
 from dashboard.storage.codec import decode, encode
+from dashboard.storage.home import remove_folder
 from dashboard.storage.memory import Memory
 
 T = TypeVar("T")
@@ -70,18 +71,24 @@ class Cache:
         if self._folder is not None and len(content := encode(result)) < self._disk_bytes // 4:
             self._on_disk(lambda disk: _set_within_bound(disk, self._version + key, content))
 
-    def erase(self) -> None:
-        """Remove all that is on disk. Other processes notice, and start afresh too."""
+    def erase(self) -> bool:
+        """Remove all that is on disk; False if some is in use. Other processes start afresh too."""
         with self._opening:
             self._disk = None
-            if self._folder is not None:
-                shutil.rmtree(self._folder, ignore_errors=True)
+            return self._folder is None or remove_folder(self._folder)
+
+    def forget(self) -> None:
+        """Drop all that is in memory."""
+        self.results.clear()
+        self.working.clear()
 
     def _on_disk(self, action: Callable[[diskcache.Cache], Any]) -> Any:
         if self._folder is None:
             return None
         try:
-            return action(self._open(self._folder))
+            # Closed after each use: Windows cannot remove an index that any thread has open.
+            with closing(self._open(self._folder)) as disk:
+                return action(disk)
         except Exception:
             # A damaged index fails in any number of ways, and nothing here is worth rescuing.
             log.debug("Emptied the cache after a fault", exc_info=True)

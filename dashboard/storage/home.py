@@ -3,6 +3,7 @@
 import os
 import re
 import secrets
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -55,13 +56,13 @@ def read_token(home: Path) -> str:
     path = home / "access-token"
     with explaining_faults(home):
         if path.is_file() and _is_private(path):
-            token = path.read_text(errors="replace").strip()
+            token = path.read_text("ascii", errors="replace").strip()
             if re.fullmatch("[0-9a-f]{48}", token):
                 return token
         token = secrets.token_hex(24)
         path.unlink(missing_ok=True)
         path.touch(mode=0o600, exist_ok=False)
-        path.write_text(token)
+        path.write_text(token, "ascii")
     return token
 
 
@@ -74,6 +75,30 @@ def connect(home: Path) -> Iterator[sqlite3.Connection]:
         closing(sqlite3.connect(address, timeout=30, isolation_level=None, uri=True)) as database,
     ):
         yield database
+
+
+@contextmanager
+def transaction(home: Path, lock: str = "IMMEDIATE") -> Iterator[sqlite3.Connection]:
+    with connect(home) as database, database:
+        # Otherwise a deleted sample sheet stays readable in the file's free pages.
+        database.execute("PRAGMA secure_delete = ON")
+        database.execute(f"BEGIN {lock}")
+        yield database
+
+
+def remove_folder(folder: Path) -> bool:
+    """Remove all that can be. False if some is left, as on Windows while a file is in use."""
+    shutil.rmtree(folder, ignore_errors=True)
+    return not folder.exists()
+
+
+def flush_listing(folder: Path) -> None:
+    if os.name != "nt":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 @contextmanager

@@ -2,13 +2,19 @@
 
 import os
 import shutil
+import weakref
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from dashboard.storage.home import flush_listing
 from dashboard.storage.record import matrix_parts
+
+# The folder of each memory map that this process still holds.
+_mapped: list[str] = []
 
 
 def write_folder(folder: Path, matrix: Any, source: Path | None) -> None:
@@ -26,17 +32,32 @@ def write_folder(folder: Path, matrix: Any, source: Path | None) -> None:
             os.fsync(file.fileno())
     if source is not None:
         shutil.copytree(source, folder / "source", copy_function=_link_or_copy)
-    _flush_listing(folder)
-    _flush_listing(folder.parent)
+    flush_listing(folder)
+    flush_listing(folder.parent)
 
 
 def read_matrix(folder: Path, shape: tuple[int, int]) -> Any:
     def part(name: str) -> np.ndarray:
-        return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r", allow_pickle=False))
+        mapped = np.load(folder / f"{name}.npy", mmap_mode="r", allow_pickle=False)
+        _mapped.append(str(folder))
+        weakref.finalize(mapped.base, _mapped.remove, str(folder))
+        return np.asarray(mapped)
 
     if (folder / "indptr.npy").exists():
         return sparse.csr_matrix((part("data"), part("indices"), part("indptr")), shape=shape)
     return part("values")
+
+
+def is_mapped(folder: Path) -> bool:
+    return str(folder) in _mapped
+
+
+def remove_matrix(folder: Path) -> bool:
+    """Keeps the folder's other files. False if the matrix is in use."""
+    for part in folder.glob("*.npy"):
+        with suppress(OSError):
+            part.unlink()
+    return not any(folder.glob("*.npy"))
 
 
 def _link_or_copy(source: str, target: str) -> None:
@@ -44,12 +65,3 @@ def _link_or_copy(source: str, target: str) -> None:
         os.link(source, target)
     except OSError:
         shutil.copy(source, target)
-
-
-def _flush_listing(folder: Path) -> None:
-    if os.name != "nt":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

@@ -36,15 +36,23 @@ class Memory:
             value = compute()
         except BaseException as error:
             with self._lock:
-                del self._values[key]
+                self._values.pop(key, None)
             future.set_exception(error)
             raise
         future.set_result(value)
         self._admit(key, footprint(value) + growth)
         return value
 
+    def clear(self) -> None:
+        """Values still being computed reach those who asked, and are not kept."""
+        with self._lock:
+            self._values.clear()
+            self._sizes.clear()
+
     def _admit(self, key: Hashable, size: int) -> None:
         with self._lock:
+            if key not in self._values:
+                return
             self._sizes[key] = size
             total = sum(self._sizes.values())
             for old in list(self._values)[:-_ALWAYS_KEPT]:

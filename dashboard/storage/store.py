@@ -2,11 +2,10 @@
 
 import re
 import secrets
-import shutil
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,8 +15,9 @@ from anndata import AnnData
 from filelock import FileLock, Timeout
 
 from core.errors import InputError
-from dashboard.storage.home import connect, explaining_faults, open_home
-from dashboard.storage.matrices import read_matrix, write_folder
+from dashboard.storage.deletions import Deletions, inherited_folders
+from dashboard.storage.home import connect, explaining_faults, open_home, remove_folder, transaction
+from dashboard.storage.matrices import read_matrix, remove_matrix, write_folder
 from dashboard.storage.memory import Memory
 from dashboard.storage.record import DECISIONS, Record, decisions_from, fingerprint
 from dashboard.storage.tables import table_from_bytes, table_to_bytes
@@ -45,7 +45,7 @@ class Store:
     """Safe to share between threads and processes: each call is one transaction."""
 
     def __init__(self, home: Path) -> None:
-        self.home = home
+        self.home, self.deletions = home, Deletions(home)
         self._records = Memory(max_bytes=2**29, max_entries=16)
         open_home(home)
 
@@ -53,11 +53,12 @@ class Store:
         """All studies, the last opened first."""
         with connect(self.home) as database:
             rows = database.execute("SELECT * FROM studies ORDER BY opened DESC")
-            return [Entry(*row) for row in rows]
+            stored = [Entry(*row) for row in rows]
+        return [entry for entry in stored if entry.folder not in self.deletions]
 
     def entry(self, study_id: str) -> Entry:
         with connect(self.home) as database:
-            return _entry(database, study_id)
+            return self._entry(database, study_id)
 
     def successor(self, study_id: str) -> str | None:
         """The study that took this one's place when its files were read again."""
@@ -84,19 +85,20 @@ class Store:
         with explaining_faults(self.home), self._folders_lock():
             try:
                 write_folder(folder, record.study.X, source)
-                with self._transaction() as database:
+                with transaction(self.home) as database:
+                    self.deletions.make_way(database, study_id)
                     database.execute(
                         "INSERT INTO studies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                         (*row, time.time(), revision, orjson.dumps(view or {}).decode()),
                     )
                     _write_documents(database, study_id, documents)
             except Exception:
-                shutil.rmtree(folder, ignore_errors=True)
+                remove_folder(folder)
                 raise
         return study_id
 
     def load(self, study_id: str) -> Record:
-        with self._transaction("DEFERRED") as database:
+        with transaction(self.home, "DEFERRED") as database:
             return self._load(database, study_id)
 
     def edit(self, study_id: str, change: Change) -> int:
@@ -105,7 +107,7 @@ class Store:
         It may return `name`, `sheet`, `genes`, `reading` and any of `DECISIONS`.
         Returns the new revision.
         """
-        with self._transaction() as database:
+        with transaction(self.home) as database:
             record = self._load(database, study_id)
             changed = change(record)
             name = changed.pop("name", record.name)
@@ -118,8 +120,8 @@ class Store:
 
     def save_view(self, study_id: str, view: dict[str, Any]) -> None:
         """Remember the page's settings, and that this study was the last in use."""
-        with self._transaction() as database:
-            _entry(database, study_id)
+        with transaction(self.home) as database:
+            self._entry(database, study_id)
             database.execute(
                 "UPDATE studies SET view = ?, opened = ? WHERE id = ?",
                 (orjson.dumps(view).decode(), time.time(), study_id),
@@ -137,24 +139,42 @@ class Store:
             path.write_bytes(table_to_bytes(record.study.obs))
         return path.absolute()
 
-    def delete(self, study_id: str, revision: int | None = None) -> bool:
-        """Given a `revision`, a study that was edited since stays, and the answer is False."""
-        with self._transaction() as database:
-            entry = _entry(database, study_id)
+    def delete(self, study_id: str, revision: int | None = None, heir: str | None = None) -> bool:
+        """At once, with no Undo. A study edited since `revision` stays, and the answer is False.
+
+        Given an `heir`, the files that copied scripts read stay in place until that is erased.
+        """
+        with transaction(self.home) as database:
+            entry = self._entry(database, study_id)
             if revision not in (None, entry.revision):
                 return False
+            folders = [entry.folder, *inherited_folders(database, entry.folder)]
+            if heir is not None:
+                had = inherited_folders(database, self._entry(database, heir).folder)
+                _write_documents(database, heir, {"earlier_folders": [*had, *folders]})
             database.execute("DELETE FROM documents WHERE study = ?", (study_id,))
             database.execute("DELETE FROM studies WHERE id = ?", (study_id,))
-        shutil.rmtree(self.home / "studies" / entry.folder, ignore_errors=True)
+        remove, stage = (remove_matrix, "superseded") if heir else (remove_folder, "erasing")
+        for folder in folders:
+            if not remove(self.home / "studies" / folder):
+                self.deletions.begin(folder, stage)
         return True
+
+    def forget(self) -> None:
+        """Drop the records in memory, and with them their hold on the matrices' files."""
+        self._records.clear()
 
     def sweep(self) -> None:
         """Remove the folders left by an `add` or `delete` that was cut short."""
         with suppress(Timeout, OSError), self._folders_lock(timeout=0):
-            listed = {entry.folder for entry in self.entries()}
+            with connect(self.home) as database:
+                listed = {folder for (folder,) in database.execute("SELECT folder FROM studies")}
+                earlier = {old for folder in listed for old in inherited_folders(database, folder)}
             for folder in (self.home / "studies").iterdir():
-                if folder.name not in listed and re.fullmatch("[0-9a-f]{12}", folder.name):
-                    shutil.rmtree(folder, ignore_errors=True)
+                if folder.name in earlier:
+                    remove_matrix(folder)
+                elif folder.name not in listed and re.fullmatch("[0-9a-f]{12}", folder.name):
+                    remove_folder(folder)
 
     def _folder(self, study_id: str) -> Path:
         return self.home / "studies" / self.entry(study_id).folder
@@ -164,7 +184,7 @@ class Store:
         return FileLock(self.home / "studies" / "lock", timeout, mode=0o600)
 
     def _load(self, database: sqlite3.Connection, study_id: str) -> Record:
-        entry = _entry(database, study_id)
+        entry = self._entry(database, study_id)
 
         def read() -> Record:
             rows = database.execute(
@@ -180,23 +200,14 @@ class Store:
 
         return self._records.get((entry.folder, entry.revision), read)
 
-    @contextmanager
-    def _transaction(self, lock: str = "IMMEDIATE") -> Iterator[sqlite3.Connection]:
-        with connect(self.home) as database, database:
-            # Otherwise a deleted sample sheet stays readable in the file's free pages.
-            database.execute("PRAGMA secure_delete = ON")
-            database.execute(f"BEGIN {lock}")
-            yield database
-
-
-def _entry(database: sqlite3.Connection, study_id: str) -> Entry:
-    row = database.execute("SELECT * FROM studies WHERE id = ?", (study_id,)).fetchone()
-    if row is None:
-        raise InputError(
-            "This study has been deleted, or is in another data folder. "
-            "If its files were read again in another window, reload the page."
-        )
-    return Entry(*row)
+    def _entry(self, database: sqlite3.Connection, study_id: str) -> Entry:
+        row = database.execute("SELECT * FROM studies WHERE id = ?", (study_id,)).fetchone()
+        if row is None or (entry := Entry(*row)).folder in self.deletions:
+            raise InputError(
+                "This study has been deleted, or is in another data folder. "
+                "If its files were read again in another window, reload the page."
+            )
+        return entry
 
 
 def _write_documents(database: sqlite3.Connection, study_id: str, values: dict[str, Any]) -> None:

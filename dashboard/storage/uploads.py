@@ -5,15 +5,17 @@ import secrets
 import shutil
 import time
 from collections import Counter
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from core.errors import InputError
 from core.limits import require_within
-from dashboard.storage.home import explaining_faults
+from dashboard.storage.home import explaining_faults, remove_folder
 
 _KEPT_SECONDS = 24 * 3600
+_BATCHES = "[0-9a-f]" * 16
 
 
 class Uploads:
@@ -21,27 +23,31 @@ class Uploads:
         self._folder = folder
         # Bytes by batch. Adding up the folder for each file would make many files take minutes.
         self._arrived: Counter[str] = Counter()
+        # By batch, the study that was open in the page that began it.
+        self._begun_in: dict[str, str | None] = {}
+        self._still_held: set[str] = set()
 
-    def begin(self, sizes: dict[str, int]) -> str:
+    def begin(self, sizes: dict[str, int], study: str | None = None) -> str:
         """Check the announced files against the limit, before any is sent. Returns a batch id."""
         what = next(iter(sizes)) if len(sizes) == 1 else "The upload"
         require_within("upload_bytes", sum(sizes.values()), what)
-        return self.new_batch()
+        return self.new_batch(study)
 
-    def new_batch(self) -> str:
+    def new_batch(self, study: str | None = None) -> str:
         """An empty private folder, which is removed after a day at the latest."""
         self.sweep()
         batch = secrets.token_hex(8)
         with explaining_faults(self._folder.parent):
             self._folder.mkdir(mode=0o700, exist_ok=True)
             (self._folder / batch).mkdir(mode=0o700)
+        self._begun_in[batch] = study
         return batch
 
     def sweep(self) -> None:
-        for old in self._folder.glob("[0-9a-f]" * 16):
+        for old in self._folder.glob(_BATCHES):
             with suppress(FileNotFoundError):
                 if old.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                    shutil.rmtree(old, ignore_errors=True)
+                    self._remove(old.name)
 
     def receive(self, batch: str, name: str, size: int, stream: IO[bytes]) -> None:
         """Write one file. `name` may hold folders, as it does when a folder is dropped."""
@@ -69,5 +75,33 @@ class Uploads:
         return sorted(path for path in self.folder(batch).rglob("*") if path.is_file())
 
     def discard(self, batch: str) -> None:
+        self._remove(self.folder(batch).name)
+
+    def discard_leftovers(self, deleted: float, others: Container[str], source: Path) -> None:
+        """Remove what may hold the data of a study that was read from `source` and then `deleted`.
+
+        What pages on the `others` are sending or fetching stays, unless it was an earlier try at
+        the same files.
+        """
+        names = {path.name for path in source.rglob("*")}
+        for batch in list(self._folder.glob(_BATCHES)):
+            with suppress(FileNotFoundError):
+                changed = batch.stat().st_mtime
+                same_files = any(path.name in names for path in batch.rglob("*"))
+                earlier_try = same_files and changed <= source.stat().st_mtime
+                unclaimed = self._begun_in.get(batch.name) not in others and changed <= deleted
+                if earlier_try or unclaimed:
+                    self._remove(batch.name)
+
+    def finish_discarding(self) -> None:
+        """Try again those that were in use, as a download is on Windows until it has been sent."""
+        for batch in list(self._still_held):
+            self._remove(batch)
+
+    def _remove(self, batch: str) -> None:
         self._arrived.pop(batch, None)
-        shutil.rmtree(self.folder(batch), ignore_errors=True)
+        self._begun_in.pop(batch, None)
+        if remove_folder(self._folder / batch):
+            self._still_held.discard(batch)
+        else:
+            self._still_held.add(batch)

@@ -38,3 +38,10 @@ def refusing_without(analysis, path):
 def dying(analysis):
     os._exit(1)
     yield
+
+
+def caching_its_name(analysis):
+    for turn in range(10**6):
+        analysis.cache.write(str(turn % 5), analysis.record.name)
+        time.sleep(0.01)
+        yield Progress(0.5, result=os.getpid())
