@@ -18,6 +18,11 @@ def group_column(name: str) -> str:
     return f"Group: {name}"
 
 
+def remainder_name(name: str) -> str:
+    """The class for what is left of a group once smaller groups have taken their samples."""
+    return f"rest of {name}"
+
+
 def sample_columns(record: Record) -> pd.DataFrame:
     """The sheet, then a column per group, then one with every group."""
     names = record.study.obs_names
@@ -58,7 +63,10 @@ def class_styles(column: pd.Series, groups: list[Group]) -> dict[str, Style]:
     if not shown:
         return styles(encode_labels(column, len(column)).names)
     rest, *own = styles(["", *(group.name for group in groups)]).values()
-    return {_rest_name(shown): rest} | {group.name: own[groups.index(group)] for group in shown}
+    whole = {group.name: own[groups.index(group)] for group in shown}
+    remainders = {remainder_name(name): style for name, style in whole.items()}
+    used = {name: style for name, style in remainders.items() if (column == name).any()}
+    return {_rest_name(shown): rest} | used | whole
 
 
 def _rest_name(groups: list[Group]) -> str:
@@ -66,8 +74,14 @@ def _rest_name(groups: list[Group]) -> str:
 
 
 def _classes(groups: list[Group], names: pd.Index) -> pd.Categorical:
-    """Where groups overlap, a sample goes to the smallest, so that nested groups stay visible."""
+    """Where groups overlap, a sample goes to the smallest. Only a whole group keeps its name."""
     values = np.full(len(names), _rest_name(groups), dtype=object)
-    for group in sorted(groups, key=lambda group: -len(group.samples)):
-        values[names.isin(group.samples)] = group.name
+    taken, in_use = np.zeros(len(names), dtype=bool), {group.name for group in groups}
+    for group in sorted(groups[::-1], key=lambda group: len(group.samples)):
+        members, name = names.isin(group.samples), group.name
+        while (members & taken).any() and name in in_use:
+            name = remainder_name(name)
+        values[members & ~taken] = name
+        in_use.add(name)
+        taken |= members
     return pd.Categorical(values)

@@ -72,6 +72,7 @@ eigenscope.selection = (() => {
     unpack,
     // After a refresh on another tab there is no plot yet, but exports still need the selection.
     now: () => (visible ? now.shared : stored()) ?? null,
+    hidden: () => (visible ? pack(visible.map((bit) => 1 - bit)) : ""),
     mask: () => (now.shared ? now.mask : null),
     // The plot says which samples it shows.
     restrictTo(shown) {

@@ -41,6 +41,12 @@ eigenscope.legend = (() => {
 
   return {
     hidden,
+    // Stops hiding the classes that hold any of these samples, and says whether there were some.
+    reveal(mask) {
+      const traces = hidden.size ? eigenscope.plot.answer().figure.data : [];
+      const holding = traces.filter(({ customdata }) => customdata?.some((sample) => mask[sample]));
+      return holding.filter(({ legendgroup }) => hidden.delete(legendgroup)).length > 0;
+    },
     show(next) {
       const kept = [eigenscope.view.all().hidden].flat();
       if (!entries) next.forEach(({ name }) => kept.includes(name) && hidden.add(name));

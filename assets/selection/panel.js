@@ -6,18 +6,25 @@
   let selectedSinceRequest = false;
 
   actions.selectionRequest = async (button) => {
-    const box = button.closest(".selection-form")?.querySelector("input, textarea");
+    const box = button.closest(".selection-form, #selection-actions footer")?.querySelector("input, textarea");
     const typed = box ? [box.value] : [];
     const call = [...JSON.parse(button.dataset.request), ...typed];
     selectedSinceRequest = false;
-    const { error } = await eigenscope.edits.send("selection", { call, selection: selection.now() });
+    const selected = selection.now() && { ...selection.now(), hidden: selection.hidden() };
+    const { error } = await eigenscope.edits.send("selection", { call, selection: selected });
     // The next group's name may have been typed meanwhile.
     if (!error && box?.id === "selection-name" && box.value === typed[0]) set(box.id, { value: "" });
   };
   document.addEventListener("eigenscope:selection", () => (selectedSinceRequest = true));
 
-  const choose = ({ mask, origin }) => selection.choose(selection.unpack(mask), origin);
-  actions.selectionPick = ({ dataset }) => choose(JSON.parse(dataset.pick));
+  // A group is selected whole, so any hidden class that holds part of it is shown again.
+  async function choose({ mask, origin }, byUser = false) {
+    const members = selection.unpack(mask);
+    if (eigenscope.legend.reveal(members)) await eigenscope.redraw();
+    selection.choose(members, origin);
+    selectedSinceRequest = byUser;
+  }
+  actions.selectionPick = ({ dataset }) => choose(JSON.parse(dataset.pick), true);
   actions.selectionUnfold = (button) => (button.ariaExpanded = button.ariaExpanded !== "true");
 
   function open(name) {
@@ -38,9 +45,7 @@
   dash_clientside.selection = {
     // The server's choice of samples gives way to one that the user has made since asking.
     follow(choice) {
-      if (selectedSinceRequest) return;
-      choose(choice);
-      selectedSinceRequest = false;
+      if (!selectedSinceRequest) choose(choice);
     },
 
     keepRival(rival) {

@@ -24,6 +24,29 @@ def levels_p_value(codes: np.ndarray, members: np.ndarray) -> float:
     return float(min(1.0, 2 * min(2 * levels * min(tails), whole)))
 
 
+def fisher_p_value(chosen: np.ndarray, members: np.ndarray) -> float:
+    """Fisher's exact test of two yes-or-no columns: twice the smaller tail."""
+    counts = int(members.sum()), int(chosen.sum()), int((chosen & members).sum())
+    return min(1.0, 2 * _fisher_tail(len(members), *counts))
+
+
+def stratified_p_value(chosen: np.ndarray, members: np.ndarray, strata: np.ndarray) -> float:
+    """The exact Mantel-Haenszel test, one-sided: are members chosen more often within strata?"""
+    chances = np.ones(1)
+    for stratum in np.unique(strata[members]):
+        here = strata == stratum
+        size, level = int(members[here].sum()), int(chosen[here].sum())
+        ours = _hypergeometric(np.arange(min(size, level) + 1), level, size, int(here.sum()))
+        chances = np.convolve(chances, ours)
+    return float(min(1, chances[(chosen & members).sum() :].sum()))
+
+
+def phi(both: np.ndarray, first: np.ndarray, second: float, n: float) -> np.ndarray:
+    """The correlation of two yes-or-no columns, from their counts."""
+    spread = np.sqrt(1.0 * first * (n - first) * second * (n - second))
+    return (1.0 * n * both - 1.0 * first * second) / np.maximum(spread, 1)
+
+
 def hypergeometric_tail(hits: np.ndarray, sizes: np.ndarray, drawn: int, total: int) -> np.ndarray:
     """The chance of at least `hits` from a set of `sizes`, in `drawn` picks out of `total`."""
     distinct, which = np.unique(sizes, return_inverse=True)

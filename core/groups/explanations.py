@@ -12,6 +12,16 @@ BLAMED = 0.5
 MOST_COLUMNS_SHOWN = 2
 MOST_REASONS = 5
 
+_COLUMNS = (
+    "Every column but identifiers and outcomes is tested against the selection, alone and in "
+    "pairs, with exact tests for categories and a rank test for numbers and dates, corrected for "
+    "the number of columns. Agreement is the correlation between the selection and the column's "
+    "best-matching values."
+)
+_MEASURES = (
+    "Depth is a sample's total count, and loading the level of its typical gene, both before any "
+    "normalisation. They and the share of missing values are tested like a column of numbers."
+)
 _SHAPES = {
     "distinct": "A gap separates them from the rest.",
     "gradient": "They lie at one end of a gradient, with no clear gap.",
@@ -42,44 +52,79 @@ def quality_findings(
     return evidence, flags, f"Probably a quality problem. {finding}" if blamed else None
 
 
-def column_headline(
-    matches: tuple[ColumnMatch, ...], shape: Verdict, from_sheet: bool
-) -> tuple[Lead, str] | None:
+def column_headline(verdict: Verdict, from_sheet: bool) -> tuple[Lead, str]:
     """A column that reproduces the group leads. For a known class, only a technical one does."""
-    reproducing = [match for match in matches if match.reproduces]
-    if not reproducing:
-        return None
-    roles = {match.column: match.role for match in matches}
-    rivals = [m for m in reproducing if m is reproducing[0] or m.column in reproducing[0].twins]
-    technical = [m for m in (reproducing if from_sheet else rivals) if m.role == "technical"]
-    if not technical:
-        already = f"Already in the sample sheet: {rivals[0].sentence} {_shape(shape)}"
-        return None if from_sheet else ("column", already)
-    batch = technical[0]
-    biological = [name for name in batch.twins if roles[name] == "biological"]
-    if not biological:
-        return "batch", f"Probably a batch: {batch.sentence} {_shape(shape)}"
-    return "batch", (
-        f"Batch or biology: {_quoted([batch.column, biological[0]])} cannot be told apart here. "
-        f"{batch.sentence} {_shape(shape)}"
-    )
+    reproducing = [match for match in verdict.columns if match.reproduces]
+    first = reproducing[:1]
+    alike = [
+        m for m in reproducing if m in first or m.column in (*first[0].twins, first[0].partner)
+    ]
+    # Classes of cells differ in depth by their nature, so it leads only if it is all there is.
+    causes = alike + [m for m in reproducing if from_sheet and not m.measured]
+    technical = sorted((m for m in causes if m.role == "technical"), key=lambda m: m.measured)
+    if technical:
+        cause = technical[0]
+        headline = f"{_technical_cause(cause, verdict.columns)} {_shape(verdict)}"
+        return "measure" if cause.measured else "batch", headline + _also_follows(verdict, cause)
+    lead, headline = verdict.lead, verdict.headline
+    if first and not from_sheet:
+        how = ", as two columns together" if first[0].partner else ""
+        lead = "column"
+        headline = f"Already in the sample sheet{how}: {first[0].sentence} {_shape(verdict)}"
+    return lead, headline + _caution(verdict) + _also_follows(verdict, verdict.rival)
 
 
-def column_evidence(matches: tuple[ColumnMatch, ...], own: str | None) -> tuple[Evidence, ...]:
-    definition = (
-        "Every column but identifiers is tested against the selection, with exact tests for "
-        "categories and a rank test for numbers, corrected for the number of columns. Agreement is "
-        "the correlation between the selection and the column's best-matching values."
-    )
-    others = [match for match in matches if match.column != own]
+def _technical_cause(cause: ColumnMatch, matches: tuple[ColumnMatch, ...]) -> str:
+    kind = "technique" if cause.measured else "batch"
+    if twin := _biological_twin(cause, matches):
+        both = f"{_title(cause)} and {_title(twin)}"
+        return f"{kind.capitalize()} or biology: {both} cannot be told apart here. {_stated(cause)}"
+    how = "Probably"
+    if any(m.column == cause.partner and m.role == "biological" for m in matches):
+        how = "Partly"
+    return f"{how} {'technical' if cause.measured else 'a batch'}: {cause.sentence}"
+
+
+def _caution(verdict: Verdict) -> str:
+    """A technical cause that does not reproduce the group, and yet may have made it."""
+    if (rival := verdict.rival) and (twin := _biological_twin(rival, verdict.columns)):
+        return (
+            f" It goes with {_title(twin)}, which cannot be told apart from {_title(rival)} here: "
+            f"{rival.sentence}"
+        )
+    return f" A batch may play a part: {verdict.inside_batch}." if verdict.inside_batch else ""
+
+
+def _also_follows(verdict: Verdict, named: ColumnMatch | None) -> str:
+    others = [_title(m) for m in verdict.columns if m.measured and m.reproduces and m != named]
+    return f" It also follows {listed(others)}." if others else ""
+
+
+def _biological_twin(match: ColumnMatch, matches: tuple[ColumnMatch, ...]) -> ColumnMatch | None:
+    return next((m for m in matches if m.column in match.twins and m.role == "biological"), None)
+
+
+def column_evidence(
+    matches: tuple[ColumnMatch, ...], own: str | None, has_sheet: bool
+) -> tuple[Evidence, ...]:
+    found: list[Evidence] = []
+    others = [match for match in matches if match.column != own and not match.measured]
+    # The second of a pair has nothing more to say.
+    others = [m for i, m in enumerate(others) if m.partner not in (o.column for o in others[:i])]
     # A batch matters even where it covers only part of the group.
     shown = [m for m in others if m.reproduces or m.role == "technical"][:MOST_COLUMNS_SHOWN]
-    found = [Evidence(f"Sample sheet: {m.column}", _column_finding(m), definition) for m in shown]
+    for match in shown:
+        title = " and ".join(filter(None, [match.column, match.partner]))
+        found.append(Evidence(f"Sample sheet: {title}", _finding(match, matches), _COLUMNS))
     if also := [f"“{m.column}” (agreement {m.strength:.2f})" for m in others if m not in shown]:
         finding = f"It {'also ' if shown else ''}goes with {listed(also, most=3)}."
-        found.append(Evidence("Sample sheet", finding, definition))
-    nothing = f"No {'other ' if own else ''}column goes with this selection beyond chance."
-    return tuple(found) or (Evidence("Sample sheet", nothing, definition),)
+        found.append(Evidence("Sample sheet", finding, _COLUMNS))
+    if has_sheet and not found:
+        nothing = f"No {'other ' if own else ''}column goes with this selection beyond chance."
+        found.append(Evidence("Sample sheet", nothing, _COLUMNS))
+    measured = [m for m in matches if m.measured]
+    found += [Evidence(m.column.capitalize(), _finding(m, matches), _MEASURES) for m in measured]
+    return tuple(found)
 
 
 def class_findings(area: float, p_value: float, shape: Verdict) -> tuple[Evidence, str]:
@@ -119,18 +164,22 @@ def _failures(count: int, size: int, these: str) -> str:
     return f"{count:,} of {these} {size:,} samples fail{'s' * (count == 1)} quality control."
 
 
-def _column_finding(match: ColumnMatch) -> str:
-    extent = (
-        "It largely reproduces" if match.reproduces else "It goes with, but does not reproduce,"
-    )
+def _finding(match: ColumnMatch, matches: tuple[ColumnMatch, ...]) -> str:
+    extent = "It goes with, but does not reproduce,"
+    if match.reproduces:
+        extent = "Together they largely reproduce" if match.partner else "It largely reproduces"
     finding = (
-        f"{match.sentence} {extent} the selection "
-        f"(agreement {match.strength:.2f}, {p_text(match.p_value)})."
+        f"{_stated(match)} {extent} the selection "
+        f"(agreement {match.strength:.2f}, {p_text(match.pair_p_value or match.p_value)})."
     )
-    if match.twins:
-        finding += f" Here it cannot be told apart from {_quoted(list(match.twins))}."
+    if twins := [_title(m) for m in matches if m.column in match.twins]:
+        finding += f" Here it cannot be told apart from {listed(twins, most=3)}."
     return finding
 
 
-def _quoted(names: list[str]) -> str:
-    return listed((f"“{name}”" for name in names), most=3)
+def _stated(match: ColumnMatch) -> str:
+    return match.sentence[0].upper() + match.sentence[1:]
+
+
+def _title(match: ColumnMatch) -> str:
+    return f"the {match.column}" if match.measured else f"“{match.column}”"

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 Kind = Literal["distinct", "gradient", "not_separated", "too_few", "empty"]
-Lead = Literal["quality", "batch", "column", "class", "shape"]
+Lead = Literal["quality", "batch", "measure", "column", "class", "shape"]
 
 LEVEL = 0.05
 FEWEST = 5
@@ -23,11 +23,12 @@ class Evidence:
 
 @dataclass(frozen=True)
 class ColumnMatch:
-    """A sample-sheet column that goes with the group beyond chance.
+    """A sample-sheet column, or a `measured` property such as depth, that goes with the group.
 
     `strength` runs from 0 to 1, where the column reproduces the group exactly. `p_value` is
-    corrected for the number of columns. `twins` divide these samples in the same way.
+    corrected for the number of columns. `twins` cannot be told from it in these samples.
     `confined` names the one level that holds nearly all of the group, if there is one.
+    With a `partner`, `strength`, `sentence` and `pair_p_value` are for the two columns together.
     """
 
     column: str
@@ -38,6 +39,9 @@ class ColumnMatch:
     sentence: str
     twins: tuple[str, ...] = ()
     confined: str = ""
+    partner: str = ""
+    pair_p_value: float | None = None
+    measured: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,13 @@ class Verdict:
         return next((m.confined for m in self.columns if m.role == "technical" and m.confined), "")
 
     @property
+    def rival(self) -> ColumnMatch | None:
+        """The technical column or measure that a biological column cannot be told from."""
+        biological = {m.column for m in self.columns if m.role == "biological"}
+        technical = (m for m in self.columns if m.role == "technical")
+        return next((m for m in technical if biological.intersection(m.twins)), None)
+
+    @property
     def explained_by(self) -> tuple[str, ...]:
-        """Names of the columns that go with the group, strongest first."""
+        """Names of the columns and measures that go with the group, strongest first."""
         return tuple(match.column for match in self.columns)

@@ -1,17 +1,17 @@
-"""Is the group something the sample sheet already records?"""
+"""Is the group something the sample sheet already records, or the way it was measured?"""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from core.columns import column_kind, guess_role
-from core.groups.association import auc_p_value, levels_p_value
-from core.groups.results import ColumnMatch
-from core.labels import Classes, encode_labels
-from core.statistics import auc
-from core.wording import listed
+from core.columns import guess_role
+from core.dates import date_readings
+from core.groups.association import fisher_p_value, stratified_p_value
+from core.groups.pairs import find_pairs
+from core.groups.readings import Column, Reading, encode_column, read_column
+from core.groups.results import LEVEL, ColumnMatch
 
 # Well under 5%, because a wrongly named batch costs a user a real finding.
 FAMILY_LEVEL = 0.02
@@ -22,134 +22,181 @@ TWINS = 0.9
 MOST_BLANK = 0.4
 # The share of a group that one level must hold for the group to lie inside it.
 CONFINED = 0.9
+# How much better than any one column two must agree with the group to be named as a pair.
+PAIR_GAIN = 0.1
+# A technical column that agrees this well with a biological one may stand behind it.
+CONFOUNDED = 0.5
+MOST_CONFOUNDED = 3
 
 
 @dataclass(frozen=True)
-class _Reading:
-    """The samples that a column, at its best, would put in the group."""
-
-    chosen: np.ndarray
-    known: np.ndarray
-    phrase: str
-    p_value: float
-    levels: Classes | None = None
+class _Found:
+    column: Column
+    reading: Reading
+    match: ColumnMatch
 
 
 def match_columns(
-    sheet: pd.DataFrame, members: np.ndarray, counted: np.ndarray, roles: Mapping[str, str]
+    sheet: pd.DataFrame,
+    members: np.ndarray,
+    counted: np.ndarray,
+    roles: Mapping[str, str],
+    measures: Sequence[Column] = (),
 ) -> tuple[ColumnMatch, ...]:
     """Columns that go with the group, strongest first. Only `counted` positions are tested."""
-    columns = {str(name): column for name, column in sheet.items()}
-    readings = {
-        name: reading
-        for name, column in columns.items()
-        if (reading := _read(column, members, counted)) is not None
-    }
-    matches = [
-        _match(name, roles.get(name) or guess_role(name, columns[name]), readings, members)
-        for name in readings
-    ]
-    found = [m for m in matches if m.p_value <= FAMILY_LEVEL and m.strength >= WEAKEST]
-    found.sort(key=lambda match: (-match.strength, match.p_value))
-    return tuple(replace(match, twins=_twins(match, found, readings)) for match in found)
-
-
-def _read(column: pd.Series, members: np.ndarray, counted: np.ndarray) -> _Reading | None:
-    kind = column_kind(column)
-    known = column.notna().to_numpy()
-    tested = counted[known[counted]]
-    if kind == "constant" or members[tested].all() or not members[tested].any():
-        return None
-    if pd.api.types.is_datetime64_any_dtype(column) and kind == "identifier":
-        kind = "numeric"
-    if kind == "identifier":
-        return None
-    read = _read_numbers if kind == "numeric" else _read_levels
-    return read(column, members, known, tested)
-
-
-def _read_levels(
-    column: pd.Series, members: np.ndarray, known: np.ndarray, tested: np.ndarray
-) -> _Reading:
-    levels = encode_labels(column, len(column))
-    inside = np.bincount(levels.codes[known & members], minlength=len(levels.names))
-    order = np.lexsort((-inside, -inside / levels.sizes))
-    best = order[: _best_prefix(inside[order], levels.sizes[order])]
-    names = listed((f"“{levels.names[level]}”" for level in best), most=3).rsplit(" and ", 1)
-    p_value = levels_p_value(levels.codes[tested], members[tested])
-    return _Reading(np.isin(levels.codes, best), known, " or ".join(names), p_value, levels)
-
-
-def _read_numbers(
-    column: pd.Series, members: np.ndarray, known: np.ndarray, tested: np.ndarray
-) -> _Reading:
-    ranks = column.rank(method="dense").to_numpy(float, na_value=np.nan)
-    area = float(auc(ranks[tested], members[tested])[0])
-    p_value = auc_p_value(area, int(members[tested].sum()), len(tested))
-    keys = -ranks if area > 0.5 else ranks
-    steps, step_of, sizes = np.unique(keys[known], return_inverse=True, return_counts=True)
-    last = steps[_best_prefix(np.bincount(step_of, members[known]), sizes) - 1]
-    value = column.iloc[int(np.argmax(keys == last))]
-    shown = f"{value:%Y-%m-%d}" if isinstance(value, pd.Timestamp) else f"{value:,.6g}"
-    return _Reading(
-        keys <= last, known, f"{shown} or {'above' if area > 0.5 else 'below'}", p_value
+    versions = [_versions(str(name), values, roles) for name, values in sheet.items()]
+    versions += [[measure] for measure in measures if measure.name not in sheet]
+    read = [best for each in versions if (best := _best_version(each, members, counted))]
+    tried = {c.name: _found(c, reading, members, len(read)) for c, reading in read}
+    found = {name: each for name, each in tried.items() if _beyond_chance(each.match)}
+    found |= _pair(tried, found, members, counted)
+    twins = _twins(found)
+    technical = [each.column for each in tried.values() if each.column.role == "technical"]
+    biological = [each for each in _ranked(found) if each.column.role == "biological"]
+    for biology in biological[:MOST_CONFOUNDED]:
+        for batch in _confounded(biology, technical, members, counted):
+            name = batch.column.name
+            known = found.get(name)
+            if not (known and (known.match.reproduces or (name, biology.column.name) in twins)):
+                found[name] = batch
+            if not _told_apart(biology, found[name], members, counted):
+                twins |= {(name, biology.column.name), (biology.column.name, name)}
+    matches = [each.match for each in _ranked(found)]
+    return tuple(
+        replace(m, twins=tuple(o.column for o in matches if (m.column, o.column) in twins))
+        for m in matches
     )
 
 
-def _best_prefix(inside: np.ndarray, sizes: np.ndarray) -> int:
-    """How many of the first levels together agree best with membership."""
-    both, chosen = np.cumsum(inside), np.cumsum(sizes)
-    return int(np.argmax(_phi(both, chosen, both[-1], chosen[-1]))) + 1
+def _versions(name: str, values: pd.Series, roles: Mapping[str, str]) -> list[Column]:
+    """Text that spells dates is read as dates: both ways, if day and month could be swapped."""
+    encoded = (
+        encode_column(name, each, roles.get(name) or guess_role(name, each))
+        for each in list(date_readings(values).values()) or [values]
+    )
+    return [column for column in encoded if column]
 
 
-def _phi(both: np.ndarray, first: np.ndarray, second: float, n: float) -> np.ndarray:
-    """The correlation of two yes-or-no columns, from their counts."""
-    spread = np.sqrt(1.0 * first * (n - first) * second * (n - second))
-    return (1.0 * n * both - first * second) / np.maximum(spread, 1)
+def _best_version(
+    versions: list[Column], members: np.ndarray, counted: np.ndarray
+) -> tuple[Column, Reading] | None:
+    read = [(c, reading) for c in versions if (reading := read_column(c, members, counted))]
+    if not read:
+        return None
+    column, reading = min(read, key=lambda each: each[1].p_value)
+    return column, replace(reading, p_value=reading.p_value * len(read))
 
 
-def _agreement(first: np.ndarray, second: np.ndarray, known: np.ndarray) -> float:
-    first, second = first[known], second[known]
-    return float(_phi((first & second).sum(), first.sum(), second.sum(), len(first)))
+def _beyond_chance(match: ColumnMatch) -> bool:
+    return match.p_value <= FAMILY_LEVEL and match.strength >= WEAKEST
 
 
-def _match(name: str, role: str, readings: dict[str, _Reading], members: np.ndarray) -> ColumnMatch:
-    reading = readings[name]
-    strength = _agreement(reading.chosen, members, reading.known)
+def _ranked(found: dict[str, _Found]) -> list[_Found]:
+    return sorted(found.values(), key=lambda each: (-each.match.strength, each.match.p_value))
+
+
+def _found(column: Column, reading: Reading, members: np.ndarray, tests: int) -> _Found:
+    strength = reading.agreement(members)
     filled = min(reading.known[members].mean(), reading.known[~members].mean())
     inside, outside = members & reading.known, ~members & reading.known
     sentence = (
-        f"“{name}” is {reading.phrase} for {reading.chosen[inside].sum():,} of these "
+        f"{reading.clause} for {reading.chosen[inside].sum():,} of these "
         f"{inside.sum():,}{'' if reading.known[members].all() else ' that have a value'}, "
         f"and for {reading.chosen[outside].sum():,} of the other {outside.sum():,}."
     )
-    p_value = float(min(1, reading.p_value * len(readings)))
-    reproduces = bool(strength >= REPRODUCES and filled >= 1 - MOST_BLANK)
-    confined = _confinement(name, reading.levels, members)
-    return ColumnMatch(name, role, strength, p_value, reproduces, sentence, confined=confined)
+    match = ColumnMatch(
+        column.name,
+        column.role,
+        strength,
+        p_value=float(min(1, reading.p_value * tests)),
+        reproduces=bool(strength >= REPRODUCES and filled >= 1 - MOST_BLANK),
+        sentence=sentence,
+        confined=_confinement(column, members),
+        measured=column.measured,
+    )
+    return _Found(column, reading, match)
 
 
-def _confinement(name: str, levels: Classes | None, members: np.ndarray) -> str:
+def _confinement(column: Column, members: np.ndarray) -> str:
     """The level that holds nearly all the members, and a clearly smaller share of the others."""
-    if levels is None:
+    if not column.categorical:
         return ""
-    level = np.bincount(levels.codes[members & levels.labelled]).argmax()
-    within = levels.codes == level
-    if within[members].mean() < CONFINED or _agreement(within, members, levels.labelled) < WEAKEST:
+    level = int(np.bincount(column.codes[members & column.known]).argmax())
+    within = column.codes == level
+    reading = Reading(within, column.known, f"{column.title} is {column.text(level)}", 1)
+    if within[members].mean() < CONFINED or reading.agreement(members) < WEAKEST:
         return ""
     return (
-        f"“{name}” is “{levels.names[level]}” for {within[members].sum():,} of these "
-        f"{members.sum():,}, against {within[~members].sum():,} of the other {(~members).sum():,}"
+        f"{reading.clause} for {within[members].sum():,} of these {members.sum():,}, "
+        f"against {within[~members].sum():,} of the other {(~members).sum():,}"
     )
 
 
-def _twins(
-    match: ColumnMatch, found: list[ColumnMatch], readings: dict[str, _Reading]
-) -> tuple[str, ...]:
-    ours = readings[match.column]
-    others = {other.column: readings[other.column] for other in found if other is not match}
-    return tuple(
-        name
-        for name, theirs in others.items()
-        if _agreement(ours.chosen, theirs.chosen, ours.known & theirs.known) >= TWINS
+def _pair(
+    tried: dict[str, _Found], found: dict[str, _Found], members: np.ndarray, counted: np.ndarray
+) -> dict[str, _Found]:
+    """The best two columns that reproduce the group, each adding to the other beyond chance."""
+    alone = max(
+        (each.match.strength for each in found.values() if each.match.reproduces), default=0
     )
+    if (least := max(REPRODUCES, alone + PAIR_GAIN)) > 1:
+        return {}
+    columns = [each.column for each in sorted(tried.values(), key=lambda e: e.reading.p_value)]
+    candidates = []
+    for pair in find_pairs(columns, members, counted, least):
+        both = {}
+        for name, partner in (pair.names, pair.names[::-1]):
+            each = _found(tried[name].column, pair.reading, members, len(tried))
+            p_values = {"p_value": tried[name].match.p_value, "pair_p_value": each.match.p_value}
+            both[name] = replace(each, match=replace(each.match, partner=partner, **p_values))
+        if each.match.reproduces and _beyond_chance(each.match):
+            candidates.append((-each.match.strength, each.match.p_value, both))
+    return min(candidates, key=lambda candidate: candidate[:2])[2] if candidates else {}
+
+
+def _twins(found: dict[str, _Found]) -> set[tuple[str, str]]:
+    """Columns that pick nearly the same samples."""
+
+    def alike(ours: Reading, theirs: Reading) -> bool:
+        return replace(ours, known=ours.known & theirs.known).agreement(theirs.chosen) >= TWINS
+
+    return {
+        (name, other)
+        for name, ours in found.items()
+        for other, theirs in found.items()
+        if other not in (name, ours.match.partner) and alike(ours.reading, theirs.reading)
+    }
+
+
+def _confounded(
+    biology: _Found, technical: list[Column], members: np.ndarray, counted: np.ndarray
+) -> list[_Found]:
+    """Technical columns that pick much the same samples as `biology`, and so go with the group.
+
+    Their values are fitted to `biology`, not to the group, so one exact test of each will do.
+    """
+    picked, known, found = biology.reading.chosen, biology.reading.known, []
+    for column in technical:
+        reading = read_column(column, picked, counted, within=known)
+        if reading is None or reading.p_value * len(technical) > FAMILY_LEVEL:
+            continue
+        tested = counted[column.known[counted]]
+        p_value = fisher_p_value(reading.chosen[tested], members[tested])
+        batch = _found(column, replace(reading, p_value=p_value), members, len(technical))
+        alike = replace(reading, known=known & column.known).agreement(picked) >= CONFOUNDED
+        goes_with = batch.match.p_value <= LEVEL and batch.match.strength >= WEAKEST
+        if alike and goes_with and column.name != biology.match.partner:
+            found.append(batch)
+    return found
+
+
+def _told_apart(biology: _Found, batch: _Found, members: np.ndarray, counted: np.ndarray) -> bool:
+    """Whether either still goes with the group among samples that are alike in the other."""
+    tested = counted[(biology.reading.known & batch.reading.known)[counted]]
+
+    def adds(ours: _Found, theirs: _Found) -> bool:
+        strata = theirs.column.codes if theirs.column.categorical else theirs.reading.chosen
+        chosen = ours.reading.chosen[tested]
+        return stratified_p_value(chosen, members[tested], strata[tested]) <= FAMILY_LEVEL / 2
+
+    return adds(biology, batch) or adds(batch, biology)

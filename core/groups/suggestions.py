@@ -1,7 +1,7 @@
 """Candidate subclusters: groups that recur across methods and κ, judged as one search."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -32,12 +32,14 @@ class Suggestion:
     """`members` is a mask over all samples, and `recurrence` the share of pictures showing it.
 
     If the group was found `within` a class, its verdict compares it with the rest of that class.
+    `tries` is the number of groups that the search tested.
     """
 
     members: np.ndarray
     within: str | None
     recurrence: float
     verdict: Verdict
+    tries: int
 
 
 def suggest_groups(
@@ -78,11 +80,11 @@ def suggestion_steps(
             sheet.iloc[rows],
             subjects=units[rows],
             roles=roles,
-            quality=_quality_of(quality, rows),
+            quality=quality.take(rows),
             tries=len(candidates),
         )
         mask = np.isin(np.arange(geometry.n), rows[members])
-        judged.append(Suggestion(mask, name, recurrence, verdict))
+        judged.append(Suggestion(mask, name, recurrence, verdict, len(candidates)))
         yield 0.7 + 0.3 * len(judged) / len(candidates), _best(judged)
     yield 1.0, _best(judged)
 
@@ -112,12 +114,6 @@ def _search(
     found = [(tidied(spectrum_of(part), group), share) for group, share in recurring(trees)]
     different = {group.tobytes(): (group, share) for group, share in reversed(found)}.values()
     yield 1.0, [(with_the_others(geometry, kept, group), share) for group, share in different]
-
-
-def _quality_of(quality: SampleQuality, rows: np.ndarray) -> SampleQuality:
-    return replace(
-        quality, failed=quality.failed[rows], reasons=tuple(quality.reasons[i] for i in rows)
-    )
 
 
 def _best(judged: list[Suggestion]) -> tuple[Suggestion, ...]:

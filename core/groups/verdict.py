@@ -15,10 +15,12 @@ from core.geometry import Geometry, as_geometry
 from core.groups import explanations, sentences
 from core.groups.counting import Counted, count_samples
 from core.groups.known_class import recognition
+from core.groups.measures import measures
 from core.groups.results import Verdict
 from core.groups.shape import judge_shape
 from core.groups.sheet import match_columns
 from core.labels import Labels
+from core.outcomes.columns import outcome_columns
 from core.quality import SampleQuality, assess_quality
 
 
@@ -32,6 +34,7 @@ def assess_group(
     from_sheet: bool | str = False,
     quality: SampleQuality | None = None,
     tries: int = 0,
+    among: Any = None,
 ) -> Verdict:
     """Judge the samples in the mask `members`, however they were picked.
 
@@ -39,10 +42,23 @@ def assess_group(
     and `roles` overrules the guess of which columns are "technical" or "biological". Without
     `subjects`, a column such as `patient` serves. Set `from_sheet` for a class that nobody picked
     from the data; naming its column also leaves out the samples that have no label there.
-    `tries` is the number of groups tested, if this one came from a search.
+    `tries` is the number of groups tested, if this one came from a search. With the mask `among`,
+    only those samples are compared, and the projection places only them.
     """
     geometry = as_geometry(geometry)
     members, sheet = sample_mask(members, geometry.n), checked_sheet(annotations, geometry.n)
+    if among is not None:
+        rows = np.flatnonzero(sample_mask(among, geometry.n, "`among`"))
+        return assess_group(
+            geometry.subset(rows),
+            members[rows],
+            sheet.iloc[rows],
+            subjects=geometry.units(subjects_in(sheet, subjects)[0])[rows],
+            roles=roles,
+            from_sheet=from_sheet,
+            quality=(quality or assess_quality(geometry)).take(rows),
+            tries=tries,
+        )
     if not members.any() or members.all():
         headline = sentences.EVERYTHING if members.any() else sentences.NOTHING
         return Verdict("empty", "shape", headline)
@@ -54,9 +70,14 @@ def assess_group(
     verdict = replace(shape, notes=(*label_notes, *subject_notes, *counted.notes))
     if from_sheet and shape.kind != "too_few":
         verdict = _with_recognition(verdict, counted)
-    if len(sheet.columns):
-        verdict = _with_columns(verdict, sheet, members, counted, roles or {}, from_sheet)
-    return _with_quality(verdict, quality or assess_quality(geometry), members)
+    quality = quality or assess_quality(geometry)
+    # What became of a patient follows from the tumour, and is never its cause.
+    causes = sheet.drop(columns=[name for name in outcome_columns(sheet) if name != own])
+    matches = match_columns(
+        causes, members, counted.independent, roles or {}, measures(geometry, quality, members)
+    )
+    verdict = _with_columns(replace(verdict, columns=matches), from_sheet, bool(causes.size))
+    return _with_quality(verdict, quality, members)
 
 
 def checked_sheet(annotations: pd.DataFrame | None, n: int) -> pd.DataFrame:
@@ -102,25 +123,12 @@ def _with_recognition(shape: Verdict, counted: Counted) -> Verdict:
     )
 
 
-def _with_columns(
-    verdict: Verdict,
-    sheet: pd.DataFrame,
-    members: np.ndarray,
-    counted: Counted,
-    roles: Mapping[str, str],
-    from_sheet: bool | str,
-) -> Verdict:
-    matches = match_columns(sheet, members, counted.independent, roles)
+def _with_columns(verdict: Verdict, from_sheet: bool | str, has_sheet: bool) -> Verdict:
     own = from_sheet if isinstance(from_sheet, str) else None
-    evidence = explanations.column_evidence(matches, own)
-    verdict = replace(verdict, columns=matches)
-    caution = f" A batch may play a part: {verdict.inside_batch}." if verdict.inside_batch else ""
-    if (led := explanations.column_headline(matches, verdict, bool(from_sheet))) is None:
-        headline = verdict.headline + caution
-        return replace(verdict, headline=headline, evidence=(*verdict.evidence, *evidence))
-    lead, headline = led
-    headline += "" if lead == "batch" else caution
-    return replace(verdict, lead=lead, headline=headline, evidence=(*evidence, *verdict.evidence))
+    found = explanations.column_evidence(verdict.columns, own, has_sheet)
+    lead, headline = explanations.column_headline(verdict, bool(from_sheet))
+    evidence = (*verdict.evidence, *found) if lead == verdict.lead else (*found, *verdict.evidence)
+    return replace(verdict, lead=lead, headline=headline, evidence=evidence)
 
 
 def _with_quality(verdict: Verdict, quality: SampleQuality, members: np.ndarray) -> Verdict:

@@ -5,7 +5,7 @@ fails only if it is shallow, mostly missing, resembles no other sample, or belon
 that share nothing at all with the study.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -28,11 +28,22 @@ MOST_SAMPLES_FOR_COPIES = 10_000
 
 @dataclass(frozen=True)
 class SampleQuality:
-    table: pd.DataFrame  # per sample: depth, missing, agreement, nearest (NaN where unknown)
+    table: pd.DataFrame  # per sample: depth, loading, missing, agreement, nearest (or NaN)
     failed: np.ndarray
     reasons: tuple[str, ...]  # one per sample; empty for a sample that passes
     duplicates: np.ndarray  # pairs of positions, k x 2
     notes: tuple[str, ...]
+
+    def take(self, rows: np.ndarray) -> "SampleQuality":
+        """The findings on the samples at the sorted positions `rows`."""
+        copies = self.duplicates[np.isin(self.duplicates, rows).all(axis=1)]
+        return replace(
+            self,
+            table=self.table.iloc[rows].reset_index(drop=True),
+            failed=self.failed[rows],
+            reasons=tuple(self.reasons[i] for i in rows),
+            duplicates=rows.searchsorted(copies),
+        )
 
 
 def assess_quality(
@@ -41,18 +52,24 @@ def assess_quality(
     values: Any = None,
     depth: np.ndarray | None = None,
     missing: np.ndarray | None = None,
+    loading: np.ndarray | None = None,
 ) -> SampleQuality:
     """Check every sample. The geometry is enough, whether its values are raw, logged or filtered.
 
     `values` (all genes), `depth` (totals in the file) and `missing` (shares) sharpen the checks.
+    `loading` (log2 levels before normalisation) fails no sample, and is kept for verdicts.
     """
-    if values is None and depth is None and missing is None:
-        return geometry.cached("quality", lambda: _assess(geometry, geometry.X, None, None))
-    return _assess(geometry, geometry.X if values is None else values, depth, missing)
+    if values is None and depth is None and missing is None and loading is None:
+        return geometry.cached("quality", lambda: _assess(geometry, geometry.X, None, None, None))
+    return _assess(geometry, geometry.X if values is None else values, depth, missing, loading)
 
 
 def _assess(
-    geometry: Geometry, X: Any, depth: np.ndarray | None, missing: np.ndarray | None
+    geometry: Geometry,
+    X: Any,
+    depth: np.ndarray | None,
+    missing: np.ndarray | None,
+    loading: np.ndarray | None,
 ) -> SampleQuality:
     n = geometry.n
     depth = _depth_of_counts(X) if depth is None else depth
@@ -72,6 +89,7 @@ def _assess(
         notes += ("The samples share no common profile, so one with shuffled genes would pass.",)
     columns = {
         "depth": depth,
+        "loading": loading,
         "missing": missing,
         "agreement": likeness and likeness.agreement,
         "nearest": likeness and likeness.nearest_of_all(),

@@ -16,7 +16,7 @@ from dashboard.commands.members import read_members
 from dashboard.commands.output import printable
 from dashboard.commands.study import study_json, study_notes
 from dashboard.selection import findings, wording
-from dashboard.selection.sides import Side, class_side
+from dashboard.selection.sides import Side, class_side, picked_side
 
 SHOWN_MARKERS = 10
 
@@ -77,7 +77,7 @@ def as_json(analysis: Analysis, judged: Judged) -> dict[str, Any]:
 def _listed_side(analysis: Analysis, path: Path, notes: list[str]) -> Side:
     names = analysis.record.study.obs_names
     named = read_members(path, names)
-    side = Side(named.members[analysis.samples])
+    side = picked_side(analysis, named.members[analysis.samples])
     if side.size == 0:
         raise InputError(f"{path} names no sample in use. Put one name on each line.")
     if left_out := names[named.members].difference(analysis.names).tolist():

@@ -26,6 +26,7 @@ from dashboard.genes import ranked
 from dashboard.genes.choice import Choice
 from dashboard.opening import GENES_FOLDER, SHEET_FOLDER
 from dashboard.selection.sides import selected_side
+from dashboard.selection.sources import searched
 from dashboard.services import EXAMPLE_IDS
 from dashboard.storage.store import Store
 from dashboard.view import View
@@ -52,7 +53,7 @@ def python_script(store: Store, analysis: Analysis, view: View, selection: Any) 
         [*_reading(store, analysis), *_choosing(analysis)],
         _preparing(analysis),
         result(analysis, view),
-        _verdict(analysis, selection) if result is _embedding else [],
+        _verdict(store, analysis, selection) if result is _embedding else [],
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
@@ -144,11 +145,24 @@ def _embedding(analysis: Analysis, view: View) -> list[str]:
     ]
 
 
-def _verdict(analysis: Analysis, selection: Any) -> list[str]:
+def _verdict(store: Store, analysis: Analysis, selection: Any) -> list[str]:
     side = selected_side(analysis, selection)
     if side.size in (0, len(side.members)):
         return []
+    selected, source = analysis.names[side.members], side.source
+    lines = _geometry(analysis.changed(panel=None)) if analysis.panel else []
+    if source:
+        shown, analysis = analysis, searched(analysis, source)
+        if not analysis.names.equals(shown.names) or source.metric != shown.scope.metric:
+            lines = ["# The group is judged on the samples that it was found among."]
+            lines += [*_reading(store, analysis), *_choosing(analysis), *_preparing(analysis)]
+            lines += _geometry(analysis)
     settings = _variables("subjects", "quality")
+    if source and source.tries:
+        settings["tries"] = source.tries
+    if source and source.compared:
+        lines.append(_list("compared", source.compared))
+        settings["among"] = Code("sheet.index.isin(compared)")
     if analysis.subjects is None:
         settings["subjects"] = Code("sheet.index")
     if analysis.record.roles:
@@ -162,17 +176,11 @@ def _verdict(analysis: Analysis, selection: Any) -> list[str]:
     parts = {"values": "uncorrected", "depth": "depth", "missing": "missing"}
     measures = {name: Code(f"prepared.{part}") for name, part in parts.items()}
     geometry, members = Code("geometry"), Code("selected")
-    judging = [_call("verdict = core.assess_group", geometry, members, sheet, **settings)]
-    if side.suggestion:
-        judging = [
-            _call("found = core.suggest_groups", geometry, Code("labels"), sheet, **settings),
-            "verdict = next(s.verdict for s in found if (s.members == selected).all())",
-        ]
     return [
-        _mask("selected", "sheet", analysis, chosen[side.members]),
-        *(_geometry(analysis.changed(panel=None)) if analysis.panel else []),
+        *lines,
+        _mask("selected", "sheet", analysis, chosen[selected]),
         _call("quality = core.assess_quality", geometry, **measures),
-        *judging,
+        _call("verdict = core.assess_group", geometry, members, sheet, **settings),
         "print(verdict.headline)",
     ]
 

@@ -14,12 +14,14 @@ from core.limits import require_memory
 from dashboard.analysis import Analysis
 from dashboard.selection.searches import verdict_settings
 from dashboard.selection.sides import Side, other_samples
+from dashboard.selection.sources import pool, searched
+from dashboard.storage.record import Source
 
 
 def verdict(analysis: Analysis, side: Side) -> Verdict:
-    """Always on label-free genes. A suggestion keeps its verdict, which allows for the search."""
-    if side.suggestion:
-        return side.suggestion.verdict
+    """Always on label-free genes, and on the samples that the group was found among."""
+    if source := side.source:
+        return analysis.held("verdict", lambda: _as_found(analysis, side, source), _key(side))
     analysis = analysis.changed(panel=None)
     column = side.origin[0] if side.origin else None
 
@@ -31,6 +33,18 @@ def verdict(analysis: Analysis, side: Side) -> Verdict:
         return assess_group(analysis.geometry, side.members, sheet, from_sheet=known, **settings)
 
     return analysis.held("verdict", assess, _key(side))
+
+
+def _as_found(analysis: Analysis, side: Side, source: Source) -> Verdict:
+    found_in = searched(analysis, source)
+    return assess_group(
+        found_in.geometry,
+        found_in.names.isin(analysis.names[side.members]),
+        found_in.sheet,
+        tries=source.tries,
+        among=pool(found_in, source) if source.compared else None,
+        **verdict_settings(found_in),
+    )
 
 
 def markers(analysis: Analysis, side: Side, other: Side | None = None) -> Markers:
@@ -105,4 +119,4 @@ def _units(analysis: Analysis) -> np.ndarray:
 
 
 def _key(side: Side) -> tuple[Any, ...]:
-    return np.packbits(side.members), side.drawn, side.origin, side.within
+    return np.packbits(side.members), side.drawn, side.origin, side.source

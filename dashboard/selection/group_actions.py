@@ -4,17 +4,17 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from typing import Any
 
-import numpy as np
 from dash import html
 
 from core.errors import InputError
 from core.wording import counted
 from dashboard.analysis import Analysis
-from dashboard.columns import ALL_GROUPS, group_column
+from dashboard.columns import ALL_GROUPS, group_column, remainder_name
 from dashboard.edits import Handler, undo_button, undoable
 from dashboard.page import Props, label_props, subset_props, toast_props
 from dashboard.selection import group_edits as edits
 from dashboard.selection.parts import Question, rival_value, selection_props
+from dashboard.selection.sources import source_of
 from dashboard.services import Services
 from dashboard.storage.record import Group
 
@@ -31,7 +31,8 @@ def _selected_group(question: Question) -> Group:
     # A class inside a drawn subset is only the part of that class which was picked.
     drawn = side.drawn or analysis.subset is not None
     samples = analysis.names[side.members].tolist()
-    return Group("", samples, drawn, suggested=side.suggestion is not None)
+    source = side.source or source_of(analysis)
+    return Group("", samples, drawn, suggested=side.suggested, source=source)
 
 
 def _add_group(services: Services, question: Question, typed: str = "") -> str:
@@ -52,15 +53,16 @@ def _save(services: Services, question: Question, typed: str) -> Props:
     return toast_props(f"Saved {counted(question.side.size, 'sample')} as “{name}”.")
 
 
-def _embed_selection(services: Services, question: Question) -> Props:
-    """A subset is a class of some column, so a nameless selection is saved as a group first."""
-    analysis, side = question.analysis, question.side
+def _embed_selection(services: Services, question: Question, typed: str = "") -> Props:
+    """A subset is a class of some column, so any other selection is saved as a group first."""
+    analysis, side, typed = question.analysis, question.side, " ".join(typed.split())
     _require_enough(side.size)
-    if side.origin and not analysis.subset:
+    if side.origin and not analysis.subset and not typed:
         return _embed_class(services, question, *side.origin)
     samples = set(_selected_group(question).samples)
     same = (group.name for group in analysis.record.groups if set(group.samples) == samples)
-    name = next(same, None) or _add_group(services, question)
+    name = next((each for each in same if typed in ("", each)), None)
+    name = name or _add_group(services, question, typed)
     return selection_props("") | subset_props([group_column(name), name])
 
 
@@ -80,11 +82,7 @@ def _rename(services: Services, question: Question, name: str, typed: str) -> Pr
     if typed.strip() == name:
         return {}
     new = edits.checked_name(question.analysis.record.groups, typed)
-    _edit(
-        services,
-        question,
-        lambda latest: edits.changed(latest, name, name=edits.checked_name(latest, new)),
-    )
+    _edit(services, question, lambda latest: edits.renamed(latest, name, new))
     columns = [group_column(each) for each in (name, new)]
     rivals = [rival_value(group_column(each), each) for each in (name, new)]
     return _following_name(question.analysis, name, new) | {"renamed": {"data": [columns, rivals]}}
@@ -96,25 +94,30 @@ def _following_name(analysis: Analysis, old: str, new: str | None) -> Props:
     if new is None and len(analysis.record.groups) == 2:
         gone.add(ALL_GROUPS)
     props = label_props(new and group_column(new)) if analysis.label in gone else {}
-    if analysis.subset and (analysis.subset[0] in gone or analysis.subset == [ALL_GROUPS, old]):
-        value = new if analysis.subset[1] == old else analysis.subset[1]
-        column = ALL_GROUPS if analysis.subset[0] == ALL_GROUPS else group_column(new or "")
-        props |= subset_props([column, value] if new and value else None)
+    classes = {old: new, remainder_name(old): new and remainder_name(new)}
+    column, value = analysis.subset or ("", "")
+    if column in gone or (column == ALL_GROUPS and value in classes):
+        column = ALL_GROUPS if column == ALL_GROUPS else group_column(new or "")
+        renamed = classes.get(value, value)
+        props |= subset_props([column, renamed] if new and renamed else None)
     return props
 
 
 def _replace(services: Services, question: Question, name: str) -> Props:
-    """Members outside the subset on screen could not have been selected, so they stay."""
+    """Members outside the subset, or of a hidden class, could not be selected, so they stay."""
     analysis = question.analysis
-    old = edits.named(analysis.record.groups, name)
-    unseen = np.array(old.samples, dtype=object)[analysis.names.get_indexer(old.samples) < 0]
-    new = _selected_group(question)
-    samples, drawn = [*new.samples, *unseen], new.drawn or unseen.size > 0
+    old, new = edits.named(analysis.record.groups, name), _selected_group(question)
+    seen = {*analysis.names[question.shown], *new.samples}
+    unseen = [sample for sample in old.samples if sample not in seen]
+    samples = [*new.samples, *unseen]
     if set(samples) == set(old.samples):
         return toast_props(f"“{name}” already has these samples.")
-    fields = {"samples": samples, "drawn": drawn, "suggested": new.suggested}
+    # With members from elsewhere, it is no longer the group that was found here.
+    new = Group(name, samples) if unseen else new
+    fields = {key: getattr(new, key) for key in ("samples", "drawn", "suggested", "source")}
     _edit(services, question, lambda latest: edits.changed(latest, name, **fields))
-    return _undo_offer(old, f"“{name}” now has {counted(len(samples), 'sample')}.", samples)
+    kept = f", including {len(unseen):,} not shown in the plot" if unseen else ""
+    return _undo_offer(old, f"“{name}” now has {counted(len(samples), 'sample')}{kept}.", samples)
 
 
 def _outline(services: Services, question: Question, name: str, outlined: bool) -> None:
@@ -140,13 +143,13 @@ def _restore(
     services: Services, question: Question, fields: dict[str, Any], put_in: list[str] | None
 ) -> Props:
     """A group that has changed since stays as it is, and the old members come back beside it."""
-    old = Group(**fields)
+    old = Group.from_json(fields)
     said: Props = {}
 
     def restored(latest: list[Group]) -> list[Group]:
         namesake = next((group for group in latest if group.name == old.name), None)
         if namesake and namesake.samples == put_in:
-            return edits.changed(latest, old.name, **fields | {"outlined": namesake.outlined})
+            return edits.changed(latest, old.name, **vars(old) | {"outlined": namesake.outlined})
         name = edits.unused_name(latest, f"{old.name[:45]} earlier") if namesake else old.name
         if namesake or put_in:
             said.update(toast_props(f"The earlier members are back as the group “{name}”."))

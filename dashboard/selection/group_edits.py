@@ -40,6 +40,19 @@ def changed(groups: list[Group], name: str, /, **fields: Any) -> list[Group]:
     return [replace(group, **fields) if group is old else group for group in groups]
 
 
+def renamed(groups: list[Group], name: str, typed: str) -> list[Group]:
+    """Groups that were found inside it follow it to its new name."""
+    samples, new = set(named(groups, name).samples), checked_name(groups, typed)
+
+    def following(group: Group) -> Group:
+        source = group.source
+        if source and source.within == name and samples.issuperset(group.samples):
+            return replace(group, source=replace(source, within=new))
+        return group
+
+    return [following(group) for group in changed(groups, name, name=new)]
+
+
 def without(groups: list[Group], name: str) -> list[Group]:
     old = named(groups, name)
     return [group for group in groups if group is not old]

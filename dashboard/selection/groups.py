@@ -27,7 +27,7 @@ def footer() -> html.Footer:
     name = dcc.Input(id="selection-name", placeholder="Name this group", autoComplete="off")
     label = html.Label("Name of the group", htmlFor="selection-name", className="selection-unseen")
     save = request_button("Save", "save", kind="primary", id="selection-save")
-    tip = "Prepare and embed the selected samples on their own"
+    tip = "Prepare and embed the selected samples on their own, under the name typed here"
     alone = request_button("Re-embed", "embed selection", kind="", id="selection-embed", title=tip)
     form = html.Div([label, name, save], className="selection-form")
     return html.Footer([form, alone])

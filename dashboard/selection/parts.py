@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import orjson
 from dash import Dash, Input, State, html
 
@@ -21,20 +22,24 @@ COMPARISON = *SELECTION, Input("selection-against", "value")
 
 @dataclass(frozen=True)
 class Question:
-    """The selection, and what it is compared with (None for the rest)."""
+    """The selection, and what it is compared with (None for the rest).
+
+    `shown` are the samples that could have been selected: those of no hidden class.
+    """
 
     analysis: Analysis
     side: Side
     other: Side | None
+    shown: np.ndarray
 
     @classmethod
     def of(cls, services: Services, scope: Any, selection: Any, against: Any = None) -> "Question":
         analysis = services.analysis(scope)
         other = class_side(analysis, *orjson.loads(against)) if against else None
         # A group that was just deleted stays in the dropdown until its options are renewed.
-        return cls(
-            analysis, selected_side(analysis, selection), other if other and other.size else None
-        )
+        other = other if other and other.size else None
+        hidden = analysis.members({"mask": (selection or {}).get("hidden", "")})
+        return cls(analysis, selected_side(analysis, selection), other, ~hidden)
 
     @property
     def answerable(self) -> bool:

@@ -16,7 +16,7 @@ from dashboard.page import Props
 from dashboard.selection.names import match_names
 from dashboard.selection.parts import AFTER_PLOT, Question, request_button, section, selection_props
 from dashboard.selection.searches import suggestions_job
-from dashboard.selection.sides import SUGGESTED, class_side
+from dashboard.selection.sides import class_side, suggestion_origin
 from dashboard.selection.verdict import composition, verdict_badge
 from dashboard.services import Services
 from dashboard.widgets import button
@@ -84,9 +84,10 @@ def _card(analysis: Analysis, suggestion: Suggestion) -> html.Button:
         ),
     ]
     # The badge says all there is to say about shape; any other finding needs its sentence.
-    if verdict.lead != "shape" or verdict.inside_batch:
+    if verdict.lead != "shape" or verdict.inside_batch or verdict.rival:
         parts.append(html.Span(verdict.headline))
-    pick = orjson.dumps({"mask": analysis.mask_text(suggestion.members), "origin": SUGGESTED})
+    mask = analysis.mask_text(suggestion.members)
+    pick = orjson.dumps({"mask": mask, "origin": suggestion_origin(analysis)})
     return button(
         parts,
         kind="selection-suggestion",

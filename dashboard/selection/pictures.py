@@ -11,6 +11,7 @@ from dashboard.figures.separation import separation
 from dashboard.figures.theme import Figure, Style
 from dashboard.selection import findings
 from dashboard.selection.sides import Side, other_name, other_samples
+from dashboard.selection.sources import pool, searched
 
 HEATMAP_GENES = 40
 _MOST_BARS = 4
@@ -21,10 +22,12 @@ def verdict_picture(analysis: Analysis, side: Side) -> Figure | None:
     projection = findings.verdict(analysis, side).projection
     if projection is None:
         return None
+    if side.source:
+        found_in = searched(analysis, side.source)
+        names = found_in.names[pool(found_in, side.source)]
+        return separation(projection, names.isin(analysis.names[side.members]), names)
     shown = side.members | other_samples(analysis, side)
-    # A suggestion within a class has a projection for that class alone.
-    projection = projection if side.within is not None else projection[shown]
-    return separation(projection, side.members[shown], analysis.names[shown])
+    return separation(projection[shown], side.members[shown], analysis.names[shown])
 
 
 def marker_heatmap(analysis: Analysis, side: Side, other: Side | None = None) -> Figure:
@@ -55,6 +58,8 @@ def _bar_columns(analysis: Analysis, side: Side) -> list[str]:
     usable = [
         name
         for name in wanted
-        if name is not None and column_kind(analysis.all_columns[name]) == "categorical"
+        if name is not None
+        and name in analysis.all_columns
+        and column_kind(analysis.all_columns[name]) == "categorical"
     ]
     return usable[: _MOST_BARS - 1]

@@ -9,11 +9,13 @@ from core.groups.cohesion import cohesion_steps
 from core.groups.suggestions import suggestion_steps
 from dashboard.analysis import Analysis
 from dashboard.jobs.job import Job, Progress
+from dashboard.selection.sources import restricted
 
 
-def cohesion_job(analysis: Analysis, members: np.ndarray) -> Job:
+def cohesion_job(analysis: Analysis, members: np.ndarray, among: np.ndarray) -> Job:
     """Its result is a `Cohesion`, or None if a side is too small."""
-    return Job(_cohesion, analysis.changed(panel=None), mask=analysis.mask_text(members))
+    masks = {"mask": analysis.mask_text(members), "among": analysis.mask_text(among)}
+    return Job(_cohesion, analysis.changed(panel=None), **masks)
 
 
 def suggestions_job(analysis: Analysis) -> Job:
@@ -32,7 +34,9 @@ def verdict_settings(analysis: Analysis) -> dict[str, Any]:
     }
 
 
-def _cohesion(analysis: Analysis, mask: str) -> Iterator[Progress]:
+def _cohesion(analysis: Analysis, mask: str, among: str) -> Iterator[Progress]:
+    if not (compared := analysis.members({"mask": among})).all():
+        analysis = restricted(analysis, analysis.names[compared].tolist())
     members = analysis.members({"mask": mask})
     for share, result in cohesion_steps(analysis.geometry, members, analysis.subjects):
         yield Progress(share, "Trying other methods, κ and genes", result)

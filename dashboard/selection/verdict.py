@@ -22,6 +22,7 @@ from dashboard.selection.parts import SELECTION, Question, request_button, secti
 from dashboard.selection.pictures import verdict_picture
 from dashboard.selection.searches import cohesion_job
 from dashboard.selection.sides import enclosing_class, other_samples
+from dashboard.selection.sources import pool
 from dashboard.selection.wording import badge, unbroken
 from dashboard.services import Services
 from dashboard.widgets import graph, message, notes, term
@@ -65,10 +66,7 @@ def register(app: Dash, services: Services) -> None:
         analysis, side = question.analysis, question.side
         if not FEWEST <= side.size <= len(side.members) - FEWEST:
             return None
-        if side.within is None:
-            return cohesion_job(analysis, side.members)
-        inside = analysis.changed(subset=[analysis.label, side.within])
-        return cohesion_job(inside, inside.members(selection))
+        return cohesion_job(analysis, side.members, pool(analysis, side.source))
 
     outputs = [Output("selection-cohesion", "children")]
     follow(
@@ -112,12 +110,13 @@ def _heading(question: Question) -> html.Header:
     title = f"{side.name}: {size}" if side.origin else size
     if side.size == 1:
         title = str(analysis.names[side.members][0])
-    own_label = side.within or (side.origin and side.origin[0] == analysis.label)
+    in_class = side.within in analysis.classes.names
+    own_label = in_class or (side.origin and side.origin[0] == analysis.label)
     parts: list[Any] = [html.H2(title)]
     if question.answerable:
         rest = f"against the other {other_samples(analysis, side).sum():,}"
-        pool = side.within or (analysis.subset and analysis.subset[1])
-        parts.append(html.Span(f"{rest} in {pool}" if pool else rest, className="muted"))
+        within = side.within or (analysis.subset and analysis.subset[1])
+        parts.append(html.Span(f"{rest} in {within}" if within else rest, className="muted"))
     if not own_label:
         parts.append(html.P(composition(analysis, side.members), className="muted"))
     return html.Header(parts)
@@ -133,7 +132,7 @@ def _offer(question: Question) -> Any:
     if name is None or question.side.size < FEWEST:
         return None
     sentence, offer = f"All are {name}, which alone may set them apart. ", f"Compare within {name}"
-    if question.side.within:
+    if question.side.within == name:
         sentence, offer = "This plot of all classes may hide it. ", f"Re-embed {name} alone"
     return html.P(
         [sentence, request_button(offer, "within", name, kind="link", id="selection-within")]

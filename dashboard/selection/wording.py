@@ -74,8 +74,16 @@ _LEADS = {
 
 def badge(verdict: Verdict) -> tuple[str, str]:
     """The verdict in a few words, and its tone."""
-    if verdict.distinct and verdict.inside_batch and verdict.lead not in ("quality", "batch"):
-        return "Distinct, within one batch", "warn"
+    if verdict.lead == "measure":
+        return f"Follows {next(m.column for m in verdict.columns if m.measured)}", "warn"
+    if verdict.distinct and verdict.lead not in ("quality", "batch"):
+        if verdict.rival:
+            return (
+                f"Distinct, may be {'technical' if verdict.rival.measured else 'a batch'}",
+                "warn",
+            )
+        if verdict.inside_batch:
+            return "Distinct, within one batch", "warn"
     if verdict.lead == "class":
         return ("Known class, distinct", "good") if verdict.distinct else ("Known class", "info")
     if verdict.lead == "shape" and any(each.title == "Search" for each in verdict.evidence):

@@ -18,6 +18,27 @@ DECISIONS = ("recipe", "subject", "roles", "excluded", "groups", "panels", "gene
 
 
 @dataclass(frozen=True)
+class Source:
+    """How a group was found, so that it gets the same verdict from any view of the study.
+
+    `samples` were in the picture (None for all), and the genes follow from them. The group is
+    compared with the rest of them, or of the class whose samples are `compared`. `within` names
+    that subset or class, and `tries` is the number of groups that a search tested.
+    """
+
+    samples: list[str] | None = None
+    compared: list[str] | None = None
+    within: str | None = None
+    metric: str = "euclidean"
+    tries: int = 0
+
+    @property
+    def pool(self) -> list[str] | None:
+        """The group and the samples that it is compared with; None for all."""
+        return self.compared or self.samples
+
+
+@dataclass(frozen=True)
 class Group:
     """Named samples. A `drawn` group was picked by looking at the data, so is no evidence.
 
@@ -29,6 +50,12 @@ class Group:
     drawn: bool = True
     outlined: bool = True
     suggested: bool = False
+    source: Source | None = None
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> "Group":
+        source = saved.get("source")
+        return cls(**saved | {"source": source and Source(**source)})
 
 
 @dataclass(frozen=True)
@@ -73,7 +100,7 @@ def decisions_from(saved: dict[str, Any]) -> dict[str, Any]:
     """The decisions in `saved`, from their JSON form. One stored before it existed is left out."""
     return {key: saved[key] for key in DECISIONS if key in saved} | {
         "recipe": Recipe(**saved["recipe"]),
-        "groups": [Group(**group) for group in saved["groups"]],
+        "groups": [Group.from_json(group) for group in saved["groups"]],
         "panels": {key: Panel(**panel) for key, panel in saved["panels"].items()},
     }
 

@@ -66,7 +66,7 @@ def test_edited_labels_change_only_what_reads_labels():
 def test_groups_become_label_columns_that_are_marked_as_drawn():
     groups = [Group("wide", ["S0", "S1", "S2"]), Group("inner", ["S1"], drawn=False)]
     both = analysis(scope=Scope(label=ALL_GROUPS), groups=groups)
-    assert both.labels.tolist()[:4] == ["wide", "inner", "wide", "rest"]
+    assert both.labels.tolist()[:4] == ["rest of wide", "inner", "rest of wide", "rest"]
     assert both.label_is_drawn
     assert not both.changed(label=group_column("inner")).label_is_drawn
 

@@ -53,7 +53,7 @@ def test_a_mostly_blank_column_does_not_lead(geometry):
 def test_numbers_dates_and_unions_of_small_batches_are_found(geometry, rng):
     columns = {
         "rin": (np.where(MEMBERS, 4, 8) + rng.random(N), "or below for 19 of these 19"),
-        "scanned": (pd.date_range("2020-01-01", periods=N), "2020-01-19 or below"),
+        "scanned": (pd.date_range("2020-01-01", periods=N), "2020-01-19 or earlier"),
         "plate": ([f"P{i // 4}" for i in range(1, N + 1)], "or 2 more for 19 of these 19"),
     }
     for name, (values, phrase) in columns.items():

@@ -18,7 +18,7 @@ from dashboard.selection import findings, wording
 from dashboard.selection.pages.survival import chosen_columns
 from dashboard.selection.pictures import verdict_picture
 from dashboard.selection.searches import suggestions_job
-from dashboard.selection.sides import Side, other_name
+from dashboard.selection.sides import Side, other_name, suggested_side
 from dashboard.selection.verdict import composition, verdict_badge
 from dashboard.widgets import graph, message, notes, table, term
 
@@ -37,7 +37,7 @@ def section(draft: Draft) -> Section:
     classes, remarks = _classes_to_judge(analysis, own)
     suggested = []
     for each in found:
-        side = Side(each.members, suggestion=each)
+        side = suggested_side(analysis, each)
         if twin := next((known for known in [*own, *classes] if _repeats(side, known)), None):
             remarks.append(f"The search finds the same division as “{twin.name}”.")
         else:
@@ -69,15 +69,18 @@ def _classes_to_judge(analysis: Analysis, own: list[Side]) -> tuple[list[Side], 
 
 def _repeats(found: Side, known: Side) -> bool:
     """Whether `found` holds the samples of `known`, or all the others."""
-    mirrored = found.within is None and np.array_equal(found.members, ~known.members)
+    mirrored = not (found.source and found.source.compared) and np.array_equal(
+        found.members, ~known.members
+    )
     return mirrored or np.array_equal(found.members, known.members)
 
 
 def _judged(draft: Draft, side: Side) -> list[Any]:
     analysis = draft.analysis
     verdict = findings.verdict(analysis, side)
-    within = f", within {side.within}" if side.within else ""
-    name = f"Found by the search{within}" if side.suggestion and not side.origin else side.name
+    in_view = analysis.subset is not None and side.within == analysis.subset[1]
+    within = f", within {side.within}" if side.within and not in_view else ""
+    name = ("Found by the search" if side.suggested and not side.origin else side.name) + within
     title = f"{name}: {counted(side.size, 'sample')}"
     draft.findings.append([html.B(title), " ", verdict_badge(verdict)])
     is_class = side.origin is not None and side.origin[0] == analysis.label
@@ -96,7 +99,7 @@ def _judged(draft: Draft, side: Side) -> list[Any]:
         right.append(message(str(error)))
     right += _survival(draft, side)
     members = listed(analysis.names[side.members], MOST_NAMES)
-    picked = "Picked by looking at the data" if side.drawn and not side.suggestion else ""
+    picked = "Picked by looking at the data" if side.drawn and not side.suggested else ""
     made_of = "" if is_class else composition(analysis, side.members)
     about = " · ".join(filter(None, [made_of, picked]))
     return [
@@ -163,7 +166,7 @@ def _method_sentences(analysis: Analysis, sides: list[Side]) -> list[str]:
         )
     if any(side.drawn for side in sides):
         sentences.append("Groups that were picked from the data get no p-values for markers.")
-    if any(side.suggestion for side in sides):
+    if any(side.suggested for side in sides):
         sentences.append(
             "Verdicts on groups found by searching the embeddings allow for the search."
         )
