@@ -9,10 +9,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from core.reading import read_study
+from anndata import AnnData
+from scipy import sparse
+
+from core.reading import annotate_study, read_study
 from core.reading.files import list_files
 from core.reading.formats.tenx import with_partners
 from dashboard.export.restore import restore
+from dashboard.isolation import isolated
 from dashboard.storage.record import Record
 from dashboard.storage.store import Store
 
@@ -38,9 +42,15 @@ def read_record(
 def read_kept(folder: Path, **options: Any) -> tuple[Record, dict[str, Any]]:
     """As `read_record`, for an uploaded batch or the files kept with a study."""
     samples, genes = (folder / name for name in (SHEET_FOLDER, GENES_FOLDER))
-    return read_record(
-        folder, samples if samples.is_dir() else None, genes if genes.is_dir() else None, **options
-    )
+    named = (path if path.is_dir() else None for path in (samples, genes))
+    return isolated(read_record, folder, *named, **options)
+
+
+def read_annotation(study: AnnData, path: Path, **options: Any) -> AnnData:
+    """As `annotate_study`, in the reading process. The values neither go there nor come back."""
+    bare = AnnData(sparse.csr_matrix(study.shape), uns=study.uns)
+    bare.obs, bare.var = study.obs, study.var
+    return isolated(annotate_study, bare, path, **options)
 
 
 def add_files(

@@ -10,7 +10,8 @@ from core.reading.formats import genepattern, tenx
 from core.reading.formats.hdf5 import HDF5_MAGIC
 from core.reading.tables import Table
 from core.reading.text import TextTable, is_text_file
-from core.reading.typed_tables import WORKBOOK_MAGIC, ParquetTable, worksheets
+from core.reading.typed_tables import ParquetTable
+from core.reading.workbooks import WORKBOOK_MAGIC, worksheets
 
 # Files that people do try, and what to do instead.
 UNREADABLE = (

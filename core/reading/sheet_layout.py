@@ -88,7 +88,8 @@ def _split_header(
 
     def score(i: int) -> tuple[bool, int, int]:
         row = above[i]
-        filled = sum(map(bool, row)) + (len(row) == width and not row[0] and all(row[1:]))
+        # A title merged over several columns counts once.
+        filled = len({*row} - {""}) + (len(row) == width and not row[0] and all(row[1:]))
         return filled > 1 and any(map(words.names_rows, row[key : key + 1])), filled, -i
 
     at = max(uncommented or [len(above) - 1], key=score)

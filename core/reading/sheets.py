@@ -1,4 +1,4 @@
-"""Joining a sample sheet or a gene table to a study, by name and in any order."""
+"""Joining sample sheets to a study, by name and in any order."""
 
 import re
 from collections import defaultdict
@@ -11,7 +11,7 @@ from core.columns import name_words
 from core.errors import InputError
 from core.read_options import BY_POSITION, AmbiguousInput, Choice
 from core.reading import vocabulary as words
-from core.reading.annotation import column_texts, gene_column, gene_columns, sheet_column
+from core.reading.annotation import column_texts, sheet_column
 from core.reading.matrix import unique_names
 from core.reading.names import loose_name, match_names
 from core.reading.numbers import MISSING
@@ -26,74 +26,115 @@ if TYPE_CHECKING:
 MOST_NAMES_LISTED = 1000
 
 
-def join_sheet(study: "AnnData", table: Table, key: str | None) -> None:
-    """Add the sheet's columns to `study.obs`. No label that is already there is lost."""
-    reading = study.uns["reading"]
-    samples = study.obs_names.tolist()
-    sheet = as_sheet(table, [*samples, *study.obs.get("title", pd.Series()).dropna().astype(str)])
-    keys = _matching_columns(study, sheet)
-    if by_patient := not keys:
-        sheet = as_sheet(table, possible_patients(samples))
-        keys = patient_columns(samples, sheet)
-    key = key or _best_key(sheet, keys, samples)
-    if key == BY_POSITION and sheet.length == len(samples):
-        written, rows = samples, np.arange(len(samples))
-    elif key in keys:
-        written, rows = sheet.columns[key], keys[key]
-    else:
-        raise InputError(f"Column {key} of {sheet.name} does not name any sample of the matrix.")
-    by_patient = by_patient and key != BY_POSITION
-    if by_patient:
-        patients = [written[row] if row >= 0 else "" for row in rows]
-        for title, cells in patient_labels(samples, key, patients).items():
-            if title == key or title not in sheet.columns:
-                _add_column(study.obs, title, cells, reading["notes"])
-    for title, cells in sheet.columns.items():
-        if title != key:
-            agreed = _agreed(title, cells, written, rows, reading["notes"])
-            _add_column(study.obs, title, agreed, reading["notes"])
-    used = {written[row] for row in rows[rows >= 0]}
-    absent = [name for name, row in zip(samples, rows, strict=True) if row < 0]
-    extra = [name for name in dict.fromkeys(written) if name and name not in used]
-    pairs = ((name, written[row]) for name, row in zip(samples, rows, strict=True) if row >= 0)
-    respelled = [f"{theirs} as {ours}" for ours, theirs in pairs if ours != theirs]
-    how = "to the samples whose names begin with them" if by_patient else "despite their spelling"
-    for names, sentence in (
-        (respelled, f"Names in {sheet.name} were matched {how}"),
-        (absent, f"Samples that {sheet.name} does not list stay unlabelled"),
-        (extra, f"Rows of {sheet.name} that match no sample were left out"),
-    ):
-        reading["notes"] += [f"{sentence}: {listed(names, 3)}."] if names else []
-    reading |= {
-        "sheet": sheet.name,
-        "sheet_key": key,
-        "sheet_keys": list(keys),
-        "matched": len(samples) - len(absent),
-        "not_in_sheet": absent[:MOST_NAMES_LISTED],
-        "not_in_matrix": extra[:MOST_NAMES_LISTED],
-    }
+class SheetJoiner:
+    """Adds the sheets that arrive together to `study.obs`. No label that is there is lost.
 
+    They overrule what the study had before. Among themselves, the first to give a column keeps it.
+    """
 
-def join_genes(study: "AnnData", table: Table) -> None:
-    """Add a gene table's columns to `study.var`; genes that it leaves blank keep what they had."""
-    genes = study.var_names.tolist()
-    sheet = as_sheet(table, genes)
-    found = {title: _gene_rows(genes, cells) for title, cells in sheet.columns.items()}
-    key = max(found, key=lambda title: (found[title] >= 0).sum(), default=None)
-    if key is None or not (matched := int((found[key] >= 0).sum())):
-        raise InputError(
-            f"No column of {sheet.name} names the matrix's genes ({listed(genes, 3)})."
+    def __init__(self, study: "AnnData", key: str | None) -> None:
+        self.study, self.key, self.reading = study, key, study.uns["reading"]
+        self.settled: set[str] = set()
+        self._names: list[str] = []
+        self._listed = np.zeros(study.n_obs, bool)
+        self._extra: list[str] = []
+
+    def join(self, table: Table) -> None:
+        samples = self.study.obs_names.tolist()
+        titles = self.study.obs.get("title", pd.Series()).dropna().astype(str)
+        sheet = as_sheet(table, [*samples, *titles])
+        keys = _matching_columns(self.study, sheet)
+        if by_patient := not keys and self.key != BY_POSITION:
+            sheet = as_sheet(table, possible_patients(samples))
+            keys = patient_columns(samples, sheet)
+        key = self.key or _best_key(sheet, keys, samples)
+        if key == BY_POSITION and sheet.length == len(samples):
+            written, rows = samples, np.arange(len(samples))
+        elif key in keys:
+            written, rows = sheet.columns[key], keys[key]
+        else:
+            raise InputError(
+                f"Column {key} of {sheet.name} does not name any sample of the matrix."
+            )
+        self.key = None
+        theirs = [written[row] if row >= 0 else "" for row in rows]
+        columns = patient_labels(samples, key, theirs) if by_patient else {}
+        for title, cells in sheet.columns.items():
+            if title != key:
+                columns[title] = _agreed(title, cells, written, rows, self.reading["notes"])
+        for title, cells in columns.items():
+            self._add_column(title, cells, sheet.name)
+        if not self._names:
+            self.reading |= {"sheet_key": key, "sheet_keys": list(keys)}
+        self._report(sheet.name, written, theirs, by_patient)
+
+    def _add_column(self, title: str, cells: list[str], source: str) -> None:
+        obs, notes = self.study.obs, self.reading["notes"]
+        added = sheet_column(title, cells, notes)
+        if title in obs:
+            pairs = list(zip(column_texts(obs[title]), column_texts(pd.Series(added)), strict=True))
+            differs = any(old and new and old != new for old, new in pairs)
+            if differs and title in self.settled:
+                other = unique_names([*obs.columns, f"{title} ({source.split(': ')[-1]})"])[-1]
+                notes.append(f"{source} gives other labels for {title}; they are in {other}.")
+                obs[other] = added
+                return
+            if differs:
+                earlier = unique_names([*obs.columns, f"{title} (earlier)"])[-1]
+                obs[earlier] = obs[title]
+                notes.append(
+                    f"The sheet changed labels in {title}; the former ones are in {earlier}."
+                )
+            added = sheet_column(title, [new or old for old, new in pairs], None)
+        obs[title] = added
+        self.settled.add(title)
+
+    def _report(self, name: str, written: list[str], theirs: list[str], by_patient: bool) -> None:
+        """`theirs` is the sheet's name for each sample, blank if it has none."""
+        samples, used = self.study.obs_names, set(theirs)
+        pairs = zip(theirs, samples, strict=True)
+        respelled = [f"{their} as {our}" for their, our in pairs if their and their != our]
+        extra = [cell for cell in dict.fromkeys(written) if cell and cell not in used]
+        # A sample that one sheet lacks may be in another.
+        outdated = tuple(f"Samples that {earlier} does not list" for earlier in self._names)
+        notes = self.reading["notes"]
+        notes[:] = [note for note in notes if not note.startswith(outdated)]
+        self._names.append(name)
+        self._listed |= np.array(theirs) != ""
+        self._extra += extra
+        absent = samples[~self._listed].tolist()
+        how = (
+            "to the samples whose names begin with them" if by_patient else "despite their spelling"
         )
-    others = {title: [*cells, ""] for title, cells in sheet.columns.items() if title != key}
-    for title, cells in gene_columns(others).items():
-        added = gene_column([cells[row] for row in found[key]])
-        if title in study.var:
-            pairs = zip(column_texts(pd.Series(added)), column_texts(study.var[title]), strict=True)
-            added = gene_column([new or old for new, old in pairs])
-        study.var[title] = added
-    reading = study.uns["reading"]
-    reading["gene_table"] = sheet.name
-    reading["notes"].append(f"{sheet.name} annotates {matched:,} of {len(genes):,} genes.")
+        for names, sentence in (
+            (respelled, f"Names in {name} were matched {how}"),
+            (absent, f"Samples that {self._names[0]} does not list stay unlabelled"),
+            (extra, f"Rows of {name} that match no sample were left out"),
+        ):
+            notes += [f"{sentence}: {listed(names, 3)}."] if names else []
+        self.reading |= {
+            "sheet": listed(self._names, 3),
+            "matched": len(samples) - len(absent),
+            "not_in_sheet": absent[:MOST_NAMES_LISTED],
+            "not_in_matrix": list(dict.fromkeys(self._extra))[:MOST_NAMES_LISTED],
+        }
+
+
+def in_joining_order(tables: list[Table], counts: list[int]) -> list[int]:
+    """Positions of the tables, given how many samples each names: the fullest first.
+
+    A sheet of patients may be joined through one of samples. Worksheets keep their workbook's
+    order, unless one names far fewer samples than another, as a page of remarks does.
+    """
+    most: dict[str, int] = defaultdict(int)
+    for table, count in zip(tables, counts, strict=True):
+        most[table.source] = max(most[table.source], count)
+
+    def fullness(at: int) -> int:
+        best = most[tables[at].source]
+        return best if 4 * counts[at] >= best else counts[at]
+
+    return sorted(range(len(tables)), key=fullness, reverse=True)
 
 
 def count_named(table: Table, names: list[str]) -> int:
@@ -102,31 +143,6 @@ def count_named(table: Table, names: list[str]) -> int:
     texts = {cell for cell in cells if not cell.replace(".", "").isdigit()}
     wanted = {loose_name(name) for name in names}
     return len(set(names) & set(cells) | {cell for cell in texts if loose_name(cell) in wanted})
-
-
-def _add_column(obs: pd.DataFrame, title: str, cells: list[str], notes: list[str]) -> None:
-    added = sheet_column(title, cells, notes)
-    if title in obs:
-        pairs = list(zip(column_texts(obs[title]), column_texts(pd.Series(added)), strict=True))
-        if any(old and new and old != new for old, new in pairs):
-            earlier = unique_names([*obs.columns, f"{title} (earlier)"])[-1]
-            obs[earlier] = obs[title]
-            notes.append(f"The sheet changed labels in {title}; the former ones are in {earlier}.")
-        added = sheet_column(title, [new or old for old, new in pairs], None)
-    obs[title] = added
-
-
-def _gene_rows(genes: list[str], cells: list[str]) -> np.ndarray:
-    if cells == genes:
-        return np.arange(len(genes))
-
-    exact = {cell: row for row, cell in reversed(list(enumerate(cells))) if cell}
-    loose = {_bare_gene(cell): row for cell, row in exact.items()}
-    return np.array([exact.get(gene, loose.get(_bare_gene(gene), -1)) for gene in genes])
-
-
-def _bare_gene(name: str) -> str:
-    return loose_name(name) if name.startswith("ENS") else name.lower()
 
 
 def _matching_columns(study: "AnnData", sheet: Sheet) -> dict[str, np.ndarray]:

@@ -13,14 +13,16 @@ import pandas as pd
 
 from core.errors import InputError
 from core.read_options import AmbiguousInput, ReadOptions
-from core.reading.annotation import sheet_column
+from core.reading.annotation import dated, sheet_column
 from core.reading.choosing import choose_matrix
 from core.reading.files import Unpacker
 from core.reading.formats.genepattern import read_cls, read_gmt
 from core.reading.formats.tenx import with_partners
+from core.reading.gene_tables import join_genes
 from core.reading.inventory import Inventory, require_any, take_inventory
+from core.reading.numbers import is_text
 from core.reading.outdated import still_true
-from core.reading.sheets import count_named, join_genes, join_sheet
+from core.reading.sheets import SheetJoiner, count_named, in_joining_order
 from core.reading.tables import Table
 from core.reading.text import TextTable
 
@@ -44,9 +46,15 @@ def read_study(
         _set_aside(found, [*sheet.tables, *gene_table.tables])
         chosen, candidates = choose_matrix(found, sheet.tables, settings)
         study = chosen.read().to_study(chosen.name)
+        # An .h5ad file has no type for dates.
+        for title, column in study.obs.select_dtypes("category").items():
+            study.obs[title] = dated(title, column.array, None)
         study.uns["reading"]["tables"] = [candidate.name for candidate in candidates][:100]
         found.tables = [table for table in found.tables if table not in chosen.tables]
-        refusals = _add_companions(study, found, settings.sheet_key if samples is None else None)
+        joiner = SheetJoiner(study, settings.sheet_key if samples is None else None)
+        if {table.source for table in chosen.tables} & {table.source for table in found.tables}:
+            joiner.settled.update(study.obs.columns)
+        refusals = _add_companions(study, found, joiner)
         questions = [refusal for refusal in refusals if isinstance(refusal, AmbiguousInput)]
         if questions and samples is None and "sheet" not in study.uns["reading"]:
             raise questions[0]
@@ -54,9 +62,7 @@ def read_study(
             require_any(sheet, sheet.tables + sheet.class_files, "a sample sheet")
             _add_classes(study, sheet)
             if sheet.tables:
-                join_sheet(
-                    study, _naming(sheet.tables, study.obs_names.tolist()), settings.sheet_key
-                )
+                _add_sheets(study, sheet.tables, settings.sheet_key)
         if genes is not None:
             require_any(gene_table, gene_table.tables, "a gene table")
             join_genes(study, _naming(gene_table.tables, study.var_names.tolist()))
@@ -76,7 +82,7 @@ def annotate_study(study: "AnnData", path: Paths, **options: Any) -> "AnnData":
     with _unpacked(settings, path) as (found,):
         usable = found.tables + found.class_files + found.gene_set_files
         require_any(found, usable, "a sample sheet, a gene table or a list of gene sets")
-        refusals = _add_companions(annotated, found, settings.sheet_key)
+        refusals = _add_companions(annotated, found, SheetJoiner(annotated, settings.sheet_key))
         if len(refusals) == len(usable):
             raise refusals[0]
     notes = still_true(earlier.get("notes", []), added.get("sheet"), added.get("gene_table"))
@@ -127,33 +133,50 @@ def _naming(tables: list[Table], names: list[str]) -> Table:
     return max(tables, key=lambda table: count_named(table, names)) if tables[1:] else tables[0]
 
 
-def _add_companions(study: "AnnData", found: Inventory, key: str | None) -> list[InputError]:
+def _add_sheets(study: "AnnData", tables: list[Table], key: str | None) -> None:
+    """Join tables that were named as the sample sheet. At least one of them must fit."""
+    samples, genes = study.obs_names.tolist(), study.var_names.tolist()
+    tables = [t for t in tables if not _is_another_matrix(t, samples, genes)] or tables
+    counts = [count_named(table, samples) for table in tables] if tables[1:] else [0]
+    joiner, refusals = SheetJoiner(study, key), []
+    for at in in_joining_order(tables, counts):
+        try:
+            joiner.join(tables[at])
+        except InputError as refusal:
+            if counts[at] and not joiner.settled:
+                raise
+            refusals.append(refusal)
+    if len(refusals) == len(tables):
+        raise next((r for r in refusals if isinstance(r, AmbiguousInput)), refusals[0])
+    study.uns["reading"]["notes"] += map(_not_used, refusals)
+
+
+def _not_used(refusal: InputError) -> str:
+    return f"Not used: {getattr(refusal, 'question', refusal)}"
+
+
+def _add_companions(study: "AnnData", found: Inventory, joiner: SheetJoiner) -> list[InputError]:
     """Join each table to the samples or the genes, whichever it names. Returns the refusals."""
     notes = study.uns["reading"]["notes"]
     samples, genes = study.obs_names.tolist(), study.var_names.tolist()
-    shares = [
-        (count_named(t, samples) / len(samples), count_named(t, genes) / len(genes))
-        for t in found.tables
-    ]
+    counts = [count_named(table, samples) for table in found.tables]
     refusals = []
     _add_classes(study, found)
-    # Sheets that name samples go first, as a sheet of patients is joined through one of them.
-    for (as_sheet, as_genes), table in sorted(
-        zip(shares, found.tables, strict=True), key=lambda pair: -pair[0][0]
-    ):
+    for at in in_joining_order(found.tables, counts):
+        table = found.tables[at]
+        as_sheet, as_genes = counts[at] / len(samples), count_named(table, genes) / len(genes)
         try:
             if _is_another_matrix(table, samples, genes):
                 raise InputError(f"{table.name} looks like another matrix.")
             if as_genes > as_sheet:
                 join_genes(study, table)
             else:
-                join_sheet(study, table, key)
-                key = None
+                joiner.join(table)
         except InputError as refusal:
             if as_sheet and not _is_another_matrix(table, samples, genes):
                 raise
             refusals.append(refusal)
-            notes.append(f"Not used: {getattr(refusal, 'question', refusal)}")
+            notes.append(_not_used(refusal))
     for table in found.gene_set_files:
         study.uns["gene_sets"] = study.uns.get("gene_sets", {}) | read_gmt(table)
     notes += [f"Not used: {reason}" for reason in found.unreadable[:3]]
@@ -161,8 +184,13 @@ def _add_companions(study: "AnnData", found: Inventory, key: str | None) -> list
 
 
 def _is_another_matrix(table: Table, samples: list[str], genes: list[str]) -> bool:
+    """A sheet may name genes too, as columns of mutations do, but is not mostly their values."""
     cells = {cell for _, row in table.head for cell in row if not cell.isdigit()}
-    return len(cells.intersection(samples)) > 1 and len(cells.intersection(genes)) > 1
+    named, last = len(cells.intersection(genes)), table.head[-1][1]
+    values = 2 * named >= min(len(table.head), len(last)) and 2 * sum(map(is_text, last)) <= len(
+        last
+    )
+    return len(cells.intersection(samples)) > 1 and named > 1 and values
 
 
 def _add_classes(study: "AnnData", found: Inventory) -> None:

@@ -20,6 +20,11 @@ class Table(ABC):
     separator = ""
     encoding = "utf-8"
 
+    @property
+    def source(self) -> str:
+        """The file's name, which the worksheets of one workbook share."""
+        return self.name.partition(": ")[0]
+
     @abstractmethod
     def rows(self) -> Iterator[Row]:
         """Each row's number, from 1, and its cells."""

@@ -1,7 +1,6 @@
-"""Tables in binary files: the worksheets of a workbook, and Parquet."""
+"""Parquet files, whose columns have types."""
 
 import re
-import zipfile
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,58 +12,7 @@ from core.reading.cells import NotANumber
 from core.reading.files import File
 from core.reading.matrix import damage_reported
 from core.reading.numbers import NumberStyle
-from core.reading.tables import Grid, Row, Table, cell_text
-
-WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-# A cell in calamine, then as a Python object in a list.
-BYTES_PER_CELL = 80
-
-
-def worksheets(file: File) -> list[Table]:
-    """The worksheets that hold anything. Formulas give their stored results and are not run."""
-    from python_calamine import CalamineWorkbook
-
-    with damage_reported(file.name, "a workbook"), file.path.open("rb") as stream:
-        require_memory(BYTES_PER_CELL * _cells_spanned(file), f"Reading {file.name}")
-        book = CalamineWorkbook.from_filelike(stream)
-        sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
-            for name in book.sheet_names
-        }
-    filled = {name: _without_margin(rows) for name, rows in sheets.items() if rows}
-    return [
-        Grid(f"{file.name}: {name}" if len(filled) > 1 else file.name, rows)
-        for name, rows in filled.items()
-    ]
-
-
-def _without_margin(rows: list[list[Any]]) -> list[list[Any]]:
-    """Empty columns on the left go; empty rows stay, so that row numbers match the workbook's."""
-    used = (i for i in range(len(rows[0])) if any(row[i] != "" for row in rows))
-    margin = next(used, 0)
-    return [row[margin:] for row in rows] if margin else rows
-
-
-def _cells_spanned(file: File) -> int:
-    """Calamine allocates the whole rectangle, so one stray far cell can ask for terabytes."""
-    if not file.start.startswith(b"PK"):
-        return 0
-    total = 0
-    with zipfile.ZipFile(file.path) as archive:
-        for name in archive.namelist():
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                rows = columns = 0
-                with archive.open(name) as sheet:
-                    while chunk := sheet.read(1 << 24):
-                        found = re.findall(rb' r="([A-Z]{1,3})(\d+)"[^>/]*>', chunk)
-                        for letters in {letters for letters, _ in found}:
-                            place = sum((c - 64) * 26**i for i, c in enumerate(letters[::-1]))
-                            columns = max(columns, place)
-                        rows = max([rows, *map(int, {row for _, row in found})])
-                total += rows * columns
-    return total
+from core.reading.tables import Row, Table, cell_text
 
 
 class ParquetTable(Table):

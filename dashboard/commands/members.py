@@ -10,8 +10,8 @@ import pandas as pd
 from core.errors import InputError
 from core.read_options import text_encoding
 from core.reading.matrix import damage_reported
-from core.reading.typed_tables import WORKBOOK_MAGIC
 from core.reading.vocabulary import NEUTRAL_HEADER, SAMPLE_HEADER, key
+from core.reading.workbooks import WORKBOOK_MAGIC
 from core.wording import listed
 from dashboard.selection.names import Named, match_names
 

@@ -143,7 +143,7 @@ def write_table(table: "pd.DataFrame", target: Path | None) -> None:
     """In the format that the name ends in, else CSV. With no target, to standard output."""
     from dashboard.export.tables import table_bytes
 
-    content = table_bytes(table, target.suffix if target else "")
+    content = table_bytes(table, (target.suffix or ".csv") if target else "")
     if target is None:
         sys.stdout.buffer.write(content)
         return

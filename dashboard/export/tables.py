@@ -13,13 +13,15 @@ _WORKSHEET_ROWS, _WORKSHEET_COLUMNS, _CELL_LETTERS = 2**20, 2**14, 2**15 - 1
 
 
 def table_bytes(table: pd.DataFrame, suffix: str) -> bytes:
-    """As .xlsx or .tsv if `suffix` says so, else as CSV. The index is not written."""
+    """As .xlsx or .tsv if `suffix` says so, else as CSV, without the index. A pipe has none."""
     if suffix.lower() == ".xlsx":
         return _workbook(table)
     guarded = table.apply(_guard) if len(table) else table
     header = _guard(pd.Series(table.columns.astype(str))).tolist()
     separator = "\t" if suffix.lower() == ".tsv" else ","
-    return guarded.to_csv(sep=separator, index=False, header=header).encode()
+    text = guarded.to_csv(sep=separator, index=False, header=header)
+    # Without a byte-order mark Excel takes a file for its own code page, and garbles α or ü.
+    return text.encode("utf-8-sig" if suffix and not text.isascii() else "utf-8")
 
 
 def _guard(column: pd.Series) -> pd.Series:

@@ -5,8 +5,10 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+from anndata import AnnData
 
 from core.errors import InputError
+from core.reading import annotate_study
 from dashboard.export.tables import table_bytes
 
 FORMULAS = ["=1+1", "+A1", "-cmd|x", "@SUM(1)", " =1", "\t=1"]
@@ -15,10 +17,38 @@ NAMES = ["007", "7", "2day", "A-1", "-1.5", "1e5", "Müller, 1", "{=1+1}", "http
 
 def test_formulas_are_disarmed_in_csv_and_all_else_is_as_it_was():
     table = pd.DataFrame({"=name": pd.Categorical([*FORMULAS, *NAMES]), "value": -0.1})
-    header, *rows = csv.reader(io.StringIO(table_bytes(table, ".csv").decode(), newline=""))
+    text = table_bytes(table, ".csv").decode("utf-8-sig")
+    header, *rows = csv.reader(io.StringIO(text, newline=""))
     assert header == ["'=name", "value"]
     assert [row[0] for row in rows] == [*(f"'{text}" for text in FORMULAS), *NAMES]
     assert {row[1] for row in rows} == {"-0.1"}
+
+
+def test_excel_is_told_of_greek_letters_and_programs_get_no_needless_mark():
+    greek, plain = pd.DataFrame({"gene": ["TNF-α"]}), pd.DataFrame({"gene": ["TNF"]})
+    assert table_bytes(greek, ".csv").startswith(b"\xef\xbb\xbfgene")
+    assert pd.read_csv(io.BytesIO(table_bytes(greek, ".csv"))).equals(greek)
+    assert table_bytes(greek, "").startswith(b"gene")
+    assert table_bytes(plain, ".csv").startswith(b"gene")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx"])
+def test_a_saved_sheet_comes_back_as_it_was(tmp_path, suffix):
+    names = pd.Index(["-s1", "s2", "s3", "s4"])
+    sheet = pd.DataFrame(
+        {
+            "+type": pd.Categorical(["+/+", "-/-", "+/-" if suffix == ".xlsx" else "'+/-", "=α"]),
+            "scanned": pd.to_datetime(
+                ["2020-03-04", "2020-04-03 10:30", None, "2021-01-01"], format="ISO8601"
+            ),
+        },
+        names,
+    )
+    (path := tmp_path / f"s{suffix}").write_bytes(
+        table_bytes(sheet.reset_index(names="sample"), suffix)
+    )
+    study = AnnData(np.ones((4, 2)), sheet[[]])
+    pd.testing.assert_frame_equal(annotate_study(study, path).obs, sheet)
 
 
 def test_every_name_stays_text_in_xlsx():
