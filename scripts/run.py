@@ -6,17 +6,22 @@ python3 scripts/run.py test [ARGUMENTS]    pytest, browser tests included
 
 import hashlib
 import os
+import signal
 import subprocess
 import sys
 import venv
 from pathlib import Path
 
+OLDEST_PYTHON = (3, 11)
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
 def main(arguments: list[str]) -> None:
+    if sys.version_info < OLDEST_PYTHON and not PYTHON.exists():
+        # macOS comes with 3.9, and a `.venv` made with it would fail under a newer Python too.
+        sys.exit("Eigenscope needs Python 3.11 or later. Install it from python.org and try again.")
     if arguments[:1] == ["test"]:
         install("test")
         get_chromium()
@@ -58,6 +63,8 @@ def get_chromium() -> None:
 
 def hand_over(*arguments: str) -> None:
     if os.name == "nt":
+        # Ctrl-C reaches both processes. This one must wait, or it would kill the other as it stops.
+        signal.signal(signal.SIGINT, lambda *_: None)
         sys.exit(subprocess.call([PYTHON, *arguments]))
     os.execv(PYTHON, [str(PYTHON), *arguments])
 

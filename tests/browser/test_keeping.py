@@ -7,6 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from dashboard.storage.record import Group
 from dashboard.storage.store import Store
 from tests import running
 from tests.browser.delays import hold
@@ -50,6 +51,39 @@ def test_studies_are_renamed_deleted_and_reopened(open_study, server):
     for _ in ("ask", "confirm"):
         row_of(page, other).get_by_role("button", name="Delete").click()
     expect(page.locator("#study")).to_contain_text("Trial")
+
+
+def test_a_question_stays_with_its_study_and_a_deletion_can_be_undone(open_study, server):
+    store = Store(server.home)
+    third, second, first = (store.add(small_record(name)) for name in ("C", "<i>B</i>", "A"))
+    dashboard = open_study(small_study(), dims=2, groups=[Group("mine", ["S01", "S02"])])
+    page, own = dashboard.page, dashboard.study()
+    page.get_by_role("button", name="Manage").click()
+    release = hold(page, "**/studies/delete", lambda ask: first in ask.post_data, handled=False)
+    for study in (first, first, second):
+        row_of(page, study).get_by_role("button", name="Delete").click()
+    question = page.locator(".study-question:visible")
+    confirm = question.get_by_role("button", name="Delete").bounding_box()
+    release.arrived()
+    release()
+    expect(row_of(page, first)).to_have_count(0)
+    expect(question).to_contain_text("Delete “<i>B</i>”?")
+    assert question.get_by_role("button", name="Delete").bounding_box() == confirm
+    page.mouse.click(confirm["x"] + 9, confirm["y"] + 9)
+    expect(row_of(page, second)).to_have_count(0)
+    assert {first, second, third} & set(names(server.home)) == {third}
+
+    offers = page.locator("#undo-offers .message")
+    offers.filter(has_text="“<i>B</i>” was deleted").get_by_role("button", name="Undo").click()
+    expect(row_of(page, second)).to_have_count(1)
+    assert {first, second} & set(names(server.home)) == {second}
+
+    for _ in ("ask", "confirm"):
+        row_of(page, own).get_by_role("button", name="Delete").click()
+    page.wait_for_url(lambda url: own not in url, wait_until="commit")
+    offers.filter(has_text="Test study").get_by_role("button", name="Undo").click()
+    page.wait_for_url(f"**/?study={own}*")
+    expect(page.locator("#selection-group-rows")).to_contain_text("mine")
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from importlib.util import find_spec
 
 import anndata
 import h5py
@@ -91,6 +92,7 @@ def test_the_selection_is_a_column_that_does_not_join_the_sheet(analysis, export
     assert "selected" not in anndata.read_h5ad(exported).obs
 
 
+@pytest.mark.skipif(not find_spec("scanpy"), reason="scanpy needs numba, which Intel Macs lack")
 def test_scanpy_plots_it_and_reads_its_markers(exported):
     done = subprocess.run([sys.executable, "-c", IN_SCANPY, exported], capture_output=True)
     assert set(done.stdout.decode().split()) == {f"G{i:04}" for i in range(31, 61)}, done.stderr
