@@ -9,6 +9,7 @@ from dash import Dash
 from core.errors import InputError
 from dashboard import shell
 from dashboard.frame import create_frame
+from dashboard.isolation import prepare_reader
 from dashboard.page import toast
 from dashboard.services import Services
 
@@ -40,6 +41,7 @@ def _add_routes(server: flask.Flask, services: Services) -> None:
 
     @server.post("/uploads")
     def begin_upload() -> Any:
+        prepare_reader()
         return {"batch": services.uploads.begin(request.get_json(), request.args.get("study"))}
 
     @server.put("/uploads/<batch>")

@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 
 from core.columns import column_kind
-from core.labels import encode_labels
+from core.labels import MOST_CLASSES, encode_labels
 from dashboard.figures.theme import Style, styles
 from dashboard.storage.record import Group, Record
 
 ALL_GROUPS = "All groups"
-MOST_CLASSES = 100
+# Past the first, a column serves as the labels only if its values repeat; past the second, never.
+FEW_VALUES, MOST_LABELS = 100, 1000
 DRAWN_LABELS = "These labels were drawn from the data, so their accuracy is no evidence for them."
 
 
@@ -46,11 +47,35 @@ def is_continuous(column: pd.Series) -> bool:
 
 
 def label_choices(columns: pd.DataFrame) -> list[str]:
-    return [
-        name
-        for name, column in columns.items()
-        if not is_continuous(column) and column.nunique() <= min(MOST_CLASSES, len(column) - 1)
-    ]
+    return [name for name, column in columns.items() if _can_label(column)]
+
+
+def too_many_classes(columns: pd.DataFrame) -> dict[str, int]:
+    """The columns that hold classes, but too many to serve as the labels, and how many."""
+    counts = {name: c.nunique() for name, c in columns.items() if not is_continuous(c)}
+    return {
+        name: count
+        for name, count in counts.items()
+        if count > MOST_LABELS and column_kind(columns[name]) == "categorical"
+    }
+
+
+def many_classes_note(label: str, count: int) -> str | None:
+    if count <= MOST_CLASSES:
+        return None
+    return (
+        f"“{label}” has {count:,} classes. Genes are ranked and markers found for them, but "
+        f"accuracy is measured for at most {MOST_CLASSES}."
+    )
+
+
+def _can_label(column: pd.Series) -> bool:
+    if is_continuous(column):
+        return False
+    count = column.nunique()
+    if count <= FEW_VALUES:
+        return count < len(column)
+    return count <= MOST_LABELS and column_kind(column) == "categorical"
 
 
 def class_styles(column: pd.Series, groups: list[Group]) -> dict[str, Style]:

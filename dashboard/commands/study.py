@@ -15,7 +15,7 @@ from core.preparation import AS_IN_FILE, Recipe
 from core.reading.formats.tenx import with_partners
 from core.wording import listed
 from dashboard.analysis import Analysis, Scope
-from dashboard.columns import MOST_CLASSES, label_choices, sample_columns
+from dashboard.columns import FEW_VALUES, MOST_LABELS, label_choices, sample_columns
 from dashboard.commands import options
 from dashboard.opening import add_files, read_record
 from dashboard.storage.cache import Cache
@@ -36,8 +36,12 @@ def open_analysis(arguments: argparse.Namespace) -> tuple[Analysis, View]:
         _require_column(columns, column, options.flag(name))
     # An exported analysis may have lost its label column in another program.
     label = View(view).get("label", guess_label(record.study.obs), ["", *columns]) or None
-    if label and columns[label].nunique() > MOST_CLASSES and label not in label_choices(columns):
-        raise InputError(f"“{label}” has over {MOST_CLASSES} values. Give --label a class column.")
+    count = columns[label].nunique() if label else 0
+    if count > FEW_VALUES and label not in label_choices(columns):
+        raise InputError(
+            f"“{label}” has {count:,} different values. Give --label a column of at most "
+            f"{MOST_LABELS:,} classes, not of names or measurements."
+        )
     record = replace(
         record,
         recipe=_recipe(record.recipe, arguments, label),

@@ -11,8 +11,8 @@ from typing import Any
 import pandas as pd
 
 from core.columns import guess_subject
-from core.reading import annotate_study
 from core.reading.annotation import column_texts, sheet_column
+from dashboard.opening import read_annotation
 from dashboard.storage.record import Record
 from dashboard.storage.store import Change, Store
 
@@ -53,7 +53,7 @@ def annotation_change(path: Path, **options: Any) -> Change:
     """Add the sample sheets, gene tables and gene sets at `path`."""
 
     def change(record: Record) -> dict[str, Any]:
-        before, after = record.study, annotate_study(record.study, path, **options)
+        before, after = record.study, read_annotation(record.study, path, **options)
         columns, genes = differing(before.obs, after.obs), differing(before.var, after.var)
         reading = after.uns["reading"]
         reading |= _owning(reading, "own_columns", columns)

@@ -12,6 +12,7 @@ from dashboard.analysis import Analysis
 from dashboard.data.adding import add_annotation
 from dashboard.data.rereading import read_again
 from dashboard.edits import announce
+from dashboard.isolation import prepare_reader
 from dashboard.opening import add_study, read_kept
 from dashboard.services import Services
 from dashboard.view import View
@@ -29,6 +30,7 @@ Request = dict[str, Any]
 
 
 def layout(analysis: Analysis, view: View) -> Any:
+    prepare_reader()
     invitation = [html.Strong("Drop your expression matrix here, as it is."), html.Span(FORMATS)]
     return [upload_zone("data-upload", invitation, folders=True), outcome("open")]
 

@@ -1,14 +1,13 @@
 """Shares the worker between jobs in turns, and drops the jobs that nobody wants any more."""
 
 import multiprocessing
-import signal
 import threading
 import time
 from dataclasses import dataclass
-from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any
 
+from dashboard.isolation import start_deaf_to_interrupts
 from dashboard.jobs import worker
 from dashboard.jobs.job import Job, Progress
 
@@ -134,15 +133,10 @@ class Scheduler:
             return worker.failure(error)
 
     def _start_worker(self) -> None:
-        if hasattr(signal, "pthread_sigmask"):
-            # The worker inherits the mask, so Ctrl-C cannot interrupt its imports. Starting the
-            # tracker lifts the mask, hence the order.
-            resource_tracker.ensure_running()
-            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
         process = context.Process(target=worker.serve, args=(theirs, self._home), daemon=True)
-        process.start()
+        start_deaf_to_interrupts(process)
         self._process = process
         theirs.close()
 

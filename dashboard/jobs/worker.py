@@ -1,10 +1,7 @@
 """The worker process. It advances whichever job the scheduler names, for a short while."""
 
 import logging
-import multiprocessing
 import os
-import signal
-import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -16,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from core.errors import InputError
 from dashboard.analysis import Analysis, Scope
+from dashboard.isolation import follow_server
 from dashboard.jobs.job import Job, Progress, Work
 from dashboard.storage.cache import Cache
 from dashboard.storage.store import Store
@@ -83,14 +81,7 @@ def failure(error: Exception) -> Progress:
 
 def _stay_in_background() -> None:
     """Leave the processor to the plot, leave Ctrl-C to the server, and never outlive it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    follow_server()
     threadpool_limits(max(1, (os.cpu_count() or 2) - 1))
     if hasattr(os, "nice"):
         os.nice(5)
-
-    def end_with_server() -> None:
-        if server := multiprocessing.parent_process():
-            server.join()
-            os._exit(0)
-
-    threading.Thread(target=end_with_server, daemon=True).start()

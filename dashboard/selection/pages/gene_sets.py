@@ -14,6 +14,7 @@ from dashboard.analysis import Analysis
 from dashboard.data.undo import save
 from dashboard.edits import announce, edit_button, serve_edit
 from dashboard.export.downloads import serve_table, table_buttons
+from dashboard.isolation import isolated
 from dashboard.selection import findings
 from dashboard.selection.pages.frame import heading, serve_page
 from dashboard.selection.parts import COMPARISON, Question, states
@@ -64,7 +65,7 @@ def register(app: Dash, services: Services) -> None:
         try:
             sets: dict[str, list[str]] = {}
             for path in services.uploads.files(batch):
-                sets |= read_gene_sets(path)
+                sets |= isolated(read_gene_sets, path)
         finally:
             services.uploads.discard(batch)
         # Sets that name none of the genes are refused, so they never replace ones that work.
