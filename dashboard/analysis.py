@@ -209,8 +209,8 @@ class Analysis:
         return int(rows[0]) if rows.size else None
 
     def gene_values(self, gene: int) -> np.ndarray:
-        """Normalised, unscaled values of the gene at position `gene` in `genes`."""
-        values = self.prepared.values
+        """Normalised, unscaled values of the gene at position `gene` in `genes`; NaN for a gap."""
+        values = self.prepared.measured
         return compressed.column(values, gene) if sparse.issparse(values) else values[:, gene]
 
     def members(self, selection: dict[str, Any] | None) -> np.ndarray:

@@ -10,10 +10,15 @@ from scipy import sparse
 from core.arguments import sample_mask
 from core.errors import InputError
 from core.folds import subject_codes
+from core.geometry.matrix import dense
+from core.groups.conditions import Conditions
+from core.groups.moderated_t import fit_genes
 from core.labels import Labels, encode_labels
 
 # A paired test ignores subjects seen on one side only, so most of the smaller side must pair up.
 PAIRED_SHARE = 2 / 3
+# Sides whose mixes of tissues overlap less than this differ by tissue, and that is the question.
+SHARED_MIX = 0.6
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ def two_sides(members: Any, others: Any, n_samples: int) -> tuple[np.ndarray, np
 def plan_comparison(
     members: np.ndarray, others: np.ndarray, batch: Labels, subjects: Labels
 ) -> Comparison:
-    """Average each subject's samples on a side, then pair subjects or count them on one side."""
+    """A row per subject and side. Subjects on both sides are paired, or count on one side."""
     n = len(members)
     used = members | others
     units, found = np.unique((2 * subject_codes(subjects, n) + members)[used], return_inverse=True)
@@ -57,11 +62,6 @@ def plan_comparison(
     rows[used] = found
     inside, subject = units % 2 == 1, units // 2
     notes = []
-    if len(units) < used.sum():
-        notes.append(
-            f"Repeated samples of one subject are averaged, so {used.sum():,} samples count as "
-            f"{len(units):,}."
-        )
     batches = _row_batches(encode_labels(batch, n).codes[used], found)
     if batches.any() and _on_both_sides(batches, inside).any():
         notes.append(_batch_note(batches, inside))
@@ -72,6 +72,56 @@ def plan_comparison(
             "apart. Any of these differences may be the batch's."
         )
     return _settle_pairs(Comparison(rows, inside, batches, batches, tuple(notes)), subject)
+
+
+def split_by_condition(subjects: Comparison, conditions: Conditions) -> Comparison:
+    """A row per subject, side and condition, so that only true repeats share one."""
+    used = subjects.rows >= 0
+    count = int(conditions.codes.max()) + 1
+    keys, found = np.unique((subjects.rows * count + conditions.codes)[used], return_inverse=True)
+    rows = np.full(len(used), -1)
+    rows[used] = found
+    owner, condition = np.divmod(keys, count)
+    inside, batches, blocks = (
+        subjects.inside[owner],
+        subjects.batches[owner],
+        subjects.blocks[owner],
+    )
+    notes = []
+    if len(keys) < used.sum():
+        notes.append(
+            f"Repeated samples of one subject are averaged, so {used.sum():,} samples count as "
+            f"{len(keys):,}."
+        )
+    if len(keys) > len(subjects.inside):
+        note = f"Samples of one subject that differ in {conditions.name} are not repeats."
+        mixes = [np.bincount(condition[on], minlength=count) / on.sum() for on in (inside, ~inside)]
+        joint = blocks * count + condition
+        if min(np.minimum(*mixes).sum(), _on_both_sides(joint, inside).mean()) >= SHARED_MIX:
+            batches, blocks = batches * count + condition, np.unique(joint, return_inverse=True)[1]
+            note += " Like is compared with like."
+        notes.append(f"{note} The test counts each subject once, however many samples it gave.")
+    return Comparison(rows, inside, batches, blocks, (*notes, *subjects.notes))
+
+
+def subject_values(values: Any, rows: Comparison, subjects: Comparison) -> Any:
+    """The independent evidence in `values`: each subject's mean departure from its conditions.
+
+    This is the between-subject stratum of a split-plot analysis. It holds whatever a gene's
+    correlation within subjects, which counting each tissue as a sample would not.
+    """
+    if len(rows.inside) == len(subjects.inside):
+        return values
+    owner = np.empty(len(rows.inside), dtype=int)
+    owner[rows.rows[rows.rows >= 0]] = subjects.rows[rows.rows >= 0]
+    if not np.array_equal(rows.batches, subjects.batches[owner]):
+        values = dense(values)
+        change = np.nan_to_num(fit_genes(values, rows.inside, rows.blocks).difference)
+        level = pd.DataFrame(values - np.outer(rows.inside, change))
+        offsets = level.groupby(rows.batches).transform("mean")
+        values = values - (offsets - level.groupby(subjects.batches[owner]).transform("mean"))
+        values = values.to_numpy()
+    return row_values(values, replace(subjects, rows=owner))
 
 
 def row_values(X: Any, comparison: Comparison) -> Any:

@@ -13,7 +13,7 @@ _CELLS_AT_ONCE = 130_000
 def gene_auc(X: Any, inside: np.ndarray, batches: np.ndarray) -> np.ndarray:
     """Ties count half, missing values not at all, and only pairs from one batch are compared."""
     wins, pairs = np.zeros((2, X.shape[1]))
-    chosen = _subsample(inside)
+    chosen = subsample(inside, MOST_PER_SIDE)
     for batch in np.intersect1d(batches[chosen & inside], batches[chosen & ~inside]):
         rows = np.flatnonzero(chosen & (batches == batch))
         count = _count_sparse if sparse.issparse(X) else _count_dense
@@ -23,10 +23,11 @@ def gene_auc(X: Any, inside: np.ndarray, batches: np.ndarray) -> np.ndarray:
     return np.divide(wins, pairs, out=np.full_like(wins, np.nan), where=pairs > 0)
 
 
-def _subsample(inside: np.ndarray) -> np.ndarray:
+def subsample(inside: np.ndarray, most: int) -> np.ndarray:
+    """A mask of at most `most` random rows of each side."""
     chosen = np.zeros(len(inside), dtype=bool)
     for side in (inside, ~inside):
-        chosen[np.random.default_rng(0).permutation(np.flatnonzero(side))[:MOST_PER_SIDE]] = True
+        chosen[np.random.default_rng(0).permutation(np.flatnonzero(side))[:most]] = True
     return chosen
 
 

@@ -5,20 +5,33 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy import sparse, special
 
 from core.errors import InputError
-from core.groups.comparison import Comparison, plan_comparison, row_values, two_sides
+from core.groups.comparison import (
+    Comparison,
+    plan_comparison,
+    row_values,
+    split_by_condition,
+    subject_values,
+    two_sides,
+)
+from core.groups.conditions import find_conditions
+from core.groups.detection import Detection, compare_detection
+from core.groups.fold_changes import fold_changes
 from core.groups.gene_auc import MOST_PER_SIDE, gene_auc
 from core.groups.moderated_t import GeneFits, Moderated, fit_genes, moderate
 from core.labels import Labels
+from core.preparation.scale import LOG2_UNITS
 from core.statistics import false_discovery_rate
 
-LOG2_UNITS = {"log2": 1.0, "ln": 1 / np.log(2)}
 SCALES = (*LOG2_UNITS, "linear", "z")
-# On a linear scale, genes that reach zero get this share of a typical gene's mean added.
-BACKGROUND_SHARE = 0.1
 FDR_LIMIT = 0.05
+# Detection is a second chance for a gene, so it is held to this share of the error rate.
+DETECTION_SHARE = 0.25
+# Detection overrules measured values that point the other way only if a side has this few, or
+# the shares detected differ by this much.
+STRAY_VALUES, PRESENT_OR_ABSENT = 2, 0.5
 
 
 @dataclass(frozen=True)
@@ -26,7 +39,9 @@ class Markers:
     """`table` has a row per gene, in the matrix's order.
 
     Its columns are rank (1 is best), effect, log2_fold_change (not for z-scores), difference, auc,
-    t, p_value and fdr (not for drawn groups), mean_group, mean_other, n_group and n_other.
+    t, p_value and fdr (not for drawn groups), mean_group, mean_other, n_group and n_other. If
+    values are missing, detected_group and detected_other of size_group and size_other follow, and
+    by_detection marks the genes whose effect comes from those counts and not from their values.
     """
 
     table: pd.DataFrame
@@ -56,42 +71,53 @@ def find_markers(
     batch: Labels = None,
     subjects: Labels = None,
     drawn: bool = True,
+    annotations: pd.DataFrame | None = None,
 ) -> Markers:
     """Compare `members` with `others` (by default the rest) on normalised, unscaled values.
 
     `X` may be sparse, or hold NaN for missing values. A `drawn` group was picked by looking at
-    these data, which voids p-values, so it gets none.
+    these data, which voids p-values, so it gets none. Given `prepared.scale`, fold changes of
+    counts come from the counts. The sample sheet, as `annotations`, tells a subject's tissues or
+    times from its repeats; without it only clear differences in the values do.
     """
     if scale not in SCALES:
         raise InputError(f"Unknown scale {scale!r}. Choose from {', '.join(SCALES)}.")
     X = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X)
     members, others, overlap = two_sides(members, others, X.shape[0])
     _require_two(members.sum(), others.sum(), "samples")
-    comparison = plan_comparison(members, others, batch, subjects)
-    _require_two(*comparison.sizes, "subjects")
+    units = plan_comparison(members, others, batch, subjects)
+    _require_two(*units.sizes, "subjects")
+    if annotations is not None and len(annotations) != len(members):
+        raise InputError(f"The sheet has {len(annotations):,} rows for {len(members):,} samples.")
+    comparison = split_by_condition(units, find_conditions(X, units.rows, annotations))
     values = row_values(X, comparison)
-    fits = fit_genes(values, comparison.inside, comparison.blocks)
+    evidence = subject_values(values, comparison, units)
+    fits = fit_genes(evidence, units.inside, units.blocks)
     if not (fits.varies & (fits.df > 0) & (fits.weight > 0)).any():
         raise InputError("No gene varies between and within these groups. Select other samples.")
     moderated = moderate(fits)
-    effect = _effect(fits, moderated)
+    seen = fits if evidence is values else fit_genes(values, comparison.inside, comparison.blocks)
     columns = {
-        "rank": _ranks(effect),
-        "effect": effect,
-        "log2_fold_change": _fold_change(values, fits, scale),
-        "difference": fits.difference,
+        "effect": _effect(fits, moderated),
+        "log2_fold_change": fold_changes(X, values, comparison, seen, scale),
+        "difference": seen.difference,
         "auc": gene_auc(values, comparison.inside, comparison.batches),
         "t": moderated.t,
-        "p_value": None if drawn else moderated.p_value,
-        "fdr": None if drawn else false_discovery_rate(moderated.p_value),
-        "mean_group": fits.means[1],
-        "mean_other": fits.means[0],
-        "n_group": fits.counts[1].astype(int),
-        "n_other": fits.counts[0].astype(int),
+        "p_value": moderated.p_value,
+        "fdr": false_discovery_rate(moderated.p_value),
+        "mean_group": seen.means[1],
+        "mean_other": seen.means[0],
+        "n_group": seen.counts[1].astype(int),
+        "n_other": seen.counts[0].astype(int),
     }
     table = pd.DataFrame({name: part for name, part in columns.items() if part is not None})
-    notes = (overlap, *comparison.notes, *_notes(fits, comparison, scale))
-    return Markers(table, *comparison.sizes, drawn, moderated.prior_df, tuple(filter(None, notes)))
+    if (seen.counts.sum(axis=0) < len(comparison.inside)).any():
+        detection = compare_detection(~np.isnan(evidence), units.inside, units.blocks)
+        table = _with_detection(table, detection, comparison.sizes)
+    table.insert(0, "rank", _ranks(table["effect"].to_numpy()))
+    notes = filter(None, (overlap, *comparison.notes, *_notes(table, comparison, scale)))
+    table = table.drop(columns=["p_value", "fdr"] if drawn else [])
+    return Markers(table, *comparison.sizes, drawn, moderated.prior_df, tuple(notes))
 
 
 def _require_two(in_group: int, in_other: int, what: str) -> None:
@@ -106,12 +132,13 @@ def _effect(fits: GeneFits, moderated: Moderated) -> np.ndarray:
     """The difference over the gene's own spread plus a typical gene's.
 
     The second term keeps barely detected genes, whose spread is tiny, off the top. Genes with
-    gaps are scaled down by the precision they lose.
+    gaps are scaled down by the share of information they lose, so that one stray value does not
+    make a top marker.
     """
     spread = np.where(np.isnan(moderated.t), np.nan, np.sqrt(moderated.variance))
     if np.isnan(spread).all():
         raise InputError("The samples on each side are identical, so there is no spread to judge.")
-    measured = np.sqrt(fits.weight / fits.weight.max())
+    measured = fits.weight / fits.weight.max()
     return measured * fits.difference / (spread + np.nanmedian(spread))
 
 
@@ -121,35 +148,47 @@ def _ranks(effect: np.ndarray) -> np.ndarray:
     return ranks
 
 
-def _fold_change(values: Any, fits: GeneFits, scale: str) -> np.ndarray | None:
-    if scale == "z":
-        return None
-    if scale in LOG2_UNITS:
-        return fits.difference * LOG2_UNITS[scale]
-    # The two means, moved apart or together so that they differ by the within-block estimate.
-    shares = fits.counts / np.maximum(fits.counts.sum(axis=0), 1)
-    overall = (shares * fits.means).sum(axis=0)
-    other, group = overall - shares[1] * fits.difference, overall + shares[0] * fits.difference
-    lowest = values.min(axis=0).toarray() if sparse.issparse(values) else np.fmin.reduce(values)
-    reaches_zero = np.minimum(lowest.ravel(), np.minimum(group, other)) <= 0
-    typical = np.median(overall[overall > 0]) if (overall > 0).any() else np.nan
-    background = np.where(reaches_zero, BACKGROUND_SHARE * typical, 0)
-    return np.log2((np.maximum(group, 0) + background) / (np.maximum(other, 0) + background))
+def _with_detection(
+    table: pd.DataFrame, detection: Detection, sizes: tuple[int, int]
+) -> pd.DataFrame:
+    """Judge a gene by how often it is detected, where that says more than its measured values."""
+    effect, fdr = table["effect"].to_numpy(), table["fdr"].to_numpy()
+    counts = table[["n_group", "n_other"]].to_numpy()
+    against = detection.effect * effect < 0
+    clear = np.ptp(counts / sizes, axis=1) >= PRESENT_OR_ABSENT
+    absent = (clear | (counts.min(axis=1) <= STRAY_VALUES)) & ~(fdr < FDR_LIMIT)
+    usable = (np.abs(detection.effect) > 0) & (~against | absent)
+    own_fdr = np.minimum(detection.fdr / DETECTION_SHARE, 1)
+    tested = usable & (np.isnan(effect) | (own_fdr < np.minimum(fdr, DETECTION_SHARE)))
+    ranked = tested | (usable & (np.abs(detection.effect) > np.abs(effect)))
+    z = -special.ndtri(np.maximum(detection.p_value, 1e-300) / 2) * np.sign(detection.effect)
+    return table.assign(
+        effect=np.where(ranked, detection.effect, effect),
+        t=np.where(tested, z, table["t"]),
+        p_value=np.where(tested, detection.p_value, table["p_value"]),
+        fdr=np.where(tested, own_fdr, fdr),
+        detected_group=table["n_group"],
+        size_group=sizes[0],
+        detected_other=table["n_other"],
+        size_other=sizes[1],
+        by_detection=ranked,
+    )
 
 
-def _notes(fits: GeneFits, comparison: Comparison, scale: str) -> list[str]:
+def _notes(table: pd.DataFrame, comparison: Comparison, scale: str) -> list[str]:
     notes = []
     if scale == "z":
         notes.append("The values are z-scores, which carry no fold change.")
-    if constant := int((~fits.varies & (fits.weight > 0)).sum()):
+    unranked, compared = table["effect"].isna(), table["difference"].notna()
+    if constant := int((unranked & compared).sum()):
         notes.append(f"Genes that do not vary in these samples ({constant:,}) are not ranked.")
-    if (fits.counts.sum(axis=0) < len(comparison.inside)).any():
-        notes.append("Missing values are left out gene by gene; none is filled in.")
-    if one_sided := int((fits.weight == 0).sum()):
+    if "by_detection" in table:
         notes.append(
-            f"Genes not measured on both sides ({one_sided:,}) cannot be compared. "
-            "The full table gives their counts."
+            "Fold changes use measured values only; none is filled in. A gene can also stand out "
+            "by being detected more often on one side."
         )
+    if unseen := int((unranked & ~compared).sum()):
+        notes.append(f"Genes measured too rarely to compare ({unseen:,}) are not ranked.")
     if max(comparison.sizes) > MOST_PER_SIDE:
         notes.append(f"The AUC uses at most {MOST_PER_SIDE:,} random samples of each side.")
     return notes

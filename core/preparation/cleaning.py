@@ -29,6 +29,7 @@ class Cleaned:
     sample_gaps: np.ndarray
     gene_gaps: np.ndarray
     notes: tuple[str, ...]
+    gaps: np.ndarray | None = None  # where `values` were filled in
 
 
 def clean(study: "AnnData", recipe: Recipe, scale: str) -> Cleaned:
@@ -94,8 +95,8 @@ def _clean_dense(study: "AnnData", X: np.ndarray, recipe: Recipe, scale: str) ->
         return Cleaned(X, samples, genes, totals, np.zeros(len(X)), np.zeros(len(genes)), notes)
     dense.fill(X, gaps, recipe.fill, scale)
     filled = f"{counted(int(gaps.sum()), 'missing value')} ({gaps.mean():.1%})"
-    notes += (f"Filled {filled} with {FILLS[recipe.fill].lower()}.",)
-    return Cleaned(X, samples, genes, totals, gaps.mean(axis=1), gaps.mean(axis=0), notes)
+    notes += (f"Filled {filled} with {FILLS[recipe.fill].lower()}, only to place the samples.",)
+    return Cleaned(X, samples, genes, totals, gaps.mean(axis=1), gaps.mean(axis=0), notes, gaps)
 
 
 def _measured_samples(X: np.ndarray, zero_is_blank: bool) -> np.ndarray:

@@ -4,15 +4,17 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from core.batches import correctable_batches, remove_batch_effect
 from core.errors import InputError
 from core.limits import require_memory
-from core.preparation import compressed, dense
+from core.preparation import compressed, dense, levels
 from core.preparation.cleaning import Cleaned, clean, fits_dense
 from core.preparation.defaults import FEWEST_GENES, default_recipe
 from core.preparation.recipe import Recipe
+from core.preparation.scale import Scale, describe_scale
 from core.wording import counted
 
 if TYPE_CHECKING:
@@ -29,14 +31,16 @@ class Prepared:
     samples: np.ndarray  # positions in study.obs
     genes: np.ndarray  # positions in study.var
     values: Any  # all kept genes: normalised, filled, corrected if asked, never scaled
-    uncorrected: Any  # the same before batch correction
+    measured: Any  # the same with NaN for what was filled in
+    uncorrected: Any  # `measured` before batch correction
     embedding_input: Any  # the variable genes, scaled if asked
     variable: np.ndarray  # their positions in `values`
-    scale: str  # of `values`: "log2", "ln", "linear" or "z"
+    scale: Scale  # of `values`: "log2", "ln", "linear" or "z"
     depth: np.ndarray | None  # each sample's total in the file; None unless those are amounts
     missing: np.ndarray  # each sample's share of missing values
     notes: tuple[str, ...]
     batches: np.ndarray | None = None  # codes that `embedding_input` was corrected by; -1 for none
+    loading: np.ndarray | None = None  # each sample's log2 level before normalisation
 
 
 def prepare(study: "AnnData", recipe: Recipe | None = None) -> Prepared:
@@ -53,19 +57,38 @@ def prepare(study: "AnnData", recipe: Recipe | None = None) -> Prepared:
     late_batches = batches if values is cleaned.values else None
     variable, chosen, gene_notes = _embedding_input(values, recipe, cleaned, late_batches)
     amounts = unit == "linear" and len(cleaned.genes) >= FEWEST_GENES and cleaned.totals.min() > 0
+    loading = levels.loading_of(study.X, unit)
+    uncorrected, measured = _without_filling(values, cleaned, batches)
     return Prepared(
         samples=cleaned.samples,
         genes=cleaned.genes,
         values=values,
-        uncorrected=cleaned.values,
+        measured=measured,
+        uncorrected=uncorrected,
         embedding_input=chosen,
         variable=variable,
-        scale=scale,
+        scale=describe_scale(scale, study.X, recipe, cleaned.totals),
         depth=cleaned.totals if amounts else None,
         missing=cleaned.sample_gaps,
         notes=cleaned.notes + batch_notes + gene_notes,
         batches=batches,
+        loading=None if loading is None else loading[cleaned.samples],
     )
+
+
+def _without_filling(values: Any, cleaned: Cleaned, batches: np.ndarray | None) -> tuple[Any, Any]:
+    """The values with their gaps, before and after correction. No filling moves a batch's mean."""
+    if cleaned.gaps is None:
+        return cleaned.values, values
+    require_memory(values.nbytes * (1 if batches is None else 4), "Preparing this study")
+    uncorrected = np.where(cleaned.gaps, np.nan, cleaned.values)
+    if batches is None:
+        return uncorrected, uncorrected
+    means = pd.DataFrame(uncorrected).groupby(batches).mean()
+    own = np.where(means.isna(), means.mean(), means)[means.index.get_indexer(batches)]
+    measured = remove_batch_effect(np.where(cleaned.gaps, own, uncorrected), batches)
+    measured[cleaned.gaps] = np.nan
+    return uncorrected, measured
 
 
 def _corrected(

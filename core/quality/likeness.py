@@ -82,16 +82,18 @@ def measure_likeness(X: Any) -> Likeness:
 
 
 def comparable_values(X: Any) -> Any:
-    """A copy of some expressed genes, logged if the values are linear."""
+    """A copy of some expressed genes, logged if linear. A gap gets its gene's mean."""
     X = X.tocsr() if sparse.issparse(X) else X
-    glance = dense(X[evenly(X.shape[0], 32)])
+    glance = np.nan_to_num(dense(X[evenly(X.shape[0], 32)]))
     seen = (glance != 0).mean(axis=0)
     # Genes seen in a handful of samples say little about the others.
     enough = min(0.2, np.sort(seen)[-min(MOST_GENES, len(seen))])
     genes = np.flatnonzero(seen >= max(enough, 1e-9) if seen.any() else seen == 0)
     genes = genes[evenly(len(genes), MOST_GENES)]
-    glance = glance[:, genes]
     X = X[:, genes] if sparse.issparse(X) else X.take(genes, axis=1)
+    if not sparse.issparse(X) and (gaps := np.isnan(X)).any():
+        np.copyto(X, np.nansum(X, axis=0) / np.maximum((~gaps).sum(axis=0), 1), where=gaps)
+    glance = dense(X[evenly(X.shape[0], 32)])
     low, middle, high = np.quantile(glance, [0.005, 0.5, 0.995])
     if high > LARGEST_LOG and high - middle > 2 * (middle - low):
         floor = np.quantile(glance[glance > 0], 0.1)

@@ -21,10 +21,11 @@ def samples_to_show(quality: SampleQuality, most: int) -> np.ndarray:
 
 
 def value_quantiles(values: Any, rows: np.ndarray) -> np.ndarray:
-    """Samples x `QUANTILES`. Zeros are left out, or a sparse study would show nothing else."""
+    """Samples x `QUANTILES`. Gaps are left out, and zeros, which would swamp a sparse study."""
     genes = evenly(values.shape[1], MOST_GENES)
     quantiles = np.zeros((len(rows), len(QUANTILES)))
     for place, row in enumerate(dense(values[rows][:, genes])):
+        row = np.nan_to_num(row)
         if row.any():
             quantiles[place] = np.quantile(row[row != 0], QUANTILES)
     return quantiles

@@ -86,7 +86,8 @@ def layers(analysis: Analysis, picture: Picture) -> list[Layer]:
 
     def split() -> list[Layer]:
         if (gene := analysis.gene_row(picture.gene)) is not None:
-            return _number_layers(analysis.genes["name"].iat[gene], analysis.gene_values(gene))
+            name = analysis.genes["name"].iat[gene]
+            return _number_layers(name, analysis.gene_values(gene), "Not detected")
         if not picture.colour:
             return [Layer("Samples", np.arange(len(analysis.samples)), Style(PALETTE[0], "circle"))]
         column = analysis.all_columns[picture.colour]
@@ -105,7 +106,8 @@ def details(analysis: Analysis, picture: Picture, rows: np.ndarray) -> list[list
     samples = analysis.samples[rows]
     columns = [(name, analysis.all_columns[name].iloc[samples].tolist()) for name in names]
     if (gene := analysis.gene_row(picture.gene)) is not None:
-        values = analysis.gene_values(gene)[rows].tolist()
+        numbers = analysis.gene_values(gene)[rows].tolist()
+        values = ["not detected" if np.isnan(number) else number for number in numbers]
         columns.insert(0, (analysis.genes["name"].iat[gene], values))
     return [
         [name, *(f"{key}: {_brief(cells[row])}" for key, cells in columns if pd.notna(cells[row]))]
@@ -134,10 +136,10 @@ def _brief(value: Any) -> str:
     return written if len(written) <= 60 else f"{written[:59]}…"
 
 
-def _number_layers(name: str, values: np.ndarray) -> list[Layer]:
+def _number_layers(name: str, values: np.ndarray, gap: str = "No value") -> list[Layer]:
     known = np.isfinite(values)
     both = [
-        Layer("No value", np.flatnonzero(~known), _NO_VALUE),
+        Layer(gap, np.flatnonzero(~known), _NO_VALUE),
         Layer(name, np.flatnonzero(known), _NO_VALUE, values[known]),
     ]
     return [layer for layer in both if len(layer.rows)]

@@ -221,9 +221,9 @@ def _spread(values: np.ndarray, rows: np.ndarray, n_rows: int, fill: float) -> n
 
 
 def _in_study_shape(analysis: Analysis) -> Any:
-    """The prepared values, with NaN (in a sparse matrix, nothing) for what is not in use."""
+    """The prepared values, with NaN (in a sparse matrix, nothing) for gaps and the unused."""
     prepared, shape = analysis.prepared, analysis.record.study.shape
-    values = prepared.values
+    values = prepared.measured
     if values.shape == shape:
         return sparse.csr_matrix(values) if sparse.issparse(values) else values
     if sparse.issparse(values):

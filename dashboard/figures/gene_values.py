@@ -24,7 +24,7 @@ def gene_values_figure(
     title: str,
     hollow: np.ndarray | None = None,
 ) -> Figure:
-    """Boxes describe every sample, and points a random part of a large class.
+    """Boxes describe every measured value, and points a random part of a large class.
 
     `hollow` marks the samples whose labels chose the gene.
     """
@@ -34,14 +34,16 @@ def gene_values_figure(
     if not classes.labelled.all():
         groups.append(("unlabelled", _NO_LABEL, classes.codes == UNLABELLED))
     rng, traces = np.random.default_rng(0), []
-    names = np.asarray(samples)
+    names, measured = np.asarray(samples), ~np.isnan(values)
     for place, (_, style, members) in enumerate(groups):
+        if not (members := members & measured).any():
+            continue
         shown = rng.permutation(np.flatnonzero(members))[: MOST_POINTS // len(groups)]
         open_ = np.zeros(len(shown), dtype=bool) if hollow is None else hollow[shown]
         y = place + rng.uniform(-0.18, 0.18, len(shown))
         traces.append(_box(values[members], place, style))
         traces.append(_points(values[shown], y, names[shown], style, open_))
-    captions = [f"{_shortened(name)} ({members.sum():,})" for name, _, members in groups]
+    captions = [f"{_shortened(name)} ({_size(members, measured)})" for name, _, members in groups]
     # A few classes are named above their rows, which leaves the whole width to the values.
     above = len(groups) <= _MOST_CAPTIONS
     ticks: dict[str, Any] = {
@@ -58,6 +60,11 @@ def gene_values_figure(
         margin={"l": 4, "r": 4, "t": 4, "b": 24},
         showlegend=False,
     )
+
+
+def _size(members: np.ndarray, measured: np.ndarray) -> str:
+    detected = "" if measured.all() else f"detected in {(members & measured).sum():,} of "
+    return f"{detected}{members.sum():,}"
 
 
 def _shortened(name: str) -> str:

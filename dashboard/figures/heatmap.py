@@ -20,6 +20,9 @@ MOST_NAMED_SAMPLES = 40
 MOST_LEGEND_CLASSES = 12
 LONGEST_NAME = 18
 COLOUR_LIMIT = 2.5
+GAP_COLOUR = "#a8a29e"
+_KEY: dict[str, Any] = {"type": "scatter", "mode": "markers", "x": [None], "y": [None]}
+_KEY |= {"xaxis": "x3", "yaxis": "y4"}
 _TREE, _BAR = 0.06, 0.028
 
 
@@ -52,6 +55,7 @@ def heatmap(
         "x": x,
         "y": _distinct(np.asarray(genes)[gene_order]),
         "colorscale": theme.DIVERGING,
+        "hoverongaps": False,
         "zmin": -COLOUR_LIMIT,
         "zmax": COLOUR_LIMIT,
         "hovertemplate": "%{y}<br>%{x}<br>%{z:.2f} SD from the gene’s mean<extra></extra>",
@@ -59,6 +63,8 @@ def heatmap(
         | {"thickness": 10, "outlinewidth": 0, "xref": "container", "x": 1, "xanchor": "right"},
     }
     traces = [cells, _tree(gene_tree[::-1], "x2", "y3"), _tree(sample_tree, "x3", "y4")]
+    if (gaps := np.isnan(scores[np.ix_(order, gene_order)].T)).any():
+        traces += _gap_traces(gaps, x, cells["y"])
     for place, bar in enumerate(bars):
         traces += _bar_traces(bar, place, shown[order], x)
     layout = _layout(len(shown), len(genes), [text(bar.name) for bar in bars])
@@ -119,6 +125,21 @@ def _tree(points: np.ndarray, xaxis: str, yaxis: str) -> dict[str, Any]:
     return trace | look | {"xaxis": xaxis, "yaxis": yaxis}
 
 
+def _gap_traces(gaps: np.ndarray, x: list[str], y: Any) -> list[dict[str, Any]]:
+    """A colour of their own: left blank, gaps would look like the white of an average value."""
+    cells = {
+        "type": "heatmap",
+        "z": typed(np.where(gaps, 1, np.nan)),
+        "x": x,
+        "y": y,
+        "colorscale": [[0, GAP_COLOUR], [1, GAP_COLOUR]],
+        "showscale": False,
+        "hoverongaps": False,
+        "hovertemplate": "%{y}<br>%{x}<br>Not detected<extra></extra>",
+    }
+    return [cells, _KEY | {"name": "Not detected", "marker": _swatch(GAP_COLOUR)}]
+
+
 def _bar_traces(bar: Bar, place: int, rows: np.ndarray, x: list[str]) -> list[dict[str, Any]]:
     classes: Classes = bar.labels
     names = [*map(text, classes.names), "unlabelled"]
@@ -138,11 +159,10 @@ def _bar_traces(bar: Bar, place: int, rows: np.ndarray, x: list[str]) -> list[di
         "hovertemplate": f"%{{x}}<br>{text(bar.name)}: %{{text}}<extra></extra>",
     }
     present = np.unique(codes)
-    key = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "xaxis": "x3"}
     # Bars share a palette, so all but the first say whose classes these are.
     owner = f"{text(bar.name)}: " if place else ""
     keys = [
-        key | {"name": owner + names[code], "yaxis": "y4", "marker": _swatch(colours[code])}
+        _KEY | {"name": owner + names[code], "marker": _swatch(colours[code])}
         for code in (present if len(present) <= MOST_LEGEND_CLASSES else ())
     ]
     return [strip, *keys]

@@ -19,12 +19,18 @@ _GRID = 150
 
 
 def volcano(markers: Markers, names: Sequence[str]) -> Figure:
-    """A drawn group has no p-values, so its height is the moderated t."""
+    """A drawn group has no p-values, so its height is the moderated t.
+
+    A gene judged by detection has no fold change to speak of, and is a triangle at the edge.
+    """
     table = markers.ranked
     folded = "log2_fold_change" in table
     x = table["log2_fold_change" if folded else "difference"]
     y = table["t"].abs() if markers.drawn else -np.log10(table["p_value"].clip(lower=1e-300))
-    points = pd.DataFrame({"x": x, "y": y, "name": np.asarray(names)[table.index]}).dropna()
+    edge = table["by_detection"] if "by_detection" in table else pd.Series(False, table.index)
+    x = x.mask(edge, np.sign(table["effect"]) * 1.1 * x[~edge].abs().max())
+    points = pd.DataFrame({"x": x, "y": y, "name": np.asarray(names)[table.index], "edge": edge})
+    points = points.dropna()
     reach = 1.2 * max(points["x"].abs().max(), 1e-9), 1.08 * max(points["y"].max(), 1e-9)
     points["column"], points["row"] = points["x"] / reach[0] / 2, points["y"] / reach[1]
     points = points[
@@ -32,6 +38,7 @@ def volcano(markers: Markers, names: Sequence[str]) -> Figure:
         | (table["rank"] <= 200)[points.index]
     ]
     table = table.loc[points.index]
+    points = points.assign(hover=_hover_texts(points, table))
     strong = table["rank"] <= COLOURED_WHEN_DRAWN if markers.drawn else table["fdr"] < FDR_LIMIT
     which = f"top {COLOURED_WHEN_DRAWN}" if markers.drawn else f"FDR under {FDR_LIMIT:.0%}"
     traces = [
@@ -40,6 +47,8 @@ def volcano(markers: Markers, names: Sequence[str]) -> Figure:
         _trace(points[strong & (points["x"] > 0)], f"Higher, {which}", HIGHER, 6),
     ]
     change = "log2 fold change" if folded else "Difference of z-scores"
+    if edge.any():
+        change += "<br><sup>Triangles at the edges: detected more often on one side</sup>"
     height = "Size of the moderated t" if markers.drawn else "−log10 p"
     return theme.figure(
         traces,
@@ -50,16 +59,35 @@ def volcano(markers: Markers, names: Sequence[str]) -> Figure:
 
 
 def _trace(points: pd.DataFrame, name: str, colour: Any, size: int) -> dict[str, Any]:
+    marker = {"color": colour, "size": size, "opacity": 0.75}
+    if points["edge"].any():
+        arrows = np.where(points["x"] < 0, "triangle-left", "triangle-right")
+        marker["symbol"] = np.where(points["edge"], arrows, "circle").tolist()
+        marker["size"] = (size + 3 * points["edge"]).tolist()
     return {
         "type": "scatter",
         "mode": "markers",
         "name": name,
         "x": typed(points["x"]),
         "y": typed(points["y"]),
-        "text": [text(name) for name in points["name"]],
-        "hovertemplate": "%{text}<br>%{x:.2f}<extra></extra>",
-        "marker": {"color": colour, "size": size, "opacity": 0.75},
+        "text": points["hover"].tolist(),
+        "hovertemplate": "%{text}<extra></extra>",
+        "marker": marker,
     }
+
+
+def _hover_texts(points: pd.DataFrame, table: pd.DataFrame) -> list[str]:
+    texts = [
+        f"{text(gene.name)}<br>" + ("Differs in detection" if gene.edge else f"{gene.x:.2f}")
+        for gene in points.itertuples()
+    ]
+    if "by_detection" not in table:
+        return texts
+    return [
+        f"{start}<br>Detected in {gene.detected_group:,} of {gene.size_group:,}, "
+        f"against {gene.detected_other:,} of {gene.size_other:,}"
+        for start, gene in zip(texts, table.itertuples(), strict=True)
+    ]
 
 
 def _labels(best: pd.DataFrame) -> list[dict[str, Any]]:

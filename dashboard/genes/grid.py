@@ -38,13 +38,12 @@ def column_definitions(table: pd.DataFrame, choice: Choice, described: bool) -> 
         for method, other in RANKINGS.items()
         if f"rank_{method}" in table
     ]
-    means = [
-        _number(column, label, f"Mean prepared value over the labels of {label} that are in use.")
-        | _LARGEST_FIRST
-        for column in table
-        if (label := column.removeprefix("mean_")) != column
-    ]
-    groups = {f"{ranking.title} ranking": own, "Rank under": others, "Class mean": means}
+    groups = {
+        f"{ranking.title} ranking": own,
+        "Detected in": _by_class(table, "detected_", "How many samples have a value,"),
+        "Rank under": others,
+        "Class mean": _by_class(table, "mean_", "Mean of the measured, normalised values"),
+    }
     return [
         _number("rank", "#", "The gene's rank; 1 is best.") | {"pinned": "left", "width": 62},
         name | tooltip | {"width": 132, "cellClass": "genes-name"},
@@ -56,6 +55,15 @@ def column_definitions(table: pd.DataFrame, choice: Choice, described: bool) -> 
 def row_texts(table: pd.DataFrame, rows: np.ndarray) -> list[dict[str, Any]]:
     texts = {name: _texts(name, column.to_numpy()[rows]) for name, column in table.items()}
     return [dict(zip(texts, cells, strict=True)) for cells in zip(*texts.values(), strict=True)]
+
+
+def _by_class(table: pd.DataFrame, prefix: str, what: str) -> list[dict[str, Any]]:
+    return [
+        _number(column, label, f"{what} over the labels of {label} that are in use.")
+        | _LARGEST_FIRST
+        for column in table
+        if (label := column.removeprefix(prefix)) != column
+    ]
 
 
 def _number(field: str, title: str, definition: str) -> dict[str, Any]:
@@ -78,6 +86,8 @@ def _texts(name: str, values: np.ndarray) -> list[str]:
 
 def _rounded(value: float) -> str:
     size = abs(value)
+    if np.isnan(size):
+        return ""
     if size >= 1e6:
         return f"{value:.1e}"
     return f"{value:,.{0 if size >= 1000 else 1 if size >= 100 else 2 if size >= 10 else 3}f}"

@@ -115,7 +115,7 @@ def top_heatmap(analysis: Analysis, choice: Choice) -> Figure:
     rows = ranked.top_genes(ranked.ranking(analysis, choice), choice.top)
     names = analysis.genes["name"].iloc[rows].tolist()
     return heatmap(
-        analysis.prepared.values[:, rows], analysis.names, names, _bars(analysis, choice)
+        analysis.prepared.measured[:, rows], analysis.names, names, _bars(analysis, choice)
     )
 
 

@@ -153,7 +153,7 @@ def _subjects(analysis: Analysis) -> np.ndarray:
 
 
 def _ranker(analysis: Analysis) -> _Ranker:
-    return analysis.from_values("ranker", lambda: _Ranker(analysis.prepared.values))
+    return analysis.from_values("ranker", lambda: _Ranker(analysis.prepared.measured))
 
 
 def _compute(analysis: Analysis, choice: Choice) -> pd.DataFrame:
@@ -165,9 +165,26 @@ def _compute(analysis: Analysis, choice: Choice) -> pd.DataFrame:
 
 
 def _class_means(analysis: Analysis, classes: Classes) -> dict[str, np.ndarray]:
+    """Of the measured values. If the study has gaps, their numbers follow."""
     if not classes.names:
         return {}
-    means = analysis.held(
-        "class means", lambda: class_moments(analysis.prepared.values, classes.codes).means, classes
-    )
-    return {f"mean_{name}": row for name, row in zip(classes.names, means, strict=True)}
+
+    def describe() -> dict[str, np.ndarray]:
+        prepared = analysis.prepared
+        if not prepared.missing.any():
+            parts = {"mean": class_moments(prepared.measured, classes.codes).means}
+        else:
+            rows = classes.labelled
+            by_class = pd.DataFrame(prepared.measured[rows]).groupby(classes.codes[rows])
+            codes = range(len(classes.names))
+            parts = {
+                "mean": by_class.mean().reindex(codes).to_numpy(float),
+                "detected": by_class.count().reindex(codes, fill_value=0).to_numpy(),
+            }
+        return {
+            f"{part}_{name}": row
+            for part, values in parts.items()
+            for name, row in zip(classes.names, values, strict=True)
+        }
+
+    return analysis.held("class means", describe, classes)

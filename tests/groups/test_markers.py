@@ -44,7 +44,11 @@ def test_statistics_equal_limma(case):
     markers = find_markers(matrix(name), GROUP, drawn=False, **options)
     expected = LIMMA[LIMMA["case"] == case]
     ours = markers.table[["log2_fold_change", "t", "p_value", "fdr"]]
-    assert_allclose(ours, expected[["logFC", "t", "P.Value", "adj.P.Val"]], rtol=1e-7, atol=1e-12)
+    answers = expected[["logFC", "t", "P.Value", "adj.P.Val"]].to_numpy()
+    # limma has no answer for a gene measured on one side only; its detection is tested instead.
+    answered = ~np.isnan(answers[:, 0])
+    assert_allclose(ours[answered], answers[answered], rtol=1e-7, atol=1e-12)
+    assert ours["log2_fold_change"][~answered].isna().all()
     assert markers.prior_df == pytest.approx(expected["prior_df"].iloc[0])
 
 
