@@ -19,9 +19,6 @@ class Measure:
 
 _SCALED = "on the test samples, after scaling each axis to run from 0 to 1"
 _BALANCED = "The share of each class's test samples that {} gets right, averaged over classes."
-_C45_CUTS = (
-    " C4.5 cuts at a training value, not midway between classes, which costs it dearly on LDA."
-)
 
 MEASURES = {
     measure.name: measure
@@ -42,14 +39,14 @@ MEASURES = {
         Measure(
             "c45_balanced_accuracy",
             "C4.5 balanced accuracy",
-            _BALANCED.format("C4.5's rule set") + _C45_CUTS,
+            _BALANCED.format("C4.5's rule set"),
             share=True,
         ),
         Measure(
             "c45_accuracy",
             "C4.5 accuracy",
             "The share of test samples that C4.5's if-then rules get right, built and tuned on the "
-            "other third of the labelled samples." + _C45_CUTS,
+            "other third of the labelled samples.",
             share=True,
         ),
         Measure(

@@ -29,10 +29,10 @@ def readable_rules(scorer: Scorer, method: str, kappa: int, repeat: int = 0) -> 
     """The very rules that are scored in this repeat, at the scorer's largest dimension."""
     protocol, dims = scorer.protocol.require_labels(), scorer.dims[-1]
     codes = protocol.classes.codes
-    embedding = scorer.embedding(method, kappa, repeat, dims)
-    coords, split = scorer.classifier_input(embedding, protocol.splits[repeat])
+    embedding, split = scorer.classifier_input(method, kappa, repeat, dims)
+    coords = embedding.coords
     axes = standardise(coords, split.train)
-    [found] = tuned_rule_sets(axes[split.train], codes[split.train], split.folds, [dims])
+    [found] = tuned_rule_sets(axes[split.train], codes[split.train], split.folds, [axes.shape[1]])
 
     def in_units(condition: Condition) -> str:
         # Every threshold is a training sample's value, which gives it in the picture's own units.

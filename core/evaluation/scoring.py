@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -83,12 +83,7 @@ class Scorer:
         if (key := self._key(method, kappa, repeat, dims)) not in self._embeddings:
             splits = self.protocol.splits
             labels = self.protocol.training_labels(splits[repeat]) if splits else None
-            geometry, fit = self._geometry(repeat), fit_embedding
-            # Centred within a batch, the samples that a fit learned from no longer resemble
-            # held-out ones. So the training samples too are placed by fits that did not see them.
-            if geometry.batches is not None:
-                fit = partial(embed, subjects=self.protocol.units)
-            self._embeddings[key] = fit(geometry, method, dims, kappa, labels)
+            self._embeddings[key] = fit_embedding(self._geometry(repeat), method, dims, kappa, labels)
         return self._embeddings[key]
 
     def adopt(self, embedding: Embedding) -> None:
@@ -98,10 +93,23 @@ class Scorer:
         key = twin, embedding.kappa or 0, None, coords.shape[1]
         self._embeddings[key] = replace(embedding, coords=coords)
 
-    def classifier_input(self, embedding: Embedding, split: Split) -> tuple[np.ndarray, Split]:
-        """The coordinates and the split that a classifier gets, allowing for corrected batches."""
-        coords = unmirrored(embedding.coords, self.protocol.geometry.batches, split.test)
-        return coords, self.protocol.for_classifier(split)
+    def classifier_input(
+        self, method: str, kappa: int, repeat: int, dims: int
+    ) -> tuple[Embedding, Split]:
+        """The axes, at most `dims`, and the split that the classifier gets."""
+        protocol, split = self.protocol, self.protocol.splits[repeat]
+        embedding = self.embedding(method, kappa, repeat, dims)
+        if METHODS[method].uses_labels:
+            known = protocol.training_labels(split)
+            # Past the c - 1 class axes, the test samples mirror the training ones and mislead.
+            dims = min(dims, np.count_nonzero(known.sizes) - 1)
+            # A fit packs its own training classes tightly, and C4.5 cuts at a training value.
+            # So it learns from samples placed as test samples are: by fits that did not see them.
+            if self.classifier == "c45":
+                geometry = self._geometry(repeat)
+                embedding = embed(geometry, method, dims, kappa, known, protocol.units)
+        coords = unmirrored(embedding.coords[:, :dims], protocol.geometry.batches, split.test)
+        return replace(embedding, coords=coords), protocol.for_classifier(split)
 
     def _key(self, method: str, kappa: int, repeat: int, dims: int) -> tuple:
         row = METHODS[method]
@@ -142,7 +150,14 @@ class Scorer:
         }
         correct = np.full((len(dims), n), NOT_TESTED, dtype=np.int8)
         if self.protocol.splits:
-            columns |= self._on_split(embedding, self.protocol.splits[repeat], dims, correct)
+            classes, test = self.protocol.classes, self.protocol.splits[repeat].test
+            truth = classes.codes[test]
+            if self.classifier:
+                correct[:, test] = right = self._predictions(method, kappa, repeat, dims) == truth
+                columns["accuracy"] = right.mean(axis=1)
+                columns["balanced_accuracy"] = balanced_accuracy(right, truth)
+            if self.measures:
+                columns |= validity(embedding.coords[test], truth, classes.names, dims)
         key = self._key(method, kappa, repeat, dims[-1])
         if self.neighbours:
             columns |= self._neighbour_scores(key, embedding.coords, dims, repeat)
@@ -150,21 +165,12 @@ class Scorer:
             return Block(columns, correct)
         return Block(columns, correct, (f"With {n} samples, κ is lowered to {embedding.kappa}.",))
 
-    def _on_split(
-        self, embedding: Embedding, split: Split, dims: list[int], correct: np.ndarray
-    ) -> Columns:
-        classes, columns = self.protocol.classes, {}
-        truth = classes.codes[split.test]
-        if self.classifier:
-            predict = CLASSIFIERS[self.classifier]
-            axes, taught = self.classifier_input(embedding, split)
-            right = predict(axes, classes.codes[taught.train], taught, dims) == truth
-            correct[:, split.test] = right
-            columns["accuracy"] = right.mean(axis=1)
-            columns["balanced_accuracy"] = balanced_accuracy(right, truth)
-        if self.measures:
-            columns |= validity(embedding.coords[split.test], truth, classes.names, dims)
-        return columns
+    def _predictions(self, method: str, kappa: int, repeat: int, dims: list[int]) -> np.ndarray:
+        """Dimensions x test samples. Dimensions past the last axis share one fit."""
+        axes, split = self.classifier_input(method, kappa, repeat, dims[-1])
+        distinct, rows = np.unique(np.minimum(dims, axes.coords.shape[1]), return_inverse=True)
+        known = self.protocol.classes.codes[split.train]
+        return CLASSIFIERS[str(self.classifier)](axes.coords, known, split, distinct.tolist())[rows]
 
     def _neighbour_scores(
         self, key: tuple, coords: np.ndarray, dims: list[int], repeat: int
