@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from dash import dcc, html
+from dash import dcc, html, no_update
 
 from dashboard.figures.theme import CONFIG, blank
 
@@ -50,7 +50,13 @@ def segmented(id: Any, choices: Mapping[Any, str] | Iterable[Any], value: Any) -
 
 
 def slider(id: Any, low: float, high: float, step: float, value: float) -> dcc.Slider:
+    """With a box to type in, which `assets/sliders.js` holds to the value in use."""
     return dcc.Slider(low, high, step, marks=None, value=value, id=id, updatemode="drag")
+
+
+def slider_limit(high: int, value: float) -> tuple[int, Any]:
+    """A slider's `max` and `value`, for a callback that follows what the study allows."""
+    return high, high if value > high else no_update
 
 
 def message(text: Any, kind: str = "info") -> html.Div:

@@ -19,6 +19,8 @@
     syncKappa(shown, shared) {
       const { no_update, callback_context } = dash_clientside;
       if (shown === shared) return no_update;
+      // The list drops a κ that fewer samples no longer allow.
+      if (!shown) return shared;
       if (!callback_context.triggered.some(({ prop_id }) => prop_id === "compare-neighbours.value")) return shared;
       set("kappa", { value: shown });
       return no_update;

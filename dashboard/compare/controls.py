@@ -14,7 +14,7 @@ from dashboard import page
 from dashboard.analysis import Analysis
 from dashboard.data import subject
 from dashboard.edits import edit_button
-from dashboard.explore.controls import KAPPA, LARGEST_KAPPA
+from dashboard.explore.controls import KAPPA, largest_kappa
 from dashboard.explore.picture import initial_kappa
 from dashboard.export.downloads import serve_table
 from dashboard.figures.theme import blank
@@ -22,7 +22,7 @@ from dashboard.jobs.following import follow
 from dashboard.jobs.job import Job
 from dashboard.services import Services
 from dashboard.view import View
-from dashboard.widgets import dropdown, field, message, segmented
+from dashboard.widgets import dropdown, field, message, options, segmented
 
 MOST_DIMS = 20
 VIEWS = {"one": "This study", "several": "Several studies"}
@@ -121,11 +121,11 @@ def layout(analysis: Analysis, view: View) -> html.Div:
         return dropdown(f"compare-{name}", choices, view.get(f"compare-{name}", default, choices))
 
     kappa, dims = initial_kappa(view), range(1, MOST_DIMS + 1)
-    kappas = range(2, max(kappa, min(LARGEST_KAPPA, analysis.record.study.n_obs - 1)) + 1)
+    kappas = _kappas(analysis, kappa)
     extras = [name for name in EXTRAS if name in view.get("compare-extras", [])]
     controls = [
         segmented("compare-view", VIEWS, view.get("compare-view", "one", VIEWS)),
-        field("Neighbours (κ)", dropdown("compare-neighbours", kappas, kappa), KAPPA),
+        field("Neighbours (κ)", dropdown("compare-neighbours", kappas, min(kappa, kappas[-1])), KAPPA),
         field("Dimensions from", choice("from", dims, 2)),
         field("to", choice("to", dims, 10)),
         field("Pruning keeps", choice("prune", SHARES, 10), PRUNING),
@@ -153,11 +153,18 @@ def register(app: Dash, services: Services) -> None:
 
     @app.callback(
         Output("compare-subject-hint", "children"),
+        Output("compare-neighbours", "options"),
         page.shared("compare"),
+        State("kappa", "value"),
         prevent_initial_call=True,
     )
-    def follow_subject(scope: dict[str, Any]) -> Any:
-        return _subject_hint(services.analysis(scope))
+    def follow_study(scope: dict[str, Any], kappa: int) -> Any:
+        analysis = services.analysis(scope)
+        return _subject_hint(analysis), options(_kappas(analysis, kappa))
+
+
+def _kappas(analysis: Analysis, asked: int) -> range:
+    return range(2, largest_kappa(analysis, asked) + 1)
 
 
 def _subject_hint(analysis: Analysis) -> Any:

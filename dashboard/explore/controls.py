@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 import numpy as np
-from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
 
 from core.embeddings import METHODS
 from core.errors import InputError
@@ -49,7 +49,7 @@ def layout(analysis: Analysis, picture: Picture) -> html.Aside:
         }
         for name, m in METHODS.items()
     ]
-    most = max(picture.kappa, min(LARGEST_KAPPA, analysis.record.study.n_obs - 1))
+    most = largest_kappa(analysis, picture.kappa)
     numbers = range(1, PICTURE_AXES + 1)
     axes = [
         field(f"{letter.upper()} axis", dropdown(f"axis-{letter}", numbers, axis))
@@ -61,7 +61,7 @@ def layout(analysis: Analysis, picture: Picture) -> html.Aside:
         field(
             "Method", dcc.RadioItems(methods, picture.method, id="method", className="segmented")
         ),
-        field("Neighbours (κ)", slider("kappa", 2, most, 1, picture.kappa), KAPPA),
+        field("Neighbours (κ)", slider("kappa", 2, most, 1, min(picture.kappa, most)), KAPPA),
         kappa_curve.layout(),
         field("Colour by", dropdown("colour", _colours(analysis), picture.colour)),
         field("Colour by gene", _gene_search(analysis, picture)),
@@ -80,12 +80,16 @@ def register(app: Dash, services: Services) -> None:
     @app.callback(
         Output("colour", "options"),
         Output("prepared-as", "children"),
+        Output("kappa", "max"),
         Input("scope", "data"),
+        State("kappa", "value"),
         prevent_initial_call=True,
     )
-    def follow_scope(scope: dict[str, Any]) -> Any:
+    def follow_scope(scope: dict[str, Any], kappa: int) -> Any:
         analysis = services.analysis(scope)
-        return options(_colours(analysis)), _preparation(analysis)
+        if (most := largest_kappa(analysis, kappa)) < kappa:
+            set_props("kappa", {"value": most})
+        return options(_colours(analysis)), _preparation(analysis), most
 
     @app.callback(
         Output("gene", "options"),
@@ -108,6 +112,15 @@ def register(app: Dash, services: Services) -> None:
         Input("colour", "options"),
         State("scope", "data"),
     )
+
+
+def largest_kappa(analysis: Analysis, asked: int) -> int:
+    """An address may ask for more than `LARGEST_KAPPA`, but not for more than the samples allow."""
+    try:
+        others = len(analysis.samples) - 1
+    except InputError:
+        others = analysis.record.study.n_obs - 1
+    return max(2, min(max(asked, LARGEST_KAPPA), others))
 
 
 def _colours(analysis: Analysis) -> dict[str, str]:

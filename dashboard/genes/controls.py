@@ -2,17 +2,20 @@
 
 from typing import Any
 
-from dash import Dash, Input, Output, dcc, html
+import numpy as np
+from dash import Dash, Input, Output, State, dcc, html
 
 from core.ranking import RANKINGS
 from dashboard.edits import edit_button
 from dashboard.genes.choice import LABELS_PER_CLASS, RANGES, Choice
-from dashboard.widgets import button, field, segmented, slider
+from dashboard.page import shared
+from dashboard.services import Services
+from dashboard.widgets import button, field, segmented, slider, slider_limit
 
 SLIDERS = {
     "lam": (
         "Margin weight (λ)",
-        0.05,
+        0.01,
         "semiMM’s balance. At 1 only the margin between neighbours counts; at 0 only the gene’s "
         "information about the class.",
     ),
@@ -68,7 +71,20 @@ def layout(choice: Choice) -> html.Aside:
     return html.Aside(controls, id="genes-controls")
 
 
-def register(app: Dash) -> None:
+def register(app: Dash, services: Services) -> None:
+    @app.callback(
+        *(Output(f"genes-{name}", prop) for name in ("k", "top") for prop in ("max", "value")),
+        shared("genes"),
+        State("genes-k", "value"),
+        State("genes-top", "value"),
+    )
+    def fit_the_study(scope: dict[str, Any], k: int, top: int) -> list[Any]:
+        samples, genes = services.analysis(scope).prepared.values.shape
+        return [
+            *slider_limit(int(np.clip(samples - 1, *RANGES["k"])), k),
+            *slider_limit(int(np.clip(genes, *RANGES["top"])), top),
+        ]
+
     @app.callback(
         Output("genes-about", "children"),
         Output("genes-redraw", "hidden"),

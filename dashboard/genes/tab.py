@@ -28,6 +28,5 @@ def layout(analysis: Analysis, view: View) -> list[Any]:
 
 
 def register(app: Dash, services: Services) -> None:
-    controls.register(app)
-    for part in (table, pictures, labelling, embedding, accuracy):
+    for part in (controls, table, pictures, labelling, embedding, accuracy):
         part.register(app, services)

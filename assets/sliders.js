@@ -1,0 +1,33 @@
+// Keeps the number beside a slider equal to the value in use. Dash passes on only a number that is
+// in range and on a step, and goes on showing any other.
+(() => {
+  const PAUSE_MS = 600;
+  const write = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set;
+  const isBox = (target) => target.matches?.(".dash-range-slider-input");
+  let timer = null;
+
+  function nearestAllowed(box) {
+    if (box.value === "") return eigenscope.read(box.closest(".dash-slider-container").id, "value");
+    const [min, max, step] = [box.min, box.max, box.step].map(Number);
+    const stepped = min + Math.round((box.valueAsNumber - min) / step) * step;
+    return Number(Math.min(Math.max(stepped, min), max).toPrecision(12));
+  }
+
+  // Enters the number as if it had been typed, which is the only way to reach the box's own state.
+  function settle(box) {
+    clearTimeout(timer);
+    write.call(box, nearestAllowed(box));
+    box.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+
+  // More digits can still mend a number that is too small, so only the others settle by themselves.
+  addEventListener("input", ({ target }) => {
+    if (!isBox(target)) return;
+    clearTimeout(timer);
+    const { valid, rangeUnderflow } = target.validity;
+    if (!valid && !rangeUnderflow && target.value !== "") timer = setTimeout(settle, PAUSE_MS, target);
+  }, true);
+  addEventListener("keydown", ({ target, key }) => isBox(target) && ["Enter", "Escape"].includes(key) && settle(target), true);
+  // Blur comes before the focusout on which Dash would show a number of its own choice.
+  addEventListener("blur", ({ target }) => isBox(target) && settle(target), true);
+})();
