@@ -100,6 +100,8 @@ def _banner(analysis: Analysis) -> list[Any]:
         sentence = f"Embedding with {analysis.panel.title}."
         if analysis.panel.chosen_on:
             sentence += " Hollow samples chose these genes, so judge by the filled ones."
+        elif analysis.chosen_on is not None:
+            sentence += " These labels seem to have chosen them, so the picture is no evidence."
         lines.append(line(sentence, "Back to all genes", "panel"))
     if analysis.label_is_drawn:
         lines.append(html.Div(DRAWN_LABELS))

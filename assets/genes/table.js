@@ -57,6 +57,7 @@
   function rest({ pending, busy }) {
     settled = true;
     if (!busy) publish("genes-settled", question);
+    publish("genes-list", narrowing.pasted);
     if (pending || busy) refresh();
   }
 

@@ -112,6 +112,11 @@ def _with_splits(bare: Protocol, classes: Classes, repeats: int, seed: int) -> P
     units = _with_duplicates(bare.units, bare.geometry, notes)
     units = _with_small_batches(units, bare.geometry.batches, classes, notes)
     spent = _spread_to_units(bare.chose_genes, units)
+    if spent[classes.labelled].all():
+        raise InputError(
+            "These labels seem to have chosen the genes, so no sample is left to test them on. "
+            "To measure accuracy, embed again from the Genes tab, which holds samples out."
+        )
     classes = _testable(classes, units, spent, notes)
     splits = tuple(_split(classes.codes, units, spent, [seed, r]) for r in range(repeats))
     notes += _remarks(classes, spent)

@@ -19,12 +19,15 @@ from core.learning.svm import svm_margins
 from core.ranking import trials
 from core.ranking.evidence import Evidence
 from core.ranking.genes import StandardGenes, as_matrix
+from core.ranking.lists import GeneList
 from core.ranking.methods import RANKINGS, find_ranking, gene_order
 from core.ranking.metrics import score_margins
 from core.ranking.scores import RankSettings
 from core.statistics import resampled_error
 
 RANDOM = "random"
+# A given list as it stands, and its stand-in if the labels chose it.
+LISTED, RECHOSEN = "listed", "rechosen"
 COUNTS = tuple(range(5, 301, 5))
 # A perfect score has no standard error, and nobody would buy more genes for less than this.
 CLOSE_ENOUGH = 0.01
@@ -45,9 +48,10 @@ class CurvePlan:
     seed: int = 0
     protocol: str = "paper"
     settings: RankSettings = field(default_factory=RankSettings)
+    listed: GeneList | None = None
 
     def __post_init__(self) -> None:
-        for method in set(self.methods) - {RANDOM}:
+        for method in set(self.methods) - {RANDOM, self.listed and list_method(self.listed)}:
             find_ranking(method)
         if self.protocol not in PROTOCOLS:
             raise InputError(f"The protocol is {' or '.join(PROTOCOLS)}, not {self.protocol!r}.")
@@ -64,6 +68,11 @@ class CurvePlan:
             object.__setattr__(self, name, value)
 
 
+def list_method(listed: GeneList) -> str:
+    """The name under which a curve scores the list."""
+    return RECHOSEN if listed.chosen_by_labels else LISTED
+
+
 def accuracy_by_gene_count(
     X: Any,
     labels: Labels,
@@ -76,6 +85,7 @@ def accuracy_by_gene_count(
     *,
     protocol: str = "paper",
     batches: Any = None,
+    listed: GeneList | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
     """A row per method, number of genes and repeat, with the columns of `METRICS`.
@@ -84,6 +94,7 @@ def accuracy_by_gene_count(
     samples, which no ranking has seen the labels of. `methods` may include "random". `accuracy`
     is the mean over one-against-rest classifiers; `plain_accuracy` is the multi-class one.
     If `X` is batch-corrected, `batches` gives each sample's batch, as `Prepared.batches` does.
+    A `listed` from `recognise_list` is scored if `methods` includes its `list_method`.
     """
     named = tuple(dict.fromkeys(several(methods)))
     plan = CurvePlan(
@@ -94,6 +105,7 @@ def accuracy_by_gene_count(
         seed,
         protocol,
         RankSettings(**settings),
+        listed,
     )
     return deque(curve_steps(X, labels, plan, subjects, batches), maxlen=1).pop()
 
@@ -105,6 +117,8 @@ def curve_steps(
     whole, classes, units, batches, notes = _study(X, labels, subjects, batches, plan.seed)
     trials.require_testable(classes, units)
     counts = np.unique(np.minimum(plan.counts, whole.n_genes))
+    if plan.listed:
+        counts = np.union1d(counts, len(plan.listed.genes))
     if max(plan.counts) > whole.n_genes:
         notes.append(f"The curve stops at the {whole.n_genes:,} genes that there are.")
     pieces: list[dict[str, np.ndarray]] = []
@@ -118,12 +132,14 @@ def curve_steps(
         train = trial.train if plan.protocol == "paper" else trial.revealed
         train = informative_rows(batches, classes.codes, train, trial.test)
         for method in plan.methods:
-            order = _order(evidence, method, plan.settings, rng)
-            margins = _margins(
-                genes.columns(order[: counts[-1]]), counts, classes, train, trial.test
-            )
-            keys: dict[str, Any] = {"method": method, "genes": counts, "repeat": repeat}
-            columns = {name: np.broadcast_to(value, counts.shape) for name, value in keys.items()}
+            if plan.listed and method == list_method(plan.listed):
+                order = plan.listed.fair_genes(evidence)
+                sizes = np.array([len(order)])
+            else:
+                order, sizes = _order(evidence, method, plan.settings, rng), counts
+            margins = _margins(genes.columns(order[: sizes[-1]]), sizes, classes, train, trial.test)
+            keys: dict[str, Any] = {"method": method, "genes": sizes, "repeat": repeat}
+            columns = {name: np.broadcast_to(value, sizes.shape) for name, value in keys.items()}
             pieces.append(columns | score_margins(margins, classes.codes[trial.test]))
             yield _table(pieces, plan, notes)
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import xlogy
 
-from core.contrasts import Moments, class_moments
+from core.contrasts import Moments, class_moments, t_statistics
 from core.label_graphs import label_graphs
 from core.labels import Labels, encode_labels
 from core.ranking.genes import StandardGenes
@@ -25,6 +25,11 @@ class Evidence:
     @cached_property
     def moments(self) -> Moments:
         return class_moments(self.genes.values, self.classes.codes)
+
+    @cached_property
+    def t(self) -> np.ndarray:
+        """Classes x genes: each class against the rest."""
+        return t_statistics(self.moments)
 
     def within_roughness(self, k: int, gamma: float) -> np.ndarray:
         """fᵀL(W_w)f. The squared differences of all pairs in a class sum to n_c² v_c."""

@@ -125,7 +125,9 @@ def layout(analysis: Analysis, view: View) -> html.Div:
     extras = [name for name in EXTRAS if name in view.get("compare-extras", [])]
     controls = [
         segmented("compare-view", VIEWS, view.get("compare-view", "one", VIEWS)),
-        field("Neighbours (κ)", dropdown("compare-neighbours", kappas, min(kappa, kappas[-1])), KAPPA),
+        field(
+            "Neighbours (κ)", dropdown("compare-neighbours", kappas, min(kappa, kappas[-1])), KAPPA
+        ),
         field("Dimensions from", choice("from", dims, 2)),
         field("to", choice("to", dims, 10)),
         field("Pruning keeps", choice("prune", SHARES, 10), PRUNING),

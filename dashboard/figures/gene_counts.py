@@ -4,13 +4,16 @@ from typing import Any
 
 import pandas as pd
 
-from core.ranking import METRICS, RANDOM, RANKINGS, smallest_panels
+from core.ranking import LISTED, METRICS, RANDOM, RANKINGS, RECHOSEN, smallest_panels
 from dashboard.figures import theme
 from dashboard.figures.theme import Figure
 
+_LISTS = {LISTED: "Your list", RECHOSEN: "Your list, chosen afresh"}
+_TITLES = {name: ranking.title for name, ranking in RANKINGS.items()} | _LISTS
+
 
 def method_title(method: str) -> str:
-    return "Random genes" if method == RANDOM else RANKINGS[method].title
+    return "Random genes" if method == RANDOM else _TITLES[method]
 
 
 def metric_text(value: float, metric: str) -> str:
@@ -18,14 +21,21 @@ def metric_text(value: float, metric: str) -> str:
 
 
 def gene_count_figure(curve: pd.DataFrame, metric: str, emphasised: str) -> Figure:
-    """`curve` is from `accuracy_by_gene_count`. A star marks each smallest sufficient panel."""
+    """`curve` is from `accuracy_by_gene_count`. A star marks each smallest sufficient panel.
+
+    A pasted list is one point, and takes the emphasis.
+    """
     looks = theme.styles(RANKINGS)
     panels = smallest_panels(curve, metric).set_index("method")
     traces: list[dict[str, Any]] = []
+    pasted = curve["method"].isin(_LISTS).any()
     for method, own in curve.groupby("method", sort=False):
         by_count = own.groupby("genes")[metric].agg(["mean", "std"]).fillna(0)
+        if method in _LISTS:
+            traces.append(_point(by_count, method, metric))
+            continue
         colour = looks[method].colour if method in looks else theme.MUTED
-        chosen = method == emphasised
+        chosen = method == emphasised and not pasted
         if chosen:
             traces.insert(0, _band(by_count, colour))
         traces.append(_line(by_count["mean"], method, colour, chosen, metric))
@@ -54,6 +64,14 @@ def _line(means: pd.Series, method: str, colour: str, chosen: bool, metric: str)
         "y": means.tolist(),
         "line": {"color": colour, "width": 3 if chosen else 1.4, "dash": dash},
         "hovertemplate": f"%{{y:{_format(metric)}}}",
+    }
+
+
+def _point(by_count: pd.DataFrame, method: str, metric: str) -> dict[str, Any]:
+    return _line(by_count["mean"], method, theme.INK, True, metric) | {
+        "mode": "markers",
+        "marker": {"symbol": "diamond", "size": 13, "color": theme.INK},
+        "error_y": {"array": by_count["std"].tolist(), "color": theme.INK, "thickness": 1.4},
     }
 
 

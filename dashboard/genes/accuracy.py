@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 from dash import Dash, Input, Output, State, dcc, html
-from scipy import sparse
 
 from core.ranking import (
     COUNTS,
@@ -15,19 +14,20 @@ from core.ranking import (
     RANDOM,
     CurvePlan,
     RankSettings,
-    beats_guessing,
     curve_steps,
+    list_method,
     smallest_panels,
 )
-from core.wording import counted
 from dashboard import page, widgets
 from dashboard.analysis import Analysis
 from dashboard.export.downloads import serve_table, table_buttons
 from dashboard.figures.gene_counts import gene_count_figure, method_title, metric_text
 from dashboard.figures.theme import blank
+from dashboard.gene_lists import gene_list, value_batches
 from dashboard.genes import ranked
-from dashboard.genes.answers import asked
+from dashboard.genes.answers import asked, pasted_genes
 from dashboard.genes.choice import Choice
+from dashboard.genes.conclusions import ENOUGH, curve_verdict, how_measured
 from dashboard.jobs.following import follow, job_status
 from dashboard.jobs.job import Job, Progress
 from dashboard.services import Services
@@ -43,14 +43,6 @@ PROTOCOL = (
     f"The same labels: {PROTOCOLS['revealed']} This is your situation if you have few labels.\n"
     f"All training labels: {PROTOCOLS['paper']} This is the semiMM paper’s protocol, and it "
     "scores higher. With all labels per class the two are the same."
-)
-ENOUGH = (
-    "The fewest genes whose mean is within one standard error, or one point, of that ranking’s "
-    "best mean. It is picked from this curve, so its score is slightly optimistic."
-)
-GUESSING = (
-    "The AUC, averaged along the curve, is less than two standard errors above 0.5. The error "
-    "allows for the overlap between splits."
 )
 
 
@@ -78,15 +70,18 @@ def layout(view: View) -> html.Section:
         html.Div([html.Div(controls, className="row"), *results], id="genes-curve-body"),
         html.Div(id="genes-curve-notes"),
         dcc.Store("genes-settled"),
+        # The pasted list, once typing has paused.
+        dcc.Store("genes-list", data=view.get("genes-pasted", "")),
         tools=table_buttons("genes-curve"),
     )
 
 
 def register(app: Dash, services: Services) -> None:
-    def start(question: dict[str, Any] | None, protocol: str, *_: Any) -> Job | None:
-        return curve_job(*asked(services, question), protocol) if question else None
+    def start(question: Any, protocol: str, pasted: str | None, *_: Any) -> Job | None:
+        return curve_job(*asked(services, question), protocol, pasted) if question else None
 
-    def show(curve: pd.DataFrame | None, question: Any, protocol: str, metric: str) -> list[Any]:
+    def show(curve: pd.DataFrame | None, question: Any, *settings: Any) -> list[Any]:
+        *_, metric = settings
         if curve is None:
             return [blank(), None, None, None]
         choice = Choice.from_view(View(question["view"]))
@@ -106,6 +101,7 @@ def register(app: Dash, services: Services) -> None:
         inputs=[
             Input("genes-settled", "data"),
             Input("genes-protocol", "value"),
+            Input("genes-list", "data"),
             Input("genes-metric", "value"),
         ],
         outputs=[
@@ -116,24 +112,31 @@ def register(app: Dash, services: Services) -> None:
         show=show,
     )
 
-    def saved_curve(question: dict[str, Any], protocol: str) -> pd.DataFrame:
-        return curve_job(*asked(services, question), protocol).result()
+    def saved_curve(question: dict[str, Any], protocol: str, pasted: str) -> pd.DataFrame:
+        return curve_job(*asked(services, question), protocol, pasted).result()
 
     def saved_panels(metric: str, *settings: Any) -> pd.DataFrame:
         return smallest_panels(saved_curve(*settings), metric)
 
-    states = [State("genes-asked", "data"), State("genes-protocol", "value")]
+    states = [
+        State("genes-asked", "data"),
+        State("genes-protocol", "value"),
+        State("genes-list", "data"),
+    ]
     serve_table(app, "genes-curve", states, saved_curve)
     serve_table(app, "genes-panels", [State("genes-metric", "value"), *states], saved_panels)
     page.remember(app, "genes-protocol", "genes-metric")
 
 
-def curve_job(analysis: Analysis, choice: Choice, protocol: str = DEFAULT_PROTOCOL) -> Job:
-    """Its result is the table of `core.accuracy_by_gene_count`."""
+def curve_job(
+    analysis: Analysis, choice: Choice, protocol: str = DEFAULT_PROTOCOL, pasted: str | None = None
+) -> Job:
+    """Its result is the table of `core.accuracy_by_gene_count`, with any pasted list first."""
     return Job(
         _curve_steps,
         analysis,
         methods=[*ranked.usable_methods(analysis, choice), RANDOM],
+        genes=pasted_genes(analysis, pasted)[0].tolist() if pasted else [],
         per_class=choice.per_class or None,
         protocol=protocol if choice.per_class else DEFAULT_PROTOCOL,
         **asdict(choice.settings),
@@ -141,16 +144,26 @@ def curve_job(analysis: Analysis, choice: Choice, protocol: str = DEFAULT_PROTOC
 
 
 def _curve_steps(
-    analysis: Analysis, methods: list[str], per_class: int | None, protocol: str, **settings: Any
+    analysis: Analysis,
+    methods: list[str],
+    genes: list[int],
+    per_class: int | None,
+    protocol: str,
+    **settings: Any,
 ) -> Iterator[Progress]:
     few = per_class and protocol == "revealed"
     counts = COUNTS if few or analysis.classes.labelled.sum() <= MANY_LABELS else FEW_COUNTS
+    listed = gene_list(analysis, genes) if genes else None
+    methods = [list_method(listed), *methods] if listed else methods
     plan = CurvePlan(
-        tuple(methods), counts, per_class, protocol=protocol, settings=RankSettings(**settings)
+        tuple(methods),
+        counts,
+        per_class,
+        protocol=protocol,
+        settings=RankSettings(**settings),
+        listed=listed,
     )
-    values = analysis.prepared.values
-    # Values that are still sparse were too large to correct.
-    batches = None if sparse.issparse(values) else analysis.prepared.batches
+    values, batches = analysis.prepared.values, value_batches(analysis)
     steps = curve_steps(values, analysis.classes, plan, analysis.subjects, batches)
     shown = None
     for step, curve in enumerate(steps, start=1):
@@ -160,41 +173,9 @@ def _curve_steps(
         yield Progress(share, f"{splits} of {plan.repeats} splits tested", shown)
 
 
-def curve_verdict(curve: pd.DataFrame, panels: pd.DataFrame, metric: str, method: str) -> list[Any]:
-    if method not in set(panels["method"]) or curve["repeat"].nunique() < CurvePlan.repeats:
-        return []
-    opening = f"With {method_title(method)}, "
-    if not beats_guessing(curve, method):
-        doubt = html.Strong(widgets.term("no panel is reliably better than guessing", GUESSING))
-        return [opening, doubt, ". Do not trust the top genes until more labels back them."]
-    own = panels.set_index("method").loc[method]
-    genes, most = int(own["genes"]), int(own["best_genes"])
-    best = "" if genes == most else f", against {metric_text(own['best'], metric)} with {most}"
-    random = curve[(curve["method"] == RANDOM) & (curve["genes"] == genes)][metric].mean()
-    return [
-        opening,
-        html.Strong(widgets.term(f"{counted(genes, 'gene')} are enough", ENOUGH)),
-        ". ",
-        widgets.term(*METRICS[metric]),
-        f" on held-out samples is then {metric_text(own['value'], metric)}{best}. A random "
-        f"panel of {genes} reaches {metric_text(random, metric)}. ",
-        widgets.button(f"Use the top {genes}", kind="quiet", data_action="useTop", data_top=genes),
-    ]
-
-
 def _panel_table(panels: pd.DataFrame, metric: str) -> html.Div:
     rows = [
         (method_title(method), genes, metric_text(value, metric), metric_text(best, metric))
         for method, genes, value, _, best in panels.itertuples(index=False)
     ]
     return widgets.table(["Ranking", widgets.term("Enough genes", ENOUGH), "Score", "Best"], rows)
-
-
-def how_measured(curve: pd.DataFrame, choice: Choice) -> str:
-    labels = f"{choice.per_class} labels per class" if choice.per_class else "all labels"
-    learner = "the same labels" if curve.attrs["protocol"] == "revealed" else "all of that 60%"
-    return (
-        f"Means over {counted(curve['repeat'].nunique(), 'split')}. Each ranks with {labels} "
-        f"from 60% of the labelled samples, trains a linear SVM on {learner}, and tests it on the "
-        "other 40%. The band is one standard deviation over the splits."
-    )

@@ -7,10 +7,12 @@ from dash import Dash
 
 from core.errors import InputError
 from core.folds import stratified_split
+from core.labels import Classes
 from core.ranking import RANKINGS, gene_order
 from core.wording import counted
 from dashboard.analysis import Analysis
 from dashboard.edits import serve_edit
+from dashboard.gene_lists import PASTED, gene_list
 from dashboard.genes import ranked
 from dashboard.genes.answers import asked, pasted_genes
 from dashboard.genes.choice import Choice
@@ -34,10 +36,21 @@ def register(app: Dash, services: Services) -> None:
 
 
 def pasted_panel(analysis: Analysis, pasted: str) -> Panel:
+    """The list as it stands, unless the labels chose it: then half of them choose it afresh."""
     rows, _ = pasted_genes(analysis, pasted)
     if len(rows) < 2:
         raise InputError("Fewer than two of the pasted genes are in this study. Check the list.")
-    return _panel(analysis, counted(len(rows), "pasted gene"), rows, None)
+    listed = gene_list(analysis, rows)
+    if not listed.chosen_by_labels:
+        return _panel(analysis, f"{len(rows):,} {PASTED}", rows, None)
+    units = analysis.geometry.units(analysis.subjects)
+    half = _half_of(analysis.classes, units)
+    title = (
+        f"{counted(len(rows), 'gene')} chosen afresh on half of the labels, since these labels "
+        "seem to have chosen the pasted list"
+    )
+    rows = listed.fair_genes(ranked.evidence(analysis, half))
+    return _panel(analysis, title, rows, np.isin(units, units[half.labelled]))
 
 
 def ranked_panel(analysis: Analysis, choice: Choice) -> Panel:
@@ -49,11 +62,15 @@ def ranked_panel(analysis: Analysis, choice: Choice) -> Panel:
     classes = ranked.revealed(analysis, choice)
     units = analysis.geometry.units(analysis.subjects)
     if np.isin(units, units[classes.labelled]).mean() > CHOOSING_SHARE:
-        half, _ = stratified_split(classes.codes, units, CHOOSING_SHARE, np.random.default_rng(0))
-        classes = classes.among(half)
+        classes = _half_of(classes, units)
         order = gene_order(ranked.evidence(analysis, classes), choice.method, choice.settings)
         rows, title = order[: choice.top], f"{title}, chosen afresh on half of the labels"
     return _panel(analysis, title, rows, np.isin(units, units[classes.labelled]))
+
+
+def _half_of(classes: Classes, units: np.ndarray) -> Classes:
+    half, _ = stratified_split(classes.codes, units, CHOOSING_SHARE, np.random.default_rng(0))
+    return classes.among(half)
 
 
 def _panel(analysis: Analysis, title: str, rows: np.ndarray, choosers: np.ndarray | None) -> Panel:

@@ -16,7 +16,7 @@ from dashboard.export.gathering import compare_choices, run_job
 from dashboard.export.report.draft import Draft, Section, drawn_warning
 from dashboard.figures.comparison import by_kappa
 from dashboard.figures.gene_counts import gene_count_figure
-from dashboard.genes import accuracy, pictures, ranked
+from dashboard.genes import accuracy, conclusions, pictures, ranked
 from dashboard.genes.choice import Choice
 from dashboard.jobs.job import Job
 from dashboard.widgets import graph, message, notes, table
@@ -69,8 +69,9 @@ def genes(draft: Draft) -> Section:
     if len(analysis.classes.names) > 1:
         yield html.H3("How few genes are enough?")
         protocol = draft.view.get("genes-protocol", accuracy.DEFAULT_PROTOCOL, accuracy.PROTOCOLS)
+        pasted = draft.view.get("genes-pasted", "")
         try:
-            curve = yield from run_job(accuracy.curve_job(analysis, choice, protocol))
+            curve = yield from run_job(accuracy.curve_job(analysis, choice, protocol, pasted))
         except InputError as error:
             yield message(str(error))
         else:
@@ -79,11 +80,12 @@ def genes(draft: Draft) -> Section:
 
 def _curve(draft: Draft, curve: pd.DataFrame, choice: Choice) -> list[Any]:
     metric = draft.view.get("genes-metric", accuracy.DEFAULT_METRIC, accuracy.METRICS)
-    enough = accuracy.curve_verdict(curve, smallest_panels(curve, metric), metric, choice.method)
-    how = accuracy.how_measured(curve, choice)
+    enough = conclusions.curve_verdict(curve, smallest_panels(curve, metric), metric, choice.method)
+    how = conclusions.how_measured(curve, choice)
     if enough and not draft.analysis.label_is_drawn:
         labels = _labels_used(choice, ranked.reads_labels(draft.analysis, choice))
         lead = f"Genes, ranked afresh in each split with {labels}: "
+        lead = "Genes: " if conclusions.scores_a_list(curve) else lead
         draft.findings.append([html.Span(lead, className="muted"), *enough])
     draft.methods.append(f"Accuracy by number of genes: {how[0].lower()}{how[1:]}")
     figure = gene_count_figure(curve, metric, choice.method)
