@@ -1,9 +1,11 @@
 """The header (study, tabs, label column) and the banner that says what is left out."""
 
+from contextlib import suppress
 from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, Output, dcc, html
 
+from core.errors import InputError
 from dashboard import edits, studies
 from dashboard.analysis import Analysis
 from dashboard.columns import DRAWN_LABELS, label_choices
@@ -100,8 +102,11 @@ def _banner(analysis: Analysis) -> list[Any]:
         sentence = f"Embedding with {analysis.panel.title}."
         if analysis.panel.chosen_on:
             sentence += " Hollow samples chose these genes, so judge by the filled ones."
-        elif analysis.chosen_on is not None:
-            sentence += " These labels seem to have chosen them, so the picture is no evidence."
+        else:
+            # Values that cannot be prepared are reported by the tabs.
+            with suppress(InputError):
+                if analysis.chosen_on is not None:
+                    sentence += " These labels seem to have chosen them, so no accuracy is quoted."
         lines.append(line(sentence, "Back to all genes", "panel"))
     if analysis.label_is_drawn:
         lines.append(html.Div(DRAWN_LABELS))

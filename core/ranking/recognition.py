@@ -12,11 +12,12 @@ from core.ranking.evidence import Evidence
 from core.ranking.genes import StandardGenes
 from core.ranking.lists import GeneList, as_if_chosen
 
-# Good genes from elsewhere rank high too, so a list counts as chosen only if it also beats the same
-# places chosen afresh. A small lead is enough if those predict nothing, or the list is the very top.
+# Good genes from elsewhere rank high too, so a list counts as chosen only if it also beats the
+# same places chosen afresh. A small lead will do if those predict nothing, or it is the very top.
 SMALL_LEAD, LARGE_LEAD = 0.04, 0.12
 # The very top is twice as long as the list, or this long, and holds this share of it.
-SHORTEST_TOP, SHARE_ON_TOP = 40, 0.7
+# Fewer genes than the last number can be there because they are well-known markers.
+SHORTEST_TOP, SHARE_ON_TOP, FEWEST_ON_TOP = 40, 0.7, 5
 
 
 def recognise_list(
@@ -43,6 +44,8 @@ def recognise_list(
         return suspect
     lead = own["balanced_accuracy"].mean() - afresh["balanced_accuracy"].mean()
     size = len(given.genes)
-    on_top = np.less(suspect.places, max(2 * size, SHORTEST_TOP)).sum() >= SHARE_ON_TOP * size
-    likely = on_top or not beats_guessing(afresh, RECHOSEN)
+    on_top = np.less(suspect.places, max(2 * size, SHORTEST_TOP)).sum()
+    likely = on_top >= max(SHARE_ON_TOP * size, FEWEST_ON_TOP) or not beats_guessing(
+        afresh, RECHOSEN
+    )
     return suspect if lead > (SMALL_LEAD if likely else LARGE_LEAD) else given

@@ -96,7 +96,7 @@ def test_the_tabs_quote_chance_for_the_tables_own_genes():
     assert thumbnail_score(honest, Picture())["value"] < 0.62
     curve = curve_job(analysis, Choice(), pasted=pasted).result()
     assert LISTED not in set(curve["method"])
-    assert curve.query("method == @RECHOSEN")["plain_accuracy"].mean() < 0.6
+    assert curve[curve["method"] == RECHOSEN]["plain_accuracy"].mean() < 0.6
 
     # Embedded before the labels were chosen, the same list is caught once they are.
     late = embedded(analysis, pasted_panel(analysis.changed(label=None), pasted))
