@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse, special
 
 from core.columns import column_kind, guess_label
+from core.dates import as_dates, elapsed_days
 from core.errors import InputError
 from core.labels import UNLABELLED, Classes, Labels, encode_labels
 from core.limits import require_memory
@@ -169,6 +170,8 @@ def axis_drivers(axes: np.ndarray, sheet: pd.DataFrame) -> pd.DataFrame:
 
 def _fits(axes: np.ndarray, column: pd.Series) -> list[tuple[float, float]]:
     kind = column_kind(column)
+    if kind == "identifier" and (dates := as_dates(column)) is not None:
+        kind, column = "numeric", elapsed_days(dates)
     if kind == "numeric":
         values = column.to_numpy(float, na_value=np.nan)
         known, used = np.isfinite(values), 1

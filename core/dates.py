@@ -84,6 +84,11 @@ def date_readings(column: pd.Series) -> dict[str, pd.Series]:
     return readings
 
 
+def elapsed_days(dates: pd.Series) -> pd.Series:
+    """Days after the earliest date, for what needs dates as numbers."""
+    return (dates - dates.min()) / pd.Timedelta(days=1)
+
+
 def _orders(cells: list[_Written]) -> list[str]:
     """The orders that fit every cell."""
     fitting = [order for order in ORDERS if all(order in cell.days for cell in cells)]

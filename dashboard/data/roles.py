@@ -54,6 +54,7 @@ def _lines(record: Record) -> list[Any]:
         _line(name, _contents(column, kind), role_of(record, name))
         for name, column in sheet.items()
         if (kind := column_kind(column)) in ("categorical", "numeric")
+        or (kind == "identifier" and pd.api.types.is_datetime64_any_dtype(column))
     ]
     return lines or [message("Columns appear here once the sample sheet has some.", "empty")]
 
