@@ -23,6 +23,7 @@ _HOMES = {
     "GeneSelector": "core.ranking.selector",
     "suggest_groups": "core.groups.suggestions",
     "assess_group": "core.groups",
+    "read_survival": "core.outcomes.reading",
 }
 
 __all__ = list(_HOMES)

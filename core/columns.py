@@ -37,10 +37,10 @@ TECHNICAL_PHRASES = re.compile(
     r"\bn (genes|features?)\b|\bn(feature|count)\b|\bsize factors?\b|\borig ident\b"
     r"|^site$|\b(collection|source|clinical|study|sequencing) site\b"
 )
-BIOLOGICAL_PHRASES = re.compile(r"\b(blood|cell|wbc|platelet|node|mutation) counts?\b")
-TIME_WORDS = {"time", "days", "day", "months", "month", "years", "weeks", "followup", "futime"}
-ENDPOINTS = ("os", "overall", "survival", "surv", "dss", "pfs", "pfi", "dfs", "rfs", "efs", "dmfs")
-EVENT_WORDS = {"event", "dead", "death", "died", "deceased", "status", "vital", "fustat"}
+BIOLOGICAL_PHRASES = re.compile(
+    r"\b(blood|cell|wbc|platelet|node|mutation) counts?\b|\b(birth|dob|birthdate|death)\b"
+    r"|\b(diagnosis|onset) date\b|\bdate (of )?(diagnosis|onset)\b"
+)
 
 
 def column_kind(series: pd.Series) -> Kind:
@@ -99,19 +99,6 @@ def guess_role(name: str, series: pd.Series) -> Role:
     return "technical" if named or dated or "batch" in phrase else "biological"
 
 
-def guess_survival(obs: pd.DataFrame) -> tuple[str, str] | None:
-    """The follow-up time column and the two-valued event column that goes with it."""
-    times = [name for name in obs.columns if _is_follow_up(name, obs[name])]
-    events = [name for name in obs.columns if _is_event(name, obs[name])]
-
-    def preference(pair: tuple[str, str]) -> tuple[int, bool]:
-        endpoint = _endpoint(pair[0])
-        return 99 if endpoint is None else endpoint, name_words(pair[1]) == ["status"]
-
-    pairs = [(t, e) for t in times for e in events if _endpoint(e) in (None, _endpoint(t) or 0)]
-    return min(pairs, key=preference, default=None)
-
-
 def name_words(name: object) -> list[str]:
     """The lower-case words of a column name: `patientID_2` gives patient, id."""
     return [w.lower() for w in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", str(name))]
@@ -127,23 +114,3 @@ def _names_groups(name: object) -> bool:
     words = set(name_words(name))
     grouping = {"batch", "plate", "lane", "run", "class", "cluster", "clusters", "group", "y"}
     return _names_subject(name) or bool(words & (grouping | {"leiden", "louvain", "label"}))
-
-
-def _endpoint(name: str) -> int | None:
-    """The position in `ENDPOINTS` of the outcome a name mentions; overall survival is 0."""
-    found = [ENDPOINTS.index(word) for word in name_words(name) if word in ENDPOINTS]
-    return (max(found) if max(found) > ENDPOINTS.index("surv") else 0) if found else None
-
-
-def _is_follow_up(name: str, series: pd.Series) -> bool:
-    words = set(name_words(name))
-    named = _endpoint(name) is not None or words & {"follow", "followup", "futime"}
-    plain = words == {"time"} or ("death" in words and words & TIME_WORDS)
-    numeric = pd.api.types.is_numeric_dtype(series)
-    return bool((named or plain) and numeric and series.nunique() > 5 and series.min() >= 0)
-
-
-def _is_event(name: str, series: pd.Series) -> bool:
-    words = set(name_words(name)) - set(ENDPOINTS) - {"ch", "is", "ind", "indicator"}
-    named = words <= EVENT_WORDS and (words or _endpoint(name) is not None)
-    return bool(named) and series.nunique() == 2

@@ -1,5 +1,7 @@
 """The columns of a sample sheet that hold an outcome."""
 
+import re
+
 import pandas as pd
 
 from core.errors import InputError
@@ -10,75 +12,78 @@ from core.outcomes.times import read_times
 MOST_EVENT_VALUES = 12
 # A time course has a few times, each of them repeated.
 MOST_TIME_POINTS = 8
-_CLASS_WORDS = ("class", "label", "labels", "group", "condition", "y")
+# Whatever such a column holds, the user has said that it is the class.
+_CLASS_NAMES = ("class", "label", "labels", "y")
+# The time to one of these is an outcome; the time to freezing or to collection is not.
+_LATER_EVENTS = ("resistance", "response", "remission", "failure", "bcr", "conversion", "discharge")
 _CALENDAR_YEAR = 1900
+_CHARACTERISTIC = re.compile(r"([A-Za-z].*?): ")
 
 
 def outcome_columns(sheet: pd.DataFrame) -> list[str]:
     """Every column about what became of the patients: times, events, causes of death."""
     times = follow_up_columns(sheet)
-    events = event_columns(sheet) if times else []
 
-    def is_outcome(name: str) -> bool:
-        column = read_name(name)
-        if column.has(*_CLASS_WORDS) and not column.endpoint:
-            return False
-        named = column.endpoint or column.has("censored", "cnsr", "censor", "cens", "censoring")
-        if named or column.phrase in ("event", "fu stat") or name in times:
+    def is_outcome(column: pd.Series) -> bool:
+        name = read_name(column.name)
+        if name.endpoint or name.has("censored", "cnsr", "censor", "cens", "censoring"):
             return True
-        values = event_values(sheet[name])
-        meanings = value_meanings(name, values)
-        if name in events:
-            return None not in meanings.values() or all(map(str.isdigit, values))
-        worded = column.may_be_event and not any(value[:1].isdigit() for value in values)
-        understood = None not in meanings.values() and "event" in meanings.values()
-        return understood and (worded or speaks_of_life(values))
+        if name.has("to") and name.has(*_LATER_EVENTS):
+            return True
+        if name.phrase in _CLASS_NAMES:
+            return False
+        if (times or name.phrase == "event") and is_event(column):
+            return True
+        values = event_values(column)
+        meanings = value_meanings(column.name, values).values()
+        worded = name.may_be_event and not any(value[:1].isdigit() for value in values)
+        return None not in meanings and "event" in meanings and (worded or speaks_of_life(values))
 
-    return [name for name in sheet if is_outcome(name)]
+    return [key for key in sheet if key in times or is_outcome(described(sheet[key]))]
 
 
 def follow_up_columns(sheet: pd.DataFrame) -> list[str]:
     """The times to an event or to the last contact. The `time` of a time course is not one."""
-    times = time_columns(sheet)
-    plain = [name for name in times if not (read_name(name).endpoint or read_name(name).follow_up)]
-    if plain and any(_reads_as_event(sheet[name]) for name in event_columns(sheet)):
-        return times
-    return [name for name in times if name not in plain]
+    columns = {key: described(sheet[key]) for key in sheet}
+    times = {key: read_name(column.name) for key, column in columns.items() if is_time(column)}
+    if times and any(map(is_event, columns.values())):
+        return list(times)
+    return [key for key, name in times.items() if name.endpoint or name.follow_up]
 
 
-def time_columns(sheet: pd.DataFrame) -> list[str]:
-    """Columns whose name and values fit a follow-up time."""
-    return [name for name in sheet if _is_time(sheet[name])]
+def time_choices(sheet: pd.DataFrame, *chosen: str | None) -> list[str]:
+    """The columns that a user could mean as a time, whatever their names."""
 
-
-def event_columns(sheet: pd.DataFrame) -> list[str]:
-    """Columns whose name and values fit an event, though their coding may be unclear."""
-
-    def is_event(name: str) -> bool:
-        if not read_name(name).may_be_event or _is_time(sheet[name]):
+    def could_be(column: pd.Series) -> bool:
+        try:
+            return is_time(column) or read_times(column).nunique() > 2
+        except InputError:
             return False
-        meanings = value_meanings(name, event_values(sheet[name]))
-        return any(meaning != "unknown" for meaning in meanings.values())
 
-    return [name for name in sheet if is_event(name)]
+    return [key for key in sheet if key in chosen or could_be(described(sheet[key]))]
 
 
-def event_values(column: pd.Series) -> list[str]:
-    """The distinct values, or none if there are too many for an event column."""
-    if column.nunique() > MOST_EVENT_VALUES:
-        return []
-    return sorted(value_texts(column).dropna().unique())
+def event_choices(sheet: pd.DataFrame, chosen: str | None) -> list[str]:
+    """The columns that a user could mean as the event, whatever their names."""
+    return [key for key in sheet if key == chosen or 1 < sheet[key].nunique() <= MOST_EVENT_VALUES]
 
 
-def _reads_as_event(column: pd.Series) -> bool:
-    values = event_values(column)
-    meanings = value_meanings(column.name, values)
-    return all(meanings[value] or value.isdigit() for value in values)
+def described(column: pd.Series) -> pd.Series:
+    """GEO writes `vital status: dead` in the cells, under a name that says nothing."""
+    if not read_name(column.name).has("characteristics"):
+        return column
+    texts = value_texts(column).dropna()
+    keys = {match and match[1] for match in map(_CHARACTERISTIC.match, texts.unique())} - {None}
+    if len(keys) != 1:
+        return column
+    key = keys.pop()
+    return value_texts(column).str.removeprefix(f"{key}:").str.strip().rename(key)
 
 
-def _is_time(column: pd.Series) -> bool:
+def is_time(column: pd.Series) -> bool:
+    """Whether the name and the values fit a follow-up time."""
     name = read_name(column.name)
-    if not (name.may_be_time or (name.endpoint and name.unit and name.has("to"))):
+    if not name.may_be_time:
         return False
     try:
         times = read_times(column).dropna()
@@ -91,3 +96,26 @@ def _is_time(column: pd.Series) -> bool:
         return not times.isin((0, 1, 2, 3, 4, 9, 99)).all()
     repeated = times.nunique() <= min(MOST_TIME_POINTS, len(times) / 2)
     return bool(name.endpoint or name.follow_up) or not repeated
+
+
+def is_event(column: pd.Series) -> bool:
+    """Whether the name and the values fit an event, though their coding may be unclear."""
+    name = read_name(column.name)
+    values = event_values(column)
+    meanings = value_meanings(column.name, values)
+    if not name.may_be_event:
+        understood = None not in meanings.values() and speaks_of_life(values)
+        return understood and not name.beside_the_point and not name.unit
+    if is_time(column):
+        return False
+    known = [value for value, meaning in meanings.items() if meaning != "unknown"]
+    if name.endpoint and not name.strange_words:
+        return bool(known)
+    return any(meanings[value] or value.isdigit() for value in known)
+
+
+def event_values(column: pd.Series) -> list[str]:
+    """The distinct values, or none if there are too many for an event column."""
+    if column.nunique() > MOST_EVENT_VALUES:
+        return []
+    return sorted(value_texts(column).dropna().unique())

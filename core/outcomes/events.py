@@ -108,7 +108,7 @@ def _yes_is_event(column: Name, coded: bool) -> bool | None:
     if column.has("cens", "censor", "censoring"):
         return None
     if column.has("censored", "cnsr"):
-        return not column.has("not", "non")
+        return column.has("not", "non")
     status = column.has("status", "stat", "ind", "indicator")
     if column.has("free"):
         if column.words[-1] == "event" or (coded and status and column.has("survival")):

@@ -43,14 +43,14 @@ _FILLER = {
     "current", "total", "patient", "patients", "case", "cases", "donor", "clinical", "demographic",
     "diagnosis", "diagnoses", "surgery", "characteristics", "ch", "all", "d", "m", "y", "t", "e",
 }  # fmt: skip
-# These describe an outcome without being its time or its event.
+# These describe an outcome, or someone else's, without being the patient's time or event.
 _ABOUT = re.compile(
     r"\b(age|date|cause(?<!all cause)|site|type|reason|group|risk|score|predicted|probability"
-    r"|birth|year of)\b"
+    r"|birth|year of|mother|father|relative|family|cells?|viability)\b"
 )
 # Specific enough to be trusted beside words that are not known here, such as a table's prefix.
 _SPECIFIC = re.compile(
-    r"\b(os|dss|pfs|pfi|dfs|dfi|rfs|efs|dmfs|vital status|days to (death|last follow up))\b"
+    r"\b(os|dss|pfs|pfi|dfs|dfi|rfs|efs|dmfs|vital status|days to (death|last follow up|new))\b"
 )
 _ENDPOINTS = {key: re.compile(rf"\b({words})\b") for key, words in ENDPOINTS.items()}
 _KNOWN = {
@@ -97,7 +97,9 @@ class Name:
 
     @property
     def may_be_time(self) -> bool:
-        return self._understood and bool(self.endpoint or self.follow_up or self.has(*_TIME))
+        if self.endpoint or self.follow_up:
+            return self._understood
+        return self._understood and self.has(*_TIME) and not self.has("diagnosis", "surgery")
 
     @property
     def may_be_event(self) -> bool:
@@ -105,11 +107,15 @@ class Name:
         return self._understood and bool(named) and not self.has(*_TIME)
 
     @property
+    def beside_the_point(self) -> bool:
+        return bool(_ABOUT.search(self.phrase))
+
+    @property
     def _understood(self) -> bool:
         if self.has("disease", "cancer", "tumor", "tumour", "metastasis") and not self.endpoint:
             return False
         trusted = not self.strange_words or _SPECIFIC.search(self.phrase)
-        return bool(trusted) and not _ABOUT.search(self.phrase)
+        return bool(trusted) and not self.beside_the_point
 
 
 @lru_cache(maxsize=4096)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import InputError
+from core.outcomes.events import value_texts
 
 # A plus sign marks a censored time in print.
 _TIME = re.compile(r"(?P<number>[-+]?[\d.,]*\d(e[-+]?\d+)?)\.? ?\+? ?(?P<unit>[a-z]*)")
@@ -23,10 +24,24 @@ def read_times(column: pd.Series) -> pd.Series:
     return times.where(np.isfinite(times) & (times >= 0))
 
 
+def has_number(column: pd.Series) -> pd.Series:
+    """False for a gap, and for a placeholder such as `[Not Available]`."""
+    return column.notna() if pd.api.types.is_numeric_dtype(column) else column.isin(_cells(column))
+
+
+def has_time(column: pd.Series) -> pd.Series:
+    """As `has_number`, but a column without any gap may have 0 or -1 in their place."""
+    given = has_number(column)
+    return ~value_texts(column).isin(("0", "0.0", "-1")) if given.all() else given
+
+
+def _cells(column: pd.Series) -> list[object]:
+    return [cell for cell in column.dropna().unique() if re.search(r"\d", str(cell))]
+
+
 def _numbers(column: pd.Series) -> dict[object, float]:
-    cells = [cell for cell in column.dropna().unique() if re.search(r"\d", str(cell))]
     found = {}
-    for cell in cells:
+    for cell in _cells(column):
         match = _TIME.fullmatch(str(cell).strip().lower())
         if not match or not _UNIT.fullmatch(match["unit"]):
             raise _not_a_time(column, cell)

@@ -22,10 +22,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    with opened(arguments, "Judging") as (analysis, _, _):
+    with opened(arguments, "Judging") as (analysis, view, _):
         from dashboard.commands import judging
 
-        judged = judging.judge(analysis, arguments)
+        judged = judging.judge(analysis, view, arguments)
     if arguments.out:
         output.write_table(judged.markers, arguments.out)
     if arguments.json:

@@ -10,13 +10,16 @@ import pandas as pd
 
 from core.errors import InputError
 from core.groups import Verdict
+from core.groups.survival import Survival
 from core.wording import counted, listed
 from dashboard.analysis import Analysis
 from dashboard.commands.members import read_members
 from dashboard.commands.output import printable
 from dashboard.commands.study import study_json, study_notes
 from dashboard.selection import findings, wording
+from dashboard.selection.outcome import study_outcome
 from dashboard.selection.sides import Side, class_side, picked_side
+from dashboard.view import View
 
 SHOWN_MARKERS = 10
 
@@ -26,10 +29,11 @@ class Judged:
     members: list[str]
     verdict: Verdict
     markers: pd.DataFrame
+    survival: Survival | None
     notes: list[str]
 
 
-def judge(analysis: Analysis, arguments: argparse.Namespace) -> Judged:
+def judge(analysis: Analysis, view: View, arguments: argparse.Namespace) -> Judged:
     notes = study_notes(analysis, uses_labels=False)
     if arguments.members:
         side = _listed_side(analysis, arguments.members, notes)
@@ -47,7 +51,8 @@ def judge(analysis: Analysis, arguments: argparse.Namespace) -> Judged:
         if arguments.out:
             raise
         notes.append(str(error))
-    return Judged(analysis.names[side.members].tolist(), verdict, markers, notes)
+    survival = _survival(analysis, view, side, notes)
+    return Judged(analysis.names[side.members].tolist(), verdict, markers, survival, notes)
 
 
 def as_text(judged: Judged) -> str:
@@ -60,6 +65,8 @@ def as_text(judged: Judged) -> str:
     if len(best := judged.markers.head(SHOWN_MARKERS)):
         genes = (f"{gene.name} ({gene.effect:+.2f})" for gene in best.itertuples())
         paragraphs.append(f"Best markers, with their effect: {', '.join(genes)}")
+    if judged.survival:
+        paragraphs.append(f"[Survival] {wording.survival_sentence(judged.survival)}")
     return "\n\n".join(textwrap.fill(printable(paragraph), 88) for paragraph in paragraphs)
 
 
@@ -70,8 +77,30 @@ def as_json(analysis: Analysis, judged: Judged) -> dict[str, Any]:
         "members": judged.members,
         **{name: getattr(judged.verdict, name) for name in [*fields.split(), "evidence"]},
         "markers": judged.markers.head(SHOWN_MARKERS).to_dict("records"),
+        "survival": judged.survival and _survival_json(judged.survival),
         "notes": list(dict.fromkeys(judged.notes)),
     }
+
+
+def _survival(analysis: Analysis, view: View, side: Side, notes: list[str]) -> Survival | None:
+    outcome = study_outcome(analysis, view)
+    if not outcome.time or not outcome.event:
+        return None
+    try:
+        found = findings.survival(analysis, side, None, outcome)
+    except InputError as error:
+        notes.append(f"Survival: {error}")
+        return None
+    notes += [f"Survival: {note}" for note in found.notes]
+    return found
+
+
+def _survival_json(found: Survival) -> dict[str, Any]:
+    sides = {
+        name: {"subjects": curve.n, "events": curve.events, "median": curve.median}
+        for name, curve in (("group", found.group), ("other", found.other))
+    }
+    return {"p_value": found.p_value, "expected_events": found.expected_events, **sides}
 
 
 def _listed_side(analysis: Analysis, path: Path, notes: list[str]) -> Side:

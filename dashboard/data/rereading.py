@@ -105,6 +105,7 @@ def _carried_over(old: Record, fresh: Record, as_read: pd.DataFrame) -> tuple[Re
         recipe=recipe,
         subject=old.subject if own_subject else guess_subject(fresh.study.obs),
         roles=old.roles,
+        survival=old.survival,
         excluded=[sample for sample in old.excluded if sample in samples],
         groups=[group for group in groups if group.samples],
         panels={key: panel for key, panel in panels.items() if panel.genes},

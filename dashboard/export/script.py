@@ -25,7 +25,9 @@ from dashboard.export.gathering import applied_recipe, compare_choices
 from dashboard.genes import ranked
 from dashboard.genes.choice import Choice
 from dashboard.opening import GENES_FOLDER, SHEET_FOLDER
-from dashboard.selection.sides import selected_side
+from dashboard.selection import findings
+from dashboard.selection.outcome import study_outcome
+from dashboard.selection.sides import other_samples, selected_side
 from dashboard.selection.sources import searched
 from dashboard.services import EXAMPLE_IDS
 from dashboard.storage.store import Store
@@ -43,6 +45,7 @@ class Code(str):
 
 def python_script(store: Store, analysis: Analysis, view: View, selection: Any) -> str:
     result = {"compare": _comparison, "genes": _ranking}.get(view.get("tab", ""), _embedding)
+    outcome, survival = _survival(analysis, view, selection) if result is _embedding else ([], [])
     blocks = [
         [
             f"# Made by Eigenscope {version('eigenscope')}.",
@@ -50,9 +53,10 @@ def python_script(store: Store, analysis: Analysis, view: View, selection: Any) 
             "",
             "import core",
         ],
-        [*_reading(store, analysis), *_choosing(analysis)],
+        [*_reading(store, analysis), *outcome, *_choosing(analysis)],
         _preparing(analysis),
         result(analysis, view),
+        survival,
         _verdict(store, analysis, selection) if result is _embedding else [],
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
@@ -182,6 +186,27 @@ def _verdict(store: Store, analysis: Analysis, selection: Any) -> list[str]:
         _call("quality = core.assess_quality", geometry, **measures),
         _call("verdict = core.assess_group", geometry, members, sheet, **settings),
         "print(verdict.headline)",
+    ]
+
+
+def _survival(analysis: Analysis, view: View, selection: Any) -> tuple[list[str], list[str]]:
+    """The line that reads the whole sheet, and those that compare; none if there are no curves."""
+    side, outcome = selected_side(analysis, selection), study_outcome(analysis, view)
+    try:
+        findings.survival(analysis, side, None, outcome)
+    except InputError:
+        return [], []
+    lines = _geometry(analysis.changed(panel=None)) if analysis.panel else []
+    lines += [_list("group", analysis.names[side.members])]
+    given = [Code("outcome.loc[sheet.index]"), Code("sheet.index.isin(group)")]
+    if not (side.members | (others := other_samples(analysis, side))).all():
+        lines.append(_list("others", analysis.names[others]))
+        given.append(Code("sheet.index.isin(others)"))
+    return [_call("outcome = core.read_survival", Code("study.obs"), **outcome.arguments)], [
+        "from core.groups.survival import compare_survival",
+        *lines,
+        _call("survival = compare_survival", *given, subjects=Code("geometry.units(subjects)")),
+        "print('Log-rank p:', survival.p_value)",
     ]
 
 

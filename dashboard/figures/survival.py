@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from core.groups.survival import Curve, Survival
+from core.groups.survival import Survival
+from core.outcomes.curves import Curve
 from dashboard.figures import theme
 from dashboard.figures.theme import Figure, text, typed
 
 
-def survival_curves(survival: Survival, names: tuple[str, str], time_title: str) -> Figure:
+def survival_curves(survival: Survival, names: tuple[str, str]) -> Figure:
     curves = survival.group, survival.other
     end = max(curve.steps["time"].iloc[-1] for curve in curves) or 1
     ticks = np.arange(0, end * 1.0001, _round_step(end / 8))
@@ -21,7 +22,7 @@ def survival_curves(survival: Survival, names: tuple[str, str], time_title: str)
     return theme.figure(
         traces,
         xaxis=theme.axis(
-            text(time_title), tickvals=ticks.tolist(), range=[-0.02 * end, 1.02 * end]
+            text(survival.time_title), tickvals=ticks.tolist(), range=[-0.02 * end, 1.02 * end]
         ),
         yaxis=theme.axis(
             "Share without an event", range=[0, 1.03], tickformat=".0%", domain=[0.24, 1]

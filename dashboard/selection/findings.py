@@ -11,7 +11,9 @@ from core.groups.enrichment import Enrichment, MatchedSets, enrich_markers, matc
 from core.groups.markers import Markers, find_markers
 from core.groups.survival import Survival, compare_survival
 from core.limits import require_memory
+from core.outcomes.reading import Outcome
 from dashboard.analysis import Analysis
+from dashboard.selection.outcome import follow_up
 from dashboard.selection.searches import verdict_settings
 from dashboard.selection.sides import Side, other_samples
 from dashboard.selection.sources import pool, searched
@@ -102,10 +104,9 @@ def enrichment(analysis: Analysis, found: Markers) -> Enrichment:
     return enrich_markers(found, matched)
 
 
-def survival(analysis: Analysis, side: Side, other: Side | None, time: str, event: str) -> Survival:
+def survival(analysis: Analysis, side: Side, other: Side | None, outcome: Outcome) -> Survival:
     return compare_survival(
-        analysis.column(time),
-        analysis.column(event),
+        follow_up(analysis, outcome),
         side.members,
         other_samples(analysis, side, other),
         subjects=_units(analysis),

@@ -14,7 +14,7 @@ from scipy import sparse
 from core.columns import guess_subject
 from core.preparation import Recipe, default_recipe
 
-DECISIONS = ("recipe", "subject", "roles", "excluded", "groups", "panels", "gene_sets")
+DECISIONS = ("recipe", "subject", "roles", "excluded", "groups", "panels", "gene_sets", "survival")
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,8 @@ class Record:
     groups: list[Group] = field(default_factory=list)
     panels: dict[str, Panel] = field(default_factory=dict)
     gene_sets: dict[str, list[str]] = field(default_factory=dict)
+    # What the user chose, as arguments of `core.read_survival`.
+    survival: dict[str, Any] = field(default_factory=dict)
     id: str = field(default_factory=lambda: secrets.token_hex(6))
     revision: int = 0
 

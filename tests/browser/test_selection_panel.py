@@ -198,7 +198,7 @@ def test_gene_sets_stay_with_the_study_and_survival_is_drawn(lassoed, tmp_path):
     expect(page.locator("#survival-curves .legend")).to_contain_text("Selected (14)")
     assert download(page, "#survival-csv")["at_risk"].max() == 76
     lassoed.choose("survival-event", "relapse")
-    expect(page.locator("#survival-event")).to_contain_text("relapse")
+    expect(page.locator("#survival-page")).to_contain_text("“relapse” is read as event for “1”")
     page.reload()
     page.click("#selection-open-survival")
     expect(page.locator("#survival-event")).to_contain_text("relapse")

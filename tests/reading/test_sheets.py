@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from core import InputError, read_study
-from core.columns import column_kind, guess_label, guess_role, guess_subject, guess_survival
+from core.columns import column_kind, guess_label, guess_role, guess_subject
 from core.reading import AmbiguousInput, annotate_study, labels_from_names
 
 MATRIX = "gene,s1,s2,s3,s4\nTP53,1,2,3,4\nENSG01.5,5,6,7,8\nKRAS,1,1,2,2\n"
@@ -147,10 +147,8 @@ def test_guesses_about_columns():
     )
     assert (guess_label(sheet), guess_subject(sheet)) == ("Disease state", "PatientID")
     assert guess_subject(sheet.drop(columns="PatientID")) is None
-    assert guess_survival(sheet) == ("OS_MONTHS", "OS_STATUS")
-    assert guess_survival(sheet[["OS_MONTHS", "PFS_STATUS"]]) is None
     kinds = [column_kind(sheet[name]) for name in ("batch", "patient_age", "file", "tissue")]
     assert kinds == ["categorical", "numeric", "identifier", "constant"]
     technical = ["scan_date", "nCount_RNA", "seqBatch", "percent_mito"]
-    for name in [*technical, "tumour site", "platelet count", "sex"]:
+    for name in [*technical, "tumour site", "platelet count", "sex", "date_of_birth"]:
         assert (guess_role(name, sheet["sex"]) == "technical") == (name in technical)

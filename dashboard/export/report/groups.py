@@ -15,7 +15,7 @@ from dashboard.export.report.draft import Draft, Section
 from dashboard.figures.survival import survival_curves
 from dashboard.jobs.job import Progress
 from dashboard.selection import findings, wording
-from dashboard.selection.pages.survival import chosen_columns
+from dashboard.selection.outcome import study_outcome
 from dashboard.selection.pictures import verdict_picture
 from dashboard.selection.searches import suggestions_job
 from dashboard.selection.sides import Side, other_name, suggested_side
@@ -136,14 +136,14 @@ def _gene_sets(analysis: Analysis, markers: Markers) -> list[Any]:
 
 
 def _survival(draft: Draft, side: Side) -> list[Any]:
-    time, event = chosen_columns(draft.analysis, draft.view)
-    if not time or not event:
+    outcome = study_outcome(draft.analysis, draft.view)
+    if not outcome.time or not outcome.event:
         return []
     try:
-        found = findings.survival(draft.analysis, side, None, time, event)
+        found = findings.survival(draft.analysis, side, None, outcome)
     except InputError as error:
         return [notes([str(error)])]
-    figure = survival_curves(found, (side.name, other_name(side, None)), time)
+    figure = survival_curves(found, (side.name, other_name(side, None)))
     sentence: list[Any] = [
         term("Log-rank test.", wording.LOG_RANK),
         " ",
