@@ -138,7 +138,7 @@ def register(app: Dash, services: Services) -> None:
         return [
             [steps, notes(prepared.notes)],
             _histogram(analysis.record.study.X, "In the file"),
-            _histogram(prepared.values, f"Prepared{SCALE_TITLES.get(prepared.scale, '')}"),
+            _histogram(prepared.measured, f"Prepared{SCALE_TITLES.get(prepared.scale, '')}"),
             *(str(preset == recipe).lower() for preset in _presets(analysis).values()),
         ]
 

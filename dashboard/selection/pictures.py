@@ -45,8 +45,7 @@ def marker_heatmap(analysis: Analysis, side: Side, other: Side | None = None) ->
         labels = analysis.column(name).iloc[rows]
         if labels.nunique(dropna=False) > 1:
             bars.append(Bar(name, labels, analysis.styles(name)))
-    batched = analysis.record.recipe.batch is not None
-    values = analysis.prepared.values if batched else findings.measured_values(analysis)
+    values = analysis.prepared.measured
     return heatmap(
         values[:, genes][rows], analysis.names[rows], analysis.genes["name"].iloc[genes], bars
     )

@@ -14,7 +14,7 @@ from dashboard.columns import group_column
 from dashboard.edits import Handler
 from dashboard.selection import findings
 from dashboard.selection.parts import COMPARISON, Question, request_button, rival_value
-from dashboard.selection.wording import STATISTICS, markers_sentence, number, shown_statistics
+from dashboard.selection.wording import STATISTICS, markers_sentence, shown_statistics, statistic
 from dashboard.services import Services
 from dashboard.view import View
 from dashboard.widgets import dropdown, field, notes, options, table, term
@@ -84,16 +84,26 @@ def _rivals(analysis: Analysis) -> dict[str, str]:
 
 
 def _table(found: Markers, best: pd.DataFrame) -> html.Div:
-    columns = [name for name in shown_statistics(found) if name not in ("effect", "t")]
+    left_out = "effect", "t", "detected_group", "detected_other"
+    columns = [name for name in shown_statistics(found) if name not in left_out]
     rows = [
         [
-            _gene_button(row, gene),
-            *(number(gene[name], STATISTICS[name].format) for name in columns),
+            [_gene_button(row, gene), *_detection(gene)],
+            *(statistic(gene, name) for name in columns),
         ]
         for row, gene in best.iterrows()
     ]
     titles = [term(STATISTICS[name].title, STATISTICS[name].definition) for name in columns]
     return table([term("Gene", STATISTICS["effect"].definition), *titles], rows)
+
+
+def _detection(gene: Any) -> list[Any]:
+    if "by_detection" not in gene or gene["n_group"] + gene["n_other"] == (
+        gene["size_group"] + gene["size_other"]
+    ):
+        return []
+    counts = statistic(gene, "detected_group"), statistic(gene, "detected_other")
+    return [html.Div(html.Small("Detected in {}, others {}".format(*counts)), className="muted")]
 
 
 def _gene_button(row: Any, gene: Any) -> Any:

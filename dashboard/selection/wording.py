@@ -1,7 +1,7 @@
 """How findings are named, defined and rounded, on screen and in the report."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,13 +23,14 @@ STATISTICS = {
         "Effect",
         "+.2f",
         "The difference of the means, divided by the gene’s own spread plus a typical gene’s. "
-        "Genes are ranked by its size, so that neither noisy nor barely detected ones come first.",
+        "Genes are ranked by its size, so that neither noisy nor barely detected ones come first. "
+        "For a gene that is present or absent, it compares how often the gene is detected.",
     ),
     "log2_fold_change": Statistic(
         "log2 FC",
         "+.2f",
-        "log2 fold change, from normalised but unscaled values: +1 is twice as high in the "
-        "selection, −1 half as high.",
+        "log2 fold change, from the counts or the measured values: +1 is twice as high in the "
+        "selection, −1 half as high. It is blank for a gene that one side lacks altogether.",
     ),
     "difference": Statistic(
         "Difference", "+.2f", "The selection’s mean minus the other side’s, in the data’s own unit."
@@ -46,6 +47,8 @@ STATISTICS = {
         "Moderated t, as in limma: the difference over its standard error, with each gene’s "
         "variance drawn toward that of all genes.",
     ),
+    "detected_group": Statistic("Detected", "", "How many of the selected samples have a value."),
+    "detected_other": Statistic("In others", "", "How many on the other side have a value."),
     "fdr": Statistic(
         "FDR",
         ".2g",
@@ -95,7 +98,15 @@ def badge(verdict: Verdict) -> tuple[str, str]:
 
 def shown_statistics(markers: Markers) -> list[str]:
     change = "log2_fold_change" if "log2_fold_change" in markers.table else "difference"
-    return ["effect", change, "auc", "t", *([] if markers.drawn else ["fdr"])]
+    detail = ["detected_group", "detected_other"] if "by_detection" in markers.table else ["t"]
+    return ["effect", change, "auc", *detail, *([] if markers.drawn else ["fdr"])]
+
+
+def statistic(gene: Any, name: str) -> str:
+    """One cell of a table of markers. `gene` is a row of `Markers.table`."""
+    if (side := name.removeprefix("detected_")) != name:
+        return f"{gene[name]:,} of {gene[f'size_{side}']:,}"
+    return number(gene[name], STATISTICS[name].format)
 
 
 def number(value: float, format: str) -> str:

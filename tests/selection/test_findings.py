@@ -52,10 +52,10 @@ def test_a_known_class_leaves_out_unlabelled_samples_and_a_drawn_rival_voids_p_v
     assert "fdr" not in findings.markers(analysis, known, rival).table
 
 
-@pytest.mark.parametrize(("fill", "measured"), [("median", 12), ("low", 20)])
-def test_filled_medians_are_not_measurements(fill, measured):
+@pytest.mark.parametrize("fill", ["median", "low", "zero"])
+def test_filled_values_are_not_measurements(fill):
     analysis = analysis_of(Recipe(unit="log2", fill=fill), gaps=True)
-    assert findings.markers(analysis, sides.Side(ROWS < 20)).table["n_group"][1] == measured
+    assert findings.markers(analysis, sides.Side(ROWS < 20)).table["n_group"][1] == 12
 
 
 def test_markers_ignore_scaling_and_the_gene_filter_and_use_the_batch():

@@ -14,7 +14,7 @@ from dashboard.figures.volcano import volcano
 from dashboard.selection import findings
 from dashboard.selection.pages.frame import heading, serve_page
 from dashboard.selection.parts import COMPARISON, Question, states
-from dashboard.selection.wording import STATISTICS, markers_sentence, number, shown_statistics
+from dashboard.selection.wording import STATISTICS, markers_sentence, shown_statistics, statistic
 from dashboard.services import Services
 from dashboard.storage.record import fingerprint
 from dashboard.view import View
@@ -119,6 +119,7 @@ def _rows(table: pd.DataFrame, request: dict[str, Any]) -> dict[str, Any]:
         table = table.sort_values(order["colId"], ascending=order["sort"] == "asc", kind="stable")
     block = table.iloc[request["startRow"] : request["endRow"]]
     rows = block[["rank", "name", "description"]].assign(row=block.index.astype(str))
+    genes = block.to_dict("records")
     for name in STATISTICS.keys() & set(block):
-        rows[name] = [number(value, STATISTICS[name].format) for value in block[name]]
+        rows[name] = [statistic(gene, name) for gene in genes]
     return {"rowData": rows.to_dict("records"), "rowCount": len(table)}
