@@ -101,7 +101,19 @@ def gene_columns(columns: dict[str, Any]) -> dict[str, Any]:
         fitting = [name for name in columns if pattern.fullmatch(words.key(name))]
         if fitting and role not in columns and role not in renamed.values():
             renamed[fitting[0]] = role
-    return {renamed.get(name, name): values for name, values in columns.items()}
+    named = {renamed.get(name, name): values for name, values in columns.items()}
+    assigned = [cells for name, cells in columns.items() if words.key(name) == "geneassignment"]
+    for field, role in enumerate(("symbol", "description"), 1):
+        if assigned and role not in named:
+            parts = [_assignment(cell, field) for cell in assigned[0]]
+            named[role] = parts if isinstance(assigned[0], list) else gene_column(parts)
+    return named
+
+
+def _assignment(cell: Any, field: int) -> str:
+    """A field of Affymetrix's `accession // symbol // description // ...`, for the first gene."""
+    fields = str(cell).partition("///")[0].split("//")
+    return fields[field].strip() if field < len(fields) else ""
 
 
 def gene_column(cells: Sequence[str]) -> pd.Categorical:

@@ -57,6 +57,11 @@ class Cells:
     def text(self, column: int) -> list[str]:
         return self._decoded(self.starts[:, column], self.ends[:, column])
 
+    def strings(self, column: int) -> pa.Array:
+        """As `text`, untidied and without a Python object for each cell."""
+        edges = np.column_stack([self.starts[:, column], self.ends[:, column]]).astype(np.int32)
+        return _strings(self.data, np.append(edges, edges[-1, -1]), None).drop_null()
+
     def row(self, row: int) -> list[str]:
         return self._decoded(self.starts[row], self.ends[row])
 

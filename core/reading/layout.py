@@ -1,5 +1,6 @@
 """Where the names, values and labels of a table are, and how users correct that."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -44,6 +45,14 @@ class Layout:
         self.renamed = quantities[self.layer]
         self.values = [*self.renamed]
         self.notes.append(f"Samples are the columns like {self.names[self.values[0]]}.")
+
+    def set_aside(self, columns: Collection[int], options: ReadOptions) -> None:
+        """Read these numeric columns as annotation, and say so."""
+        self.values = [i for i in self.values if i not in columns]
+        self.annotations = sorted([*self.annotations, *columns])
+        titles = [self.titles[i] for i in sorted(columns)]
+        if titles := [title for title in titles if title not in options.value_columns]:
+            self.notes.append(f"Numeric, but read as annotation: {listed(titles)}.")
 
     def correct(self, options: ReadOptions) -> None:
         """Apply the user's choices of column."""

@@ -10,11 +10,11 @@ import pandas as pd
 
 FILE_ENDING = re.compile(
     r"(?i)([._-]?(Aligned|ReadsPerGene)(?=\.).*|"
-    r"(\.(bam|sam|cram|raw|d|wiff|dia|mzml|cel|gz|txt|tsv|csv|tab|out|sf|fastq|fq|sorted|markdup|"
+    r"(\.(bam|sam|cram|raw|d|wiff2?|dia|htrms|mzml|mzxml|cel|gz|txt|tsv|csv|tab|out|sf|fastq|fq|sorted|markdup|"
     r"dedup|htseq|counts?|genes|isoforms|results|featurecounts))+)$"
 )
 MEASURE_PREFIX = re.compile(r"(?i)^(lfq[ ._])?intensity[ ._]")
-PIPELINE_FILE = re.compile(r"(?i)\.(bam|sam|cram|raw|d|wiff|dia|mzml)$")
+PIPELINE_FILE = re.compile(r"(?i)\.(bam|sam|cram|raw|d|wiff2?|dia|htrms|mzml|mzxml)$")
 
 
 def file_stem(name: str) -> str:

@@ -12,6 +12,8 @@ from core.reading.header import Header
 from core.reading.layout import Layout, column_titles
 from core.reading.numbers import is_number, is_text
 from core.reading.orientation import choose_orientation
+from core.reading.quantities import quantities_by_sample
+from core.reading.refusals import refuse_sample_sheet
 from core.reading.tables import Table
 from core.wording import listed
 
@@ -81,8 +83,11 @@ def plain_layout(
         i for i in text if numeric and numeric[0] < i < numeric[-1] and _is_spoilt(columns[i])
     }
     numeric, text = sorted([*numeric, *spoilt]), [i for i in text if i not in spoilt]
-    _refuse_long_form(table, columns, identifier, numeric, text)
     _refuse_other_tables(table, [columns[i].name for i in numeric], options)
+    if not (options.value_columns or options.orientation):
+        rows = Column("", ()) if identifier is None else columns[identifier]
+        numbers, texts = ([columns[i].name for i in part] for part in (numeric, text))
+        refuse_sample_sheet(table.name, rows.name, rows.cells, numbers, texts)
 
     layout = Layout("a plain table", header.names, header.first_line, identifier, numeric)
     layout.label_rows = header.label_rows
@@ -90,11 +95,13 @@ def plain_layout(
         table, layout, [column.cells for column in columns], text, sheet_names
     )
     aside = _not_measurements(columns, numeric, layout.orientation)
-    layout.values = [i for i in numeric if i not in aside]
-    layout.annotations = sorted([*text, *aside])
-    aside_titles = [titles[i] for i in sorted(aside) if titles[i] not in options.value_columns]
-    if aside_titles:
-        layout.notes.append(f"Numeric, but read as annotation: {listed(aside_titles)}.")
+    layout.annotations = text
+    layout.set_aside(aside, options)
+    named = {i: header.names[i] for i in layout.values}
+    if len(named) <= 2 * END and (quantities := quantities_by_sample(named)):
+        layout.choose_quantity(quantities, options.layer)
+        rest = named.keys() - {i for columns in quantities.values() for i in columns}
+        layout.values = sorted({*layout.values} | rest)
     if header.label_rows:
         names = [row[0] or "group" for row in header.label_rows]
         layout.notes.append(f"Rows read as labels of the columns: {listed(names)}.")
@@ -150,6 +157,10 @@ def _not_measurements(columns: list[Column], numeric: list[int], orientation: st
     describes = words.describes_genes if orientation == GENES_IN_ROWS else words.describes_samples
     numeric = list(_ends(numeric))
     aside = {i for i in numeric if describes(columns[i].name)}
+    if orientation == GENES_IN_ROWS:
+        tests = {i for i in numeric if words.hints_at_statistic(columns[i].name)}
+        # A table of nothing but log ratios has them for its samples.
+        aside |= tests if len({*numeric} - aside - tests) >= 2 else set()
     ending_in_id = {
         i for i in numeric if re.search(r"([a-z\W_]ID|[\W_]id|[a-z]Id)s?$", columns[i].name)
     }
@@ -200,18 +211,6 @@ def _refuse_other_tables(table: Table, numeric: list[str], options: ReadOptions)
             f"{table.name} holds differential expression results: its columns "
             f"({listed(statistics)}) are statistics, not samples. Use the table of counts or "
             "normalised values that the analysis started from."
-        )
-
-
-def _refuse_long_form(
-    table: Table, columns: list[Column], identifier: int | None, numeric: list[int], text: list[int]
-) -> None:
-    keys = [words.key(columns[i].name) for i in (identifier, *text) if i is not None]
-    both = all(any(map(p.fullmatch, keys)) for p in (words.GENE_HEADER, words.SAMPLE_HEADER))
-    if both and len(numeric) == 1:
-        raise InputError(
-            f"{table.name} is in long form, with one row for each gene in each sample. Pivot it "
-            "so that each sample has a column."
         )
 
 

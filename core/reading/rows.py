@@ -104,13 +104,15 @@ class RowSieve:
         if not (wrong := keep & (long | short)).any():
             return
         row = int(wrong.argmax())
-        found = (
-            f"Row {block.lines[row]} ({clipped(names[row]) or 'unnamed'}) of {self.file} has "
-            f"{block.counts[row]} cells where the header has {width} columns."
-        )
-        if long[row]:
-            raise InputError(f"{found} Look for a stray separator or an unnamed column.")
-        raise AmbiguousInput(
-            f"{found} The file is truncated or ragged, unless its empty cells were left off.",
-            [Choice("Read the absent cells as missing", {"pad_rows": True})],
-        )
+        where = f"Row {block.lines[row]} ({clipped(names[row]) or 'unnamed'}) of {self.file}"
+        raise wrong_length(where, block.counts[row], width)
+
+
+def wrong_length(row: str, cells: int, width: int) -> InputError:
+    found = f"{row} has {cells} cells where the header has {width} columns."
+    if cells > width:
+        return InputError(f"{found} Look for a stray separator or an unnamed column.")
+    return AmbiguousInput(
+        f"{found} The file is truncated or ragged, unless its empty cells were left off.",
+        [Choice("Read the absent cells as missing", {"pad_rows": True})],
+    )

@@ -10,6 +10,7 @@ from core.reading import vocabulary as words
 from core.reading.cells import tidy
 from core.reading.formats import geo
 from core.reading.layout import column_titles
+from core.reading.matrix import unique_names
 from core.reading.names import loose_name
 from core.reading.tables import Table
 
@@ -39,8 +40,10 @@ def sheet_rows(table: Table) -> list[list[str]]:
 
 def names_in(table: Table) -> set[str]:
     """The loose spelling of a sheet's first cells; none for a table about genes."""
-    titles = [words.key(cell) for cell in table.head[0][1][:4]]
-    if any(p.fullmatch(t) for t in titles for p in (words.GENE_HEADER, words.SYMBOL)):
+    header = next((cells for _, cells in table.head if not cells[0].startswith("#")), [])
+    titles = [words.key(cell) for cell in header]
+    platform = any(words.SYMBOL.fullmatch(t) or t == "geneassignment" for t in titles)
+    if platform or any(map(words.GENE_HEADER.fullmatch, titles[:4])):
         return set()
     return {loose_name(cell) for _, cells in table.head for cell in cells[:2000]}
 
@@ -73,6 +76,21 @@ def as_sheet(table: Table, names: list[str]) -> Sheet:
     filled = zip(column_titles(header), header, columns, strict=False)
     return Sheet(
         table.name, {title: list(cells) for title, name, cells in filled if name or any(cells)}
+    )
+
+
+def bare_labels(table: Table, samples: int) -> Sheet | None:
+    """A line of labels for each sample, with neither names nor a header; else None."""
+    rows = [row for row in sheet_rows(table) if any(row)]
+    if len(rows) != samples:
+        return None
+    rows = [[" ".join(row)] for row in rows] if table.separator == " " else rows
+    columns = [list(cells) for cells in zip_longest(*rows, fillvalue="") if any(cells)]
+    recurs = any(cells[0] and cells[0] in cells[1:] for cells in columns)
+    if not recurs and (columns[1:] or words.describes_samples(columns[0][0])):
+        return None
+    return Sheet(
+        table.name, dict(zip(unique_names(["class"] * len(columns)), columns, strict=True))
     )
 
 

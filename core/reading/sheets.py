@@ -16,7 +16,7 @@ from core.reading.matrix import unique_names
 from core.reading.names import loose_name, match_names
 from core.reading.numbers import MISSING
 from core.reading.patients import patient_columns, patient_labels, possible_patients
-from core.reading.sheet_layout import CELLS_TRIED, Sheet, as_sheet, sheet_rows
+from core.reading.sheet_layout import CELLS_TRIED, Sheet, as_sheet, bare_labels, sheet_rows
 from core.reading.tables import Table
 from core.wording import listed
 
@@ -47,6 +47,8 @@ class SheetJoiner:
         if by_patient := not keys and self.key != BY_POSITION:
             sheet = as_sheet(table, possible_patients(samples))
             keys = patient_columns(samples, sheet)
+        if not keys or self.key == BY_POSITION:
+            sheet = bare_labels(table, len(samples)) or sheet
         key = self.key or _best_key(sheet, keys, samples)
         if key == BY_POSITION and sheet.length == len(samples):
             written, rows = samples, np.arange(len(samples))

@@ -22,6 +22,7 @@ from core.reading.gene_tables import join_genes
 from core.reading.inventory import Inventory, require_any, take_inventory
 from core.reading.numbers import is_text
 from core.reading.outdated import still_true
+from core.reading.refusals import require_study
 from core.reading.sheets import SheetJoiner, count_named, in_joining_order
 from core.reading.tables import Table
 from core.reading.text import TextTable
@@ -33,19 +34,26 @@ Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
 
 
 def read_study(
-    path: Paths, samples: Paths | None = None, *, genes: Paths | None = None, **options: Any
+    path: Paths,
+    samples: Paths | None = None,
+    *,
+    genes: Paths | None = None,
+    min_samples: int = 2,
+    **options: Any,
 ) -> "AnnData":
     """Read an expression matrix, with samples in rows and values as in the file.
 
     `path` is a file, an archive, a folder or a list of them; sample sheets, gene tables and gene
     sets among them are recognised. `options` are the fields of `ReadOptions`. `uns["reading"]`
     says how the files were read. Raises `InputError`, or `AmbiguousInput` with choices.
+    `min_samples=1` admits the file of a single sample, which is no study by itself.
     """
     settings = ReadOptions(**options)
     with _unpacked(settings, path, samples, genes) as (found, sheet, gene_table):
         _set_aside(found, [*sheet.tables, *gene_table.tables])
         chosen, candidates = choose_matrix(found, sheet.tables, settings)
         study = chosen.read().to_study(chosen.name)
+        require_study(study, min_samples)
         # An .h5ad file has no type for dates.
         for title, column in study.obs.select_dtypes("category").items():
             study.obs[title] = dated(title, column.array, None)

@@ -140,6 +140,9 @@ def _likeliest_separator(lines: list[str]) -> str:
         starts = (line[:400].split(separator) for line in bare[-20:])
         cells = [cell.strip() for row in starts for cell in islice(filter(None, row), 12)]
         numeric = sum(map(is_number, cells)) / max(len(cells), 1)
-        return max(counts.values()) / len(bare) + numeric + SEPARATOR_PRIOR[separator]
+        # Where every line has semicolons, its commas are more likely decimal marks.
+        marks = separator == "," and sum(";" in line for line in bare) > 0.9 * len(bare)
+        regular = max(counts.values()) / len(bare)
+        return regular + numeric + SEPARATOR_PRIOR[separator] - 0.3 * marks
 
     return max(SEPARATOR_PRIOR, key=score)

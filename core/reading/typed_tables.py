@@ -24,7 +24,7 @@ class ParquetTable(Table):
         self.name = file.name
         with damage_reported(file.name, "a Parquet file"), pq.ParquetFile(file.path) as parquet:
             rows, columns = parquet.metadata.num_rows, parquet.metadata.num_columns
-            require_within("features", max(rows, columns - 1000), file.name)
+            require_within("features", columns - 1000, file.name)
             require_memory(24 * rows * columns, f"Reading {file.name}")
             data = parquet.read(use_threads=False)
             data.validate(full=True)
@@ -66,6 +66,12 @@ class _ParquetCells:
 
     def text(self, column: int) -> list[str]:
         return [cell_text(cell).strip() for cell in self.data.column(column).to_pylist()]
+
+    def strings(self, column: int) -> pa.Array:
+        stored = self.data.column(column)
+        if pa.types.is_nested(stored.type) or pa.types.is_binary(stored.type):
+            return pa.array(self.text(column))
+        return stored.cast(pa.string()).fill_null("").combine_chunks()
 
     def row(self, row: int) -> list[str]:
         return [cell_text(column[row].as_py()) for column in self.data.columns]

@@ -41,6 +41,19 @@ LABEL = re.compile(
     r"replicate|cluster|response|dose|plate|bmi|type|patient|subject|donor)(e?s|id|label|years)?|"
     r"(os|pfs|survival)(time|event|status|days|months)"
 )
+# These three are matched against each word of a longer name, such as ctl_vs_trt_log2FC.
+STATISTIC_WORD = re.compile(r"log2?fc|lfc|foldchange|[pq]val(ue)?|padj|fdr|vs")
+GENE_FACT_WORD = re.compile(
+    r"n|no|num|number|score|prob|probability|pep|length|len|size|width|mw|kda|mass|weight|pi|aas|"
+    r"psms?|peptides?|exons?|coverage|percent|pct|gc|rank|id|start|end|pos|position|tss|mz|rt|"
+    r"charge|mean|average|avg|median|sd|cv|var|variance|dispersion|sum|total|max|min|fc|ratio"
+)
+SAMPLE_FACT_WORD = re.compile(
+    r"age|sex|weight|height|bmi|rin|pmi|days?|weeks?|months?|years?|hours?|time|date|dose|batch|"
+    r"plate|lane|slide|subarray|well|order|rep|replicate|visit|passage|stage|grade|score|purity|"
+    r"size|depth|reads|mapped|percent|pct|survival|event|status|dead|death|followup|smoker|"
+    r"smoking|volume|scale|ncount|nfeature"
+)
 COUNTER_ROW = re.compile(
     r"_{0,2}(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)|"
     r"N_(unmapped|multimapping|noFeature|ambiguous)|EWEIGHT"
@@ -82,6 +95,28 @@ def describes_genes(header: str) -> bool:
 
 def describes_samples(header: str) -> bool:
     return header == "y" or any(p.fullmatch(key(header)) for p in (LABEL, SAMPLE_HEADER))
+
+
+def hints_at_fact(header: str) -> bool:
+    """Whether a word of the name suggests a fact about genes; the values must bear it out."""
+    return header.startswith("#") or any(map(GENE_FACT_WORD.fullmatch, _words(header)))
+
+
+def hints_at_statistic(header: str) -> bool:
+    return any(map(STATISTIC_WORD.fullmatch, re.split(r"[\W_]+", header.lower()))) or bool(
+        re.search(r"(?i)log2?.?f(old.?)?c|[\W_](adj.?)?[pq].?val(ue)?$", header)
+    )
+
+
+def hints_at_sample_fact(header: str) -> bool:
+    # Rin1 is a gene, and a long name is a description of one.
+    parts = _words(header)
+    symbol = len(parts) == 1 and header[-1].isdigit()
+    return not symbol and len(parts) <= 4 and any(map(SAMPLE_FACT_WORD.fullmatch, parts))
+
+
+def _words(header: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"pI|[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+", header)]
 
 
 def share_matching(pattern: re.Pattern[str], names: Sequence[str]) -> float:

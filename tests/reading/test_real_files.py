@@ -24,9 +24,8 @@ def cases(kind):
 
 
 def read(case):
-    return read_study(
-        FORMATS / case["matrix"], case["annotations"] and FORMATS / case["annotations"]
-    )
+    sheet = case["annotations"] and FORMATS / case["annotations"]
+    return read_study(FORMATS / case["matrix"], sheet, min_samples=min(case["n_samples"] or 2, 2))
 
 
 def check(study, case):
