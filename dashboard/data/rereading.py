@@ -50,7 +50,7 @@ def read_again(store: Store, study_id: str, options: dict[str, Any]) -> str:
     if not (old.study.obs_names.equals(new.study.obs_names) and old.study.shape == new.study.shape):
         view = {key: value for key, value in view.items() if key not in POSITIONAL}
     store.add(new, view, source)
-    if not (whole and store.delete(old.id, old.revision)):
+    if not (whole and store.delete(old.id, old.revision, heir=new.id)):
         _keep_both(store, old, new)
     return new.id
 
@@ -80,7 +80,8 @@ def _kept_reading(store: Store, old: Record, fresh: Record) -> str | None:
 
 def _taken_back(store: Store, left: Record, kept: str) -> Record:
     """The study that was set aside, under its name again. `left` stays only if it was edited."""
-    if not store.delete(left.id, left.study.uns["reading"]["earlier"]["own_revision"]):
+    unedited = left.study.uns["reading"]["earlier"]["own_revision"]
+    if not store.delete(left.id, unedited, heir=kept):
         store.edit(left.id, lambda _: {"name": f"{left.name} (other reading)"})
     store.edit(kept, lambda _: {"name": left.name})
     return store.load(kept)

@@ -10,6 +10,8 @@ import pyarrow.compute as pc
 from core.reading.annotation import column_texts
 from dashboard.columns import is_continuous
 
+_NOT = "(no|non|not|un)"
+
 
 def found_samples(sheet: pd.DataFrame, search: str) -> np.ndarray:
     """Positions of the samples that have `search` as a name or label, or else each of its words."""
@@ -17,19 +19,29 @@ def found_samples(sheet: pd.DataFrame, search: str) -> np.ndarray:
         return np.arange(len(sheet))
     columns = [sheet.index.to_series(), *(c for _, c in sheet.items() if not is_continuous(c))]
     texts = [pa.array(column_texts(column), pa.string()) for column in columns]
-    found = _matching(texts, "^" + r"\s+".join(map(re.escape, words)) + "$")
-    if not found.any():
-        found = np.all([_with_word(texts, word) for word in words], axis=0)
+    phrase = r"[\s_-]+".join(map(re.escape, words))
+    if not (words[1:] and (found := _matching(texts, f"^{phrase}$")).any()):
+        negated = any(re.fullmatch(_NOT, word, re.IGNORECASE) for word in words)
+        found = np.all([_with_word(texts, word, negated) for word in words], axis=0)
     return np.flatnonzero(found)
 
 
-def _with_word(texts: list[pa.Array], word: str) -> np.ndarray:
-    """A whole cell, else a whole word, else a word's start: “male” is never found in “Female”."""
+def _with_word(texts: list[pa.Array], word: str, negated: bool) -> np.ndarray:
+    """A whole cell, else a whole word, else a word's start: “male” is never found in “Female”.
+
+    `texts` starts with the names. Unless `negated`, “treated” is not found in “not treated”.
+    """
     body, start, end = re.escape(word), f"(^|{_unlike(word[0])})", f"($|{_unlike(word[-1])})"
-    patterns = [f"^{body}$", start + body + end, start + body]
+    opposite = None if negated else rf"(^|\PL){_NOT}[\s_.-]{body}"
+    names, whole = texts[:1], start + body + end
+    if (found := _matching(names, f"^{body}$")).any():
+        return found | _matching(texts, f"^{body}$")
+    if (found := _matching(texts, f"^{body}$")).any():
+        # Labelling ctrl_1 as ctrl must not hide ctrl_2 from the same search.
+        return found | _matching(names, whole, opposite)
     # Identifiers are often remembered by their last digits.
-    for pattern in patterns + [body] * word[0].isdigit():
-        if (found := _matching(texts, pattern)).any():
+    for pattern in [whole, start + body] + [body] * word[0].isdigit():
+        if (found := _matching(texts, pattern, opposite)).any():
             break
     return found
 
@@ -39,6 +51,11 @@ def _unlike(character: str) -> str:
     return r"\PL" if character.isalpha() else r"\D" if character.isdigit() else "."
 
 
-def _matching(texts: list[pa.Array], pattern: str) -> np.ndarray:
-    hits = [pc.match_substring_regex(cells, pattern, ignore_case=True) for cells in texts]
-    return np.any([each.to_numpy(zero_copy_only=False) for each in hits], axis=0)
+def _matching(texts: list[pa.Array], pattern: str, unless: str | None = None) -> np.ndarray:
+    def hits(cells: pa.Array, regex: str) -> np.ndarray:
+        matched = pc.match_substring_regex(cells, regex, ignore_case=True)
+        return matched.to_numpy(zero_copy_only=False)
+
+    return np.any(
+        [hits(t, pattern) & ~(hits(t, unless) if unless else np.False_) for t in texts], 0
+    )

@@ -20,8 +20,8 @@ from dashboard.widgets import card, dropdown, field, message, upload_zone
 
 LEAD = "Double-click a cell to edit it. A sample with a blank label is still plotted."
 FINDING = (
-    "Finds the samples with exactly this name or label, in upper or lower case. If none has it, "
-    "finds those with all of its words, or with words that start so."
+    "Finds samples by their name or a label, in upper or lower case. Whole labels and whole words "
+    "come first, so “male” does not find “Female”."
 )
 
 

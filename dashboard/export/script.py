@@ -238,7 +238,7 @@ def _ranking(analysis: Analysis, view: View) -> list[str]:
     if choice.per_class and analysis.label:
         lines.append(_list("revealed", analysis.names[ranked.revealed(analysis, choice).labelled]))
         lines.append("labels = labels.where(sheet.index.isin(revealed))")
-    given = Code("prepared.values"), choice.method, Code("labels")
+    given = Code("prepared.measured"), choice.method, Code("labels")
     return [
         *lines,
         _call("ranking = core.rank_genes", *given, **settings),

@@ -136,7 +136,8 @@ def _undo_offer(old: Group, sentence: str, put_in: list[str] | None) -> Props:
     undo = undo_button("selection", kind="link")
     parts = [part.to_plotly_json() for part in (html.Span(sentence), undo)]
     details = {"call": ["restore", asdict(old), put_in], "selection": None}
-    return undoable("selection", details, {"selection-deleted": {"children": parts}})
+    what = f"{'deleting' if put_in is None else 'the change to'} the group “{old.name}”"
+    return undoable("selection", details, {"selection-deleted": {"children": parts}}, what=what)
 
 
 def _restore(

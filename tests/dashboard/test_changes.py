@@ -52,6 +52,8 @@ def test_a_class_that_is_a_number_is_found_but_a_measurement_is_not():
         ("fem", [1, 3]),
         ("emale", []),
         ("responder", [0, 3]),
+        ("respond", [0, 3]),
+        ("non responder", [1, 2]),
         ("stage i", [0]),
         ("i male", [0]),
         ("ii", [1, 2]),
@@ -69,6 +71,7 @@ def test_a_search_finds_no_label_that_merely_contains_it(search, expected):
         "response": ["responder", "non-responder", "non-responder", "responder"],
         "stage": ["Stage I", "Stage II", "Stage II", "Stage III"],
         "genotype": ["+/+", "+/-", "-/-", None],
+        "arm": ["treated", None, None, "not treated"],
     }
     names = ["treated_1", "untreated_1", "treated_10", "GSM45123"]
     assert found_samples(pd.DataFrame(sheet, names), search).tolist() == expected
