@@ -11,8 +11,8 @@ from core.arguments import per_sample
 from core.errors import InputError
 
 UNLABELLED = -1
-# A column with more values than this holds names or measurements, and is not scored.
-MOST_CLASSES = 50
+# Accuracy is measured for at most the first number of classes; labels have at most the second.
+MOST_CLASSES, MOST_LABELS = 50, 1000
 
 # One entry per sample (list, array or Series), with None or NaN for unlabelled.
 Labels = Any

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from core.columns import column_kind
-from core.labels import MOST_CLASSES, encode_labels
+from core.labels import MOST_CLASSES, MOST_LABELS, encode_labels
 from dashboard.figures.theme import Style, styles
 from dashboard.storage.record import Group, Record
 
 ALL_GROUPS = "All groups"
-# Past the first, a column serves as the labels only if its values repeat; past the second, never.
-FEW_VALUES, MOST_LABELS = 100, 1000
+# With more values than this, a column serves as the labels only if they repeat.
+FEW_VALUES = 100
 DRAWN_LABELS = "These labels were drawn from the data, so their accuracy is no evidence for them."
 
 
@@ -102,7 +102,7 @@ def _classes(groups: list[Group], names: pd.Index) -> pd.Categorical:
     """Where groups overlap, a sample goes to the smallest. Only a whole group keeps its name."""
     values = np.full(len(names), _rest_name(groups), dtype=object)
     taken, in_use = np.zeros(len(names), dtype=bool), {group.name for group in groups}
-    for group in sorted(groups[::-1], key=lambda group: len(group.samples)):
+    for group in sorted(groups, key=lambda group: len(group.samples)):
         members, name = names.isin(group.samples), group.name
         while (members & taken).any() and name in in_use:
             name = remainder_name(name)

@@ -8,7 +8,7 @@ from dash import ClientsideFunction, Dash, Input, Output, dcc, html
 from core.errors import InputError
 from dashboard import edits, studies
 from dashboard.analysis import Analysis
-from dashboard.columns import DRAWN_LABELS, label_choices
+from dashboard.columns import DRAWN_LABELS, label_choices, many_classes_note, too_many_classes
 from dashboard.export import menu
 from dashboard.services import Services
 from dashboard.tabs import TITLES
@@ -26,6 +26,8 @@ def layout(analysis: Analysis, services: Services) -> list[Any]:
         for name, title in TITLES.items()
     ]
     logo = html.Img(src="assets/icon.svg", alt="")
+    labels = dropdown("label", _labels(analysis), analysis.label or "")
+    labels.options = _label_options(analysis)
     header = [
         html.H1([logo, "Eigenscope"]),
         html.Nav(tabs, role="tablist"),
@@ -33,9 +35,7 @@ def layout(analysis: Analysis, services: Services) -> list[Any]:
         *edits.header_undo(),
         field("Study", dropdown("study", services.study_names(), analysis.record.id)),
         studies.opener(),
-        field(
-            "Labels", dropdown("label", _labels(analysis), analysis.label or ""), LABELS_DEFINITION
-        ),
+        field("Labels", labels, LABELS_DEFINITION),
         button("Upload", data_action="showTab", data_tab="data"),
         menu.layout(),
         button(
@@ -65,7 +65,7 @@ def register(app: Dash, services: Services) -> None:
     )
     def follow_scope(scope: dict[str, Any]) -> Any:
         analysis = services.analysis(scope)
-        return options(services.study_names()), options(_labels(analysis)), _banner(analysis)
+        return options(services.study_names()), _label_options(analysis), _banner(analysis)
 
     app.clientside_callback(
         ClientsideFunction("shell", "chooseStudy"),
@@ -85,6 +85,15 @@ def register(app: Dash, services: Services) -> None:
 
 def _labels(analysis: Analysis) -> dict[str, str]:
     return {name: name for name in label_choices(analysis.all_columns)} | {"": "No labels"}
+
+
+def _label_options(analysis: Analysis) -> list[Any]:
+    """A column with too many classes cannot be chosen, but does not vanish unexplained."""
+    refused = [
+        {"label": f"{name}: too many classes ({count:,})", "value": name, "disabled": True}
+        for name, count in too_many_classes(analysis.all_columns).items()
+    ]
+    return options(_labels(analysis)) + refused
 
 
 def _banner(analysis: Analysis) -> list[Any]:
@@ -108,6 +117,8 @@ def _banner(analysis: Analysis) -> list[Any]:
                 if analysis.chosen_on is not None:
                     sentence += " These labels seem to have chosen them, so no accuracy is quoted."
         lines.append(line(sentence, "Back to all genes", "panel"))
+    if analysis.label and (note := many_classes_note(analysis.label, len(analysis.classes.names))):
+        lines.append(html.Div(note))
     if analysis.label_is_drawn:
         lines.append(html.Div(DRAWN_LABELS))
     elif scope.label and not analysis.label:

@@ -11,11 +11,12 @@ import pandas as pd
 from core.batches import correctable_batches
 from core.columns import guess_label
 from core.errors import InputError
+from core.labels import MOST_LABELS
 from core.preparation import AS_IN_FILE, Recipe
 from core.reading.formats.tenx import with_partners
 from core.wording import listed
 from dashboard.analysis import Analysis, Scope
-from dashboard.columns import FEW_VALUES, MOST_LABELS, label_choices, sample_columns
+from dashboard.columns import FEW_VALUES, label_choices, many_classes_note, sample_columns
 from dashboard.commands import options
 from dashboard.opening import add_files, read_record
 from dashboard.storage.cache import Cache
@@ -65,6 +66,7 @@ def study_notes(analysis: Analysis, uses_labels: bool) -> list[str]:
         " ".join(record.recipe.describe()),
         *analysis.prepared.notes,
         uses_labels and scope.label and f"The classes are those of “{scope.label}”.",
+        uses_labels and scope.label and many_classes_note(scope.label, len(analysis.classes.names)),
         uses_labels and record.subject and f"The subjects are those of “{record.subject}”.",
         analysis.subset and f"Only “{analysis.subset[1]}” is used, as in the saved analysis.",
         analysis.panel and f"The saved analysis embeds with {analysis.panel.title}.",

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from core.dates import elapsed_days
 from core.embeddings import METHODS, Embedding
 from core.labels import UNLABELLED, encode_labels, label_text
 from dashboard.analysis import PICTURE_AXES, Analysis
@@ -94,6 +95,9 @@ def layers(analysis: Analysis, picture: Picture) -> list[Layer]:
         if is_continuous(column):
             values = column.to_numpy(float, na_value=np.nan)
             return _number_layers(picture.colour, values[analysis.samples])
+        if pd.api.types.is_datetime64_any_dtype(column) and column.nunique() > len(PALETTE):
+            title = f"{picture.colour} (days after {column.min():%Y-%m-%d})"
+            return _number_layers(title, elapsed_days(column).to_numpy()[analysis.samples])
         return _class_layers(column, analysis.samples, analysis.styles(picture.colour))
 
     return analysis.held("layers", split, picture.colour, picture.gene, analysis.record.revision)
