@@ -177,6 +177,7 @@ class Analysis:
                 values=prepared.uncorrected,
                 depth=prepared.depth,
                 missing=prepared.missing,
+                loading=prepared.loading,
             )
 
         return self.cache.results.get((self._prepared_key, "quality"), assess)

@@ -9,6 +9,8 @@ from core.wording import listed, p_text
 # The shares of a side that must fail quality control to be flagged, and to lead the verdict.
 FLAGGED = 1 / 3
 BLAMED = 0.5
+# From this agreement, depth, loading or missing values are named in the headline.
+FOLLOWS = 0.5
 MOST_COLUMNS_SHOWN = 2
 MOST_REASONS = 5
 
@@ -52,8 +54,11 @@ def quality_findings(
     return evidence, flags, f"Probably a quality problem. {finding}" if blamed else None
 
 
-def column_headline(verdict: Verdict, from_sheet: bool) -> tuple[Lead, str]:
-    """A column that reproduces the group leads. For a known class, only a technical one does."""
+def column_headline(verdict: Verdict, from_sheet: bool) -> tuple[Lead, str, str]:
+    """The lead, the headline and a caution to follow it.
+
+    A column that reproduces the group leads. For a known class, only a technical one does.
+    """
     reproducing = [match for match in verdict.columns if match.reproduces]
     first = reproducing[:1]
     alike = [
@@ -65,13 +70,13 @@ def column_headline(verdict: Verdict, from_sheet: bool) -> tuple[Lead, str]:
     if technical:
         cause = technical[0]
         headline = f"{_technical_cause(cause, verdict.columns)} {_shape(verdict)}"
-        return "measure" if cause.measured else "batch", headline + _also_follows(verdict, cause)
+        return "measure" if cause.measured else "batch", headline, _also_follows(verdict, cause)
     lead, headline = verdict.lead, verdict.headline
     if first and not from_sheet:
         how = ", as two columns together" if first[0].partner else ""
         lead = "column"
         headline = f"Already in the sample sheet{how}: {first[0].sentence} {_shape(verdict)}"
-    return lead, headline + _caution(verdict) + _also_follows(verdict, verdict.rival)
+    return lead, headline, _caution(verdict) + _also_follows(verdict, verdict.rival)
 
 
 def _technical_cause(cause: ColumnMatch, matches: tuple[ColumnMatch, ...]) -> str:
@@ -92,12 +97,16 @@ def _caution(verdict: Verdict) -> str:
             f" It goes with {_title(twin)}, which cannot be told apart from {_title(rival)} here: "
             f"{rival.sentence}"
         )
-    return f" A batch may play a part: {verdict.inside_batch}." if verdict.inside_batch else ""
+    if verdict.inside_batch:
+        return f" A batch may play a part: {verdict.inside_batch}."
+    batch = next((m for m in verdict.columns if m.confounded and not m.measured), None)
+    return f" A batch may play a part: {batch.sentence}" if batch else ""
 
 
 def _also_follows(verdict: Verdict, named: ColumnMatch | None) -> str:
-    others = [_title(m) for m in verdict.columns if m.measured and m.reproduces and m != named]
-    return f" It also follows {listed(others)}." if others else ""
+    others = [m for m in verdict.columns if m.measured and m.strength >= FOLLOWS and m != named]
+    how = "also" if any(m.reproduces for m in others) else "partly"
+    return f" It {how} follows {listed(map(_title, others))}." if others else ""
 
 
 def _biological_twin(match: ColumnMatch, matches: tuple[ColumnMatch, ...]) -> ColumnMatch | None:

@@ -1,7 +1,7 @@
 """A group that no column gives alone, but two give together: the males' spinal cords."""
 
-from dataclasses import dataclass
-from itertools import permutations
+from dataclasses import dataclass, replace
+from itertools import combinations
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from core.groups.readings import Column, Reading, read_column
 
 # Each of such a pair goes with the group alone too, so the search can start from the strongest.
 MOST_COLUMNS = 8
+LOOSEST_P = 0.1
 
 
 @dataclass(frozen=True)
@@ -20,44 +21,51 @@ class Pair:
 
 
 def find_pairs(
-    columns: list[Column], members: np.ndarray, counted: np.ndarray, least: float
+    alone: list[tuple[Column, Reading]], members: np.ndarray, units: np.ndarray, least: float
 ) -> list[Pair]:
-    """Pairs that agree with the group by `least` or more. `columns` come strongest first."""
+    """Pairs that agree with the group by `least` or more, given each column's own reading.
+
+    `units` number the subjects, with -1 for a sample that is not to be tested.
+    """
+    likely = [each for each in alone if each[1].p_value <= LOOSEST_P]
+    likely = sorted(likely, key=lambda each: each[1].p_value)[:MOST_COLUMNS]
     pairs = []
-    # Selecting all but the males' spinal cords draws the same line as selecting them.
-    for side in (members, ~members):
-        alone = [(column, read_column(column, side, counted)) for column in columns[:MOST_COLUMNS]]
-        for (first, start), (second, _) in permutations(alone, 2):
-            found = start and _together(first, start, second, side, counted, least)
-            if found:
-                reading = _joined(*found, inverse=side is not members)
-                pairs.append(Pair((first.name, second.name), reading))
+    for (first, reading), (second, _) in combinations(likely, 2):
+        # Selecting all but the males' spinal cords draws the same line as selecting them.
+        for inverse in (False, True):
+            start = reading.known & (reading.chosen != inverse)
+            if both := _together(first, start, second, members != inverse, units, least):
+                both = replace(both, chosen=both.known & (both.chosen != inverse), negated=inverse)
+                pairs.append(Pair((first.name, second.name), both))
     return pairs
 
 
 def _together(
     first: Column,
-    start: Reading,
+    start: np.ndarray,
     second: Column,
     members: np.ndarray,
-    counted: np.ndarray,
+    units: np.ndarray,
     least: float,
-) -> tuple[Reading, Reading] | None:
+) -> Reading | None:
     """Each column is read, and tested, among the samples that the other one picks."""
-    theirs = read_column(second, members, counted, within=start.chosen)
-    ours = theirs and read_column(first, members, counted, within=theirs.chosen)
-    theirs = ours and read_column(second, members, counted, within=ours.chosen)
-    if ours is None or theirs is None or _joined(ours, theirs).agreement(members) < least:
+
+    def read(column: Column, within: np.ndarray) -> Reading | None:
+        # A subject counts once on each side, by a sample of this part of the study.
+        rows = np.flatnonzero(within & (units >= 0))
+        once = np.unique(2 * units[rows] + members[rows], return_index=True)[1]
+        return read_column(column, members, rows[once], within)
+
+    theirs = read(second, start)
+    ours = theirs and read(first, theirs.chosen)
+    if ours and not np.array_equal(ours.chosen, start):
+        theirs = read(second, ours.chosen)
+    if ours is None or theirs is None:
         return None
-    return ours, theirs
-
-
-def _joined(first: Reading, second: Reading, inverse: bool = False) -> Reading:
-    known, both = first.known & second.known, first.chosen & second.chosen
-    clause = f"{first.clause} and {second.clause}"
-    return Reading(
-        known & (both != inverse),
-        known,
-        f"it is not the case that both {clause}" if inverse else clause,
-        max(first.p_value, second.p_value),
+    both = Reading(
+        ours.chosen & theirs.chosen,
+        ours.known & theirs.known,
+        f"{ours.clause} and {theirs.clause}",
+        max(ours.p_value, theirs.p_value),
     )
+    return both if both.agreement(members) >= least else None

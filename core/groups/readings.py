@@ -12,6 +12,8 @@ from core.labels import encode_labels
 from core.statistics import auc
 from core.wording import listed
 
+MOST_LEVELS_IN_SETS = 12
+
 
 @dataclass(frozen=True)
 class Column:
@@ -40,12 +42,13 @@ class Column:
 
 @dataclass(frozen=True)
 class Reading:
-    """`chosen` are the samples of which `clause` is true, such as “sex” is “Male”."""
+    """`chosen` are the samples of which `clause` is true (false, if `negated`)."""
 
     chosen: np.ndarray
     known: np.ndarray
     clause: str
     p_value: float
+    negated: bool = False
 
     def agreement(self, members: np.ndarray) -> float:
         chosen, members = self.chosen[self.known], members[self.known]
@@ -100,7 +103,11 @@ def _levels(
     order = np.lexsort((-inside, -inside / np.maximum(sizes, 1)))
     best = order[: _best_prefix(inside[order], sizes[order])]
     names = listed(map(column.text, best), most=3).rsplit(" and ", 1)
-    return np.isin(np.arange(len(sizes)), best), " or ".join(names), levels_p_value(codes, members)
+    picked, p_value = np.isin(np.arange(len(sizes)), best), levels_p_value(codes, members)
+    if 4 <= (levels := np.count_nonzero(sizes)) <= MOST_LEVELS_IN_SETS:
+        # A third bound, over every way to divide the levels in two, finds a few batches together.
+        p_value = min(1.5 * p_value, 3 * 2 ** (levels - 1) * fisher_p_value(picked[codes], members))
+    return picked, " or ".join(names), float(p_value)
 
 
 def _threshold(

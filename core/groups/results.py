@@ -29,6 +29,7 @@ class ColumnMatch:
     corrected for the number of columns. `twins` cannot be told from it in these samples.
     `confined` names the one level that holds nearly all of the group, if there is one.
     With a `partner`, `strength`, `sentence` and `pair_p_value` are for the two columns together.
+    A `confounded` column is named because it picks much the same samples as a biological one.
     """
 
     column: str
@@ -41,6 +42,7 @@ class ColumnMatch:
     confined: str = ""
     partner: str = ""
     pair_p_value: float | None = None
+    confounded: bool = False
     measured: bool = False
 
 
@@ -53,6 +55,7 @@ class Verdict:
     sample along the separating direction, with the median of the rest at 0 and the group's at 1.
     `p_alone` is the p-value before any allowance for a search.
     `auc` and `auc_p_value` exist only for a class from the sample sheet.
+    `caution` ends the headline, and names a technical cause that does not lead.
     """
 
     kind: Kind
@@ -67,6 +70,7 @@ class Verdict:
     auc: float | None = None
     auc_p_value: float | None = None
     notes: tuple[str, ...] = ()
+    caution: str = ""
 
     @property
     def distinct(self) -> bool:

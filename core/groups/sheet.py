@@ -42,14 +42,18 @@ def match_columns(
     counted: np.ndarray,
     roles: Mapping[str, str],
     measures: Sequence[Column] = (),
+    units: np.ndarray | None = None,
 ) -> tuple[ColumnMatch, ...]:
-    """Columns that go with the group, strongest first. Only `counted` positions are tested."""
+    """Columns that go with the group, strongest first. Only `counted` positions are tested.
+
+    Pairs are tested in parts of the study, which `units` (-1 to leave out) let them count anew.
+    """
     versions = [_versions(str(name), values, roles) for name, values in sheet.items()]
     versions += [[measure] for measure in measures if measure.name not in sheet]
     read = [best for each in versions if (best := _best_version(each, members, counted))]
     tried = {c.name: _found(c, reading, members, len(read)) for c, reading in read}
     found = {name: each for name, each in tried.items() if _beyond_chance(each.match)}
-    found |= _pair(tried, found, members, counted)
+    found |= _pair(tried, found, members, np.arange(len(members)) if units is None else units)
     twins = _twins(found)
     technical = [each.column for each in tried.values() if each.column.role == "technical"]
     biological = [each for each in _ranked(found) if each.column.role == "biological"]
@@ -99,10 +103,11 @@ def _found(column: Column, reading: Reading, members: np.ndarray, tests: int) ->
     strength = reading.agreement(members)
     filled = min(reading.known[members].mean(), reading.known[~members].mean())
     inside, outside = members & reading.known, ~members & reading.known
+    holds = reading.chosen != reading.negated
     sentence = (
-        f"{reading.clause} for {reading.chosen[inside].sum():,} of these "
+        f"{reading.clause} for {holds[inside].sum():,} of these "
         f"{inside.sum():,}{'' if reading.known[members].all() else ' that have a value'}, "
-        f"and for {reading.chosen[outside].sum():,} of the other {outside.sum():,}."
+        f"and for {holds[outside].sum():,} of the other {outside.sum():,}."
     )
     match = ColumnMatch(
         column.name,
@@ -133,7 +138,7 @@ def _confinement(column: Column, members: np.ndarray) -> str:
 
 
 def _pair(
-    tried: dict[str, _Found], found: dict[str, _Found], members: np.ndarray, counted: np.ndarray
+    tried: dict[str, _Found], found: dict[str, _Found], members: np.ndarray, units: np.ndarray
 ) -> dict[str, _Found]:
     """The best two columns that reproduce the group, each adding to the other beyond chance."""
     alone = max(
@@ -141,9 +146,9 @@ def _pair(
     )
     if (least := max(REPRODUCES, alone + PAIR_GAIN)) > 1:
         return {}
-    columns = [each.column for each in sorted(tried.values(), key=lambda e: e.reading.p_value)]
+    readings = [(each.column, each.reading) for each in tried.values()]
     candidates = []
-    for pair in find_pairs(columns, members, counted, least):
+    for pair in find_pairs(readings, members, units, least):
         both = {}
         for name, partner in (pair.names, pair.names[::-1]):
             each = _found(tried[name].column, pair.reading, members, len(tried))
@@ -186,7 +191,7 @@ def _confounded(
         alike = replace(reading, known=known & column.known).agreement(picked) >= CONFOUNDED
         goes_with = batch.match.p_value <= LEVEL and batch.match.strength >= WEAKEST
         if alike and goes_with and column.name != biology.match.partner:
-            found.append(batch)
+            found.append(replace(batch, match=replace(batch.match, confounded=True)))
     return found
 
 

@@ -65,7 +65,8 @@ def assess_group(
     own = from_sheet if isinstance(from_sheet, str) else None
     eligible, label_notes = _labelled(sheet, own, members)
     subjects, subject_notes = subjects_in(sheet, subjects)
-    counted = count_samples(geometry, members, geometry.units(subjects), eligible)
+    units = geometry.units(subjects)
+    counted = count_samples(geometry, members, units, eligible)
     shape = judge_shape(geometry, counted, tries)
     verdict = replace(shape, notes=(*label_notes, *subject_notes, *counted.notes))
     if from_sheet and shape.kind != "too_few":
@@ -73,9 +74,8 @@ def assess_group(
     quality = quality or assess_quality(geometry)
     # What became of a patient follows from the tumour, and is never its cause.
     causes = sheet.drop(columns=[name for name in outcome_columns(sheet) if name != own])
-    matches = match_columns(
-        causes, members, counted.independent, roles or {}, measures(geometry, quality, members)
-    )
+    measured, units = measures(geometry, quality, members), np.where(eligible, units, -1)
+    matches = match_columns(causes, members, counted.independent, roles or {}, measured, units)
     verdict = _with_columns(replace(verdict, columns=matches), from_sheet, bool(causes.size))
     return _with_quality(verdict, quality, members)
 
@@ -126,9 +126,12 @@ def _with_recognition(shape: Verdict, counted: Counted) -> Verdict:
 def _with_columns(verdict: Verdict, from_sheet: bool | str, has_sheet: bool) -> Verdict:
     own = from_sheet if isinstance(from_sheet, str) else None
     found = explanations.column_evidence(verdict.columns, own, has_sheet)
-    lead, headline = explanations.column_headline(verdict, bool(from_sheet))
+    lead, headline, caution = explanations.column_headline(verdict, bool(from_sheet))
     evidence = (*verdict.evidence, *found) if lead == verdict.lead else (*found, *verdict.evidence)
-    return replace(verdict, lead=lead, headline=headline, evidence=evidence)
+    headline += caution
+    return replace(
+        verdict, lead=lead, headline=headline, evidence=evidence, caution=caution.strip()
+    )
 
 
 def _with_quality(verdict: Verdict, quality: SampleQuality, members: np.ndarray) -> Verdict:
@@ -137,5 +140,9 @@ def _with_quality(verdict: Verdict, quality: SampleQuality, members: np.ndarray)
     if headline is None:
         return replace(verdict, evidence=(*verdict.evidence, evidence))
     return replace(
-        verdict, lead="quality", headline=headline, evidence=(evidence, *verdict.evidence)
+        verdict,
+        lead="quality",
+        headline=headline,
+        caution="",
+        evidence=(evidence, *verdict.evidence),
     )

@@ -177,7 +177,7 @@ def _verdict(store: Store, analysis: Analysis, selection: Any) -> list[str]:
     elif column in analysis.sheet:
         sheet = Code(f"sheet.drop(columns={column!r})")
     chosen = analysis.column(column) if column else pd.Series(index=analysis.names, dtype=object)
-    parts = {"values": "uncorrected", "depth": "depth", "missing": "missing"}
+    parts = {"values": "uncorrected", "depth": "depth", "missing": "missing", "loading": "loading"}
     measures = {name: Code(f"prepared.{part}") for name, part in parts.items()}
     geometry, members = Code("geometry"), Code("selected")
     return [

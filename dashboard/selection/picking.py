@@ -84,7 +84,7 @@ def _card(analysis: Analysis, suggestion: Suggestion) -> html.Button:
         ),
     ]
     # The badge says all there is to say about shape; any other finding needs its sentence.
-    if verdict.lead != "shape" or verdict.inside_batch or verdict.rival:
+    if verdict.lead != "shape" or verdict.caution:
         parts.append(html.Span(verdict.headline))
     mask = analysis.mask_text(suggestion.members)
     pick = orjson.dumps({"mask": mask, "origin": suggestion_origin(analysis)})

@@ -51,3 +51,10 @@ def test_at_least_24_of_the_47_known_classes_are_distinct():
     counts = [(len(names), len(hits)) for _, names, hits in real_classes(shared_path("data"))]
     classes, found = np.sum(counts, axis=0)
     assert classes == 47 and found >= 24
+
+
+def test_the_males_spinal_cords_are_two_columns_together():
+    geometry, sheet = opened("rnaseq-mouse-influenza")
+    members = (sheet["sex"] == "Male") & (sheet["tissue"] == "Spinalcord")
+    verdict = core.assess_group(geometry, members, sheet)
+    assert verdict.lead == "column" and set(verdict.explained_by) == {"sex", "tissue"}
