@@ -163,7 +163,7 @@ def _curve_steps(
         settings=RankSettings(**settings),
         listed=listed,
     )
-    values, batches = analysis.prepared.values, value_batches(analysis)
+    values, batches = analysis.prepared.measured, value_batches(analysis)
     steps = curve_steps(values, analysis.classes, plan, analysis.subjects, batches)
     shown = None
     for step, curve in enumerate(steps, start=1):

@@ -5,12 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.geometry.matrix import dense
 from core.groups import Verdict, assess_group
 from core.groups.enrichment import Enrichment, MatchedSets, enrich_markers, match_gene_sets
 from core.groups.markers import Markers, find_markers
 from core.groups.survival import Survival, compare_survival
-from core.limits import require_memory
 from core.outcomes.reading import Outcome
 from dashboard.analysis import Analysis
 from dashboard.selection.outcome import follow_up
@@ -55,12 +53,13 @@ def markers(analysis: Analysis, side: Side, other: Side | None = None) -> Marker
 
     def find() -> Markers:
         return find_markers(
-            measured_values(analysis),
+            analysis.prepared.uncorrected,
             side.members,
             other_samples(analysis, side, other),
             scale=analysis.prepared.scale,
             batch=analysis.column(batch) if batch else None,
             subjects=_units(analysis),
+            annotations=analysis.sheet,
             drawn=side.drawn or (other is not None and other.drawn),
         )
 
@@ -70,24 +69,6 @@ def markers(analysis: Analysis, side: Side, other: Side | None = None) -> Marker
 def marker_table(analysis: Analysis, found: Markers) -> pd.DataFrame:
     """Every gene with its names, best first. The index is its row in `analysis.genes`."""
     return analysis.genes.join(found.table).sort_values("rank")
-
-
-def measured_values(analysis: Analysis) -> Any:
-    """Normalised values before batch correction, with gaps where a median was filled in.
-
-    A low or zero filling stays: it says that a gap means "not detected", which is a finding.
-    """
-    prepared, recipe = analysis.prepared, analysis.record.recipe
-    if recipe.fill != "median" or not prepared.missing.any():
-        return prepared.uncorrected
-
-    def reopen_gaps() -> np.ndarray:
-        require_memory(3 * prepared.uncorrected.nbytes, "Finding markers")
-        raw = dense(analysis.record.study.X[analysis.samples][:, prepared.genes])
-        gaps = np.isnan(raw) | (recipe.zero_is_missing & (raw == 0))
-        return np.where(gaps, np.nan, prepared.uncorrected)
-
-    return analysis.cache.working.get((analysis.key, "measured"), reopen_gaps)
 
 
 def matched_sets(analysis: Analysis, gene_sets: dict[str, list[str]]) -> MatchedSets:

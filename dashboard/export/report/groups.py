@@ -114,7 +114,7 @@ def _markers(analysis: Analysis, found: Markers) -> list[Any]:
     rows = [
         [
             [gene["name"], html.Small(gene["description"], title=gene["description"])],
-            *(wording.number(gene[name], statistic.format) for name, statistic in shown.items()),
+            *(wording.statistic(gene, name) for name in shown),
         ]
         for _, gene in found.ranked.head(MARKERS).join(analysis.genes).iterrows()
     ]
@@ -159,6 +159,13 @@ def _method_sentences(analysis: Analysis, sides: list[Side]) -> list[str]:
         "Markers are ranked by the difference of means over the gene’s spread plus a typical "
         "gene’s.",
     ]
+    if analysis.prepared.scale.counts:
+        sentences.append("Fold changes are ratios of mean counts, allowing for sequencing depth.")
+    if analysis.prepared.missing.any():
+        sentences.append(
+            "Markers use measured values only. How often a gene is detected is compared by an "
+            "exact test that allows for each sample’s share of missing values."
+        )
     if not all(side.drawn for side in sides):
         sentences.append(
             "For classes from the sheet, p-values come from a moderated t-test, adjusted by "
