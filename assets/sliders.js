@@ -21,13 +21,16 @@
   }
 
   // More digits can still mend a number that is too small, so only the others settle by themselves.
-  addEventListener("input", ({ target }) => {
+  addEventListener("input", (event) => {
+    const { target } = event;
     if (!isBox(target)) return;
     clearTimeout(timer);
     const { valid, rangeUnderflow } = target.validity;
-    if (!valid && !rangeUnderflow && target.value !== "") timer = setTimeout(settle, PAUSE_MS, target);
+    // Dash would pass on an empty box as NaN.
+    if (target.value === "") event.stopPropagation();
+    else if (!valid && !rangeUnderflow) timer = setTimeout(settle, PAUSE_MS, target);
   }, true);
   addEventListener("keydown", ({ target, key }) => isBox(target) && ["Enter", "Escape"].includes(key) && settle(target), true);
-  // Blur comes before the focusout on which Dash would show a number of its own choice.
-  addEventListener("blur", ({ target }) => isBox(target) && settle(target), true);
+  // Both come before the focusout on which Dash would show a number of its own choice.
+  for (const type of ["change", "blur"]) addEventListener(type, ({ target }) => isBox(target) && settle(target), true);
 })();

@@ -18,7 +18,7 @@ def gene_list(analysis: "Analysis", rows: Any) -> GeneList:
     """`rows` are positions in `analysis.genes`."""
 
     def recognise() -> GeneList:
-        values, batches = analysis.prepared.values, value_batches(analysis)
+        values, batches = analysis.prepared.measured, value_batches(analysis)
         return recognise_list(values, analysis.classes, rows, analysis.subjects, batches)
 
     whole = analysis.changed(panel=None, metric="euclidean")

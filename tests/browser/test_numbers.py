@@ -57,7 +57,7 @@ def test_sliders_end_where_the_samples_do(open_study):
 
 
 def test_a_pasted_list_is_scored_unless_the_labels_chose_it(open_study):
-    study = make_study(shift=0)
+    study = make_study(shift=0, seed=1)
     dashboard = open_study(study, tab="genes")
     page, sentence = dashboard.page, dashboard.page.locator("#genes-enough")
     page.click("#genes-paste summary")
