@@ -81,8 +81,8 @@ class Eraser:
     def _erase(self, folder: Path, deleted: float) -> bool:
         """Files go first, to make the room that the database needs. False if any is left."""
         deletions = self._store.deletions
-        others = {entry.id for entry in self._store.entries()} - {deletions.study_id(folder.name)}
-        self._uploads.discard_leftovers(deleted, others, folder / "source")
+        study, listed = deletions.study_id(folder.name), {each.id for each in self._store.entries()}
+        self._uploads.discard_leftovers(study, deleted, folder / "source", listed)
         removed = [self._cache.erase(), remove_folder(folder)]
         for earlier in deletions.inherited(folder.name):
             if not remove_folder(folder.with_name(earlier)):

@@ -17,16 +17,18 @@
     Object.assign(undo.dataset, { action: "undoDelete", folder: offer.folder, once: "" });
     line.append(element("span", "", offer.said), undo);
     box.append(line);
+    box.scrollTop = box.scrollHeight;
     offers.set(offer.folder, offer);
     keepOffers();
-    setTimeout(() => withdraw(undo), offer.until - Date.now());
+    setTimeout(() => undo.isConnected && withdraw(undo), offer.until - Date.now());
   }
 
+  // Its line stays while others are on offer, so that no Undo moves as time runs out.
   function withdraw(undo) {
-    if (!undo.isConnected) return;
+    undo.disabled = true;
     offers.delete(undo.dataset.folder);
     keepOffers();
-    undo.parentElement.remove();
+    if (!offers.size) box.replaceChildren();
   }
 
   // One request at a time. The page is left only after the last, so that none is cut short.
@@ -91,6 +93,7 @@
   actions.undoDelete = (undo) => {
     const { folder, wasOpen } = offers.get(undo.dataset.folder);
     withdraw(undo);
+    undo.parentElement.remove();
     send("undo", { folder }, ({ study }) => {
       if (wasOpen || (byId("studies") && study === openStudy())) destination = addressOf(study);
     });

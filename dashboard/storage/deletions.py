@@ -5,6 +5,7 @@ a kill: FOLDER.deleted while it can be brought back, then FOLDER.erasing until n
 FOLDER.superseded marks an earlier reading whose matrix was still in use.
 """
 
+import os
 import sqlite3
 import time
 from contextlib import suppress
@@ -33,7 +34,9 @@ class Deletions:
 
     def begin(self, folder: str, stage: str = "deleted") -> None:
         with explaining_faults(self._home):
-            self._mark(folder, stage).touch(mode=0o600)
+            (mark := self._mark(folder, stage)).touch(mode=0o600)
+            # A file server would stamp it by its own clock.
+            os.utime(mark, (time.time(),) * 2)
             flush_listing(self._studies)
 
     def undo(self, folder: str) -> str:

@@ -77,20 +77,22 @@ class Uploads:
     def discard(self, batch: str) -> None:
         self._remove(self.folder(batch).name)
 
-    def discard_leftovers(self, deleted: float, others: Container[str], source: Path) -> None:
-        """Remove what may hold the data of a study that was read from `source` and then `deleted`.
+    def discard_leftovers(
+        self, study: str | None, deleted: float, source: Path, listed: Container[str]
+    ) -> None:
+        """Remove what may hold the data of `study`, which was read from `source`.
 
-        What pages on the `others` are sending or fetching stays, unless it was an earlier try at
-        the same files.
+        What pages on the `listed` studies are sending or fetching stays, unless it was an earlier
+        try at the same files. An example may be listed again since it was `deleted`.
         """
         names = {path.name for path in source.rglob("*")}
         for batch in list(self._folder.glob(_BATCHES)):
             with suppress(FileNotFoundError):
-                changed = batch.stat().st_mtime
+                changed, owner = batch.stat().st_mtime, self._begun_in.get(batch.name)
                 same_files = any(path.name in names for path in batch.rglob("*"))
                 earlier_try = same_files and changed <= source.stat().st_mtime
-                unclaimed = self._begun_in.get(batch.name) not in others and changed <= deleted
-                if earlier_try or unclaimed:
+                orphaned = owner is not None and owner not in listed
+                if earlier_try or orphaned or (owner in (study, None) and changed <= deleted):
                     self._remove(batch.name)
 
     def finish_discarding(self) -> None:

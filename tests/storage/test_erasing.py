@@ -145,6 +145,8 @@ def test_only_its_own_leftovers_leave_the_uploads(services, home, study):
     batch_with(services, study), batch_with(services, None)
     waiting = {batch_with(services, other, name, "") for name in ("new.csv", "expression.csv")}
     services.delete(study)
+    late_export = batch_with(services, study)
+    os.utime(services.uploads.folder(late_export), (time.time() + 5,) * 2)
     erased(services)
     assert {path.name for path in (home / "uploads").iterdir()} == waiting
 
