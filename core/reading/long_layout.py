@@ -31,8 +31,9 @@ QUANTITIES = (
     r"pgnormali[sz]ed|pg(ms[12])?quantity|genesmaxlfq|logintensities",
     r"(raw|read|umi|expected|est)?counts?|numreads|reads|umis?",
     r"(log\d*)?norm(ali[sz]ed)?(values?|expression|expr|counts?|abundances?|intensity|area)",
-    r"(log\d*)?(values?|expression|expr|exprs|abundances?|intensity|quantity|tpm|[fr]pkm|cpm|rfu)",
+    r"(log\d*)?(values?|expression|expr|exprs|abundances?|intensity|quantity|tpm|[fr]pkm|cpm|rfu|lfq)",
     r"(precursor|fg)(normali[sz]ed|quantity)|(peak)?area|signal|conc(entration)?|d*c[tq]|level",
+    r"measure(ment|d)?|(peak)?height|amount",
 )
 # Parts of a gene or protein, each of which may have a row.
 PART = re.compile(
@@ -48,6 +49,8 @@ class LongLayout:
     feature: Coded
     samples: list[Coded]  # the first names the sample; the others tell its namesakes apart
     quantities: list[Coded]  # the one to read comes first
+    # The quantities are replicates, side by side, of each group that the sample's column names.
+    replicated: bool = False
 
 
 def rank(key: str, patterns: tuple[str, ...]) -> int | None:
@@ -82,8 +85,11 @@ def long_layout(
     # A quantity is known by its name, or as the only number that is neither a key nor a test.
     others = [c for c in varying if c not in known and not _describes_design(c)]
     others = [c for c in others if not words.describes_genes(c.title)]
+    others = [c for c in others if not words.hints_at_fact(c.title)] or others
     quantities = [c for c in known if c in varying or all(named)] + others
     wanted = [c for c in numeric if c.title in (options.layer, *options.value_columns)]
+    if named[0] and not (known or wanted) and _are_replicates(feature, sample, others):
+        return LongLayout(feature, [sample], others, replicated=True)
     if not quantities or not (all(named) or given or _is_tidy(columns, pair, quantities, known)):
         return None
     spare = [c for c in keys if c not in (*pair, *wanted, quantities[0])]
@@ -95,6 +101,13 @@ def long_layout(
         raise _which_quantity(name, feature, sample, quantities)
     quantities = list(dict.fromkeys([*wanted[:1], *quantities]))
     return LongLayout(feature, given or _sample_key(feature, sample, spare), quantities)
+
+
+def _are_replicates(feature: Coded, group: Coded, quantities: list[Coded]) -> bool:
+    """As in gene, tissue, rep1, rep2."""
+    stems = {re.sub(r"\d+", "", column.key) for column in quantities}
+    numbered = len(stems) == 1 < len(quantities)
+    return numbered and _describes_design(group) and _names_each_row([feature, group])
 
 
 def _names_each_row(key: list[Coded]) -> bool:
@@ -175,7 +188,8 @@ def _is_tidy(
         if not _numbers_rows(c)
     )
     measured = quantities[0] in known and len(quantities) <= len(known) + 2
-    return not named_rows and (len(quantities) == 1 or measured)
+    few = len({re.sub(r"\d+", "", c.key) for c in quantities}) == len(quantities) <= 3
+    return not named_rows and (few or measured)
 
 
 def _oriented(name: str, one: Coded, other: Coded, sheet_names: set[str]) -> tuple[Coded, Coded]:

@@ -22,7 +22,7 @@ from core.reading.long_layout import (
 )
 from core.reading.matrix import Matrix, clipped
 from core.reading.numbers import PLAIN, NumberStyle, decimal_mark, is_number, is_text
-from core.reading.pivot import pivot
+from core.reading.pivot import pivot, stacked
 from core.reading.rows import wrong_length
 from core.reading.tables import Table
 from core.wording import listed
@@ -68,24 +68,27 @@ def read_long(
                 f"{listed(options.sample_columns)}, beside a column of numbers."
             )
         return None
-    quantity = layout.quantities[0]
-    last = max(
-        positions[rows.columns.index(c)] for c in (quantity, layout.feature, *layout.samples)
-    )
+    quantities = layout.quantities if layout.replicated else layout.quantities[:1]
+    used = (layout.feature, *layout.samples, *quantities)
+    last = max(positions[rows.columns.index(column)] for column in used)
     _check_lengths(table.name, rows, 0 if options.pad_rows else last + 1, len(header.names))
-    decimal = options.decimal or decimal_mark(quantity.levels[:2000].to_pylist(), table.separator)
-    values = _numbers(table.name, quantity, rows.lines, NumberStyle(decimal, options.missing))
+    some = quantities[0].levels[:2000].to_pylist()
+    style = NumberStyle(options.decimal or decimal_mark(some, table.separator), options.missing)
+    values = np.array([_numbers(table.name, column, rows.lines, style) for column in quantities])
     if program in ZERO_IS_MISSING and (values == 0).any():
         values[values == 0] = np.nan
         notes.append(f"{program} writes 0 for not quantified; read as missing.")
-    matrix = pivot(table.name, layout, rows.columns, values, options, notes)
+    columns = rows.columns
+    if layout.replicated:
+        layout, columns = stacked(layout, columns)
+    matrix = pivot(table.name, layout, columns, values.ravel(), options, notes)
     matrix.format = f"a long {program} report" if program else "a long table"
     matrix.details = {
-        "layer": quantity.title,
+        "layer": layout.quantities[0].title,
         "layers": sorted(column.title for column in layout.quantities),
         "separator": {mark: name for name, mark in SEPARATORS.items()}.get(table.separator, ""),
         "legacy_encoding": not table.encoding.startswith("utf"),
-        "decimal": decimal or "point",
+        "decimal": style.decimal or "point",
     }
     return matrix.oriented(options.orientation)
 

@@ -88,9 +88,13 @@ def _among_samples(
     if sum(hinted) > len(names) - 2:
         hinted = [False] * len(names)
     alike = _named_alike(names)
-    usual = [i for i in range(len(names)) if (alike[i] or listed_in_sheet[i]) and not hinted[i]]
-    patterned = len(usual) >= 2
-    usual = usual if patterned else [i for i in range(len(names)) if not hinted[i]]
+    unhinted = [i for i in range(len(names)) if not hinted[i]]
+    series = [i for i in unhinted if alike[i] or listed_in_sheet[i]]
+    rest = [i for i in unhinted if i not in series]
+    # The samples are those named alike, unless more columns than they agree with each other.
+    outvoted = len(rest) > len(series) and np.median(_agreement(block, rest)[rest]) > 0.5
+    patterned = len(series) >= 2 and not outvoted
+    usual = series if patterned else unhinted
     usual = [i for i in usual if profiles[i].blank < 1] or usual
     typical = _typical([profiles[i] for i in usual])
     agreement = _agreement(block, usual)
@@ -105,21 +109,25 @@ def _among_samples(
         related = shared and not unrelated
         # A failed library or a blank: nothing but a little noise, with more gaps than the others.
         faint = own.size <= typical.size and own.blank > typical.blank + 0.1
-        tiny = own.size < typical.size / 1000
         signs = kind + (larger or smaller) + bool(unrelated)
-        if hinted[i]:
-            if signs or _summarises(block, i, usual):
-                certain.append(i)
-        elif alike[i] or words.SAMPLE_NAME.match(names[i]):
-            if kind and signs == 3 and not faint:
+        numbered = sum(_series(name) == _series(names[i]) for name in names) > 1
+        if numbered or (not hinted[i] and (alike[i] or _is_sample_name(names[i]))):
+            if not faint and ((kind or larger) and unrelated or kind and hinted[i]):
                 doubtful.append(i)
         elif _summarises(block, i, usual):
             certain.append(i)
         elif faint:
-            doubtful += [i] if signs >= 2 and not related else []
-        elif signs >= 2 and not related and (kind or larger or tiny or patterned):
+            doubtful += [i] if signs >= 2 - hinted[i] and not related else []
+        elif hinted[i] and signs:
+            (certain if kind or not related else doubtful).append(i)
+        elif related and kind and smaller and patterned:
+            # Small whole numbers that follow the abundance are counts of peptides or spectra.
             certain.append(i)
-        elif signs >= 2 or (not related and signs) or (kind and patterned):
+        elif signs >= 2 and not related:
+            # Only a failed run is both unrelated and lower, and it is seldom this far down.
+            sure = kind or larger or (own.whole and patterned) or own.size < typical.size / 1000
+            (certain if sure else doubtful).append(i)
+        elif (signs and not related) or (kind and (patterned or signs >= 2)):
             doubtful.append(i)
     # Where most columns are odd, there is nothing to compare them with.
     return (certain, doubtful) if len(names) - len(certain) >= 2 else ([], [])
@@ -153,13 +161,21 @@ def _among_genes(block: np.ndarray, names: list[str]) -> list[int]:
     return sorted(found) if len(names) - len(found) >= 2 else []
 
 
+def _is_sample_name(name: str) -> bool:
+    return bool(words.SAMPLE_NAME.match(name)) or words.has_word(words.CONTROL_WORD, name)
+
+
+def _series(name: str) -> str:
+    return re.sub(r"\d+", "0", name.lower())
+
+
 def _named_alike(names: list[str]) -> list[bool]:
     """Whether each name is one of a series: ctl_1 and ctl_2, WT_a and KO_a, or no name at all."""
 
     def stems(name: str) -> set[str]:
         parts = re.split(r"[\W_]+", name.lower())
         ends = {f"{parts[0]}_", f"_{parts[-1]}"} - {"_"} if parts[1:] else set()
-        return ends | {re.sub(r"\d+", "0", name.lower()), re.sub(r"(?<=[a-z])[A-Z]$", "0", name)}
+        return ends | {_series(name), re.sub(r"(?<=[a-z])[A-Z]$", "0", name)}
 
     counts = Counter(stem for name in names for stem in stems(name))
     return [any(counts[stem] > 1 for stem in stems(name)) for name in names]

@@ -1,8 +1,10 @@
 """From the rows of a long table to a matrix, with what they say of its samples and genes."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from core.read_options import AmbiguousInput, Choice, ReadOptions
 from core.reading.annotation import gene_column, gene_columns, sheet_column
@@ -55,6 +57,19 @@ def pivot(
             matrix.var[title] = gene_column(column.at(feature.first_rows))
     matrix.var = gene_columns(matrix.var)
     return matrix
+
+
+def stacked(layout: LongLayout, columns: list[Coded]) -> tuple[LongLayout, list[Coded]]:
+    """The table with its replicates one below the other, and a column that names them."""
+    titles, rows = [column.title for column in layout.quantities], len(layout.feature.codes)
+    tiled = {
+        column: Coded(column.title, np.tile(column.codes, len(titles)), column.levels)
+        for column in columns
+        if column not in layout.quantities
+    }
+    replicate = Coded("replicate", np.repeat(np.arange(len(titles)), rows), pa.array(titles))
+    samples, value = [tiled[layout.samples[0]], replicate], replace(replicate, title="value")
+    return LongLayout(tiled[layout.feature], samples, [value]), [*tiled.values(), replicate]
 
 
 def _samples(columns: list[Coded]) -> tuple[Coded, list[str]]:

@@ -161,6 +161,8 @@ def _not_measurements(columns: list[Column], numeric: list[int], orientation: st
         tests = {i for i in numeric if words.hints_at_statistic(columns[i].name)}
         # A table of nothing but log ratios has them for its samples.
         aside |= tests if len({*numeric} - aside - tests) >= 2 else set()
+        means = {i for i in numeric if words.has_word(words.SUMMARY_WORD, columns[i].name)}
+        aside |= means if len(means) < len({*numeric} - aside - means) else set()
     ending_in_id = {
         i for i in numeric if re.search(r"([a-z\W_]ID|[\W_]id|[a-z]Id)s?$", columns[i].name)
     }

@@ -43,11 +43,12 @@ def refuse_sample_sheet(
         words.SAMPLE_HEADER.fullmatch(words.key(corner)) is not None
         or words.share_matching(words.SAMPLE_NAME, rows) >= 0.5
     )
-    labelled = any(map(words.describes_samples, text))
+    about_samples |= any(words.key(title) in ("sex", "gender", "age") for title in text + numeric)
+    labels = [title for title in text if not words.describes_genes(title)]
     if words.GENE_HEADER.fullmatch(words.key(corner)) or len(numeric) > WIDEST_SHEET:
         return
     if words.share_matching(words.GENE_NAME, rows) < 0.1 and _are_facts(
-        numeric, about_samples, labelled
+        numeric, labels, about_samples
     ):
         facts = [*text, *numeric]
     elif len(rows) <= WIDEST_SHEET and _mostly_facts(rows):
@@ -60,14 +61,19 @@ def refuse_sample_sheet(
     )
 
 
-def _are_facts(numeric: list[str], about_samples: bool, labelled: bool) -> bool:
+def _are_facts(numeric: list[str], labels: list[str], about_samples: bool) -> bool:
     rest = [name for name in numeric if not _is_fact(name)]
     genes = [n for n in rest if words.GENE_NAME.match(n) or SYMBOL_LIKE.fullmatch(n)]
-    if len(genes) > max(1, len(numeric) / 4) or any(map(words.SAMPLE_NAME.match, rest)):
+    if (
+        len(genes) > max(1, len(numeric) / 4)
+        or words.share_matching(words.SAMPLE_NAME, rest) * len(rest) > 1
+    ):
         return False
-    if about_samples and labelled and len(rest) <= 2:
+    # A small panel with its labels has more measurements than columns that describe.
+    described = len(labels) + len(numeric) - len(rest)
+    if about_samples and labels and len(rest) <= max(3, described):
         return True
-    return _mostly_facts(numeric) and (about_samples or labelled or not rest)
+    return _mostly_facts(numeric) and (about_samples or any(map(_is_fact, labels)) or not rest)
 
 
 def _mostly_facts(names: Sequence[str]) -> bool:

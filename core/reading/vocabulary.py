@@ -41,8 +41,10 @@ LABEL = re.compile(
     r"replicate|cluster|response|dose|plate|bmi|type|patient|subject|donor)(e?s|id|label|years)?|"
     r"(os|pfs|survival)(time|event|status|days|months)"
 )
-# These three are matched against each word of a longer name, such as ctl_vs_trt_log2FC.
-STATISTIC_WORD = re.compile(r"log2?fc|lfc|foldchange|[pq]val(ue)?|padj|fdr|vs")
+# These are matched against each word of a longer name, such as ctl_vs_trt_log2FC.
+STATISTIC_WORD = re.compile(r"log2?fc|lfc|foldchange|[pq]val(ue)?|padj|fdr")
+SUMMARY_WORD = re.compile(r"mean|average|avg|median|stdev")
+CONTROL_WORD = re.compile(r"blank|water|ntc|pool(ed)?|qc|buffer|empty|neg|mock|input|igg")
 GENE_FACT_WORD = re.compile(
     r"n|no|num|number|score|prob|probability|pep|length|len|size|width|mw|kda|mass|weight|pi|aas|"
     r"psms?|peptides?|exons?|coverage|percent|pct|gc|rank|id|start|end|pos|position|tss|mz|rt|"
@@ -52,7 +54,7 @@ SAMPLE_FACT_WORD = re.compile(
     r"age|sex|weight|height|bmi|rin|pmi|days?|weeks?|months?|years?|hours?|time|date|dose|batch|"
     r"plate|lane|slide|subarray|well|order|rep|replicate|visit|passage|stage|grade|score|purity|"
     r"size|depth|reads|mapped|percent|pct|survival|event|status|dead|death|followup|smoker|"
-    r"smoking|volume|scale|ncount|nfeature"
+    r"smoking|volume|scale|mito"
 )
 COUNTER_ROW = re.compile(
     r"_{0,2}(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)|"
@@ -99,7 +101,7 @@ def describes_samples(header: str) -> bool:
 
 def hints_at_fact(header: str) -> bool:
     """Whether a word of the name suggests a fact about genes; the values must bear it out."""
-    return header.startswith("#") or any(map(GENE_FACT_WORD.fullmatch, _words(header)))
+    return header.startswith("#") or has_word(GENE_FACT_WORD, header)
 
 
 def hints_at_statistic(header: str) -> bool:
@@ -112,7 +114,11 @@ def hints_at_sample_fact(header: str) -> bool:
     # Rin1 is a gene, and a long name is a description of one.
     parts = _words(header)
     symbol = len(parts) == 1 and header[-1].isdigit()
-    return not symbol and len(parts) <= 4 and any(map(SAMPLE_FACT_WORD.fullmatch, parts))
+    return not symbol and len(parts) <= 4 and has_word(SAMPLE_FACT_WORD, header)
+
+
+def has_word(pattern: re.Pattern[str], header: str) -> bool:
+    return any(map(pattern.fullmatch, _words(header)))
 
 
 def _words(header: str) -> list[str]:

@@ -109,6 +109,13 @@ def test_a_sample_may_be_named_by_two_columns(write, names):
     assert study.obs.loc[SAMPLES, names[0]].tolist() == ["ctl"] * 3 + ["trt"] * 3
 
 
+def test_replicates_side_by_side_in_a_table_of_groups(write):
+    groups = {g: LOGS.filter(like=g).set_axis(["r1", "r2", "r3"], axis=1) for g in ("ctl", "trt")}
+    study = read_study(write(pd.concat(groups, names=["condition"]).to_csv()))
+    assert_reads(study, LOGS.rename(columns=lambda name: name.replace("_", "_r")))
+    assert study.obs.loc["trt_r1"].to_dict() == {"condition": "trt", "replicate": "r1"}
+
+
 def test_numbered_samples_and_genes(write):
     wide = COUNTS.set_axis([*"123456"], axis=1).set_axis([str(7000 + i) for i in range(120)])
     assert_reads(read_study(write(long(wide, "entrez", "mouse", "n").to_csv(index=False))), wide)

@@ -9,6 +9,8 @@ from core.reading import AmbiguousInput
 from tests.reading.simulated import SAMPLES, assert_reads, table
 
 ORGANS = ["Heart", "Liver", "Lung", "Brain", "Spleen", "Skin"]
+PAIRS = ["T_1", "T_2", "T_3", "N_1", "N_2", "N_3"]
+STRAY = [*SAMPLES[:5], "Extra"]
 FACTS = {
     "length": lambda rng: rng.integers(500, 9000, 120),
     "probability": lambda rng: rng.uniform(0.3, 1, 120).round(3),
@@ -47,6 +49,17 @@ def test_facts_may_outnumber_the_samples(write, samples):
     assert_reads(read_study(write(pd.DataFrame(facts).join(wide).to_csv())), wide)
 
 
+def test_facts_that_are_named_alike_are_not_taken_for_the_samples(write):
+    wide, rng = table("counts", samples=ORGANS), np.random.default_rng(2)
+    facts = {name: rng.integers(900, 9000, 120) for name in ("cds_bp", "utr_bp")}
+    path, options = write(wide.assign(**facts).to_csv()), {}
+    for name in facts:
+        with pytest.raises(AmbiguousInput, match=f"column {name}") as asked:
+            read_study(path, **options)
+        options = asked.value.choices[0].options
+    assert_reads(read_study(path, **options), wide)
+
+
 def test_results_and_summaries_beside_the_samples(write):
     wide, rng = table("counts"), np.random.default_rng(3)
     results = wide.assign(
@@ -69,12 +82,12 @@ ODD = {
 
 
 @pytest.mark.parametrize("fault", ODD)
-@pytest.mark.parametrize("samples", [SAMPLES, ORGANS, [*SAMPLES[:5], "Blank"]])
+@pytest.mark.parametrize("samples", [SAMPLES, PAIRS, [*SAMPLES[:5], "Blank"], ORGANS, STRAY])
 def test_an_odd_sample_is_never_dropped_unasked(write, samples, fault):
     wide = table("counts", samples=samples)
     wide[samples[-1]] = ODD[fault](np.random.default_rng(4), wide[samples[-1]])
     path = write(wide.to_csv())
-    if samples is not SAMPLES and fault in ("failed", "swapped"):
+    if samples in (ORGANS, STRAY) and fault in ("failed", "swapped"):
         with pytest.raises(AmbiguousInput, match=f"column {samples[-1]} ") as asked:
             read_study(path)
         no, yes = asked.value.choices
@@ -121,6 +134,7 @@ SHEET = pd.DataFrame(
         (SHEET[["group", "age"]], "sample sheet"),
         (SHEET.rename_axis("").drop(columns="group"), "sample sheet"),
         (SHEET.set_axis(["group", "age", "foo", "bar", "batch"], axis=1), "sample sheet"),
+        (SHEET[["group"]].assign(glucose=5.5, t_tau=range(6)), "sample sheet"),
         (0 * table("counts"), "is zero"),
         (table("counts")[["ctl_1"]], "single sample"),
         (table("counts")[["ctl_1"]].assign(Length=900), "single sample"),
