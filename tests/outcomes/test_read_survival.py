@@ -232,6 +232,8 @@ def test_an_outcome_is_never_the_default_label(outcome):
 
 def test_a_design_is_not_taken_for_an_outcome():
     sheet = pd.DataFrame({"time": 24 * DEAD, "status": coded("case", "control", OTHER)})
-    sheet = sheet.assign(er_status=OTHER, stage=coded("diagnosis", "relapse"), time_to_freezing=TIME)
+    sheet = sheet.assign(
+        er_status=OTHER, stage=coded("diagnosis", "relapse"), time_to_freezing=TIME
+    )
     assert outcome_columns(sheet) == follow_up_columns(sheet) == []
     assert guess_label(sheet) == "status"

@@ -1,0 +1,52 @@
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+from tests.browser.test_selection_panel import HIDDEN, planted
+
+
+def clinical():
+    """The hidden subtype dies early. The sheet is written as the GDC writes it."""
+    study = planted()
+    days, dead = (30 * study.obs["survival_months"]).round(), study.obs["dead"] == 1
+    status = np.where(dead, "Dead", "Alive").astype(object)
+    status[-4:] = "Not Reported", "Not Reported", "Withdrawn", None
+    study.obs = study.obs[["class", "relapse"]].assign(
+        vital_status=pd.Categorical(status),
+        days_to_death=days.where(dead),
+        days_to_last_follow_up=days.mask(dead),
+        rfs_days=days // 2 + 1,
+    )
+    return study
+
+
+def test_an_unclear_value_is_asked_and_the_answers_are_kept_and_undone(open_study):
+    dashboard = open_study(clinical(), dims=2)
+    page = dashboard.page
+    dashboard.lasso_around(HIDDEN)
+    page.click("#selection-open-survival")
+    curves = page.locator("#survival-page")
+
+    def row(value):
+        return page.locator("#survival-reading").get_by_role("group", name=value, exact=True)
+
+    def expect_meaning(value, meaning):
+        expect(row(value).locator("[aria-pressed=true]")).to_have_text(meaning)
+
+    expect(curves).to_contain_text("what is meant by “Withdrawn”")
+    expect_meaning("Not Reported", "Unknown")
+    row("Withdrawn").get_by_text("Censored").click()
+    expect(curves).to_contain_text("Events come sooner in the selection")
+    expect(page.locator("#survival-last_seen")).to_contain_text("days_to_last_follow_up")
+
+    dashboard.choose("survival-event", "relapse")
+    expect(page.locator("#survival-time")).to_contain_text("rfs_days")
+    expect_meaning("1", "Event")
+    page.click("#undo")
+    expect(page.locator("#survival-event")).to_contain_text("vital_status")
+    expect(page.locator("#survival-time")).to_contain_text("days_to_death")
+
+    page.reload()
+    page.click("#selection-open-survival")
+    expect_meaning("Withdrawn", "Censored")
+    expect(curves).to_contain_text("Events come sooner in the selection")
