@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from core.errors import InputError
-from core.outcomes.events import speaks_of_life, value_meanings, value_texts
+from core.outcomes.events import speaks_of_life, value_meanings, value_text, value_texts
 from core.outcomes.names import read_name
 from core.outcomes.times import read_times
 
@@ -32,12 +32,11 @@ def outcome_columns(sheet: pd.DataFrame) -> list[str]:
             return True
         if name.phrase in _CLASS_NAMES:
             return False
-        if (times or name.phrase == "event") and is_event(column):
-            return True
-        values = event_values(column)
-        meanings = value_meanings(column.name, values).values()
-        worded = name.may_be_event and not any(value[:1].isdigit() for value in values)
-        return None not in meanings and "event" in meanings and (worded or speaks_of_life(values))
+        if not is_event(column):
+            return False
+        # Without a follow-up time, a `status` of 0 and 1 is as likely a diagnosis.
+        coded = all(value[:1].isdigit() and value[-1].isdigit() for value in event_values(column))
+        return bool(times) or not coded or name.phrase == "event"
 
     return [key for key in sheet if key in times or is_outcome(described(sheet[key]))]
 
@@ -101,13 +100,14 @@ def is_time(column: pd.Series) -> bool:
 def is_event(column: pd.Series) -> bool:
     """Whether the name and the values fit an event, though their coding may be unclear."""
     name = read_name(column.name)
-    values = event_values(column)
-    meanings = value_meanings(column.name, values)
     if not name.may_be_event:
-        understood = None not in meanings.values() and speaks_of_life(values)
-        return understood and not name.beside_the_point and not name.unit
+        if name.beside_the_point or name.unit or pd.api.types.is_numeric_dtype(column):
+            return False
+        values = event_values(column)
+        return speaks_of_life(values) and None not in value_meanings(column.name, values).values()
     if is_time(column):
         return False
+    meanings = value_meanings(column.name, event_values(column))
     known = [value for value, meaning in meanings.items() if meaning != "unknown"]
     if name.endpoint and not name.strange_words:
         return bool(known)
@@ -116,6 +116,5 @@ def is_event(column: pd.Series) -> bool:
 
 def event_values(column: pd.Series) -> list[str]:
     """The distinct values, or none if there are too many for an event column."""
-    if column.nunique() > MOST_EVENT_VALUES:
-        return []
-    return sorted(value_texts(column).dropna().unique())
+    found = column.dropna().unique()
+    return [] if len(found) > MOST_EVENT_VALUES else sorted({value_text(v) for v in found.tolist()})

@@ -47,9 +47,14 @@ _DOUBT = re.compile(r"\b(unknown|possible|possibly|probable|probably|presumed|su
 _COMPOSITE = ("PFS", "DFS", "EFS")
 
 
+def value_text(value: object) -> str:
+    """The text that a value's meaning is kept under."""
+    return label_text(value).strip()
+
+
 def value_texts(column: pd.Series) -> pd.Series:
-    """Each cell as the text that its meaning is kept under, or NaN if it is empty."""
-    texts = {value: label_text(value).strip() for value in column.dropna().unique().tolist()}
+    """NaN for an empty cell."""
+    texts = {value: value_text(value) for value in column.dropna().unique().tolist()}
     return column.astype(object).map(texts)
 
 

@@ -34,18 +34,18 @@ _TIME = {"time", "duration", "interval", "length", "aval", "tte", *_UNITS}
 _FOLLOW_UP = re.compile(r"\b(follow up|fu|fup|last contact|(known|seen) alive)\b")
 _STATUS = {
     "status", "stat", "event", "events", "outcome", "ind", "indicator", "censored", "cnsr", "cens",
-    "censor", "censoring",
+    "censor", "censoring", "observed",
 }  # fmt: skip
 # Words that add nothing to the meaning, among them the tables of GDC and GEO's channel.
 _FILLER = {
-    "overall", "free", "disease", "to", "of", "or", "at", "in", "is", "has", "from", "since",
-    "until", "last", "first", "any", "no", "not", "non", "observed", "occurred", "flag", "code",
+    "overall", "free", "disease", "to", "of", "or", "at", "in", "is", "has", "from", "cause",
+    "since", "until", "last", "first", "any", "no", "not", "non", "occurred", "flag", "code",
     "current", "total", "patient", "patients", "case", "cases", "donor", "clinical", "demographic",
     "diagnosis", "diagnoses", "surgery", "characteristics", "ch", "all", "d", "m", "y", "t", "e",
 }  # fmt: skip
 # These describe an outcome, or someone else's, without being the patient's time or event.
 _ABOUT = re.compile(
-    r"\b(age|date|cause(?<!all cause)|site|type|reason|group|risk|score|predicted|probability"
+    r"\b(age|date|(?<!all )(?<!any )cause|site|type|reason|group|risk|score|predicted|probability"
     r"|birth|year of|mother|father|relative|family|cells?|viability)\b"
 )
 # Specific enough to be trusted beside words that are not known here, such as a table's prefix.
@@ -99,7 +99,9 @@ class Name:
     def may_be_time(self) -> bool:
         if self.endpoint or self.follow_up:
             return self._understood
-        return self._understood and self.has(*_TIME) and not self.has("diagnosis", "surgery")
+        # Alone, these are as often a date or an age.
+        other = self.phrase in (*DAYS_IN, "years") or self.has("diagnosis", "surgery")
+        return self._understood and self.has(*_TIME) and not other
 
     @property
     def may_be_event(self) -> bool:

@@ -31,7 +31,7 @@ def guess_pair(
             return True
         if times[t] in without_event and {times[t], events[e]} <= set(_RETURN_OF_DISEASE):
             return not read_name(columns[e].name).has(*map(str.lower, _RETURN_OF_DISEASE), "free")
-        if events[e] is None:
+        if events[e] is None or (times[t] == "DSS" and not read_name(columns[e].name).endpoint):
             return without_event == {times[t]}
         until_death = events[e] == "OS" and read_name(columns[t].name).follow_up
         return times[t] is None and (until_death or set(events.values()) <= {None, events[e]})
@@ -42,6 +42,7 @@ def guess_pair(
             _PREFERRED.index(times[t] or events[e]),
             times[t] != events[e],
             None in value_meanings(columns[e].name, event_values(columns[e]), times[t]).values(),
+            not (times[t] or names[0].follow_up),
             sum(name.strange_words for name in names),
             -len(set(names[0].words) & set(names[1].words)),
             -int(has_number(columns[t]).sum()),
@@ -51,9 +52,9 @@ def guess_pair(
     if not ranks:
         return time, event
     best, *tied = (pair for pair, rank in ranks.items() if rank == min(ranks.values()))
-    if any(_disagree(columns[best[1]], columns[other]) for _, other in tied):
-        return best[0], event
-    return best
+    one_time = all(_same_order(columns[best[0]], columns[t]) for t, _ in tied)
+    one_event = not any(_disagree(columns[best[1]], columns[e]) for _, e in tied)
+    return best[0] if one_time else time, best[1] if one_event else event
 
 
 def event_endpoint(column: pd.Series) -> str | None:
@@ -82,6 +83,13 @@ def last_follow_up(columns: Columns) -> str | None:
         if (name := read_name(column.name)).follow_up and not name.endpoint and is_time(column)
     }
     return max(found, key=lambda key: found[key], default=None)
+
+
+def _same_order(*times: pd.Series) -> bool:
+    """True of one time given in days and again in rounded months."""
+    one, other = (pd.to_numeric(value_texts(time), errors="coerce") for time in times)
+    both = pd.DataFrame({"one": one, "other": other}).dropna().sort_values(["one", "other"])
+    return bool(both["other"].is_monotonic_increasing)
 
 
 def _disagree(*events: pd.Series) -> bool:

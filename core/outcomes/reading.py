@@ -7,9 +7,8 @@ from typing import Any
 import pandas as pd
 
 from core.errors import InputError
-from core.labels import label_text
 from core.outcomes.columns import MOST_EVENT_VALUES, described, is_event
-from core.outcomes.events import MEANINGS, Meaning, value_meanings, value_texts
+from core.outcomes.events import MEANINGS, Meaning, value_meanings, value_text, value_texts
 from core.outcomes.names import DAYS_IN, read_name
 from core.outcomes.pairing import Columns, death_time, event_endpoint, guess_pair, last_follow_up
 from core.outcomes.times import has_number, has_time, read_times
@@ -82,7 +81,7 @@ def find_outcome(
     for value, meaning in (values or {}).items():
         if meaning not in MEANINGS:
             raise InputError(f"“{value}” can be {listed(MEANINGS)}, but not {meaning!r}.")
-        if (text := label_text(value).strip()) in meanings:
+        if (text := value_text(value)) in meanings:
             meanings[text] = meaning
     if last_seen is None and first is not None and contact:
         censored = cells.map(meanings).eq("censored")

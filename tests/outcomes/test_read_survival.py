@@ -57,6 +57,8 @@ def assert_reads(columns, time=TIME, event=DEAD, **given):
         ("survival_months", "status", "dead", "not dead"),
         ("survival_months", "status", "death", "lost to follow-up"),
         ("dss_months", "dss_status", "DOD", "DOC"),
+        ("dss_months", "status", "Dead with tumor", "Dead tumor free"),
+        ("os_days", "death_from_any_cause", 1, 0),
         ("dfs_months", "dfs_status", "AWD", "NED"),
         ("dfs_months", "recurrence", "yes", "no"),
         ("rfs_days", "rfs_status", "relapse", "non-relapse"),
@@ -162,6 +164,8 @@ def test_each_endpoint_keeps_its_own_time_and_overall_survival_comes_first():
     for given in ({"time": "PFI.time"}, {"event": "PFI"}):
         assert_allclose(read_survival(sheet, **given), np.c_[TIME / 2, OTHER])
     status = coded("deceased", "living")
+    both = pd.DataFrame({"os_days": TIME, "os_months": TIME // 30, "status": status})
+    assert_allclose(read_survival(both)["time"], TIME)
     assert_reads({"disease_free_days": TIME / 2, "survival_days": TIME, "status": status})
 
 
@@ -174,6 +178,8 @@ def test_each_endpoint_keeps_its_own_time_and_overall_survival_comes_first():
         {"time": TIME, "dead": DEAD, "relapse": OTHER},
         {"time": TIME, "status": DEAD, "event": OTHER},
         {"age": TIME, "dead": DEAD},
+        {"year": TIME / 20, "dead": DEAD},
+        {"time": TIME, "duration": TIME[::-1], "dead": DEAD},
         {},
     ],
 )

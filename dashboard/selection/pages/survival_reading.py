@@ -85,9 +85,9 @@ def _values(outcome: Outcome, cells: pd.Series) -> list[Any]:
         return []
     counts = cells.value_counts()
     rows = [_value(value, counts.get(value, 0), its) for value, its in outcome.values.items()]
-    if empty := int(cells.isna().sum()):
-        rows.append(html.P(f"Empty cells are unknown ({counted(empty, 'sample')})."))
-    return [html.H3(term("What its values mean", _VALUES)), *rows]
+    empty = int(cells.isna().sum())
+    gaps = html.P(f"Empty cells ({empty:,}) are unknown.", hidden=not empty)
+    return [html.H3(term("What its values mean", _VALUES)), *rows, gaps]
 
 
 def _value(value: str, count: int, chosen: str | None) -> html.Div:
