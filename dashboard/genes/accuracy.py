@@ -9,9 +9,11 @@ from dash import Dash, Input, Output, State, dcc, html
 
 from core.ranking import (
     COUNTS,
+    LISTED,
     METRICS,
     PROTOCOLS,
     RANDOM,
+    RECHOSEN,
     CurvePlan,
     RankSettings,
     curve_steps,
@@ -33,7 +35,7 @@ from dashboard.jobs.job import Job, Progress
 from dashboard.services import Services
 from dashboard.view import View
 
-DEFAULT_METRIC, DEFAULT_PROTOCOL = "plain_accuracy", "revealed"
+DEFAULT_METRIC, DEFAULT_PROTOCOL = "balanced_accuracy", "revealed"
 PROTOCOL_TITLES = {"revealed": "The same labels", "paper": "All training labels"}
 # With more labels to train on than this, each fit is slow, and the curve takes longer strides.
 MANY_LABELS = 250
@@ -177,5 +179,6 @@ def _panel_table(panels: pd.DataFrame, metric: str) -> html.Div:
     rows = [
         (method_title(method), genes, metric_text(value, metric), metric_text(best, metric))
         for method, genes, value, _, best in panels.itertuples(index=False)
+        if method not in (LISTED, RECHOSEN)
     ]
     return widgets.table(["Ranking", widgets.term("Enough genes", ENOUGH), "Score", "Best"], rows)

@@ -76,8 +76,9 @@ def _list_verdict(curve: pd.DataFrame, metric: str) -> list[Any]:
 def how_measured(curve: pd.DataFrame, choice: Choice) -> str:
     labels = f"{choice.per_class} labels per class" if choice.per_class else "all labels"
     learner = "the same labels" if curve.attrs["protocol"] == "revealed" else "all of that 60%"
+    spread = "bar" if scores_a_list(curve) else "band"
     return (
         f"Means over {counted(curve['repeat'].nunique(), 'split')}. Each ranks with {labels} "
         f"from 60% of the labelled samples, trains a linear SVM on {learner}, and tests it on the "
-        "other 40%. The band is one standard deviation over the splits."
+        f"other 40%. The {spread} is one standard deviation over the splits."
     )

@@ -46,8 +46,8 @@ def pasted_panel(analysis: Analysis, pasted: str) -> Panel:
     units = analysis.geometry.units(analysis.subjects)
     half = _half_of(analysis.classes, units)
     title = (
-        f"{counted(len(rows), 'gene')} chosen afresh on half of the labels, since these labels "
-        "seem to have chosen the pasted list"
+        f"{counted(len(rows), 'gene')} chosen afresh on half of the labels, in place of a "
+        "pasted list that all of them seemed to have chosen"
     )
     rows = listed.fair_genes(ranked.evidence(analysis, half))
     return _panel(analysis, title, rows, np.isin(units, units[half.labelled]))
