@@ -32,7 +32,7 @@ class Page:
     def __init__(self, folder):
         rng = np.random.default_rng(0)
         X = rng.normal(8, 1, (70, 300))
-        X[:6, :30] += 3
+        X[:7, :30] += 2
         X[40:, 100:160] += 3
         sheet = pd.DataFrame({"class": np.where(ROWS < 40, "A", "B")}, [f"s{i}" for i in ROWS])
         write_files(folder, AnnData(X, sheet, pd.DataFrame(index=[f"g{i}" for i in range(300)])))
@@ -74,13 +74,13 @@ def test_a_suggestion_keeps_its_verdict_everywhere(page, tmp_path, scope):
     found = next(
         each
         for each in suggestions_job(search).result()
-        if np.flatnonzero(each.members).tolist() == list(range(6)) and (scope or each.within)
+        if np.flatnonzero(each.members).tolist() == list(range(7)) and (scope or each.within)
     )
     promised = badge(found.verdict)[0], found.verdict.p_value
-    clicked = page.selection(ROWS < 6, origin=sides.suggestion_origin(search))
+    clicked = page.selection(ROWS < 7, origin=sides.suggestion_origin(search))
     whole = page.analysis(label=None)
     assert promised[0] == "Possibly distinct"
-    assert judged(whole, sides.Side(ROWS < 6))[0] == "Distinct group"
+    assert judged(whole, sides.Side(ROWS < 7))[0] == "Distinct group"
     assert judged(whole, sides.selected_side(whole, clicked)) == promised
 
     page.press("save", "first", selection=clicked, **scope)
@@ -96,9 +96,9 @@ def test_a_suggestion_keeps_its_verdict_everywhere(page, tmp_path, scope):
         side = sides.class_side(analysis, group_column("second"), "second")
         assert judged(analysis, side) == promised
         assert judged(analysis, sides.picked_side(analysis, side.members)) == promised
-        assert sides.other_samples(analysis, side).sum() == 34
+        assert sides.other_samples(analysis, side).sum() == 33
         assert verdict_picture(analysis, side)
-    exec(python_script(page.store, whole, View({}), page.selection(ROWS < 6)), names := {})
+    exec(python_script(page.store, whole, View({}), page.selection(ROWS < 7)), names := {})
     assert names["verdict"].p_value == pytest.approx(promised[1])
 
 
