@@ -102,7 +102,7 @@ class Scorer:
         if METHODS[method].uses_labels:
             known = protocol.training_labels(split)
             # Past the c - 1 class axes, the test samples mirror the training ones and mislead.
-            dims = min(dims, np.count_nonzero(known.sizes) - 1)
+            dims = min(dims, int(np.count_nonzero(known.sizes)) - 1)
             # A fit packs its own training classes tightly, and C4.5 cuts at a training value.
             # So it learns from samples placed as test samples are: by fits that did not see them.
             if self.classifier == "c45":

@@ -16,7 +16,7 @@ from core.ranking.scores import RankSettings
 CROWDED = 7.0
 # Genes outside this top share of the order owe nothing to the labels.
 TOP_SHARE = 0.2
-_DIRECTIONS = {"up": np.negative, "down": np.positive, "either": lambda x: -np.abs(x)}
+_DIRECTIONS = ("up", "down", "either")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,8 @@ class Order:
             effect = evidence.t[row]
         else:
             effect = moments.offsets[row] * evidence.genes.deviations
-        return np.argsort(_DIRECTIONS[self.direction](effect), kind="stable")
+        merit = {"up": effect, "down": -effect, "either": np.abs(effect)}[self.direction]
+        return np.argsort(-merit, kind="stable")
 
 
 @dataclass(frozen=True)
