@@ -160,7 +160,8 @@ def _with_detection(
     usable = (np.abs(detection.effect) > 0) & (~against | absent)
     own_fdr = np.minimum(detection.fdr / DETECTION_SHARE, 1)
     tested = usable & (np.isnan(effect) | (own_fdr < np.minimum(fdr, DETECTION_SHARE)))
-    ranked = tested | (usable & (np.abs(detection.effect) > np.abs(effect)))
+    larger = (np.abs(detection.effect) > np.abs(effect)) & (detection.p_value < FDR_LIMIT)
+    ranked = tested | (usable & larger)
     z = -special.ndtri(np.maximum(detection.p_value, 1e-300) / 2) * np.sign(detection.effect)
     return table.assign(
         effect=np.where(ranked, detection.effect, effect),

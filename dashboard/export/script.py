@@ -3,7 +3,6 @@
 Users' text enters it through `repr` alone, and never in a comment.
 """
 
-from collections.abc import Iterable
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
@@ -22,6 +21,7 @@ from dashboard.compare.work import MOST_SAMPLES
 from dashboard.explore.picture import Picture
 from dashboard.export.coordinates import picture_axes
 from dashboard.export.gathering import applied_recipe, compare_choices
+from dashboard.export.python_text import Code, call_line, list_line, variables, wrapped
 from dashboard.genes import ranked
 from dashboard.genes.choice import Choice
 from dashboard.opening import GENES_FOLDER, SHEET_FOLDER
@@ -32,15 +32,6 @@ from dashboard.selection.sources import searched
 from dashboard.services import EXAMPLE_IDS
 from dashboard.storage.store import Store
 from dashboard.view import View
-
-_WIDTH = 100
-
-
-class Code(str):
-    """An argument that is written as it stands."""
-
-    def __repr__(self) -> str:
-        return str(self)
 
 
 def python_script(store: Store, analysis: Analysis, view: View, selection: Any) -> str:
@@ -56,6 +47,7 @@ def python_script(store: Store, analysis: Analysis, view: View, selection: Any) 
         [*_reading(store, analysis), *outcome, *_choosing(analysis)],
         _preparing(analysis),
         result(analysis, view),
+        _selection(analysis, selection) if result is _embedding else [],
         survival,
         _verdict(store, analysis, selection) if result is _embedding else [],
     ]
@@ -65,11 +57,11 @@ def python_script(store: Store, analysis: Analysis, view: View, selection: Any) 
 def _reading(store: Store, analysis: Analysis) -> list[str]:
     record, reading = analysis.record, analysis.record.study.uns["reading"]
     if record.id in EXAMPLE_IDS:
-        lines = [_call("study = core.load_example", EXAMPLE_IDS[record.id].key)]
+        lines = [call_line("study = core.load_example", EXAMPLE_IDS[record.id].key)]
     elif source := store.source(record.id):
         named = {"samples": source / SHEET_FOLDER, "genes": source / GENES_FOLDER}
         extra = {name: _place(folder) for name, folder in named.items() if folder.is_dir()}
-        call = _call(
+        call = call_line(
             "study = core.read_study", _place(source), **extra, **reading.get("options", {})
         )
         lines = ["# Eigenscope's copy of your files; the originals will do as well.", call]
@@ -77,14 +69,14 @@ def _reading(store: Store, analysis: Analysis) -> list[str]:
         raise InputError("The files of this study were not kept, so a script cannot read them.")
     if reading.get("own_columns") or reading.get("restored"):
         lines.append("# The sample sheet with your edits.")
-        lines.append(_call("study.obs = pd.read_parquet", str(store.sheet_file(record))))
+        lines.append(call_line("study.obs = pd.read_parquet", str(store.sheet_file(record))))
     return lines
 
 
 def _choosing(analysis: Analysis) -> list[str]:
     lines = []
     if excluded := analysis.record.excluded:
-        lines += [_list("excluded", excluded), "study = study[~study.obs_names.isin(excluded)]"]
+        lines += [list_line("excluded", excluded), "study = study[~study.obs_names.isin(excluded)]"]
     if analysis.subset:
         column, value = analysis.subset
         labels = analysis.all_columns[column]
@@ -97,7 +89,7 @@ def _preparing(analysis: Analysis) -> list[str]:
     recipe, unchanged = asdict(applied_recipe(analysis)), asdict(AS_IN_FILE)
     subject = analysis.record.subject
     return [
-        _call("recipe = core.Recipe", **{k: v for k, v in recipe.items() if v != unchanged[k]}),
+        call_line("recipe = core.Recipe", **{k: v for k, v in recipe.items() if v != unchanged[k]}),
         "prepared = core.prepare(study, recipe)",
         "sheet = study.obs.iloc[prepared.samples]",
         *_labels(analysis),
@@ -112,7 +104,7 @@ def _labels(analysis: Analysis) -> list[str]:
     commonest, *others = labels.astype(object).value_counts().index
     lines = [f"labels = pd.Series({commonest!r}, index=sheet.index)"]
     for name in others:
-        lines += [_list("group", labels.index[labels == name]), f"labels.loc[group] = {name!r}"]
+        lines += [list_line("group", labels.index[labels == name]), f"labels.loc[group] = {name!r}"]
     return lines
 
 
@@ -121,16 +113,16 @@ def _geometry(analysis: Analysis) -> list[str]:
     if analysis.prepared.batches is not None:
         settings.append(Code("batches=prepared.batches"))
     if analysis.panel is None:
-        return [_call("geometry = core.Geometry", Code("prepared.embedding_input"), *settings)]
+        return [call_line("geometry = core.Geometry", Code("prepared.embedding_input"), *settings)]
     densely = ".toarray()" if sparse.issparse(analysis.prepared.values) else ""
     lines = [
-        _list("panel", analysis.embedded_genes.tolist()),
+        list_line("panel", analysis.embedded_genes.tolist()),
         f"values = prepared.values[:, panel].astype(float){densely}",
     ]
     if analysis.record.recipe.standardise:
         lines += ["from core.preparation.pipeline import standardised"]
         lines += ["values = standardised(values)"]
-    return [*lines, _call("geometry = core.Geometry", Code("values"), *settings)]
+    return [*lines, call_line("geometry = core.Geometry", Code("values"), *settings)]
 
 
 def _embedding(analysis: Analysis, view: View) -> list[str]:
@@ -138,14 +130,45 @@ def _embedding(analysis: Analysis, view: View) -> list[str]:
     method = METHODS[picture.method]
     settings: dict[str, Any] = {"dims": picture_axes(method.name)}
     settings |= {"kappa": picture.kappa} if method.uses_kappa else {}
-    settings |= _variables("labels", "subjects") if method.uses_labels else {}
+    settings |= variables("labels", "subjects") if method.uses_labels else {}
     flipped = [axis - 1 for axis in picture.flip if axis <= settings["dims"]]
     return [
         *_geometry(analysis),
-        _call("embedding = core.embed", Code("geometry"), method.name, **settings),
+        call_line("embedding = core.embed", Code("geometry"), method.name, **settings),
         "coordinates = pd.DataFrame(embedding.coords.copy(), sheet.index, embedding.axis_names)",
         *[f"coordinates.iloc[:, {flipped}] *= -1  # as the axes face on screen"] * bool(flipped),
         "print(coordinates)",
+    ]
+
+
+def _selection(analysis: Analysis, selection: Any) -> list[str]:
+    """The selected samples and their markers. They are never judged on a gene panel."""
+    side = selected_side(analysis, selection)
+    if side.size in (0, len(side.members)):
+        return []
+    lines = _geometry(analysis.changed(panel=None)) if analysis.panel else []
+    column = pd.Series(index=analysis.names, dtype=object)
+    if side.origin:
+        column = analysis.column(side.origin[0])
+    lines.append(_mask("selected", "sheet", analysis, column[side.members]))
+    try:
+        findings.markers(analysis, side)
+    except InputError:
+        return lines
+    given = [Code("prepared.uncorrected"), Code("selected")]
+    if not (side.members | (others := other_samples(analysis, side))).all():
+        chosen = column[others].rename(None) if side.drawn else column[others]
+        lines.append(_mask("others", "sheet", analysis, chosen))
+        given.append(Code("others"))
+    settings = {"scale": Code("prepared.scale"), "subjects": Code("geometry.units(subjects)")}
+    if batch := analysis.record.recipe.batch:
+        settings["batch"] = Code(f"sheet[{batch!r}]")
+    settings["annotations"] = Code("sheet")
+    return [
+        *lines,
+        "from core.groups.markers import find_markers",
+        call_line("markers = find_markers", *given, **settings, drawn=side.drawn),
+        "print(markers.table.set_axis(study.var_names[prepared.genes]).nsmallest(10, 'rank'))",
     ]
 
 
@@ -154,18 +177,19 @@ def _verdict(store: Store, analysis: Analysis, selection: Any) -> list[str]:
     if side.size in (0, len(side.members)):
         return []
     selected, source = analysis.names[side.members], side.source
-    lines = _geometry(analysis.changed(panel=None)) if analysis.panel else []
+    lines = []
     if source:
         shown, analysis = analysis, searched(analysis, source)
         if not analysis.names.equals(shown.names) or source.metric != shown.scope.metric:
             lines = ["# The group is judged on the samples that it was found among."]
             lines += [*_reading(store, analysis), *_choosing(analysis), *_preparing(analysis)]
             lines += _geometry(analysis)
-    settings = _variables("subjects", "quality")
+            lines.append(_mask("selected", "sheet", analysis, pd.Series(index=selected)))
+    settings = variables("subjects", "quality")
     if source and source.tries:
         settings["tries"] = source.tries
     if source and source.compared:
-        lines.append(_list("compared", source.compared))
+        lines.append(list_line("compared", source.compared))
         settings["among"] = Code("sheet.index.isin(compared)")
     if analysis.subjects is None:
         settings["subjects"] = Code("sheet.index")
@@ -176,15 +200,13 @@ def _verdict(store: Store, analysis: Analysis, selection: Any) -> list[str]:
         settings["from_sheet"] = column if column in analysis.sheet else True
     elif column in analysis.sheet:
         sheet = Code(f"sheet.drop(columns={column!r})")
-    chosen = analysis.column(column) if column else pd.Series(index=analysis.names, dtype=object)
     parts = {"values": "uncorrected", "depth": "depth", "missing": "missing", "loading": "loading"}
     measures = {name: Code(f"prepared.{part}") for name, part in parts.items()}
     geometry, members = Code("geometry"), Code("selected")
     return [
         *lines,
-        _mask("selected", "sheet", analysis, chosen[selected]),
-        _call("quality = core.assess_quality", geometry, **measures),
-        _call("verdict = core.assess_group", geometry, members, sheet, **settings),
+        call_line("quality = core.assess_quality", geometry, **measures),
+        call_line("verdict = core.assess_group", geometry, members, sheet, **settings),
         "print(verdict.headline)",
     ]
 
@@ -196,16 +218,15 @@ def _survival(analysis: Analysis, view: View, selection: Any) -> tuple[list[str]
         findings.survival(analysis, side, None, outcome)
     except InputError:
         return [], []
-    lines = _geometry(analysis.changed(panel=None)) if analysis.panel else []
-    lines += [_list("group", analysis.names[side.members])]
-    given = [Code("outcome.loc[sheet.index]"), Code("sheet.index.isin(group)")]
+    lines = []
+    given = [Code("outcome.loc[sheet.index]"), Code("selected")]
     if not (side.members | (others := other_samples(analysis, side))).all():
-        lines.append(_list("others", analysis.names[others]))
+        lines.append(list_line("others", analysis.names[others]))
         given.append(Code("sheet.index.isin(others)"))
-    return [_call("outcome = core.read_survival", Code("study.obs"), **outcome.arguments)], [
+    return [call_line("outcome = core.read_survival", Code("study.obs"), **outcome.arguments)], [
         "from core.groups.survival import compare_survival",
         *lines,
-        _call("survival = compare_survival", *given, subjects=Code("geometry.units(subjects)")),
+        call_line("survival = compare_survival", *given, subjects=Code("geometry.units(subjects)")),
         "print('Log-rank p:', survival.p_value)",
     ]
 
@@ -214,7 +235,7 @@ def _comparison(analysis: Analysis, view: View) -> list[str]:
     if len(analysis.classes.names) < 2:
         return _embedding(analysis, view)
     choices = compare_choices(analysis, view)
-    plan, settings = choices.plan, _variables("subjects")
+    plan, settings = choices.plan, variables("subjects")
     settings |= {"repeats": choices.repeats, "kappa": plan.kappa}
     lines = _geometry(analysis)
     if view.get("compare-genes", "all") == "pruned":
@@ -222,12 +243,12 @@ def _comparison(analysis: Analysis, view: View) -> list[str]:
     if len(analysis.samples) > MOST_SAMPLES:
         settings["max_samples"] = MOST_SAMPLES
     if analysis.chosen_on is not None:
-        lines.append(_list("chose_genes", analysis.names[analysis.chosen_on]))
+        lines.append(list_line("chose_genes", analysis.names[analysis.chosen_on]))
         settings["chose_genes"] = Code("sheet.index.isin(chose_genes)")
     given = Code("geometry"), Code("labels"), list(plan.methods), list(plan.dims)
     return [
         *lines,
-        _call("scores = core.accuracy_by_dimension", *given, **settings),
+        call_line("scores = core.accuracy_by_dimension", *given, **settings),
         "print(scores.pivot_table('balanced_accuracy', 'dims', 'method'))",
     ]
 
@@ -236,12 +257,14 @@ def _ranking(analysis: Analysis, view: View) -> list[str]:
     choice, lines = Choice.from_view(view), []
     settings = {name: getattr(choice, name) for name in RANKINGS[choice.method].settings}
     if choice.per_class and analysis.label:
-        lines.append(_list("revealed", analysis.names[ranked.revealed(analysis, choice).labelled]))
+        lines.append(
+            list_line("revealed", analysis.names[ranked.revealed(analysis, choice).labelled])
+        )
         lines.append("labels = labels.where(sheet.index.isin(revealed))")
     given = Code("prepared.measured"), choice.method, Code("labels")
     return [
         *lines,
-        _call("ranking = core.rank_genes", *given, **settings),
+        call_line("ranking = core.rank_genes", *given, **settings),
         "ranking.index = study.var_names[prepared.genes]",
         f"print(ranking.sort_values('rank').head({choice.top}))",
     ]
@@ -250,36 +273,13 @@ def _ranking(analysis: Analysis, view: View) -> list[str]:
 def _mask(name: str, sheet: str, analysis: Analysis, chosen: pd.Series) -> str:
     """`chosen` is part of a column. A class of the sheet goes by its value, all else by names."""
     if chosen.name in analysis.record.study.obs:
-        return _call(f"{name} = {sheet}[{chosen.name!r}].isin", chosen.drop_duplicates().tolist())
-    return _wrapped(f"{name} = {sheet}.index.isin([", map(repr, chosen.index), "])")
+        return call_line(
+            f"{name} = {sheet}[{chosen.name!r}].isin", chosen.drop_duplicates().tolist()
+        )
+    return wrapped(f"{name} = {sheet}.index.isin([", map(repr, chosen.index), "])")
 
 
 def _place(folder: Path) -> str:
     """The folder's one file, or else the folder itself: `table` names a path within it."""
     files = [path for path in folder.iterdir() if not path.name.startswith(".")]
     return str((files[0] if len(files) == 1 and files[0].is_file() else folder).absolute())
-
-
-def _variables(*names: str) -> dict[str, Any]:
-    return {name: Code(name) for name in names}
-
-
-def _call(start: str, *given: Any, **named: Any) -> str:
-    parts = [*map(repr, given), *(f"{name}={value!r}" for name, value in named.items())]
-    return _wrapped(f"{start}(", parts, ")")
-
-
-def _list(name: str, values: Iterable[Any]) -> str:
-    return _wrapped(f"{name} = [", map(repr, values), "]")
-
-
-def _wrapped(opening: str, words: Iterable[str], closing: str) -> str:
-    parts = list(words)
-    if len(line := f"{opening}{', '.join(parts)}{closing}") <= _WIDTH:
-        return line
-    rows = [""]
-    for part in parts:
-        if rows[-1] and len(rows[-1]) + len(part) > _WIDTH - 6:
-            rows.append("")
-        rows[-1] += f" {part},"
-    return "\n".join([opening, *(f"   {row}" for row in rows), closing])

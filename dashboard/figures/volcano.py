@@ -21,16 +21,17 @@ _GRID = 150
 def volcano(markers: Markers, names: Sequence[str]) -> Figure:
     """A drawn group has no p-values, so its height is the moderated t.
 
-    A gene judged by detection has no fold change to speak of, and is a triangle at the edge.
+    A gene judged by detection is a triangle, at the edge if no fold change points its way.
     """
     table = markers.ranked
     folded = "log2_fold_change" in table
     x = table["log2_fold_change" if folded else "difference"]
     y = table["t"].abs() if markers.drawn else -np.log10(table["p_value"].clip(lower=1e-300))
-    edge = table["by_detection"] if "by_detection" in table else pd.Series(False, table.index)
+    detection = table.get("by_detection", pd.Series(False, table.index))
+    edge = detection & ~(x * table["effect"] > 0)
     x = x.mask(edge, np.sign(table["effect"]) * 1.1 * x[~edge].abs().max())
     points = pd.DataFrame({"x": x, "y": y, "name": np.asarray(names)[table.index], "edge": edge})
-    points = points.dropna()
+    points = points.assign(detection=detection).dropna()
     reach = 1.2 * max(points["x"].abs().max(), 1e-9), 1.08 * max(points["y"].max(), 1e-9)
     points["column"], points["row"] = points["x"] / reach[0] / 2, points["y"] / reach[1]
     points = points[
@@ -47,8 +48,8 @@ def volcano(markers: Markers, names: Sequence[str]) -> Figure:
         _trace(points[strong & (points["x"] > 0)], f"Higher, {which}", HIGHER, 6),
     ]
     change = "log2 fold change" if folded else "Difference of z-scores"
-    if edge.any():
-        change += "<br><sup>Triangles at the edges: detected more often on one side</sup>"
+    if detection.any():
+        change += "<br><sup>Triangles: detected more often on one side</sup>"
     height = "Size of the moderated t" if markers.drawn else "−log10 p"
     return theme.figure(
         traces,
@@ -60,10 +61,10 @@ def volcano(markers: Markers, names: Sequence[str]) -> Figure:
 
 def _trace(points: pd.DataFrame, name: str, colour: Any, size: int) -> dict[str, Any]:
     marker = {"color": colour, "size": size, "opacity": 0.75}
-    if points["edge"].any():
+    if points["detection"].any():
         arrows = np.where(points["x"] < 0, "triangle-left", "triangle-right")
-        marker["symbol"] = np.where(points["edge"], arrows, "circle").tolist()
-        marker["size"] = (size + 3 * points["edge"]).tolist()
+        marker["symbol"] = np.where(points["detection"], arrows, "circle").tolist()
+        marker["size"] = (size + 3 * points["detection"]).tolist()
     return {
         "type": "scatter",
         "mode": "markers",

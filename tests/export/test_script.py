@@ -60,7 +60,11 @@ def test_the_verdict(store, analysis, origin):
     analysis = analysis.changed(panel="p")
     members = (analysis.labels == CLASS).to_numpy()
     selection = {"mask": analysis.mask_text(members), "origin": origin}
-    found = run(store, analysis, {}, selection)["verdict"]
+    names = run(store, analysis, {}, selection)
+    found = names["verdict"]
+    markers = findings.markers(analysis, selected_side(analysis, selection))
+    assert list(names["markers"].table) == list(markers.table)
+    np.testing.assert_allclose(names["markers"].table, markers.table, atol=1e-9)
     expected = findings.verdict(analysis, selected_side(analysis, selection))
     assert (found.p_value, found.evidence) == (expected.p_value, expected.evidence)
     assert (found.auc is None) == (origin is None)
