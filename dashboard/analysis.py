@@ -62,7 +62,7 @@ class Analysis:
         self._prepared_key = fingerprint(record.matrix_hash, record.recipe, chosen, batches)
         self._geometry_key = fingerprint(self._prepared_key, self.panel, scope.metric)
         labels = self.all_columns.get(self.label or "")
-        decisions = record.subject, record.roles, self.label, self.label_is_drawn
+        decisions = record.subject, record.verdict_roles, self.label, self.label_is_drawn
         self.key = fingerprint(self._geometry_key, self._sheet_key, labels, decisions)
 
     def changed(self, **scope: Any) -> "Analysis":

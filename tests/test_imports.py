@@ -9,7 +9,17 @@ ROOT = Path(__file__).resolve().parents[1]
 
 # A part of `core` may import from its own row and from those above it.
 ORDER = [
-    {"errors", "limits", "arguments", "labels", "columns", "dates", "formulas", "wording"},
+    {
+        "errors",
+        "limits",
+        "arguments",
+        "labels",
+        "columns",
+        "outcomes",
+        "dates",
+        "formulas",
+        "wording",
+    },
     {"folds", "contrasts", "label_graphs", "statistics"},
     {"reading", "read_options", "examples"},
     {"batches"},

@@ -39,9 +39,9 @@ def assess_group(
     """Judge the samples in the mask `members`, however they were picked.
 
     `geometry` must be built on genes chosen without labels. `annotations` has a row per sample,
-    and `roles` overrules the guess of which columns are "technical" or "biological". Without
-    `subjects`, a column such as `patient` serves. Set `from_sheet` for a class that nobody picked
-    from the data; naming its column also leaves out the samples that have no label there.
+    and `roles` overrules the guess of which columns are "technical", "biological" or an "outcome".
+    Without `subjects`, a column such as `patient` serves. Set `from_sheet` for a class that nobody
+    picked from the data; naming its column also leaves out the samples that have no label there.
     `tries` is the number of groups tested, if this one came from a search. With the mask `among`,
     only those samples are compared, and the projection places only them.
     """
@@ -73,7 +73,11 @@ def assess_group(
         verdict = _with_recognition(verdict, counted)
     quality = quality or assess_quality(geometry)
     # What became of a patient follows from the tumour, and is never its cause.
-    causes = sheet.drop(columns=[name for name in outcome_columns(sheet) if name != own])
+    outcomes = {
+        *outcome_columns(sheet),
+        *(n for n, role in (roles or {}).items() if role == "outcome"),
+    }
+    causes = sheet.drop(columns=[name for name in sheet if name in outcomes and name != own])
     measured, units = measures(geometry, quality, members), np.where(eligible, units, -1)
     matches = match_columns(causes, members, counted.independent, roles or {}, measured, units)
     verdict = _with_columns(replace(verdict, columns=matches), from_sheet, bool(causes.size))

@@ -193,8 +193,8 @@ def _verdict(store: Store, analysis: Analysis, selection: Any) -> list[str]:
         settings["among"] = Code("sheet.index.isin(compared)")
     if analysis.subjects is None:
         settings["subjects"] = Code("sheet.index")
-    if analysis.record.roles:
-        settings["roles"] = analysis.record.roles
+    if analysis.record.verdict_roles:
+        settings["roles"] = analysis.record.verdict_roles
     column, sheet = side.origin[0] if side.origin else None, Code("sheet")
     if not side.drawn:
         settings["from_sheet"] = column if column in analysis.sheet else True

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.errors import InputError
 from core.groups import Verdict, assess_group
 from core.groups.enrichment import Enrichment, MatchedSets, enrich_markers, match_gene_sets
 from core.groups.markers import Markers, find_markers
@@ -86,6 +87,11 @@ def enrichment(analysis: Analysis, found: Markers) -> Enrichment:
 
 
 def survival(analysis: Analysis, side: Side, other: Side | None, outcome: Outcome) -> Survival:
+    if side.origin and side.origin[0] in (outcome.time, outcome.last_seen, outcome.event):
+        raise InputError(
+            f"This group is defined by “{side.origin[0]}”, so its survival is bound to differ. "
+            "Choose a group that does not come from the outcome."
+        )
     return compare_survival(
         follow_up(analysis, outcome),
         side.members,

@@ -7,7 +7,7 @@ import pandas as pd
 from core.outcomes.names import read_name
 from core.outcomes.reading import Outcome, find_outcome, survival_table
 from dashboard.analysis import Analysis
-from dashboard.storage.record import Record
+from dashboard.storage.record import Record, survival_columns
 from dashboard.view import View
 
 # Until the user chooses, the page's address may name the columns.
@@ -53,8 +53,7 @@ def _choice(record: Record, view: View) -> dict[str, Any]:
     """What the user chose, if the sheet still has those columns."""
     names = list(record.study.obs)
     choice = record.survival or {part: view.get(id, None, names) for part, id in IN_ADDRESS.items()}
-    times = choice["time"] if isinstance(choice["time"], list) else [choice["time"]]
-    return choice if {choice["event"], *times} <= {None, *names} else {}
+    return choice if {*survival_columns(choice)} <= {*names} else {}
 
 
 def _endpoint(column: str | None) -> str | None:

@@ -29,7 +29,7 @@ def verdict_settings(analysis: Analysis) -> dict[str, Any]:
     return {
         # Given no subjects, the verdict would guess a column that the user has turned down.
         "subjects": np.arange(len(analysis.samples)) if subjects is None else subjects,
-        "roles": analysis.record.roles,
+        "roles": analysis.record.verdict_roles,
         "quality": analysis.quality,
     }
 

@@ -86,6 +86,11 @@ class Record:
     id: str = field(default_factory=lambda: secrets.token_hex(6))
     revision: int = 0
 
+    @property
+    def verdict_roles(self) -> dict[str, str]:
+        """A column that the user chose for survival is an outcome, whatever it is called."""
+        return self.roles | dict.fromkeys(survival_columns(self.survival), "outcome")
+
     @classmethod
     def of(cls, study: AnnData, name: str) -> "Record":
         """A newly read study with the default decisions."""
@@ -96,6 +101,13 @@ class Record:
             recipe=default_recipe(study),
             subject=guess_subject(study.obs),
         )
+
+
+def survival_columns(choice: dict[str, Any]) -> list[str]:
+    """The columns that a `Record.survival` names."""
+    time = choice.get("time")
+    named = [*(time if isinstance(time, list) else [time]), choice.get("event")]
+    return [name for name in named if name is not None]
 
 
 def decisions_from(saved: dict[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from dashboard.export.script import python_script
 from dashboard.opening import add_files, read_record
 from dashboard.selection import findings
 from dashboard.selection.outcome import changed_choice, study_outcome
-from dashboard.selection.sides import class_side
+from dashboard.selection.sides import Side, class_side
 from dashboard.storage.cache import Cache
 from dashboard.storage.record import Record
 from dashboard.storage.store import Store
@@ -85,3 +85,17 @@ def test_the_choice_is_stored_and_used_everywhere(tmp_path):
     assert judging.as_json(analysis, judged)["survival"]["p_value"] == expected
     exported = export(analysis, tmp_path / "analysis.h5ad", {})
     assert outcome_of(read_record(exported)[0]).values == answers[-1][1]
+
+
+def test_an_outcome_neither_explains_a_group_nor_is_tested_against_itself():
+    study = followed()
+    first = np.arange(40) // 2 % 3 == 0
+    study.obs = study.obs[["subject", "state"]].assign(T1=study.obs["os_days"] + 1000 * first)
+    record = Record.of(study, "Followed")
+    answers = ("time", "T1"), ("event", "state"), ("values", {"1": "event", "2": "censored"})
+    cache = Cache()
+    before, after = (Analysis(r, Scope(), cache) for r in (record, chosen(record, *answers)))
+    assert [match.column for match in findings.verdict(before, Side(first)).columns] == ["T1"]
+    assert findings.verdict(after, Side(first)).columns == ()
+    with pytest.raises(InputError, match="bound to differ"):
+        findings.survival(after, class_side(after, "state", "1"), None, outcome_of(after.record))
