@@ -152,8 +152,9 @@ def _pair(
         both = {}
         for name, partner in (pair.names, pair.names[::-1]):
             each = _found(tried[name].column, pair.reading, members, len(tried))
-            p_values = {"p_value": tried[name].match.p_value, "pair_p_value": each.match.p_value}
-            both[name] = replace(each, match=replace(each.match, partner=partner, **p_values))
+            alone_p, pair_p = tried[name].match.p_value, each.match.p_value
+            match = replace(each.match, partner=partner, p_value=alone_p, pair_p_value=pair_p)
+            both[name] = replace(each, match=match)
         if each.match.reproduces and _beyond_chance(each.match):
             candidates.append((-each.match.strength, each.match.p_value, both))
     return min(candidates, key=lambda candidate: candidate[:2])[2] if candidates else {}

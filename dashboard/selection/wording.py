@@ -87,6 +87,8 @@ def badge(verdict: Verdict) -> tuple[str, str]:
             )
         if verdict.inside_batch:
             return "Distinct, within one batch", "warn"
+        if verdict.caution and verdict.lead == "shape":
+            return "Distinct, may be technical", "warn"
     if verdict.lead == "class":
         return ("Known class, distinct", "good") if verdict.distinct else ("Known class", "info")
     if verdict.lead == "shape" and any(each.title == "Search" for each in verdict.evidence):
