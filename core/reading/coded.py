@@ -1,5 +1,6 @@
 """Whole columns of a long table, held as one small number per row and each distinct text once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -52,6 +53,12 @@ class Coded:
         codes, used = pd.factorize(self.codes[rows])
         return Coded(self.title, codes.astype(np.int32), self.levels.take(used))
 
+    def respelled(self, spell: Callable[[str], str]) -> "Coded":
+        """One level, the first, for all that `spell` makes the same."""
+        merged, _ = pd.factorize(np.array([spell(text) for text in self.texts], object))
+        firsts = np.unique(merged, return_index=True)[1]
+        return Coded(self.title, merged[self.codes].astype(np.int32), self.levels.take(firsts))
+
     def determines(self, other: "Coded") -> bool:
         """Whether rows that agree in this column agree in the other."""
         return len(other) <= len(self) and np.array_equal(
@@ -85,7 +92,7 @@ def read_columns(table: Table, header: Header, positions: list[int]) -> CodedRow
     chunks: dict[int, list[pa.Array]] = {i: [] for i in positions}
     lines, lengths = [], []
     for block in table.blocks(header.first_line, width):
-        block = block.keep(block.filled()[:, 1:].any(axis=1))
+        block = block.keep(np.asarray(block.filled()[:, 1:].any(axis=1)))
         if not len(block.lines):
             continue
         long = block.filled()[:, width:].any(axis=1)
@@ -98,5 +105,7 @@ def read_columns(table: Table, header: Header, positions: list[int]) -> CodedRow
     columns = []
     for i in positions:
         whole = pa.chunked_array(chunks.pop(i)).combine_chunks()
-        columns.append(Coded(titles[i], whole.indices.to_numpy(), whole.dictionary))
+        column = Coded(titles[i], whole.indices.to_numpy(), whole.dictionary)
+        plain = pc.all(pc.ascii_is_printable(column.levels)).as_py()
+        columns.append(column if plain else column.respelled(tidy))
     return CodedRows(columns, np.concatenate(lines), np.concatenate(lengths))

@@ -52,7 +52,7 @@ def odd_columns(
     if rows < FEWEST_ROWS or count < 3:
         return []
     ends = [i for i in range(count) if min(i, count - 1 - i) < END]
-    block = by_row[np.ix_(np.arange(0, rows, -(-rows // MOST_ROWS)), ends)]
+    block = by_row[:: -(-rows // MOST_ROWS), ends]
     names, titles = (
         [texts[layout.values[i]] for i in ends] for texts in (layout.names, layout.titles)
     )
@@ -112,7 +112,7 @@ def _among_samples(
         signs = kind + (larger or smaller) + bool(unrelated)
         numbered = sum(_series(name) == _series(names[i]) for name in names) > 1
         if numbered or (not hinted[i] and (alike[i] or _is_sample_name(names[i]))):
-            if not faint and ((kind or larger) and unrelated or kind and hinted[i]):
+            if not faint and (((kind or larger) and unrelated) or (kind and hinted[i])):
                 doubtful.append(i)
         elif _summarises(block, i, usual):
             certain.append(i)
@@ -138,7 +138,7 @@ def _among_genes(block: np.ndarray, names: list[str]) -> list[int]:
     profiles = [Profile.of(column) for column in block.T]
     typical, alike = _typical(profiles), _named_alike(names)
     patterned = np.mean(alike) >= 0.7
-    fractions = np.mean([not own.whole for own in profiles if own.blank < 1] or [0])
+    fractions = np.mean([not own.whole for own in profiles if own.blank < 1] or [False])
     sizes = [own.size for own, same in zip(profiles, alike, strict=True) if same]
 
     def odd(i: int) -> bool:
@@ -149,7 +149,7 @@ def _among_genes(block: np.ndarray, names: list[str]) -> list[int]:
         kind = own.whole != typical.whole and (fractions if own.whole else 1 - fractions) >= 0.7
         if kind and own.blank <= 0.7 and (stranger or not re.fullmatch(r"[A-Z][\w-]*\d\w*", name)):
             return True
-        return stranger and not 0.5 * min(sizes) <= own.size <= 2 * max(sizes)
+        return bool(stranger) and not 0.5 * min(sizes) <= own.size <= 2 * max(sizes)
 
     found = set()
     for side in (range(len(names)), reversed(range(len(names)))):

@@ -11,7 +11,7 @@ from core.reading.annotation import gene_column, gene_columns, sheet_column
 from core.reading.coded import Coded
 from core.reading.long_layout import PART, LongLayout
 from core.reading.matrix import Matrix, require_size
-from core.reading.names import shortened_paths
+from core.reading.names import folded, shortened_paths
 from core.wording import listed
 
 
@@ -49,6 +49,8 @@ def pivot(
     for column in columns:
         if column in (feature, quantity) or [column] == layout.samples:
             continue
+        if len(column) <= 2 * len(sample) and not sample.determines(column):
+            column = column.respelled(lambda text: folded(text).rstrip("."))
         if len(column) > 1 and sample.determines(column):
             title = column.title.removeprefix("R.")
             matrix.obs[title] = sheet_column(title, column.at(sample.first_rows), notes)

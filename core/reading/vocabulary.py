@@ -63,7 +63,7 @@ COUNTER_ROW = re.compile(
 TOTAL_ROW = re.compile(r"((grand|column) )?(totals?|sum|summe|mean|average)([ _](counts|reads))?:?")
 # Columns that mark a protein as a search artefact, and their marks.
 FLAG = re.compile(r"reverse|(potential|is)?contaminant|onlyidentifiedbysite|(eg)?(is)?decoy")
-FLAGGED = ("+", "True", "TRUE", "true")
+FLAGGED: tuple[str, ...] = ("+", "True", "TRUE", "true")
 
 # These two are matched against names as written.
 GENE_NAME = re.compile(

@@ -155,6 +155,14 @@ def test_faults_name_their_cause(write):
     assert np.isnan(read_study(path, **asked.value.choices[0].options).X).sum() == 1
 
 
+def test_one_row_spelled_otherwise_splits_no_sample_and_loses_no_label(write):
+    wide = LOGS.rename(columns={"ctl_1": "caf\u00e9"})
+    rows = long(wide).assign(diet=np.repeat(["lean", "fat"], 360))
+    rows.loc[5, ["sample", "diet"]] = "cafe\u0301", "LEAN"
+    assert_reads(study := read_study(write(rows.to_csv(index=False))), wide)
+    assert study.obs["diet"].tolist() == ["lean"] * 3 + ["fat"] * 3
+
+
 def test_joined_files_and_totals_add_nothing_and_a_cut_is_noticed(write):
     rows = long(LOGS)
     content = rows[:360].to_csv(index=False) + rows[360:].to_csv(index=False)

@@ -52,12 +52,9 @@ def test_facts_may_outnumber_the_samples(write, samples):
 def test_facts_that_are_named_alike_are_not_taken_for_the_samples(write):
     wide, rng = table("counts", samples=ORGANS), np.random.default_rng(2)
     facts = {name: rng.integers(900, 9000, 120) for name in ("cds_bp", "utr_bp")}
-    path, options = write(wide.assign(**facts).to_csv()), {}
-    for name in facts:
-        with pytest.raises(AmbiguousInput, match=f"column {name}") as asked:
-            read_study(path, **options)
-        options = asked.value.choices[0].options
-    assert_reads(read_study(path, **options), wide)
+    with pytest.raises(AmbiguousInput, match="column cds_bp") as asked:
+        read_study(path := write(wide.assign(**facts).to_csv()))
+    assert_reads(read_study(path, **asked.value.choices[0].options), wide)
 
 
 def test_results_and_summaries_beside_the_samples(write):

@@ -108,7 +108,7 @@ def _share_negative(name: str, item: Any) -> float:
         values = item[:ROWS_JUDGED, :10_000]
     else:
         values = item["data"][: ROWS_JUDGED * 10_000]
-    return np.count_nonzero(values < 0) / max(np.count_nonzero(~np.isnan(values)), 1)
+    return int((values < 0).sum()) / max(int((~np.isnan(values)).sum()), 1)
 
 
 def _tenx(name: str, root: h5py.File, options: ReadOptions) -> Matrix:
