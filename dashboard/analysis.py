@@ -23,6 +23,7 @@ from core.preparation.pipeline import standardised
 from core.quality import SampleQuality, assess_quality
 from dashboard.columns import class_styles, drawn_columns, group_column, sample_columns
 from dashboard.figures.theme import Style
+from dashboard.gene_lists import choosers
 from dashboard.masks import pack_mask, unpack_mask
 from dashboard.storage.cache import Cache
 from dashboard.storage.record import Panel, Record, fingerprint
@@ -134,9 +135,7 @@ class Analysis:
     @property
     def chosen_on(self) -> np.ndarray | None:
         """The samples whose labels chose the gene panel. They must never be test samples."""
-        return (
-            self.names.isin(self.panel.chosen_on) if self.panel and self.panel.chosen_on else None
-        )
+        return choosers(self)
 
     @property
     def geometry(self) -> Geometry:

@@ -232,7 +232,8 @@ def _survival(analysis: Analysis, view: View, selection: Any) -> tuple[list[str]
 
 
 def _comparison(analysis: Analysis, view: View) -> list[str]:
-    if len(analysis.classes.names) < 2:
+    classes, choosers = analysis.classes, analysis.chosen_on
+    if len(classes.names) < 2 or (choosers is not None and choosers[classes.labelled].all()):
         return _embedding(analysis, view)
     choices = compare_choices(analysis, view)
     plan, settings = choices.plan, variables("subjects")
