@@ -55,7 +55,8 @@ class Group:
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> "Group":
         source = saved.get("source")
-        return cls(**saved | {"source": source and Source(**source)})
+        fields: dict[str, Any] = saved | {"source": source and Source(**source)}
+        return cls(**fields)
 
 
 @dataclass(frozen=True)
