@@ -5,7 +5,7 @@ from typing import Literal
 
 import pandas as pd
 
-from core.labels import MOST_CLASSES
+from core.labels import MOST_CLASSES, MOST_LABELS
 from core.outcomes.columns import outcome_columns
 
 Kind = Literal["categorical", "numeric", "identifier", "constant"]
@@ -20,6 +20,7 @@ LABEL_WORDS = (
     "diagnosis", "disease", "phenotype", "treatment", "genotype", "type", "status", "tissue",
     "cluster", "clusters", "leiden", "louvain", "y",
 )  # fmt: skip
+_UNNAMED = len(LABEL_WORDS)
 SUBJECT_WORDS = {
     "subject", "patient", "donor", "individual", "participant", "person", "mouse", "rat",
     "animal", "volunteer", "case", "pair", "subj", "indiv", "usubj",
@@ -62,18 +63,26 @@ def column_kind(series: pd.Series) -> Kind:
 def guess_label(obs: pd.DataFrame) -> str | None:
     """The column most likely to hold the classes of interest. It is never an outcome."""
 
-    def preference(name: str) -> tuple[bool, int, bool, bool]:
-        words = name_words(name)
-        words.append("".join(words))
-        rank = min((LABEL_WORDS.index(w) for w in words if w in LABEL_WORDS), default=99)
-        numeric = pd.api.types.is_numeric_dtype(obs[name])
-        return guess_role(name, obs[name]) == "technical", rank, numeric, "sex" in words
+    def rank(name: str) -> int:
+        words = [*name_words(name), "".join(name_words(name))]
+        return min((LABEL_WORDS.index(w) for w in words if w in LABEL_WORDS), default=_UNNAMED)
+
+    def most_classes(name: str) -> int:
+        """More than can be scored, only if the name says that they are classes."""
+        named = rank(name) < _UNNAMED
+        return max(MOST_CLASSES, named * min(MOST_LABELS, obs[name].count() // 2))
+
+    def preference(name: str) -> tuple[int, ...]:
+        column = obs[name]
+        technical, many = guess_role(name, column) == "technical", column.nunique() > MOST_CLASSES
+        numeric, sex = pd.api.types.is_numeric_dtype(column), "sex" in name_words(name)
+        return technical, rank(name) == _UNNAMED, many, rank(name), numeric, sex
 
     candidates = [
         name
         for name in obs.columns.difference(outcome_columns(obs), sort=False)
         if column_kind(obs[name]) == "categorical"
-        and obs[name].nunique() <= MOST_CLASSES
+        and obs[name].nunique() <= most_classes(name)
         and not _names_subject(name)
     ]
     return min(candidates, key=preference, default=None)

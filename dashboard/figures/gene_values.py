@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from core.labels import UNLABELLED, Classes
 from core.reading.matrix import clipped
@@ -12,7 +13,7 @@ from dashboard.figures.theme import Figure, Style, text, typed
 
 MOST_POINTS = 1500
 _LONGEST_NAME = 28
-_MOST_CAPTIONS = 12
+_MOST_CAPTIONS, _MOST_ROWS = 12, 24
 _NO_LABEL = Style(theme.UNLABELLED_COLOUR, "circle")
 
 
@@ -31,6 +32,12 @@ def gene_values_figure(
     groups = [
         (name, styles[name], classes.codes == code) for code, name in enumerate(classes.names)
     ]
+    if (count := len(groups)) > _MOST_ROWS:
+        # Classes in which the gene was never detected count as lowest.
+        levels = pd.Series(values).groupby(classes.codes).median().reindex(range(count))
+        order, half = levels.sort_values(ascending=False, kind="stable").index, _MOST_ROWS // 2
+        groups = [groups[code] for code in (*order[:half], *order[-half:])]
+        title += f"<br><sup>Highest and lowest {half} of {count:,} classes</sup>"
     if not classes.labelled.all():
         groups.append(("unlabelled", _NO_LABEL, classes.codes == UNLABELLED))
     rng, traces = np.random.default_rng(0), []

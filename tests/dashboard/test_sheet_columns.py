@@ -6,11 +6,15 @@ import numpy as np
 import pandas as pd
 
 from core.batches import axis_drivers
+from core.columns import guess_label
+from core.labels import encode_labels
 from dashboard.analysis import Analysis, Scope
 from dashboard.columns import label_choices, many_classes_note, too_many_classes
 from dashboard.data.changes import cells_change
 from dashboard.explore.picture import Picture, layers
 from dashboard.export import h5ad
+from dashboard.figures.gene_values import gene_values_figure
+from dashboard.figures.theme import styles
 from dashboard.opening import add_files, read_record
 from dashboard.storage.cache import Cache
 from dashboard.storage.store import Store
@@ -51,3 +55,19 @@ def test_many_classes_are_offered_or_accounted_for():
     sheet = pd.DataFrame({"line": number % 200, "clone": number % 1500, "name": number}).astype(str)
     assert label_choices(sheet) == ["line"] and too_many_classes(sheet) == {"clone": 1500}
     assert "200 classes" in many_classes_note("line", 200) and not many_classes_note("line", 50)
+
+
+def test_many_classes_are_the_default_only_under_a_name_that_says_so():
+    number = np.arange(600)
+    sheet = pd.DataFrame({"sex": number % 2, "town": number % 200}).astype(str)
+    assert guess_label(sheet) == "sex"
+    assert guess_label(sheet := sheet.assign(cell_type=sheet["town"])) == "cell_type"
+    assert guess_label(sheet.assign(tissue=(number % 3).astype(str))) == "tissue"
+
+
+def test_one_gene_is_shown_in_its_highest_and_lowest_classes():
+    values = np.arange(600.0) % 200
+    classes = encode_labels(values, 600)
+    figure = gene_values_figure(values, classes, styles(classes.names), ["s"] * 600, "Value")
+    shown = [*range(199, 187, -1), *range(11, -1, -1)]
+    assert figure["layout"]["yaxis"]["ticktext"] == [f"{level} (3)" for level in shown]
