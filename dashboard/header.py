@@ -26,7 +26,7 @@ def layout(analysis: Analysis, services: Services) -> list[Any]:
         for name, title in TITLES.items()
     ]
     logo = html.Img(src="assets/icon.svg", alt="")
-    labels = dropdown("label", _labels(analysis), analysis.label or "")
+    labels: Any = dropdown("label", _labels(analysis), analysis.label or "")
     labels.options = _label_options(analysis)
     header = [
         html.H1([logo, "Eigenscope"]),
