@@ -60,7 +60,7 @@ def volcano(markers: Markers, names: Sequence[str]) -> Figure:
 
 
 def _trace(points: pd.DataFrame, name: str, colour: Any, size: int) -> dict[str, Any]:
-    marker = {"color": colour, "size": size, "opacity": 0.75}
+    marker = {"color": colour, "size": size, "opacity": 0.75, "line": {"width": 0}}
     if points["detection"].any():
         arrows = np.where(points["x"] < 0, "triangle-left", "triangle-right")
         marker["symbol"] = np.where(points["detection"], arrows, "circle").tolist()
@@ -71,16 +71,16 @@ def _trace(points: pd.DataFrame, name: str, colour: Any, size: int) -> dict[str,
         "name": name,
         "x": typed(points["x"]),
         "y": typed(points["y"]),
-        "text": points["hover"].tolist(),
-        "hovertemplate": "%{text}<extra></extra>",
+        "text": [text(name) for name in points["name"]],
+        "hovertext": points["hover"].tolist(),
+        "hovertemplate": "%{text}<br>%{hovertext}<extra></extra>",
         "marker": marker,
     }
 
 
 def _hover_texts(points: pd.DataFrame, table: pd.DataFrame) -> list[str]:
     texts = [
-        f"{text(gene.name)}<br>" + ("Differs in detection" if gene.edge else f"{gene.x:.2f}")
-        for gene in points.itertuples()
+        "Differs in detection" if gene.edge else f"{gene.x:.2f}" for gene in points.itertuples()
     ]
     if "by_detection" not in table:
         return texts

@@ -60,6 +60,6 @@ def test_an_absent_protein_is_in_the_table_the_volcano_and_the_heatmap():
     assert (cells["detected_group"], cells["detected_other"]) == ("0 of 15", "15 of 15")
     assert cells["log2_fold_change"] == ""
     lower = volcano(found, analysis.genes["name"])["data"][1]
-    assert "Detected in 0 of 15" in lower["text"][0]
+    assert "Detected in 0 of 15" in lower["hovertext"][0]
     assert lower["marker"]["symbol"][0] == "triangle-left"
     assert "Not detected" in [trace.get("name") for trace in marker_heatmap(analysis, side)["data"]]
