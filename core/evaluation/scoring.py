@@ -83,7 +83,9 @@ class Scorer:
         if (key := self._key(method, kappa, repeat, dims)) not in self._embeddings:
             splits = self.protocol.splits
             labels = self.protocol.training_labels(splits[repeat]) if splits else None
-            self._embeddings[key] = fit_embedding(self._geometry(repeat), method, dims, kappa, labels)
+            self._embeddings[key] = fit_embedding(
+                self._geometry(repeat), method, dims, kappa, labels
+            )
         return self._embeddings[key]
 
     def adopt(self, embedding: Embedding) -> None:

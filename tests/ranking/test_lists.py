@@ -8,7 +8,7 @@ from scipy import stats
 from sklearn.svm import SVC
 
 import core
-from core.ranking import LISTED, GeneList, list_method, recognise_list, trials
+from core.ranking import LISTED, RECHOSEN, GeneList, list_method, recognise_list, trials
 from dashboard.compare.work import protocol_of
 from dashboard.explore.picture import Picture
 from dashboard.explore.scores import thumbnail_score
