@@ -85,6 +85,7 @@ def long_layout(
     # A quantity is known by its name, or as the only number that is neither a key nor a test.
     others = [c for c in varying if c not in known and not _describes_design(c)]
     others = [c for c in others if not words.describes_genes(c.title)]
+    others = [c for c in others if not words.hints_at_statistic(c.title)]
     others = [c for c in others if not words.hints_at_fact(c.title)] or others
     quantities = [c for c in known if c in varying or all(named)] + others
     wanted = [c for c in numeric if c.title in (options.layer, *options.value_columns)]
