@@ -60,7 +60,7 @@ class Dashboard:
 
     def upload(self, zone, *paths):
         with self.page.expect_file_chooser() as chooser:
-            self.page.locator(f"[data-upload={zone}] button").first.click()
+            self.page.locator(f"[data-upload={zone}] [data-action=pickFiles]").first.click()
         chooser.value.set_files(paths)
 
     def drag(self, path, steps=1):
