@@ -1,4 +1,4 @@
-// Sends edits of the study one at a time and in order (see dashboard/edits.py).
+// Sends edits of the study one at a time and in order (see dashboard/ui/edits.py).
 eigenscope.edits = (() => {
   const { actions, byId, element, post, read, set } = eigenscope;
   const MOST_UNDOS = 200;

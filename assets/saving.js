@@ -12,7 +12,7 @@
     badge.title = failure ?? "Your studies, groups and settings are saved as they change.";
   };
 
-  // Dash calls this after every callback (see dashboard/app.py), and itself says nothing of a failure.
+  // Dash calls this after every callback (see dashboard/web/app.py), and itself says nothing of a failure.
   eigenscope.answered = (callback, result) => {
     if (result?.error && !callback.clientside_function) eigenscope.toast(eigenscope.NOT_ANSWERING, "error");
   };

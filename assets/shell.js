@@ -1,4 +1,4 @@
-// Tabs, theme, messages, and the state that the tabs share (see dashboard/shell.py).
+// Tabs, theme, messages, and the state that the tabs share (see dashboard/web/layout.py).
 (() => {
   const { actions, byId, element, set } = eigenscope;
   const passed = {};

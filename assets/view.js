@@ -8,7 +8,7 @@ eigenscope.view = (() => {
   let settings = null;
   let timer = null;
 
-  // The reverse of dashboard/view.py: JSON, without quotes around plain words.
+  // The reverse of dashboard/address.py: JSON, without quotes around plain words.
   function written(value) {
     if (typeof value !== "string") return JSON.stringify(value);
     try {

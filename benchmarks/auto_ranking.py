@@ -9,7 +9,7 @@ import pandas as pd
 import core
 from benchmarks.auto_halves import DEVELOPMENT, HELD_OUT
 from benchmarks.common import argument_parser, load_study, print_table
-from core.columns import guess_subject
+from core.samples.columns import guess_subject
 
 HALVES = {"development": DEVELOPMENT, "held-out": HELD_OUT}
 COUNTS = (20, 150)

@@ -9,12 +9,12 @@ import numpy as np
 import core
 from benchmarks.common import argument_parser, load_study, print_table, study_folders
 from benchmarks.weka import WEKA_JAR, Problem, j48_answers
+from core.classifiers.c45 import CONFIDENCES
+from core.classifiers.svm import standardise
+from core.classifiers.tree import TrainingSet, predict_tree
 from core.evaluation.curves import STANDARD_METHODS
 from core.evaluation.protocol import make_protocol
 from core.evaluation.scoring import Scorer
-from core.learning.c45 import CONFIDENCES
-from core.learning.svm import standardise
-from core.learning.tree import TrainingSet, predict_tree
 
 METHODS = [name for name in STANDARD_METHODS if name != "mds"]
 DIMS = (2, 3, 5, 10)

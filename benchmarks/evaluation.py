@@ -23,13 +23,13 @@ from benchmarks.common import (
     print_table,
     timed,
 )
+from core.analysis.analysis import Analysis, Scope
+from core.analysis.assessment import assessment_steps
+from core.analysis.record import Record
+from core.classifiers.svm import C_GRID
 from core.comparison.tasks import Plan
 from core.evaluation.curves import DIMS
-from core.learning.svm import C_GRID
-from dashboard.analysis import Analysis, Scope
-from dashboard.compare.work import assessment_steps
 from dashboard.storage.cache import Cache
-from dashboard.storage.record import Record
 
 STUDIES = ("lung-gordon", "prostate-singh", "srbct-gems")
 TAB_STUDIES = ("lung-gordon", "proteomics-alzheimer-csf", "lung-bhattacharjee", "all-yeoh")

@@ -15,7 +15,7 @@ from benchmarks.commands import EIGENSCOPE
 from benchmarks.common import argument_parser, format_seconds, print_table, timed
 from benchmarks.scale import apart
 from benchmarks.synthetic import cell_counts
-from core.limits import format_bytes
+from core.common.limits import format_bytes
 
 GENES = 20_000
 COMMANDS = {

@@ -11,7 +11,7 @@ from anndata import AnnData
 from benchmarks.browser import painted_after, row
 from benchmarks.common import print_table
 from benchmarks.synthetic import planted_classes
-from dashboard.storage.record import Record
+from core.analysis.record import Record
 from dashboard.storage.store import Store
 from tests import running
 from tests.browser.driver import Dashboard

@@ -21,7 +21,7 @@ import psutil
 
 from benchmarks.common import print_table
 from benchmarks.load_users import USERS, Plot
-from dashboard.analysis import Analysis, Scope
+from core.analysis.analysis import Analysis, Scope
 from dashboard.storage.cache import Cache
 from dashboard.storage.store import Store
 from tests import running

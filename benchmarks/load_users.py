@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from core.analysis.masks import pack_mask
 from core.embeddings import METHODS
-from dashboard.masks import pack_mask
 from tests import running
 from tests.browser.driver import Dashboard
 from tests.serving.visitor import Visitor

@@ -16,7 +16,7 @@ from core.evaluation.curves import STANDARD_METHODS
 from core.evaluation.measures import measure_of
 from core.evaluation.protocol import make_protocol
 from core.preparation import AS_IN_FILE
-from core.statistics import ALPHA
+from core.stats.inference import ALPHA
 
 # The paper states no dimension; this is the one that Eigenscope plots.
 DIMS = 3

@@ -9,7 +9,7 @@ from anndata import AnnData
 from scipy import sparse
 
 from benchmarks.common import argument_parser, best_time, format_seconds, print_table
-from core.limits import format_bytes
+from core.common.limits import format_bytes
 from core.preparation import Recipe, default_recipe, prepare
 
 GENES = 20_000

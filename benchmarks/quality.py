@@ -7,10 +7,10 @@ import numpy as np
 from anndata import AnnData
 
 from benchmarks.common import argument_parser, load_study, print_table, study_folders
+from core.common.wording import listed
 from core.geometry import Geometry
 from core.preparation import diagnose, prepare
 from core.quality import SampleQuality, assess_quality
-from core.wording import listed
 
 PLANTED = 3
 # Each takes the rows to spoil, as they are in the file.

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import argument_parser, load_study, print_table
+from core.analysis.analysis import Analysis, Scope
+from core.analysis.assessment import assessment_steps
+from core.analysis.record import Record
 from core.comparison.tasks import Plan
 from core.evaluation.recommendation import Recommendation
-from dashboard.analysis import Analysis, Scope
-from dashboard.compare.work import assessment_steps
 from dashboard.storage.cache import Cache
-from dashboard.storage.record import Record
 
 TWO_CLASS_STUDIES = ("proteomics-ovarian-coscia", "dlbcl-alizadeh", "colon-alon", "lung-beer")
 

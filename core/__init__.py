@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
-    "InputError": "core.errors",
+    "InputError": "core.common.errors",
     "read_study": "core.reading",
     "load_example": "core.examples",
     "Recipe": "core.preparation",

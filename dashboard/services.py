@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from core.errors import InputError
+from core.analysis.analysis import Analysis, Scope
+from core.analysis.record import Record
+from core.common.errors import InputError
 from core.examples import EXAMPLES, load_example
-from dashboard.analysis import Analysis, Scope
-from dashboard.erasing import Eraser
+from dashboard.jobs.erasing import Eraser
 from dashboard.jobs.scheduler import Scheduler
 from dashboard.storage.cache import Cache
-from dashboard.storage.record import Record
 from dashboard.storage.store import Entry, Store
 from dashboard.storage.uploads import Uploads
 

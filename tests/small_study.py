@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from dashboard.storage.record import Record
+from core.analysis.record import Record
 
 
 def small_study(n_samples=40, n_genes=600, seed=0):

@@ -72,7 +72,7 @@ def test_figures_need_no_dash():
 
 
 def test_the_dashboard_starts_without_the_slow_libraries():
-    listing = "import sys, dashboard.app; print(*sys.modules)"
+    listing = "import sys, dashboard.web.app; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", listing], cwd=ROOT, text=True).split()
     assert "dash" in loaded
     assert not {"sklearn", "scipy.stats", "umap", "numba", "distributed"} & set(loaded)

@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 import core
-from core.folds import merge_units
 from core.groups.markers import find_markers
+from core.samples.folds import merge_units
 
 CODES = np.repeat([0, 1, 2], 12)
 X = np.random.default_rng(0).normal(size=(36, 60)) + 4 * (CODES[:, None] == np.arange(60) // 15)

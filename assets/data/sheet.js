@@ -1,4 +1,4 @@
-// Feeds the sample sheet's grid from dashboard/data/sheet_grid.py, and saves what is typed in it.
+// Feeds the sample sheet's grid from dashboard/tabs/data/sheet_grid.py, and saves what is typed in it.
 (() => {
   const { set } = eigenscope;
   let grid = null;

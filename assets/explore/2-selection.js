@@ -11,7 +11,7 @@ eigenscope.selection = (() => {
   const stored = () => JSON.parse(sessionStorage.getItem(storageKey()));
   const count = (mask) => mask.reduce((sum, bit) => sum + bit, 0);
 
-  // These two mirror dashboard/masks.py.
+  // These two mirror core/analysis/masks.py.
   function pack(mask) {
     const bytes = new Uint8Array(Math.ceil(mask.length / 8));
     mask.forEach((bit, i) => (bytes[i >> 3] |= bit << (7 - (i & 7))));

@@ -1,4 +1,4 @@
-// Keeps the eigenplot in step with its controls (see dashboard/explore/routes.py).
+// Keeps the eigenplot in step with its controls (see dashboard/tabs/explore/routes.py).
 (() => {
   const { byId, element, set } = eigenscope;
   // A request this slow is abandoned for a newer one; quicker ones are painted on the way.

@@ -1,4 +1,4 @@
-// Sends the samples that are ticked under "Edit labels" to dashboard/genes/labelling.py.
+// Sends the samples that are ticked under "Edit labels" to dashboard/tabs/genes/labelling.py.
 (() => {
   const { actions, byId } = eigenscope;
 

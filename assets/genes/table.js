@@ -1,4 +1,4 @@
-// Feeds the table of genes from dashboard/genes/table.py, and repaints it while sliders move.
+// Feeds the table of genes from dashboard/tabs/genes/table.py, and repaints it while sliders move.
 (() => {
   const { actions, byId, element, set } = eigenscope;
   const QUIET_MS = 300;

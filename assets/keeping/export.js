@@ -1,4 +1,4 @@
-// The Export menu (see dashboard/export/menu.py).
+// The Export menu (see dashboard/web/export_menu.py).
 (() => {
   const { actions, byId, element, post } = eigenscope;
   const stored = (id) => eigenscope.read(id) ?? null;

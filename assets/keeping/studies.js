@@ -1,4 +1,4 @@
-// The list of studies: asking before a deletion, and offering to undo it (see dashboard/studies.py).
+// The list of studies: asking before a deletion, and offering to undo it (see dashboard/web/studies.py).
 (() => {
   const { actions, byId, element, post, read, set } = eigenscope;
   const KEPT_AS = "eigenscope-undo-offers";

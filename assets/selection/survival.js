@@ -1,4 +1,4 @@
-// Sends the columns chosen beside the survival curves (see dashboard/selection/pages/survival_reading.py).
+// Sends the columns chosen beside the survival curves (see dashboard/tabs/explore/selection/pages/survival_reading.py).
 dash_clientside.survival = {
   choose(time, last_seen, event, shown) {
     const { triggered } = dash_clientside.callback_context;

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from core.common.errors import InputError
 from core.comparison.tasks import Task, run_task
-from core.errors import InputError
 
 RESTARTS = 3
 

@@ -6,14 +6,14 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from core.common.wording import counted
 from core.comparison.tasks import LARGEST, OTHERS
 from core.embeddings import METHODS
 from core.evaluation.classifiers import BASELINES
 from core.evaluation.curves import STANDARD_METHODS
 from core.evaluation.measures import measure_columns, measure_of
 from core.evaluation.scorecard import marks, mean_curves
-from core.statistics import ALPHA, holm, paired_t, signed_rank
-from core.wording import counted
+from core.stats.inference import ALPHA, holm, paired_t, signed_rank
 
 PAPER_MEASURES = (
     "accuracy",

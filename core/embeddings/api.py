@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from core.arguments import whole_number
+from core.common.arguments import whole_number
+from core.common.errors import InputError
+from core.embeddings.components import split_note
 from core.embeddings.crossfit import cross_fitted
-from core.embeddings.pieces import split_note
 from core.embeddings.results import Axes, Embedding, Request
 from core.embeddings.table import METHODS, Method
-from core.errors import InputError
 from core.geometry import Geometry, as_geometry
 from core.geometry.spectra import axis_signs, padded
-from core.labels import Labels, encode_labels
+from core.samples.labels import Labels, encode_labels
 
 
 def embed(

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from core.embeddings.remainder import with_remainder
+from core.common.wording import listed
+from core.embeddings.residual_axes import with_remainder
 from core.embeddings.results import Axes, Request
-from core.folds import NO_FOLD, stratified_folds
 from core.geometry import Geometry
-from core.labels import Classes, Labels
-from core.wording import listed
+from core.samples.folds import NO_FOLD, stratified_folds
+from core.samples.labels import Classes, Labels
 
 Separate = Callable[[Geometry, Request], np.ndarray]
 

@@ -2,7 +2,7 @@
 
 from scipy.sparse.csgraph import dijkstra
 
-from core.embeddings.pieces import Piece, piece_by_piece
+from core.embeddings.components import Piece, piece_by_piece
 from core.embeddings.results import Axes, Request
 from core.embeddings.scaling import classical_scaling, landmark_count, landmark_scaling
 from core.geometry import Geometry

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from core.batches import training_rows
-from core.embeddings.remainder import with_remainder
+from core.embeddings.residual_axes import with_remainder
 from core.embeddings.results import Axes, Request
 from core.geometry import Geometry
 from core.geometry.spectra import NEGLIGIBLE
+from core.preparation.batches import training_rows
 
 # With this many samples for each dimension, the scatter is known well enough as it is.
 AMPLE_SAMPLES = 5

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from core.embeddings.pieces import Piece, piece_by_piece
+from core.embeddings.components import Piece, piece_by_piece
+from core.embeddings.eigensolvers import smoothest_by_laplacian
 from core.embeddings.results import Axes, Request
-from core.embeddings.smooth import smoothest_by_laplacian
 from core.geometry import Geometry
 
 

@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
+from core.embeddings.components import Piece, piece_by_piece, side_by_side
+from core.embeddings.eigensolvers import smoothest_by_residual
 from core.embeddings.lem import connected_lem
-from core.embeddings.pieces import Piece, piece_by_piece, side_by_side
 from core.embeddings.results import Axes, Request
-from core.embeddings.smooth import smoothest_by_residual
 from core.geometry import Geometry
 from core.geometry.graphs import directed_graph
 from core.geometry.matrix import slices

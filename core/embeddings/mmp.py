@@ -8,8 +8,8 @@ import numpy as np
 from core.embeddings.results import Axes, Request
 from core.geometry import Geometry
 from core.geometry.spectra import leading_eigenpairs, settled_eigenpairs
-from core.label_graphs import label_graphs
-from core.labels import UNLABELLED
+from core.samples.labels import UNLABELLED
+from core.stats.label_graphs import label_graphs
 
 ALPHA = 0.5
 # The ridge on the constraint, as a share of its mean eigenvalue.
@@ -53,7 +53,7 @@ def class_axes(geometry: Geometry, request: Request) -> np.ndarray:
 def _batch_terms(batches: np.ndarray, labelled: np.ndarray) -> np.ndarray:
     """Columns that take up each batch's mix of classes in the fit, and place no sample.
 
-    They serve the purpose of `core.batches.training_rows`. Centring would put the classes out of
+    They serve the purpose of `core.preparation.batches.training_rows`. Centring would put the classes out of
     reach of the labelled rows, and the unlabelled ones would then take the first axes.
     """
     corrected = labelled & (batches != UNLABELLED)

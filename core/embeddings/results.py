@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from core.labels import Classes
+from core.samples.labels import Classes
 
 
 @dataclass(frozen=True)

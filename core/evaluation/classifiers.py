@@ -6,11 +6,11 @@ Only the training part's labels are passed in, so no test label can reach a pred
 import numpy as np
 import pandas as pd
 
-from core.batches import training_kernels
+from core.classifiers.c45 import tuned_rule_sets
+from core.classifiers.svm import predict_tuned, standardise
 from core.evaluation.measures import balanced_accuracy
 from core.evaluation.protocol import Protocol, Split
-from core.learning.c45 import tuned_rule_sets
-from core.learning.svm import predict_tuned, standardise
+from core.preparation.batches import training_kernels
 
 # The all-genes kernel is scaled as if it came from this many standardised axes, or fewer.
 MOST_EFFECTIVE_AXES = 100

@@ -5,16 +5,16 @@ from typing import Any
 
 import pandas as pd
 
-from core.arguments import several, whole_number
+from core.common.arguments import several, whole_number
+from core.common.errors import InputError
 from core.embeddings import METHODS
-from core.errors import InputError
 from core.evaluation.classifiers import baselines
 from core.evaluation.protocol import MAX_SAMPLES, make_protocol
 from core.evaluation.scores import Block, collect
 from core.evaluation.scoring import Scorer
 from core.evaluation.threads import one_thread_if_small
 from core.geometry import as_geometry
-from core.labels import Labels
+from core.samples.labels import Labels
 
 DIMS = tuple(range(2, 11))
 STANDARD_METHODS = tuple(name for name, method in METHODS.items() if method.standard)

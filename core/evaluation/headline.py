@@ -9,7 +9,7 @@ from core.evaluation.protocol import make_protocol
 from core.evaluation.scores import collect
 from core.evaluation.scoring import Scorer
 from core.geometry import Geometry
-from core.labels import Labels
+from core.samples.labels import Labels
 
 QUICK_SAMPLES = 600
 

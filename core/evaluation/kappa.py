@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.arguments import whole_number, whole_numbers
+from core.common.arguments import whole_number, whole_numbers
 from core.embeddings import METHODS
 from core.evaluation.curves import checked_methods
 from core.evaluation.measures import measure_columns
@@ -16,7 +16,7 @@ from core.evaluation.scores import Block, stack
 from core.evaluation.scoring import Scorer
 from core.evaluation.threads import one_thread_if_small
 from core.geometry import Geometry, as_geometry
-from core.labels import Labels
+from core.samples.labels import Labels
 
 STABLE = 0.9
 _KAPPAS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 18, 20, 23, 26, 30, 35, 40, 45, 50)

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from core.arguments import sample_mask, whole_number
-from core.batches import informative_rows
-from core.errors import InputError
-from core.folds import merge_units, scorable_split, stratified_subsample, subject_codes
+from core.classifiers.tuning import Fold, tuning_folds
+from core.common.arguments import sample_mask, whole_number
+from core.common.errors import InputError
+from core.common.wording import listed
 from core.geometry import EXACT_SAMPLES, Geometry
-from core.labels import MOST_CLASSES, UNLABELLED, Classes, Labels, encode_labels
-from core.learning.tuning import Fold, tuning_folds
-from core.wording import listed
+from core.preparation.batches import informative_rows
+from core.samples.folds import merge_units, scorable_split, stratified_subsample, subject_codes
+from core.samples.labels import MOST_CLASSES, UNLABELLED, Classes, Labels, encode_labels
 
 TRAIN_SHARE = 1 / 3
 MAX_SAMPLES = 2000

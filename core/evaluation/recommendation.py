@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from core.common.wording import counted, listed
 from core.embeddings import METHODS
 from core.evaluation.measures import balanced_accuracy
 from core.evaluation.protocol import Protocol
 from core.evaluation.scores import NOT_TESTED, SETTING, Scores
 from core.evaluation.scoring import twin_of
-from core.folds import stratified_folds
-from core.statistics import ALPHA, paired_t, resampled_error, t_test, wilson_lower
-from core.wording import counted, listed
+from core.samples.folds import stratified_folds
+from core.stats.inference import ALPHA, paired_t, resampled_error, t_test, wilson_lower
 
 CHOICE_FOLDS = 5
 # Fewer axes are preferred to a gain smaller than this.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from core.errors import InputError
+from core.common.errors import InputError
 
 NOT_TESTED = -1
 SETTING = ["method", "kappa", "dims"]

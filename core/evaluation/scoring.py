@@ -6,17 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arguments import whole_numbers
-from core.batches import unmirrored
-from core.contrasts import order_by_t
+from core.common.arguments import whole_numbers
+from core.common.errors import InputError
 from core.embeddings import METHODS, Embedding, embed, fit_embedding
-from core.errors import InputError
 from core.evaluation.classifiers import CLASSIFIERS
 from core.evaluation.measures import balanced_accuracy, validity
 from core.evaluation.neighbourhoods import Neighbourhoods
 from core.evaluation.protocol import Protocol, Split
 from core.evaluation.scores import NOT_TESTED, Block, Columns, stack
 from core.geometry import Geometry
+from core.preparation.batches import unmirrored
+from core.stats.contrasts import order_by_t
 
 # Without labels nothing is split, and the repeats are this many disjoint batches of samples.
 BATCHES = 10

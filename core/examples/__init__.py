@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from core.errors import InputError
+from core.common.errors import InputError
 
 if TYPE_CHECKING:
     from anndata import AnnData

@@ -5,7 +5,8 @@ from scipy import sparse
 from scipy.linalg import lapack
 from scipy.sparse.csgraph import connected_components
 
-from core.errors import InputError
+from core.common.errors import InputError
+from core.common.limits import require_memory
 from core.geometry.matrix import Profiles, slices
 from core.geometry.memo import Memo
 from core.geometry.spectra import (
@@ -16,7 +17,6 @@ from core.geometry.spectra import (
     leading_eigenpairs,
 )
 from core.geometry.ties import RANK_MASK, coarse_keys
-from core.limits import require_memory
 
 # Centring the product, not the genes, saves a copy and costs at most three of sixteen digits.
 HARMLESS_OFFSET = 1000.0

@@ -6,8 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy import sparse
 
-from core.errors import InputError
-from core.folds import merge_units
+from core.common.errors import InputError
 from core.geometry import duplicates
 from core.geometry.exact import ExactSpace
 from core.geometry.graphs import undirected_graph
@@ -17,6 +16,7 @@ from core.geometry.reduced import ReducedSpace
 from core.geometry.search import COMPLETE_SEARCH
 from core.geometry.spectra import Eigenpairs, axis_signs, padded, settled_eigenpairs
 from core.geometry.ties import canonical_ranks
+from core.samples.folds import merge_units
 
 T = TypeVar("T")
 

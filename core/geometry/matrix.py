@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from core.errors import InputError
+from core.common.errors import InputError
 
 # A NumPy array of float32 or float64, or a SciPy CSR matrix.
 Matrix = Any

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from core.common.limits import require_memory
 from core.geometry.centred import Centred
 from core.geometry.matrix import Profiles, slices
 from core.geometry.search import candidate_neighbours
 from core.geometry.spectra import NEGLIGIBLE, ROUNDING, Eigenpairs, leading_eigenpairs
 from core.geometry.ties import coarse_keys
-from core.limits import require_memory
 
 COMPONENTS = 50
 # Up to this many genes, their whole scatter matrix is cheaper than repeated passes over the data.

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.arguments import sample_mask
+from core.common.arguments import sample_mask
+from core.common.wording import listed
 from core.embeddings import METHODS
 from core.geometry import Geometry
-from core.groups.counting import count_samples
-from core.groups.pictures import pictures, settings
+from core.groups.embeddings import pictures, settings
+from core.groups.independent_samples import count_samples
 from core.groups.results import FEWEST, Evidence
-from core.labels import Labels
-from core.wording import listed
+from core.samples.labels import Labels
 
 NEIGHBOURS = 5
 GENE_DRAWS = 10

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from core.errors import InputError
-from core.groups.association import hypergeometric_tail
+from core.common.errors import InputError
 from core.groups.markers import FDR_LIMIT, Markers
-from core.statistics import false_discovery_rate
+from core.stats.association import hypergeometric_tail
+from core.stats.inference import false_discovery_rate
 
 MOST_MARKERS = 200
 MOST_MARKER_SHARE = 0.1

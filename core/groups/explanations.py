@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from core.common.wording import listed, p_text
 from core.groups.results import LEVEL, ColumnMatch, Evidence, Lead, Verdict
 from core.quality import SampleQuality
-from core.wording import listed, p_text
 
 # The shares of a side that must fail quality control to be flagged, and to lead the verdict.
 FLAGGED = 1 / 3

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from core.geometry import Geometry
 from core.geometry.matrix import slices
-from core.groups.bends import THIN, local_shares
+from core.groups.curvature import THIN, local_shares
 from core.groups.gap import clear_break
 from core.groups.spectrum import spectrum_of
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from core.batches import training_kernels
-from core.folds import stratified_folds
 from core.geometry import Geometry
 from core.groups.gap import PENALTIES
-from core.statistics import auc
+from core.preparation.batches import training_kernels
+from core.samples.folds import stratified_folds
+from core.stats.inference import auc
 
 FOLDS = 5
 PERMUTATIONS = 999

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from core.errors import InputError
-from core.groups.comparison import (
+from core.common.errors import InputError
+from core.differential.conditions import find_conditions
+from core.differential.design import (
     Comparison,
     plan_comparison,
     row_values,
@@ -16,14 +17,13 @@ from core.groups.comparison import (
     subject_values,
     two_sides,
 )
-from core.groups.conditions import find_conditions
-from core.groups.detection import Detection, compare_detection
-from core.groups.fold_changes import fold_changes
-from core.groups.gene_auc import MOST_PER_SIDE, gene_auc
-from core.groups.moderated_t import GeneFits, Moderated, fit_genes, moderate
-from core.labels import Labels
+from core.differential.detection import Detection, compare_detection
+from core.differential.fold_changes import fold_changes
+from core.differential.gene_auc import MOST_PER_SIDE, gene_auc
+from core.differential.moderated_t import GeneFits, Moderated, fit_genes, moderate
 from core.preparation.scale import LOG2_UNITS
-from core.statistics import false_discovery_rate
+from core.samples.labels import Labels
+from core.stats.inference import false_discovery_rate
 
 SCALES = (*LOG2_UNITS, "linear", "z")
 FDR_LIMIT = 0.05

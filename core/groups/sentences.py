@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from core.common.wording import counted, p_text
 from core.groups.results import FEWEST, LEVEL, Evidence, Kind
 from core.groups.separation import Separation
-from core.wording import counted, p_text
 
 NOTHING = "No samples are selected. Lasso some, or choose a class."
 EVERYTHING = "Every sample is selected, so none is left to compare with. Select fewer."

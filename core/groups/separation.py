@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.geometry import Geometry
-from core.groups import bends, cloud, gap
+from core.groups import cloud, curvature, gap
 from core.groups.results import FEWEST, LEVEL
 from core.groups.spectrum import Spectrum, spectrum_of
 
@@ -99,7 +99,7 @@ def _in_one_direction(spectrum: Spectrum, members: np.ndarray, wary: bool) -> Se
     if not result.distinct:
         return result
     signal = _signal_for(spectrum, beyond, look.rank)
-    return replace(result, bend=bends.bend_p_value(signal, beyond, look.places, wary))
+    return replace(result, bend=curvature.bend_p_value(signal, beyond, look.places, wary))
 
 
 def _look(spectrum: Spectrum, members: np.ndarray) -> _Look:

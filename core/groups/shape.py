@@ -4,8 +4,8 @@ import numpy as np
 
 from core.geometry import Geometry
 from core.groups import gap, sentences
-from core.groups.counting import Counted
 from core.groups.gradient import ends_gradient
+from core.groups.independent_samples import Counted
 from core.groups.results import FEWEST, LEVEL, Evidence, Kind, Verdict
 from core.groups.separation import separation
 from core.groups.spectrum import spectrum_of

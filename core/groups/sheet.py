@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from core.columns import guess_role
-from core.dates import date_readings
-from core.groups.association import fisher_p_value, stratified_p_value
-from core.groups.pairs import find_pairs
-from core.groups.readings import Column, Reading, encode_column, read_column
+from core.groups.column_pairs import find_pairs
+from core.groups.column_tests import Column, Reading, encode_column, read_column
 from core.groups.results import LEVEL, ColumnMatch
+from core.samples.columns import guess_role
+from core.samples.dates import date_readings
+from core.stats.association import fisher_p_value, stratified_p_value
 
 # Well under 5%, because a wrongly named batch costs a user a real finding.
 FAMILY_LEVEL = 0.02

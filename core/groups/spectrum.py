@@ -8,7 +8,7 @@ from core.geometry import Geometry
 from core.geometry.memo import Memo
 from core.geometry.spectra import NEGLIGIBLE
 from core.groups import cloud
-from core.labels import UNLABELLED
+from core.samples.labels import UNLABELLED
 
 
 @dataclass(frozen=True)

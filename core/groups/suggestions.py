@@ -9,14 +9,14 @@ import pandas as pd
 
 from core.geometry import Geometry, as_geometry
 from core.groups.candidates import branches, recurring, with_the_others
-from core.groups.counting import representatives
-from core.groups.pictures import pictures, settings
+from core.groups.embeddings import pictures, settings
+from core.groups.independent_samples import representatives
 from core.groups.results import FEWEST, LEVEL, Verdict
 from core.groups.separation import overlap, tidied
 from core.groups.spectrum import spectrum_of
 from core.groups.verdict import assess_group, checked_sheet, subjects_in
-from core.labels import Labels, encode_labels
 from core.quality import SampleQuality, assess_quality
+from core.samples.labels import Labels, encode_labels
 
 AXES = 6
 MOST_CLASSES = 8

@@ -8,20 +8,20 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_hashable
 
-from core.arguments import sample_mask
-from core.columns import guess_subject
-from core.errors import InputError
+from core.common.arguments import sample_mask
+from core.common.errors import InputError
 from core.geometry import Geometry, as_geometry
 from core.groups import explanations, sentences
-from core.groups.counting import Counted, count_samples
+from core.groups.independent_samples import Counted, count_samples
 from core.groups.known_class import recognition
-from core.groups.measures import measures
 from core.groups.results import Verdict
 from core.groups.shape import judge_shape
 from core.groups.sheet import match_columns
-from core.labels import Labels
-from core.outcomes.columns import outcome_columns
+from core.groups.technical_measures import measures
 from core.quality import SampleQuality, assess_quality
+from core.samples.columns import guess_subject
+from core.samples.labels import Labels
+from core.samples.outcome_columns import outcome_columns
 
 
 def assess_group(

@@ -1,1 +1,1 @@
-"""Follow-up times and events: finding them in a sample sheet, reading them, and their curves."""
+"""Survival: reading it from a sample sheet, its curves, and comparing two groups."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.errors import InputError
+from core.common.errors import InputError
 
 
 @dataclass(frozen=True)

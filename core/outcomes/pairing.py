@@ -4,10 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from core.outcomes.columns import event_values, is_event, is_time
-from core.outcomes.events import speaks_of_life, value_meanings, value_texts
-from core.outcomes.names import ENDPOINTS, read_name
-from core.outcomes.times import has_number, has_time
+from core.samples.events import speaks_of_life, value_meanings, value_texts
+from core.samples.follow_up import has_number, has_time
+from core.samples.outcome_columns import event_values, is_event, is_time
+from core.samples.outcome_names import ENDPOINTS, read_name
 
 Columns = dict[str, pd.Series]
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from core.errors import InputError
-from core.outcomes.columns import MOST_EVENT_VALUES, described, is_event
-from core.outcomes.events import MEANINGS, Meaning, value_meanings, value_text, value_texts
-from core.outcomes.names import DAYS_IN, read_name
+from core.common.errors import InputError
+from core.common.wording import listed
 from core.outcomes.pairing import Columns, death_time, event_endpoint, guess_pair, last_follow_up
-from core.outcomes.times import has_number, has_time, read_times
-from core.wording import listed
+from core.samples.events import MEANINGS, Meaning, value_meanings, value_text, value_texts
+from core.samples.follow_up import has_number, has_time, read_times
+from core.samples.outcome_columns import MOST_EVENT_VALUES, described, is_event
+from core.samples.outcome_names import DAYS_IN, read_name
 
 _GIVEN, _EMPTY = "a time is given", "no time is given"
 

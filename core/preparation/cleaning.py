@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
-from core.errors import InputError
-from core.limits import require_memory
-from core.preparation import compressed, dense
+from core.common.errors import InputError
+from core.common.limits import require_memory
+from core.common.wording import counted, listed
+from core.preparation import dense_steps, sparse_steps
 from core.preparation.defaults import FEWEST_GENES
 from core.preparation.recipe import DEPTH_NORMALISATIONS, FILLS, Recipe
-from core.wording import counted, listed
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -35,9 +35,9 @@ class Cleaned:
 def clean(study: "AnnData", recipe: Recipe, scale: str) -> Cleaned:
     if not sparse.issparse(study.X):
         return _clean_dense(study, np.asarray(study.X), recipe, scale)
-    X = compressed.as_rows(study.X)
+    X = sparse_steps.as_rows(study.X)
     lowest, highest = X.data.min(initial=0), X.data.max(initial=0)
-    obstacle = compressed.obstacle(recipe)
+    obstacle = sparse_steps.obstacle(recipe)
     if not np.isfinite([lowest, highest]).all():
         obstacle = "Filling missing or infinite values"
     elif lowest < 0 and (recipe.log or recipe.normalise != "none"):
@@ -58,10 +58,10 @@ def fits_dense(X: Any) -> bool:
 
 def _clean_sparse(study: "AnnData", X: sparse.csr_matrix, recipe: Recipe) -> Cleaned:
     require_memory(X.data.nbytes + X.indices.nbytes, "Preparing this study")
-    X, samples, genes = compressed.without_blanks(X)
+    X, samples, genes = sparse_steps.without_blanks(X)
     notes = _dropped(study, samples, 0, study.n_vars - len(genes))
-    totals = compressed.totals(X)
-    compressed.transform(X, recipe, totals)
+    totals = sparse_steps.totals(X)
+    sparse_steps.transform(X, recipe, totals)
     return Cleaned(X, samples, genes, totals, np.zeros(len(samples)), np.zeros(len(genes)), notes)
 
 
@@ -90,10 +90,10 @@ def _clean_dense(study: "AnnData", X: np.ndarray, recipe: Recipe, scale: str) ->
     gaps = np.isnan(X) if np.isnan(totals).any() else None
     if gaps is not None:
         totals = X.sum(axis=1, dtype=float, where=~gaps)
-    dense.transform(X, recipe, linear=recipe.log or scale == "linear")
+    dense_steps.transform(X, recipe, linear=recipe.log or scale == "linear")
     if gaps is None:
         return Cleaned(X, samples, genes, totals, np.zeros(len(X)), np.zeros(len(genes)), notes)
-    dense.fill(X, gaps, recipe.fill, scale)
+    dense_steps.fill(X, gaps, recipe.fill, scale)
     filled = f"{counted(int(gaps.sum()), 'missing value')} ({gaps.mean():.1%})"
     notes += (f"Filled {filled} with {FILLS[recipe.fill].lower()}, only to place the samples.",)
     return Cleaned(X, samples, genes, totals, gaps.mean(axis=1), gaps.mean(axis=0), notes, gaps)

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from core.batches import correctable_batches, remove_batch_effect
-from core.errors import InputError
-from core.limits import require_memory
-from core.preparation import compressed, dense, levels
+from core.common.errors import InputError
+from core.common.limits import require_memory
+from core.common.wording import counted
+from core.preparation import dense_steps, levels, sparse_steps
+from core.preparation.batches import correctable_batches, remove_batch_effect
 from core.preparation.cleaning import Cleaned, clean, fits_dense
 from core.preparation.defaults import FEWEST_GENES, default_recipe
 from core.preparation.recipe import Recipe
 from core.preparation.scale import Scale, describe_scale
-from core.wording import counted
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -138,7 +138,7 @@ def _most_variable(values: Any, count: int, gaps: np.ndarray) -> tuple[np.ndarra
 
 
 def _variances(X: Any) -> np.ndarray:
-    return compressed.variances(X) if sparse.issparse(X) else dense.variances(X)
+    return sparse_steps.variances(X) if sparse.issparse(X) else dense_steps.variances(X)
 
 
 def standardised(X: Any) -> Any:

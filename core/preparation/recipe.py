@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from numbers import Real
 
-from core.errors import InputError
+from core.common.errors import InputError
 
 UNITS = {
     "auto": "Work it out",

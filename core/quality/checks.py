@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from core.common.wording import counted
 from core.geometry import Geometry
 from core.quality.likeness import Likeness, measure_likeness
-from core.wording import counted
 
 FEWEST_SAMPLES = 6
 FEWEST_COMPARED_GENES = 50

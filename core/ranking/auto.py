@@ -7,10 +7,10 @@ import numpy as np
 
 from core.geometry import EXACT_SAMPLES, Geometry
 from core.ranking.evidence import Evidence
+from core.ranking.forward_selection import choose_panel
 from core.ranking.genes import StandardGenes
-from core.ranking.panel import choose_panel
+from core.ranking.label_spreading import main_axes, spread_labels
 from core.ranking.scores import RankSettings, Scores
-from core.ranking.spreading import main_axes, spread_labels
 
 AXES = 30
 CANDIDATES = 600

@@ -9,13 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from core.arguments import several, whole_number, whole_numbers
-from core.batches import informative_rows, unmirrored
-from core.errors import InputError
-from core.folds import stratified_subsample, subject_codes
+from core.classifiers.svm import svm_margins
+from core.common.arguments import several, whole_number, whole_numbers
+from core.common.errors import InputError
 from core.geometry.geometry import checked_batches
-from core.labels import Classes, Labels, encode_labels
-from core.learning.svm import svm_margins
+from core.preparation.batches import informative_rows, unmirrored
 from core.ranking import trials
 from core.ranking.evidence import Evidence
 from core.ranking.genes import StandardGenes, as_matrix
@@ -23,7 +21,9 @@ from core.ranking.lists import GeneList
 from core.ranking.methods import RANKINGS, find_ranking, gene_order
 from core.ranking.metrics import score_margins
 from core.ranking.scores import RankSettings
-from core.statistics import resampled_error
+from core.samples.folds import stratified_subsample, subject_codes
+from core.samples.labels import Classes, Labels, encode_labels
+from core.stats.inference import resampled_error
 
 RANDOM = "random"
 # A given list as it stands, and its stand-in if the labels chose it.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.labels import Classes
+from core.samples.labels import Classes
 
 
 def draw_per_class(

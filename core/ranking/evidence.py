@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import xlogy
 
-from core.contrasts import Moments, class_moments, t_statistics
-from core.label_graphs import label_graphs
-from core.labels import Labels, encode_labels
 from core.ranking.genes import StandardGenes
+from core.samples.labels import Labels, encode_labels
+from core.stats.contrasts import Moments, class_moments, t_statistics
+from core.stats.label_graphs import label_graphs
 
 
 class Evidence:

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from core.contrasts import class_moments
-from core.errors import InputError
+from core.common.errors import InputError
+from core.common.limits import require_memory
 from core.geometry import Geometry
 from core.geometry.memo import Memo
-from core.limits import require_memory
+from core.stats.contrasts import class_moments
 
 # Past this many cells a sparse matrix stays sparse and a dense one is held in single precision.
 LARGE_CELLS = 10_000_000

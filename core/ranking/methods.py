@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.errors import InputError
-from core.labels import Labels
-from core.limits import require_memory
+from core.common.errors import InputError
+from core.common.limits import require_memory
 from core.ranking import scores
 from core.ranking.auto import auto_score
 from core.ranking.evidence import Evidence
 from core.ranking.genes import StandardGenes
 from core.ranking.scores import RankSettings, Scores
+from core.samples.labels import Labels
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.statistics import auc
+from core.stats.inference import auc
 
 METRICS = {
     "plain_accuracy": (

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.errors import InputError
-from core.labels import MOST_CLASSES, Labels
+from core.common.errors import InputError
 from core.ranking.curve import RECHOSEN, accuracy_by_gene_count, beats_guessing, list_method
 from core.ranking.evidence import Evidence
 from core.ranking.genes import StandardGenes
 from core.ranking.lists import GeneList, as_if_chosen
+from core.samples.labels import MOST_CLASSES, Labels
 
 # Good genes from elsewhere rank high too, so a list counts as chosen only if it also beats the
 # same places chosen afresh. A small lead will do if those predict nothing, or it is the very top.

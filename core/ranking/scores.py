@@ -5,10 +5,10 @@ from numbers import Integral, Real
 
 import numpy as np
 
-from core.contrasts import VARIANCE_FLOOR, t_statistics, take_in_turn
-from core.errors import InputError
-from core.label_graphs import DEFAULT_GAMMA
+from core.common.errors import InputError
 from core.ranking.evidence import Evidence
+from core.stats.contrasts import VARIANCE_FLOOR, t_statistics, take_in_turn
+from core.stats.label_graphs import DEFAULT_GAMMA
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from core.errors import InputError
+from core.common.errors import InputError
 from core.ranking.methods import RANKINGS, rank_genes
 from core.ranking.scores import RankSettings
 

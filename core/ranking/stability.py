@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from core.errors import InputError
-from core.labels import Classes
+from core.common.errors import InputError
 from core.ranking.draws import units_per_class
 from core.ranking.evidence import Evidence
 from core.ranking.methods import find_ranking, gene_order
 from core.ranking.scores import RankSettings
+from core.samples.labels import Classes
 
 DRAWS = 40
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.errors import InputError
-from core.folds import scorable_split
-from core.labels import MOST_CLASSES, Classes
+from core.common.errors import InputError
+from core.common.wording import counted, listed
 from core.ranking.draws import draw_per_class, units_per_class
-from core.wording import counted, listed
+from core.samples.folds import scorable_split
+from core.samples.labels import MOST_CLASSES, Classes
 
 TRAIN_SHARE = 0.6
 # With fewer, a class would be tested on a single sample or trained on three.

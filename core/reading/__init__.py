@@ -5,7 +5,7 @@
 or by the rules in `plain`, and filled in one pass (`load`). Annotation is joined last (`sheets`).
 """
 
-from core.read_options import AmbiguousInput, Choice, ReadOptions
+from core.common.read_options import AmbiguousInput, Choice, ReadOptions
 from core.reading.names import labels_from_names
 from core.reading.study import annotate_study, read_gene_sets, read_study
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.dates import date_readings
-from core.read_options import AmbiguousInput
+from core.common.read_options import AmbiguousInput
+from core.common.wording import listed
 from core.reading import vocabulary as words
 from core.reading.names import folded
 from core.reading.numbers import (
@@ -21,7 +21,7 @@ from core.reading.numbers import (
     is_text,
 )
 from core.reading.tables import cell_text
-from core.wording import listed
+from core.samples.dates import date_readings
 
 # Codes that a number cannot hold: 007, or more digits than a float has.
 CODE = re.compile(r"0\d+|\d{16,}|\d+[eE]\d+")

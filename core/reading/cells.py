@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.limits import require_memory
+from core.common.limits import require_memory
 from core.reading.numbers import PLAIN, NumberStyle
 
 NEWLINE = ord("\n")

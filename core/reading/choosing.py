@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from core.errors import InputError
-from core.read_options import AmbiguousInput, Choice, ReadOptions
+from core.common.errors import InputError
+from core.common.read_options import AmbiguousInput, Choice, ReadOptions
 from core.reading.formats import geo, learning, sequencing, tenx
 from core.reading.formats.hdf5 import HDF5_MAGIC, read_hdf5
 from core.reading.formats.matlab import read_matlab

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.limits import require_memory
+from core.common.limits import require_memory
 from core.reading import vocabulary as words
 from core.reading.cells import tidy
 from core.reading.header import Header

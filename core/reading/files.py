@@ -13,8 +13,8 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from core.errors import InputError
-from core.limits import format_bytes, limit, require_within
+from core.common.errors import InputError
+from core.common.limits import format_bytes, limit, require_within
 
 COMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from core.errors import InputError
+from core.common.errors import InputError
+from core.common.wording import listed
 from core.reading.annotation import column_texts, gene_column, gene_columns
 from core.reading.names import loose_name
 from core.reading.sheet_layout import as_sheet
 from core.reading.tables import Table
-from core.wording import listed
 
 if TYPE_CHECKING:
     from anndata import AnnData

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from core.errors import InputError
-from core.read_options import AmbiguousInput, Choice
+from core.common.errors import InputError
+from core.common.read_options import AmbiguousInput, Choice
 from core.reading import vocabulary as words
 from core.reading.numbers import is_number, is_text
 from core.reading.tables import Row, Table

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from core.errors import InputError
-from core.read_options import ReadOptions
+from core.common.errors import InputError
+from core.common.read_options import ReadOptions
 from core.reading.files import File
 from core.reading.formats import genepattern, tenx
 from core.reading.formats.hdf5 import HDF5_MAGIC

@@ -4,10 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from core.errors import InputError
-from core.read_options import GENES_IN_ROWS, NO_COLUMN, ReadOptions
+from core.common.errors import InputError
+from core.common.read_options import GENES_IN_ROWS, NO_COLUMN, ReadOptions
+from core.common.wording import listed
 from core.reading.matrix import unique_names
-from core.wording import listed
 
 
 @dataclass

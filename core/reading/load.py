@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from core.errors import InputError
-from core.limits import limit, require_within
-from core.read_options import GENES_IN_ROWS, SEPARATORS, AmbiguousInput, Choice, ReadOptions
+from core.common.errors import InputError
+from core.common.limits import limit, require_within
+from core.common.read_options import GENES_IN_ROWS, SEPARATORS, AmbiguousInput, Choice, ReadOptions
 from core.reading.annotation import gene_column, gene_columns, sheet_column
 from core.reading.cells import Cells, NotANumber
 from core.reading.layout import Layout

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import permutations
 
-from core.read_options import NO_COLUMN, AmbiguousInput, Choice, ReadOptions
+from core.common.read_options import NO_COLUMN, AmbiguousInput, Choice, ReadOptions
+from core.common.wording import listed
 from core.reading import vocabulary as words
 from core.reading.coded import Coded
 from core.reading.names import loose_name
 from core.reading.numbers import is_number, is_text
-from core.wording import listed
 
 # Each in order of preference, and matched against `key(name)`.
 SAMPLES = (

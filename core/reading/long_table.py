@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.errors import InputError
-from core.read_options import NO_COLUMN, SEPARATORS, AmbiguousInput, Choice, ReadOptions
+from core.common.errors import InputError
+from core.common.read_options import NO_COLUMN, SEPARATORS, AmbiguousInput, Choice, ReadOptions
+from core.common.wording import listed
 from core.reading import vocabulary as words
 from core.reading.coded import Coded, CodedRows, read_columns
 from core.reading.header import Header
@@ -25,7 +26,6 @@ from core.reading.numbers import PLAIN, NumberStyle, decimal_mark, is_number, is
 from core.reading.pivot import pivot, stacked
 from core.reading.rows import wrong_length
 from core.reading.tables import Table
-from core.wording import listed
 
 # A column that only this program writes, by its key.
 PROGRAMS = {

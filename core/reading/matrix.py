@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from core.errors import InputError
-from core.limits import require_memory, require_within
-from core.read_options import GENES_IN_ROWS, SAMPLES_IN_ROWS, AmbiguousInput, Choice
-from core.wording import listed
+from core.common.errors import InputError
+from core.common.limits import require_memory, require_within
+from core.common.read_options import GENES_IN_ROWS, SAMPLES_IN_ROWS, AmbiguousInput, Choice
+from core.common.wording import listed
 
 if TYPE_CHECKING:
     from anndata import AnnData

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.common.wording import listed
 from core.reading.matrix import Matrix
 from core.reading.vocabulary import key
-from core.wording import listed
 
 KIND_COLUMNS = ("featuretype", "featuretypes", "modality", "assay")
 RNA = ("geneexpression", "gex", "rna")

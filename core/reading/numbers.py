@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from core.read_options import AmbiguousInput, Choice
+from core.common.read_options import AmbiguousInput, Choice
 
 # Compared in lower case. Spreadsheet errors stand where a value could not be computed.
 MISSING = frozenset(

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.read_options import GENES_IN_ROWS, AmbiguousInput, Choice, ReadOptions
+from core.common.read_options import GENES_IN_ROWS, AmbiguousInput, Choice, ReadOptions
+from core.common.wording import listed
 from core.reading import vocabulary as words
 from core.reading.layout import Layout
 from core.reading.names import loose_name
-from core.wording import listed
 
 FEWEST_ROWS, MOST_ROWS = 12, 2000
 # Annotation stands at either end of a wide table.

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from core.read_options import GENES_IN_ROWS, SAMPLES_IN_ROWS, AmbiguousInput, Choice
+from core.common.read_options import GENES_IN_ROWS, SAMPLES_IN_ROWS, AmbiguousInput, Choice
+from core.common.wording import listed
 from core.reading import vocabulary as words
 from core.reading.layout import Layout
 from core.reading.names import loose_name
 from core.reading.numbers import NumberStyle
 from core.reading.tables import Table
-from core.wording import listed
 
 # Evidence adds up; positive means samples in rows, and this much settles it.
 CONVINCING = 2.0

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from core.columns import IDENTIFIER_WORDS, SUBJECT_WORDS, guess_subject, name_words
 from core.reading.names import loose_name
 from core.reading.sheet_layout import Sheet
+from core.samples.columns import IDENTIFIER_WORDS, SUBJECT_WORDS, guess_subject, name_words
 
 TCGA_SAMPLE = re.compile(r"tcga\.\w\w\.\w{4}\.(\d\d)")
 TCGA_PATIENT = re.compile(r"(?i)tcga\W\w\w\W\w{4}")

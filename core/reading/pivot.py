@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from core.read_options import AmbiguousInput, Choice, ReadOptions
+from core.common.read_options import AmbiguousInput, Choice, ReadOptions
+from core.common.wording import listed
 from core.reading.annotation import gene_column, gene_columns, sheet_column
 from core.reading.coded import Coded
 from core.reading.long_layout import PART, LongLayout
 from core.reading.matrix import Matrix, require_size
 from core.reading.names import folded, shortened_paths
-from core.wording import listed
 
 
 def pivot(

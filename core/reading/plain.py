@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from core.errors import InputError
-from core.read_options import GENES_IN_ROWS, ReadOptions
+from core.common.errors import InputError
+from core.common.read_options import GENES_IN_ROWS, ReadOptions
+from core.common.wording import listed
 from core.reading import vocabulary as words
 from core.reading.header import Header
 from core.reading.layout import Layout, column_titles
@@ -15,7 +16,6 @@ from core.reading.orientation import choose_orientation
 from core.reading.quantities import quantities_by_sample
 from core.reading.refusals import refuse_sample_sheet
 from core.reading.tables import Table
-from core.wording import listed
 
 END = 2000
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from core.read_options import ReadOptions
+from core.common.read_options import ReadOptions
 from core.reading.formats import genepattern, geo, learning, proteomics, sequencing
 from core.reading.header import Header, find_header
 from core.reading.layout import Layout

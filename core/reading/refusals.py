@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy import sparse
 
-from core.errors import InputError
+from core.common.errors import InputError
+from core.common.wording import listed
 from core.reading import vocabulary as words
-from core.wording import listed
 
 if TYPE_CHECKING:
     from anndata import AnnData

@@ -4,14 +4,14 @@ import re
 
 import numpy as np
 
-from core.errors import InputError
-from core.read_options import GENES_IN_ROWS, AmbiguousInput, Choice
+from core.common.errors import InputError
+from core.common.read_options import GENES_IN_ROWS, AmbiguousInput, Choice
+from core.common.wording import listed
 from core.reading import vocabulary as words
 from core.reading.cells import Cells
 from core.reading.layout import Layout
 from core.reading.matrix import clipped
 from core.reading.numbers import MISSING_NUMBER
-from core.wording import listed
 
 RESERVED = re.compile(
     rf"|{words.COUNTER_ROW.pattern}|(?i:{words.LABEL.pattern}|{words.TOTAL_ROW.pattern})"

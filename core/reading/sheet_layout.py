@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
-from core.errors import InputError
-from core.formulas import unguarded
-from core.limits import limit
+from core.common.errors import InputError
+from core.common.formulas import unguarded
+from core.common.limits import limit
 from core.reading import vocabulary as words
 from core.reading.cells import tidy
 from core.reading.formats import geo

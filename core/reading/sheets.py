@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from core.columns import name_words
-from core.errors import InputError
-from core.read_options import BY_POSITION, AmbiguousInput, Choice
+from core.common.errors import InputError
+from core.common.read_options import BY_POSITION, AmbiguousInput, Choice
+from core.common.wording import listed
 from core.reading import vocabulary as words
 from core.reading.annotation import column_texts, sheet_column
 from core.reading.matrix import unique_names
@@ -18,7 +18,7 @@ from core.reading.numbers import MISSING
 from core.reading.patients import patient_columns, patient_labels, possible_patients
 from core.reading.sheet_layout import CELLS_TRIED, Sheet, as_sheet, bare_labels, sheet_rows
 from core.reading.tables import Table
-from core.wording import listed
+from core.samples.columns import name_words
 
 if TYPE_CHECKING:
     from anndata import AnnData

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from core.errors import InputError
-from core.read_options import AmbiguousInput, ReadOptions
+from core.common.errors import InputError
+from core.common.read_options import AmbiguousInput, ReadOptions
 from core.reading.annotation import dated, sheet_column
 from core.reading.choosing import choose_matrix
 from core.reading.files import Unpacker

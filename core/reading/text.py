@@ -9,9 +9,9 @@ from itertools import islice
 
 import numpy as np
 
-from core.errors import InputError
-from core.limits import limit, require_within
-from core.read_options import SEPARATORS, ReadOptions, text_encoding
+from core.common.errors import InputError
+from core.common.limits import limit, require_within
+from core.common.read_options import SEPARATORS, ReadOptions, text_encoding
 from core.reading.cells import NEWLINE, Cells, split_block, split_lines
 from core.reading.files import File
 from core.reading.numbers import is_number

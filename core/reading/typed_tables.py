@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from core.limits import require_memory, require_within
+from core.common.limits import require_memory, require_within
 from core.reading.cells import NotANumber
 from core.reading.files import File
 from core.reading.matrix import damage_reported

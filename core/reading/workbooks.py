@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from core.errors import InputError
-from core.limits import require_memory
+from core.common.errors import InputError
+from core.common.limits import require_memory
 from core.reading.extents import Area, Extent, extents
 from core.reading.files import File
 from core.reading.matrix import damage_reported

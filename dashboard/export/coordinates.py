@@ -8,13 +8,13 @@ from typing import Any
 
 import pandas as pd
 
+from core.analysis.analysis import PICTURE_AXES, Analysis
+from core.analysis.job import Progress
 from core.embeddings import METHODS, Embedding
 from core.reading.matrix import unique_names
-from dashboard.analysis import PICTURE_AXES, Analysis
-from dashboard.explore.picture import Picture
-from dashboard.export.tables import table_bytes
-from dashboard.jobs.job import Progress
-from dashboard.view import View
+from dashboard.address import View
+from dashboard.results.picture import Picture
+from dashboard.storage.spreadsheets import table_bytes
 
 
 def picture_axes(method: str) -> int:

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from core.analysis.analysis import Analysis
+from core.analysis.columns import group_column
+from core.analysis.job import Job, Progress
+from core.analysis.sides import Side, class_side, selected_side
 from core.embeddings import METHODS
 from core.preparation import Recipe
-from dashboard.analysis import Analysis
-from dashboard.columns import group_column
-from dashboard.compare import controls
-from dashboard.compare.controls import Choices
-from dashboard.explore.picture import Picture, initial_kappa
-from dashboard.jobs.job import Job, Progress
-from dashboard.selection.sides import Side, class_side, selected_side
-from dashboard.view import View
+from dashboard.address import View
+from dashboard.results.picture import Picture, initial_kappa
+from dashboard.tabs.compare import controls
+from dashboard.tabs.compare.controls import Choices
 
 
 def applied_recipe(analysis: Analysis) -> Recipe:

@@ -15,24 +15,24 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
+from core.analysis import findings, ranked
+from core.analysis.analysis import Analysis
+from core.analysis.choice import Choice
+from core.analysis.columns import label_choices
+from core.analysis.job import Progress
+from core.analysis.loadings import gene_weights
+from core.analysis.sides import Side
+from core.common.errors import InputError
+from core.common.hashing import matrix_parts
+from core.common.limits import limit, require_memory
 from core.embeddings import Embedding
-from core.errors import InputError
-from core.labels import encode_labels
-from core.limits import limit, require_memory
 from core.reading.matrix import unique_names
-from dashboard.analysis import Analysis
-from dashboard.columns import label_choices
-from dashboard.explore.loadings import gene_weights
-from dashboard.explore.picture import Picture
-from dashboard.export import gathering, restore
+from core.samples.labels import encode_labels
+from dashboard.address import View
+from dashboard.export import gathering
 from dashboard.export.coordinates import plotted
-from dashboard.genes import ranked
-from dashboard.genes.choice import Choice
-from dashboard.jobs.job import Progress
-from dashboard.selection import findings
-from dashboard.selection.sides import Side
-from dashboard.storage.record import matrix_parts
-from dashboard.view import View
+from dashboard.results.picture import Picture
+from dashboard.storage import restore
 
 LAYER = "prepared"
 # Markers are cut short only where very many classes would make their tables larger than this.

@@ -11,27 +11,26 @@ from typing import Any
 import pandas as pd
 from scipy import sparse
 
+from core.analysis import findings, ranked
+from core.analysis.analysis import Analysis
+from core.analysis.assessment import MOST_SAMPLES
+from core.analysis.choice import Choice
+from core.analysis.outcome import study_outcome
+from core.analysis.sides import other_samples, selected_side
+from core.analysis.sources import searched
+from core.common.errors import InputError
 from core.embeddings import METHODS
-from core.errors import InputError
-from core.labels import label_text
 from core.preparation import AS_IN_FILE
 from core.ranking import RANKINGS
-from dashboard.analysis import Analysis
-from dashboard.compare.work import MOST_SAMPLES
-from dashboard.explore.picture import Picture
+from core.samples.labels import label_text
+from dashboard.address import View
 from dashboard.export.coordinates import picture_axes
 from dashboard.export.gathering import applied_recipe, compare_choices
 from dashboard.export.python_text import Code, call_line, list_line, variables, wrapped
-from dashboard.genes import ranked
-from dashboard.genes.choice import Choice
-from dashboard.opening import GENES_FOLDER, SHEET_FOLDER
-from dashboard.selection import findings
-from dashboard.selection.outcome import study_outcome
-from dashboard.selection.sides import other_samples, selected_side
-from dashboard.selection.sources import searched
+from dashboard.results.picture import Picture
 from dashboard.services import EXAMPLE_IDS
+from dashboard.storage.opening import GENES_FOLDER, SHEET_FOLDER
 from dashboard.storage.store import Store
-from dashboard.view import View
 
 
 def python_script(store: Store, analysis: Analysis, view: View, selection: Any) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from core.labels import UNLABELLED, Classes
+from core.samples.labels import UNLABELLED, Classes
 from dashboard.figures import theme
 from dashboard.figures.theme import Figure, Style, text, typed
 
@@ -12,7 +12,7 @@ MOST_LEGEND_BATCHES = 12
 
 
 def drivers_heatmap(drivers: pd.DataFrame, shares: np.ndarray) -> Figure:
-    """`drivers` is from `core.batches.axis_drivers`; `shares` is each axis's share of variance."""
+    """`drivers` is from `axis_drivers`; `shares` is each axis's share of variance."""
     columns = drivers["column"].unique()
     explained, p_values = (
         drivers.pivot(index="column", columns="axis", values=name).loc[columns].to_numpy()

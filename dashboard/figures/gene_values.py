@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.labels import UNLABELLED, Classes
 from core.reading.matrix import clipped
+from core.samples.labels import UNLABELLED, Classes
 from dashboard.figures import theme
 from dashboard.figures.theme import Figure, Style, text, typed
 

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from core.geometry.matrix import dense
-from core.labels import UNLABELLED, Classes, encode_labels
 from core.reading.matrix import clipped
+from core.samples.labels import UNLABELLED, Classes, encode_labels
 from dashboard.figures import theme
 from dashboard.figures.theme import Figure, Style, text, typed
 

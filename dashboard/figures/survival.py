@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from core.groups.survival import Survival
 from core.outcomes.curves import Curve
+from core.outcomes.survival import Survival
 from dashboard.figures import theme
 from dashboard.figures.theme import Figure, text, typed
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from dashboard.isolation import start_deaf_to_interrupts
+from core.analysis.job import Job, Progress
 from dashboard.jobs import worker
-from dashboard.jobs.job import Job, Progress
+from dashboard.storage.isolation import start_deaf_to_interrupts
 
 # A page that has not asked for this long was closed. Browsers slow hidden pages to once a minute.
 _ABANDONED_SECONDS = 90

@@ -11,11 +11,11 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from core.errors import InputError
-from dashboard.analysis import Analysis, Scope
-from dashboard.isolation import follow_server
-from dashboard.jobs.job import Job, Progress, Work
+from core.analysis.analysis import Analysis, Scope
+from core.analysis.job import Job, Progress, Work
+from core.common.errors import InputError
 from dashboard.storage.cache import Cache
+from dashboard.storage.isolation import follow_server
 from dashboard.storage.store import Store
 
 TURN_SECONDS = 0.25

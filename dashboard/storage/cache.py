@@ -12,9 +12,9 @@ import diskcache
 import psutil
 
 import core
+from core.common.memory import Memory
 from dashboard.storage.codec import decode, encode
 from dashboard.storage.home import remove_folder
-from dashboard.storage.memory import Memory
 
 T = TypeVar("T")
 

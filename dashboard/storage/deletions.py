@@ -14,7 +14,7 @@ from pathlib import Path
 import orjson
 import psutil
 
-from core.errors import InputError
+from core.common.errors import InputError
 from dashboard.storage.home import DATABASE, connect, explaining_faults, flush_listing, transaction
 
 # An example that was reset waits under "ID~FOLDER" once a fresh copy needs its id.

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from core.errors import InputError
+from core.common.errors import InputError
 
 FORMAT_VERSION = 1
 DATABASE = "workspace.sqlite"

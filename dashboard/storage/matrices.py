@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from core.common.hashing import matrix_parts
 from dashboard.storage.home import flush_listing
-from dashboard.storage.record import matrix_parts
 
 # The folder of each memory map that this process still holds.
 _mapped: list[str] = []

@@ -14,12 +14,13 @@ import orjson
 from anndata import AnnData
 from filelock import FileLock, Timeout
 
-from core.errors import InputError
+from core.analysis.record import DECISIONS, Record, decisions_from
+from core.common.errors import InputError
+from core.common.hashing import fingerprint
+from core.common.memory import Memory
 from dashboard.storage.deletions import Deletions, inherited_folders
 from dashboard.storage.home import connect, explaining_faults, open_home, remove_folder, transaction
 from dashboard.storage.matrices import read_matrix, remove_matrix, write_folder
-from dashboard.storage.memory import Memory
-from dashboard.storage.record import DECISIONS, Record, decisions_from, fingerprint
 from dashboard.storage.tables import table_from_bytes, table_to_bytes
 
 # Takes the record as it is stored now, and returns the fields to replace.

@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from core.errors import InputError
-from core.limits import require_within
+from core.common.errors import InputError
+from core.common.limits import require_within
 from dashboard.storage.home import explaining_faults, remove_folder
 
 _KEPT_SECONDS = 24 * 3600

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
+from core.analysis.record import Record
 from core.examples import load_example
-from dashboard.storage.record import Record
 from dashboard.storage.store import Store
 from tests import running
 from tests.browser.driver import Dashboard

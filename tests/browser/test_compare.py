@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from dashboard.storage.record import Record
+from core.analysis.record import Record
 from dashboard.storage.store import Store
 from tests.browser.studies import blobs
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from dashboard.storage.record import Group
+from core.analysis.record import Group
 from dashboard.storage.store import Store
 from tests.browser.delays import EDITS, hold
 from tests.browser.studies import blobs

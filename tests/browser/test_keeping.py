@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from dashboard.storage.record import Group
+from core.analysis.record import Group
 from dashboard.storage.store import Store
 from tests import running
 from tests.browser.delays import hold

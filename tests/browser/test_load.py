@@ -3,9 +3,9 @@ import pytest
 
 from benchmarks import load
 from benchmarks.load_users import Plot
-from dashboard.analysis import Analysis, Scope
+from core.analysis.analysis import Analysis, Scope
+from core.analysis.record import Group
 from dashboard.storage.cache import Cache
-from dashboard.storage.record import Group
 from tests.small_study import small_record
 
 

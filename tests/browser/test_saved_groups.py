@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from dashboard.storage.record import Group
+from core.analysis.record import Group
 from tests.browser.studies import blobs
 
 

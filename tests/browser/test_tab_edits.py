@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from dashboard.data.changes import cells_change
+from dashboard.storage.changes import cells_change
 from dashboard.storage.store import Store
 from tests.browser.delays import CALLBACKS, EDITS, answering, hold
 from tests.browser.studies import blobs

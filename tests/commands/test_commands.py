@@ -18,7 +18,7 @@ from core.embeddings import METHODS
 from core.preparation import Recipe
 from core.ranking import RANKINGS
 from dashboard.cli import COMMANDS, main
-from dashboard.commands.options import RECIPE_FLAGS
+from dashboard.cli.options import RECIPE_FLAGS
 from tests.running import ROOT
 from tests.small_study import small_study, write_files
 

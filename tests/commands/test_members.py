@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from core.errors import InputError
-from dashboard.commands.members import read_members
+from core.common.errors import InputError
+from dashboard.cli.members import read_members
 
 NAMES = pd.Index(["1", "2", "007", "Müller, 1", "Patient 7"])
 WANTED = ["007", "Müller, 1", "Patient 7"]

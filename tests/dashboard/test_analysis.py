@@ -10,13 +10,13 @@ from scipy.spatial import Delaunay
 from sklearn.decomposition import PCA
 
 import core
-from dashboard.analysis import Analysis, Scope
-from dashboard.columns import ALL_GROUPS, group_column
-from dashboard.explore.loadings import leading_genes, loadings_table
-from dashboard.explore.picture import Picture, draw, layers
-from dashboard.masks import pack_mask, unpack_mask
+from core.analysis.analysis import Analysis, Scope
+from core.analysis.columns import ALL_GROUPS, group_column
+from core.analysis.loadings import leading_genes, loadings_table
+from core.analysis.masks import pack_mask, unpack_mask
+from core.analysis.record import Group, Panel, Record
+from dashboard.results.picture import Picture, draw, layers
 from dashboard.storage.cache import Cache
-from dashboard.storage.record import Group, Panel, Record
 from tests.browser.studies import blobs
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from core.errors import InputError
+from core.common.errors import InputError
 from core.reading import AmbiguousInput, read_study
-from dashboard.isolation import isolated
-from dashboard.opening import read_annotation, read_kept
+from dashboard.storage.isolation import isolated
+from dashboard.storage.opening import read_annotation, read_kept
 
 
 def test_a_crash_leaves_no_file_and_the_next_reading_works(tmp_path):

@@ -1,4 +1,4 @@
-from dashboard.opening import add_files
+from dashboard.storage.opening import add_files
 from dashboard.storage.store import Store
 from tests.small_study import small_study, write_files
 

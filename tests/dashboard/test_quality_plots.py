@@ -2,9 +2,9 @@ import base64
 
 import numpy as np
 
-from dashboard.analysis import Analysis, Scope
-from dashboard.data.quality_plots import MOST_PLOTTED, quality_figures
+from core.analysis.analysis import Analysis, Scope
 from dashboard.storage.cache import Cache
+from dashboard.tabs.data.quality_plots import MOST_PLOTTED, quality_figures
 from tests.small_study import small_record
 
 

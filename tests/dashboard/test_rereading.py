@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from core import InputError, default_recipe
-from dashboard.data.changes import annotation_change, cells_change
-from dashboard.data.rereading import read_again
-from dashboard.opening import add_files
-from dashboard.storage.record import Group, Panel
+from core.analysis.record import Group, Panel
+from dashboard.storage.changes import annotation_change, cells_change
+from dashboard.storage.opening import add_files
+from dashboard.storage.rereading import read_again
 from dashboard.storage.store import Store
 from tests.small_study import small_study
 

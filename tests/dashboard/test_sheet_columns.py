@@ -5,20 +5,20 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from core.batches import axis_drivers
-from core.columns import guess_label
-from core.labels import encode_labels
-from dashboard.analysis import Analysis, Scope
-from dashboard.columns import label_choices, many_classes_note, too_many_classes
-from dashboard.data.changes import cells_change
-from dashboard.explore.picture import Picture, layers
+from core.analysis.analysis import Analysis, Scope
+from core.analysis.columns import label_choices, many_classes_note, too_many_classes
+from core.preparation.batches import axis_drivers
+from core.samples.columns import guess_label
+from core.samples.labels import encode_labels
+from dashboard.address import View
 from dashboard.export import h5ad
 from dashboard.figures.gene_values import gene_values_figure
 from dashboard.figures.theme import styles
-from dashboard.opening import add_files, read_record
+from dashboard.results.picture import Picture, layers
 from dashboard.storage.cache import Cache
+from dashboard.storage.changes import cells_change
+from dashboard.storage.opening import add_files, read_record
 from dashboard.storage.store import Store
-from dashboard.view import View
 from tests.small_study import small_study, write_files
 
 

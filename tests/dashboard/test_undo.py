@@ -5,11 +5,11 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from dashboard.data.adding import add_annotation
-from dashboard.data.changes import cells_change
-from dashboard.data.undo import save, save_recipe, undo
+from core.analysis.record import DECISIONS, Record
 from dashboard.services import Services
-from dashboard.storage.record import DECISIONS, Record
+from dashboard.storage.changes import cells_change
+from dashboard.tabs.data.adding import add_annotation
+from dashboard.ui.undo import save, save_recipe, undo
 from tests.small_study import small_study
 
 FILES = {

@@ -13,7 +13,7 @@ from benchmarks.common import axis_agreement
 from core import Geometry, InputError, embed
 from core.embeddings import fit_embedding, mmp
 from core.embeddings.crossfit import picture_folds
-from core.labels import encode_labels
+from core.samples.labels import encode_labels
 from tests.embeddings.shapes import study
 
 both_methods = pytest.mark.parametrize("method", ["lda", "mmp"])

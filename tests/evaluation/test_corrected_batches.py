@@ -8,15 +8,15 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 
 from core import Geometry, InputError, accuracy_by_gene_count, assess_group
-from core.batches import remove_batch_effect
 from core.embeddings import fit_embedding
+from core.evaluation.c45_rules import readable_rules
 from core.evaluation.classifiers import baselines
 from core.evaluation.protocol import make_protocol
-from core.evaluation.readable import readable_rules
 from core.evaluation.scoring import Scorer
 from core.groups import gap, known_class
 from core.groups.spectrum import spectrum_of
 from core.preparation import Recipe, prepare
+from core.preparation.batches import remove_batch_effect
 
 N = 120
 BATCHES = np.arange(N) % 4

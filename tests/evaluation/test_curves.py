@@ -11,9 +11,9 @@ from sklearn.svm import SVC
 import core
 from core.embeddings import fit_embedding
 from core.evaluation import headline_score
+from core.evaluation.c45_rules import readable_rules
 from core.evaluation.curves import STANDARD_METHODS
 from core.evaluation.protocol import make_protocol
-from core.evaluation.readable import readable_rules
 from core.evaluation.scoring import Scorer
 from tests.evaluation.studies import planted
 

@@ -5,9 +5,9 @@ import pytest
 
 import core
 from core.embeddings import fit_embedding
+from core.evaluation.c45_rules import readable_rules
 from core.evaluation.classifiers import c45
 from core.evaluation.protocol import make_protocol
-from core.evaluation.readable import readable_rules
 from core.evaluation.scoring import Scorer
 from tests.evaluation.studies import noise, planted
 

@@ -10,7 +10,7 @@ from sklearn.preprocessing import minmax_scale
 import core
 from core.evaluation.measures import balanced_accuracy, validity
 from core.evaluation.neighbourhoods import Neighbourhoods
-from core.statistics import holm, paired_t, signed_rank, wilson_lower
+from core.stats.inference import holm, paired_t, signed_rank, wilson_lower
 
 
 def test_the_five_measures_on_a_worked_example():

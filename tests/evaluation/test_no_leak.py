@@ -7,14 +7,14 @@ import pandas as pd
 import pytest
 
 import core
-from core.columns import guess_subject
-from core.contrasts import order_by_t
 from core.evaluation import headline_score
 from core.evaluation.curves import STANDARD_METHODS, dimension_blocks
 from core.evaluation.protocol import Protocol, make_protocol
 from core.evaluation.scores import collect
 from core.evaluation.scoring import Scorer
-from core.labels import Classes
+from core.samples.columns import guess_subject
+from core.samples.labels import Classes
+from core.stats.contrasts import order_by_t
 from tests.evaluation.studies import noise, planted, replicated_noise
 from tests.shared_data import shared_study
 

@@ -1,10 +1,10 @@
 import pytest
 
+from core.analysis.analysis import Analysis, Scope
+from core.analysis.record import Group, Panel
 from core.preparation import Recipe
-from dashboard.analysis import Analysis, Scope
-from dashboard.opening import add_files
 from dashboard.storage.cache import Cache
-from dashboard.storage.record import Group, Panel
+from dashboard.storage.opening import add_files
 from dashboard.storage.store import Store
 from tests.export.hostile import CLASS, COLUMN, GROUP, NAMES, STUDY
 from tests.small_study import small_study, write_files

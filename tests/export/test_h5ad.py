@@ -13,13 +13,13 @@ from scipy import sparse
 from sklearn.preprocessing import StandardScaler
 
 import core
-from core.errors import InputError
-from dashboard.analysis import Analysis, Scope
+from core.analysis.analysis import Analysis, Scope
+from core.analysis.record import DECISIONS, Record
+from core.common.errors import InputError
+from dashboard.address import View
 from dashboard.export import h5ad
-from dashboard.opening import read_kept, read_record
 from dashboard.storage.cache import Cache
-from dashboard.storage.record import DECISIONS, Record
-from dashboard.view import View
+from dashboard.storage.opening import read_kept, read_record
 from tests.export.hostile import CLASS, COLUMN, GROUP
 from tests.small_study import small_study
 

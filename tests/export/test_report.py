@@ -7,19 +7,19 @@ import anndata
 import numpy as np
 import pytest
 
-from dashboard.analysis import Analysis, Scope
-from dashboard.columns import ALL_GROUPS, DRAWN_LABELS
-from dashboard.explore.picture import Picture, draw
+from core.analysis import findings
+from core.analysis.analysis import Analysis, Scope
+from core.analysis.columns import ALL_GROUPS, DRAWN_LABELS
+from core.analysis.job import Progress
+from core.analysis.record import Record
+from core.analysis.sides import class_side
+from dashboard.address import View
 from dashboard.export import report
 from dashboard.export.report import data, groups, pictures, results
 from dashboard.export.report.draft import Draft
 from dashboard.export.report.markup import markup
-from dashboard.jobs.job import Progress
-from dashboard.selection import findings
-from dashboard.selection.sides import class_side
+from dashboard.results.picture import Picture, draw
 from dashboard.storage.cache import Cache
-from dashboard.storage.record import Record
-from dashboard.view import View
 from tests.export.hostile import CLASS, COLUMN, MARKUP
 
 QUICK = {"compare-to": 3, "compare-repeats": 3}

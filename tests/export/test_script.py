@@ -6,24 +6,23 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from dashboard.analysis import Analysis, Scope
-from dashboard.columns import ALL_GROUPS, group_column
-from dashboard.compare.work import assessment_steps
-from dashboard.data.changes import cells_change
-from dashboard.explore.picture import Picture
+from core.analysis import findings, ranked
+from core.analysis.analysis import Analysis, Scope
+from core.analysis.assessment import assessment_steps
+from core.analysis.choice import Choice
+from core.analysis.columns import ALL_GROUPS, group_column
+from core.analysis.job import Job
+from core.analysis.record import Panel
+from core.analysis.sides import selected_side
+from dashboard.address import View
 from dashboard.export.coordinates import plotted
 from dashboard.export.gathering import compare_choices
 from dashboard.export.script import python_script
-from dashboard.genes import ranked
-from dashboard.genes.choice import Choice
-from dashboard.jobs.job import Job
-from dashboard.opening import add_files
-from dashboard.selection import findings
-from dashboard.selection.sides import selected_side
+from dashboard.results.picture import Picture
 from dashboard.services import Services
 from dashboard.storage.cache import Cache
-from dashboard.storage.record import Panel
-from dashboard.view import View
+from dashboard.storage.changes import cells_change
+from dashboard.storage.opening import add_files
 from tests.export.hostile import CLASS, COLUMN, GROUP
 from tests.small_study import small_study
 

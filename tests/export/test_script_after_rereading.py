@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from core import InputError
-from dashboard.data.changes import cells_change
-from dashboard.data.rereading import read_again
+from dashboard.address import View
 from dashboard.export.script import python_script
-from dashboard.opening import add_study, read_kept
 from dashboard.services import Services
-from dashboard.view import View
+from dashboard.storage.changes import cells_change
+from dashboard.storage.opening import add_study, read_kept
+from dashboard.storage.rereading import read_again
 from tests.small_study import small_study, write_files
 
 

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 from anndata import AnnData
 
-from core.errors import InputError
+from core.common.errors import InputError
 from core.reading import annotate_study
-from dashboard.export.tables import table_bytes
+from dashboard.storage.spreadsheets import table_bytes
 
 FORMULAS = ["=1+1", "+A1", "-cmd|x", "@SUM(1)", " =1", "\t=1"]
 NAMES = ["007", "7", "2day", "A-1", "-1.5", "1e5", "Müller, 1", "{=1+1}", "http://example.org"]

@@ -11,7 +11,7 @@ from sklearn.neighbors import NearestNeighbors
 from benchmarks.common import axis_agreement
 from benchmarks.synthetic import factor_study, swiss_roll
 from core import Geometry, InputError, embed
-from core.embeddings import descent, gene_loadings, layouts, smooth
+from core.embeddings import eigensolvers, gene_loadings, layouts, lobpcg
 from core.geometry import EXACT_SAMPLES, METRICS, search
 from tests.embeddings.shapes import assert_same_picture
 
@@ -88,13 +88,13 @@ def test_tables_of_all_pairs_need_a_subset_which_is_exact(roll):
 def test_lle_by_products_alone_finds_the_same_axes_or_says_that_it_stopped(monkeypatch):
     geometry = Geometry(factor_study(800, 100))
     factorised = embed(geometry, "lle").coords
-    monkeypatch.setattr(smooth, "EXACT_SAMPLES", 0)
-    monkeypatch.setattr(smooth, "WIDEST_CUT", 0)
+    monkeypatch.setattr(eigensolvers, "EXACT_SAMPLES", 0)
+    monkeypatch.setattr(eigensolvers, "WIDEST_CUT", 0)
     finished = embed(geometry, "lle")
     assert axis_agreement(finished.coords, factorised).min() > 0.999
     assert not finished.notes
-    monkeypatch.setattr(descent, "MOST_WORK", 0)
-    monkeypatch.setattr(descent, "FEWEST_STEPS", 2)
+    monkeypatch.setattr(lobpcg, "MOST_WORK", 0)
+    monkeypatch.setattr(lobpcg, "FEWEST_STEPS", 2)
     stopped = embed(geometry, "lle")
     assert axis_agreement(stopped.coords, factorised).min() < 0.999
     assert "LLE is approximate" in stopped.notes[0]

@@ -24,7 +24,7 @@ def test_a_curved_gradient_would_be_called_distinct_without_the_bend_check(monke
         return calibration.false_calls("waves of genes", (100,) * 6, seed=0)["distinct"].mean()
 
     assert rate() <= LEVEL
-    monkeypatch.setattr("core.groups.bends.bend_p_value", lambda *_: 0.0)
+    monkeypatch.setattr("core.groups.curvature.bend_p_value", lambda *_: 0.0)
     assert rate() > 0.25
 
 

@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 
 import core
-from core.groups.association import stratified_p_value
 from core.groups.sheet import match_columns
-from dashboard.selection.wording import badge
+from core.stats.association import stratified_p_value
+from dashboard.results.wording import badge
 
 N = 60
 ROWS = np.arange(N)

@@ -4,7 +4,7 @@ from anndata import AnnData
 from scipy import stats
 
 import core
-from core.groups.detection import compare_detection
+from core.differential.detection import compare_detection
 from tests.groups.documented import markers_of
 from tests.shared_data import shared_study
 

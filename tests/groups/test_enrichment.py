@@ -3,10 +3,10 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from core.errors import InputError
-from core.groups.association import hypergeometric_tail
+from core.common.errors import InputError
 from core.groups.enrichment import enrich_markers, match_gene_sets
 from core.groups.markers import find_markers
+from core.stats.association import hypergeometric_tail
 
 NAMES = [f"Gene{i}" for i in range(500)]
 SETS = {

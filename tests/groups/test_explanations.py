@@ -11,7 +11,7 @@ from benchmarks import group_simulations as simulate
 from core import Geometry, InputError, assess_group
 from core.groups import known_class
 from core.groups.sheet import match_columns
-from core.statistics import auc
+from core.stats.inference import auc
 
 N = 80
 MEMBERS = np.arange(N) < 19

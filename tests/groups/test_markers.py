@@ -9,8 +9,8 @@ from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose
 from scipy import sparse, stats
 
-from core.errors import InputError
-from core.groups.gene_auc import gene_auc
+from core.common.errors import InputError
+from core.differential.gene_auc import gene_auc
 from core.groups.markers import find_markers
 
 FIXTURES = Path(__file__).parent / "fixtures"

@@ -6,8 +6,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import core
-from core.errors import InputError
-from core.groups.survival import compare_survival
+from core.common.errors import InputError
+from core.outcomes.survival import compare_survival
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

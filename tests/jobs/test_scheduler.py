@@ -6,8 +6,8 @@ from dataclasses import asdict
 import psutil
 import pytest
 
-from dashboard.analysis import Scope
-from dashboard.jobs.job import Job
+from core.analysis.analysis import Scope
+from core.analysis.job import Job
 from dashboard.services import Services
 from tests.jobs import work
 from tests.small_study import small_record

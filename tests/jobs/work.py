@@ -4,8 +4,8 @@ import os
 import time
 from pathlib import Path
 
-from core.errors import InputError
-from dashboard.jobs.job import Progress
+from core.analysis.job import Progress
+from core.common.errors import InputError
 
 
 def until_file(analysis, path):

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier
 
-from core.learning import rules as rule_steps
-from core.learning.c45 import CONFIDENCES, tuned_rule_sets
-from core.learning.rules import (
+from core.classifiers import rules as rule_steps
+from core.classifiers.c45 import CONFIDENCES, tuned_rule_sets
+from core.classifiers.rules import (
     Condition,
     Rule,
     build_rule_set,
@@ -17,8 +17,8 @@ from core.learning.rules import (
     generalised_rules,
     thin,
 )
-from core.learning.tree import TrainingSet, pessimistic_errors, predict_tree
-from core.learning.tuning import tuning_folds
+from core.classifiers.tree import TrainingSet, pessimistic_errors, predict_tree
+from core.classifiers.tuning import tuning_folds
 
 
 def leaves(tree):

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.errors import InputError
-from core.folds import (
+from core.common.errors import InputError
+from core.samples.folds import (
     NO_FOLD,
     merge_units,
     stratified_folds,

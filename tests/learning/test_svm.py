@@ -4,8 +4,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
-from core.learning.svm import C_GRID, predict_tuned, standardise, svm_margins, tune_c
-from core.learning.tuning import tuning_folds
+from core.classifiers.svm import C_GRID, predict_tuned, standardise, svm_margins, tune_c
+from core.classifiers.tuning import tuning_folds
 
 
 def overlapping_classes(seed, n_classes, n=60, shift=1.5):

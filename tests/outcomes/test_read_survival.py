@@ -4,8 +4,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from core import InputError, read_survival
-from core.columns import guess_label
-from core.outcomes.columns import follow_up_columns, outcome_columns
+from core.samples.columns import guess_label
+from core.samples.outcome_columns import follow_up_columns, outcome_columns
 
 TIME = np.array([310.0, 45, 1200, 87, 640, 15, 990, 402])
 DEAD = np.array([1, 0, 0, 1, 0, 1, 0, 0])

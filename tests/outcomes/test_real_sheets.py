@@ -3,7 +3,7 @@ import json
 import pytest
 
 import core
-from core.columns import guess_label
+from core.samples.columns import guess_label
 from tests.shared_data import shared_path, shared_study
 
 FOLDER = shared_path("failing")

@@ -5,9 +5,14 @@ import pandas as pd
 import pytest
 from scipy import sparse, stats
 
-from core.batches import axis_drivers, class_signal_lost, confounding, variance_explained
-from core.errors import InputError
+from core.common.errors import InputError
 from core.preparation import Recipe, cleaning, prepare
+from core.preparation.batches import (
+    axis_drivers,
+    class_signal_lost,
+    confounding,
+    variance_explained,
+)
 from tests.preparation.simulated import cells, log_levels, study_of
 
 CORRECT = Recipe(batch="batch")

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from dashboard.analysis import Analysis, Scope
+from core.analysis.analysis import Analysis, Scope
+from core.analysis.record import Record
 from dashboard.storage.cache import Cache
-from dashboard.storage.record import Record
 from tests.preparation.simulated import log_levels, study_of
 
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from core.batches import axis_drivers
-from core.errors import InputError
+from core.common.errors import InputError
 from core.examples import EXAMPLES, FOLDER, load_example
 from core.geometry import Geometry
 from core.preparation import prepare
+from core.preparation.batches import axis_drivers
 from core.quality import assess_quality
 
 SHAPES = {

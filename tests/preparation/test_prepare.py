@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import sparse, stats
 
-from core.errors import InputError
+from core.common.errors import InputError
 from core.preparation import AS_IN_FILE, Recipe, cleaning, default_recipe, prepare
 from core.preparation.recipe import FILLS, NORMALISATIONS, UNITS
 from tests.preparation.simulated import cells, counts, log_levels, per_total, proteins, study_of

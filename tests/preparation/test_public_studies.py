@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 
 from core import read_study
-from core.errors import InputError
+from core.common.errors import InputError
 from core.geometry import Geometry
 from core.preparation import AS_IN_FILE, Recipe, diagnose, prepare
 from core.quality import assess_quality

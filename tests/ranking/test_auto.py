@@ -2,18 +2,18 @@ import numpy as np
 from sklearn.linear_model import Ridge
 
 from core import accuracy_by_gene_count, rank_genes
-from core.ranking import panel
+from core.ranking import forward_selection
 from core.ranking.auto import variance_prior
 from tests.ranking.studies import planted, top
 from tests.shared_data import shared_study
 
 
 def test_each_pick_is_the_best_addition_to_a_ridge_regression(monkeypatch):
-    monkeypatch.setattr(panel, "COPY_POWER", 1000)
+    monkeypatch.setattr(forward_selection, "COPY_POWER", 1000)
     rng = np.random.default_rng(0)
     X, targets = rng.normal(size=(30, 12)), rng.normal(size=(30, 2))
     X = (X - X.mean(0)) / X.std(0)
-    penalty = 30 * panel.GENE_NOISE
+    penalty = 30 * forward_selection.GENE_NOISE
 
     def loss(genes):
         fit = Ridge(penalty, fit_intercept=False).fit(X[:, genes], targets)
@@ -22,7 +22,7 @@ def test_each_pick_is_the_best_addition_to_a_ridge_regression(monkeypatch):
     expected = []
     for _ in range(6):
         expected.append(min(set(range(12)) - set(expected), key=lambda g: loss([*expected, g])))
-    assert panel.choose_panel(X, targets, np.ones(12), 6)[0].tolist() == expected
+    assert forward_selection.choose_panel(X, targets, np.ones(12), 6)[0].tolist() == expected
 
 
 def test_copies_of_the_best_gene_do_not_fill_the_top():

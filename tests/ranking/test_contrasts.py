@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse, stats
 
-from core.contrasts import class_moments, order_by_t, t_statistics, take_in_turn
+from core.stats.contrasts import class_moments, order_by_t, t_statistics, take_in_turn
 
 
 def study():

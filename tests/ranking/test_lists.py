@@ -8,13 +8,13 @@ from scipy import stats
 from sklearn.svm import SVC
 
 import core
+from core.analysis.assessment import protocol_of
+from core.analysis.choice import Choice
 from core.ranking import LISTED, RECHOSEN, GeneList, list_method, recognise_list, trials
-from dashboard.compare.work import protocol_of
-from dashboard.explore.picture import Picture
-from dashboard.explore.scores import thumbnail_score
-from dashboard.genes.accuracy import curve_job
-from dashboard.genes.choice import Choice
-from dashboard.genes.embedding import pasted_panel
+from dashboard.results.picture import Picture
+from dashboard.results.scores import thumbnail_score
+from dashboard.tabs.genes.accuracy import curve_job
+from dashboard.tabs.genes.embedding import pasted_panel
 from tests.ranking.studies import planted
 from tests.ranking.test_tab import analysis_of
 

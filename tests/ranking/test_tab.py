@@ -6,15 +6,15 @@ import pytest
 from anndata import AnnData
 
 from core import InputError
-from dashboard.analysis import Analysis, Scope
-from dashboard.genes import ranked
-from dashboard.genes.choice import Choice
-from dashboard.genes.embedding import pasted_panel, ranked_panel
-from dashboard.genes.labelling import edited_column, relabel
-from dashboard.genes.query import GeneIndex, in_order, narrowed
+from core.analysis import ranked
+from core.analysis.analysis import Analysis, Scope
+from core.analysis.choice import Choice
+from core.analysis.record import Group, Record
+from dashboard.address import View
 from dashboard.storage.cache import Cache
-from dashboard.storage.record import Group, Record
-from dashboard.view import View
+from dashboard.tabs.genes.embedding import pasted_panel, ranked_panel
+from dashboard.tabs.genes.labelling import edited_column, relabel
+from dashboard.tabs.genes.query import GeneIndex, in_order, narrowed
 from tests.ranking.studies import planted
 
 

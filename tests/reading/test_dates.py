@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from core.dates import as_dates, date_readings
-from core.labels import encode_labels
 from core.reading.annotation import column_texts, sheet_column
+from core.samples.dates import as_dates, date_readings
+from core.samples.labels import encode_labels
 
 DAYS = pd.to_datetime(["2020-03-14", "2019-11-02", "2020-01-05"])
 

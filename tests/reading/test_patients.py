@@ -3,9 +3,9 @@
 import pytest
 
 import core
-from core.columns import guess_subject
-from core.errors import InputError
+from core.common.errors import InputError
 from core.reading.annotation import column_texts
+from core.samples.columns import guess_subject
 
 
 @pytest.fixture

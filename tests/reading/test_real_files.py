@@ -8,9 +8,9 @@ import pytest
 from scipy import sparse
 
 from core import InputError, read_study
-from core.columns import guess_label, guess_subject
-from core.labels import label_text
 from core.reading import read_gene_sets
+from core.samples.columns import guess_label, guess_subject
+from core.samples.labels import label_text
 from tests.shared_data import shared_path
 
 FORMATS = shared_path("formats")

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from core import InputError, read_study
-from core.columns import column_kind, guess_label, guess_role, guess_subject
 from core.reading import AmbiguousInput, annotate_study, labels_from_names
+from core.samples.columns import column_kind, guess_label, guess_role, guess_subject
 
 MATRIX = "gene,s1,s2,s3,s4\nTP53,1,2,3,4\nENSG01.5,5,6,7,8\nKRAS,1,1,2,2\n"
 SHEET = "sample,class,age\ns3,tumour,61.5\ns1,normal,40\ns4,,\ns2,tumour,55\n"

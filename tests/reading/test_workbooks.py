@@ -6,7 +6,7 @@ import pytest
 import xlsxwriter
 
 import core
-from core.errors import InputError
+from core.common.errors import InputError
 from core.reading import annotate_study
 from core.reading.annotation import column_texts
 

@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 from anndata import AnnData
 
+from core.analysis import findings, sides
+from core.analysis.analysis import Analysis, Scope
+from core.analysis.columns import group_column
+from core.analysis.record import Group, Panel, Record
+from core.analysis.searches import suggestions_job
 from core.preparation import Recipe
-from dashboard.analysis import Analysis, Scope
-from dashboard.columns import group_column
-from dashboard.selection import findings, sides
-from dashboard.selection.searches import suggestions_job
 from dashboard.storage.cache import Cache
-from dashboard.storage.record import Group, Panel, Record
 
 ROWS = np.arange(40)
 

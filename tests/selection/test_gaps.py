@@ -7,18 +7,18 @@ import pandas as pd
 import pytest
 from anndata import AnnData
 
+from core.analysis import findings, ranked, sides
+from core.analysis.analysis import Analysis, Scope
+from core.analysis.choice import Choice
+from core.analysis.record import Record
 from core.preparation import Recipe
-from dashboard.analysis import Analysis, Scope
-from dashboard.explore.picture import Picture, details, layers
 from dashboard.export.h5ad import _in_study_shape
 from dashboard.figures.volcano import volcano
-from dashboard.genes import ranked
-from dashboard.genes.choice import Choice
-from dashboard.genes.pictures import values_figure
-from dashboard.selection import findings, sides, wording
-from dashboard.selection.pictures import marker_heatmap
+from dashboard.results import wording
+from dashboard.results.genes import values_figure
+from dashboard.results.picture import Picture, details, layers
+from dashboard.results.selection import marker_heatmap
 from dashboard.storage.cache import Cache
-from dashboard.storage.record import Record
 
 X = np.random.default_rng(0).normal(20, 1, (30, 60))
 X[:15, 0] = X[:12, 1] = np.nan

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dashboard.selection.names import match_names
+from core.reading.sample_lists import match_names
 
 NAMES = pd.Index(["007", "7", "Patient 1", "Smith, J", "a-1", "A-1", "GSM1", "GSM2", "Hôte"])
 

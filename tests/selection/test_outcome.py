@@ -7,18 +7,18 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from core.errors import InputError
-from dashboard.analysis import Analysis, Scope
-from dashboard.commands import judging
+from core.analysis import findings
+from core.analysis.analysis import Analysis, Scope
+from core.analysis.outcome import changed_choice, study_outcome
+from core.analysis.record import Record
+from core.analysis.sides import Side, class_side
+from core.common.errors import InputError
+from dashboard.address import View
+from dashboard.cli import judging
 from dashboard.export.script import python_script
-from dashboard.opening import add_files, read_record
-from dashboard.selection import findings
-from dashboard.selection.outcome import changed_choice, study_outcome
-from dashboard.selection.sides import Side, class_side
 from dashboard.storage.cache import Cache
-from dashboard.storage.record import Record
+from dashboard.storage.opening import add_files, read_record
 from dashboard.storage.store import Store
-from dashboard.view import View
 from tests.export.test_h5ad import export
 from tests.small_study import small_study, write_files
 

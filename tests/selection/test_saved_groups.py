@@ -7,19 +7,19 @@ import pandas as pd
 import pytest
 from anndata import AnnData
 
-from dashboard.analysis import Scope
-from dashboard.columns import ALL_GROUPS, group_column
+from core.analysis import findings, sides
+from core.analysis.analysis import Scope
+from core.analysis.columns import ALL_GROUPS, group_column
+from core.analysis.searches import suggestions_job
+from dashboard.address import View
 from dashboard.export import h5ad
 from dashboard.export.script import python_script
-from dashboard.opening import add_files, read_record
-from dashboard.selection import findings, sides
-from dashboard.selection.group_actions import HANDLERS
-from dashboard.selection.parts import Question
-from dashboard.selection.pictures import verdict_picture
-from dashboard.selection.searches import suggestions_job
-from dashboard.selection.wording import badge
+from dashboard.results.selection import verdict_picture
+from dashboard.results.wording import badge
 from dashboard.services import Services
-from dashboard.view import View
+from dashboard.storage.opening import add_files, read_record
+from dashboard.tabs.explore.selection.group_actions import HANDLERS
+from dashboard.tabs.explore.selection.parts import Question
 from tests.small_study import write_files
 
 ROWS = np.arange(70)

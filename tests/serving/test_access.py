@@ -2,7 +2,7 @@ import pytest
 from werkzeug import Response
 from werkzeug.test import Client
 
-from dashboard.access import Gate, Site
+from dashboard.web.access import Gate, Site
 
 HERE = "http://127.0.0.1:8050"
 PAGE = {"Accept": "text/html"}

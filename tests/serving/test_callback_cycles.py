@@ -6,8 +6,8 @@ from graphlib import CycleError, TopologicalSorter
 
 import pytest
 
-from dashboard.app import create_app
 from dashboard.services import Services
+from dashboard.web.app import create_app
 
 
 def sort_callbacks(callbacks):

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from dashboard.frame import create_frame
+from dashboard.web.index_page import create_frame
 
 RIGHT = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
 

@@ -13,11 +13,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.common.memory import Memory
 from core.embeddings import Embedding
 from dashboard.storage import cache as cache_module
 from dashboard.storage.cache import Cache
 from dashboard.storage.codec import decode, encode
-from dashboard.storage.memory import Memory
 
 SCALARS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text()
 NESTED = st.recursive(

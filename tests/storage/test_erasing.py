@@ -11,14 +11,14 @@ from pathlib import Path
 
 import pytest
 
-from core.errors import InputError
-from dashboard import erasing
-from dashboard.app import create_app
-from dashboard.jobs.job import Job
+from core.analysis.job import Job
+from core.analysis.record import Group
+from core.common.errors import InputError
+from dashboard.jobs import erasing
 from dashboard.services import Services
 from dashboard.storage import deletions
-from dashboard.storage.record import Group
 from dashboard.storage.store import Store
+from dashboard.web.app import create_app
 from tests.jobs import work
 from tests.small_study import small_record
 from tests.storage.windows import refuse_files_in_use

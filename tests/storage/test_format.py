@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from core.analysis.analysis import Analysis, Scope
+from core.analysis.record import Group, Panel
 from core.preparation import Recipe
-from dashboard.analysis import Analysis, Scope
-from dashboard.opening import read_record
 from dashboard.storage.cache import Cache
-from dashboard.storage.record import Group, Panel
+from dashboard.storage.opening import read_record
 from dashboard.storage.store import Store
 
 FIXTURES = Path(__file__).with_name("fixtures")

@@ -10,11 +10,12 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from core.errors import InputError
+from core.analysis.record import DECISIONS, Group, Panel, Record
+from core.common.errors import InputError
+from core.common.hashing import matrix_hash
 from core.preparation import Recipe
 from dashboard.storage import store as store_module
 from dashboard.storage.home import FORMAT_VERSION, open_home, read_token
-from dashboard.storage.record import DECISIONS, Group, Panel, Record, matrix_hash
 from dashboard.storage.store import Store
 from dashboard.storage.uploads import Uploads
 from tests.small_study import small_record, small_study

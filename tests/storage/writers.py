@@ -5,8 +5,8 @@ import random
 import resource
 from dataclasses import replace
 
-from core.errors import InputError
-from dashboard.storage.record import Group
+from core.analysis.record import Group
+from core.common.errors import InputError
 from dashboard.storage.store import Store
 from tests.small_study import small_record
 

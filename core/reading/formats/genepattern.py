@@ -3,12 +3,12 @@
 import re
 from itertools import islice
 
-from core.errors import InputError
-from core.read_options import AmbiguousInput, Choice
+from core.common.errors import InputError
+from core.common.read_options import AmbiguousInput, Choice
+from core.common.wording import listed
 from core.reading.layout import Layout
 from core.reading.tables import Table
 from core.reading.text import TextTable
-from core.wording import listed
 
 
 def is_gct(table: Table) -> bool:

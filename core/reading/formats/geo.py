@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from itertools import zip_longest
 
-from core.errors import InputError
+from core.common.errors import InputError
+from core.common.wording import listed
 from core.reading.cells import tidy
 from core.reading.layout import Layout
 from core.reading.tables import Table
-from core.wording import listed
 
 SAMPLE_FIELDS = re.compile(r"title|source_name_ch\d|organism_ch\d|platform_id|submission_date")
 

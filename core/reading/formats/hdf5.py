@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from core.errors import InputError
-from core.limits import require_memory
-from core.read_options import SAMPLES_IN_ROWS, ReadOptions
+from core.common.errors import InputError
+from core.common.limits import require_memory
+from core.common.read_options import SAMPLES_IN_ROWS, ReadOptions
 from core.reading.annotation import gene_columns
 from core.reading.files import File
 from core.reading.formats.tenx import feature_columns

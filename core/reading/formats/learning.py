@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from core.errors import InputError
-from core.read_options import SAMPLES_IN_ROWS
+from core.common.errors import InputError
+from core.common.read_options import SAMPLES_IN_ROWS
 from core.reading import vocabulary as words
 from core.reading.layout import Layout
 from core.reading.tables import Grid, Table

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from core.errors import InputError
-from core.read_options import GENES_IN_ROWS, SAMPLES_IN_ROWS, ReadOptions
+from core.common.errors import InputError
+from core.common.read_options import GENES_IN_ROWS, SAMPLES_IN_ROWS, ReadOptions
 from core.reading import vocabulary as words
 from core.reading.annotation import sheet_column
 from core.reading.files import File

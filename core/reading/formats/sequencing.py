@@ -5,8 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 
-from core.errors import InputError
-from core.read_options import STRANDS, ReadOptions
+from core.common.errors import InputError
+from core.common.read_options import STRANDS, ReadOptions
+from core.common.wording import listed
 from core.reading import vocabulary as words
 from core.reading.header import Header
 from core.reading.layout import Layout
@@ -15,7 +16,6 @@ from core.reading.matrix import Matrix, require_size, unique_names
 from core.reading.names import short_names
 from core.reading.numbers import is_number, is_text
 from core.reading.tables import Row, Table
-from core.wording import listed
 
 ANY_PROGRAM = "one sample per file"
 FEATURECOUNTS = ["geneid", "chr", "start", "end", "strand", "length"]

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from core.errors import InputError
-from core.read_options import GENES_IN_ROWS, SAMPLES_IN_ROWS, ReadOptions
+from core.common.errors import InputError
+from core.common.read_options import GENES_IN_ROWS, SAMPLES_IN_ROWS, ReadOptions
 from core.reading.annotation import gene_column
 from core.reading.files import File
 from core.reading.matrix import Matrix, as_floats, damage_reported, require_size

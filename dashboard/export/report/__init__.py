@@ -10,16 +10,16 @@ from typing import Any
 
 from dash import html
 
-from core.errors import InputError
-from core.wording import counted
-from dashboard.analysis import Analysis
+from core.analysis.analysis import Analysis
+from core.analysis.job import Progress
+from core.common.errors import InputError
+from core.common.wording import counted
+from dashboard.address import View
 from dashboard.export.report import data, groups, methods, pictures, results
 from dashboard.export.report.draft import Draft, Section
 from dashboard.export.report.markup import markup
-from dashboard.jobs.job import Progress
 from dashboard.resources import ASSETS, PLOTLY_JS
-from dashboard.view import View
-from dashboard.widgets import card, message
+from dashboard.ui.widgets import card, message
 
 # Each section's title, what makes it, and its rough share of the time.
 SECTIONS: list[tuple[str, Callable[[Draft], Section], float]] = [

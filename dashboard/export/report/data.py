@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from dash import html
 
-from core.wording import counted, listed
-from dashboard.analysis import Analysis
-from dashboard.data import batch_effects
+from core.analysis import batch_effects
+from core.analysis.analysis import Analysis
+from core.common.wording import counted, listed
 from dashboard.export.gathering import applied_recipe
 from dashboard.export.report.draft import Draft, Section
 from dashboard.figures.batches import drivers_heatmap
-from dashboard.widgets import graph, message, notes, table
+from dashboard.ui.widgets import graph, message, notes, table
 
 MOST_LISTED, MOST_GENES = 50, 300
 

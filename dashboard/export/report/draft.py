@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from dashboard.analysis import Analysis
-from dashboard.columns import DRAWN_LABELS
-from dashboard.view import View
+from core.analysis.analysis import Analysis
+from core.analysis.columns import DRAWN_LABELS
+from dashboard.address import View
 
 # A section yields its components, with a `Progress` between any two.
 Section = Iterator[Any]

@@ -5,22 +5,23 @@ from typing import Any
 import numpy as np
 from dash import html
 
-from core.errors import InputError
+from core.analysis import findings
+from core.analysis.analysis import Analysis
+from core.analysis.job import Progress
+from core.analysis.outcome import study_outcome
+from core.analysis.searches import suggestions_job
+from core.analysis.sides import Side, other_name, suggested_side
+from core.common.errors import InputError
+from core.common.wording import counted, listed
 from core.groups.markers import FDR_LIMIT, Markers
 from core.groups.results import LEVEL
-from core.wording import counted, listed
-from dashboard.analysis import Analysis
 from dashboard.export.gathering import class_sides, group_sides, run_job, selection_sides
 from dashboard.export.report.draft import Draft, Section
 from dashboard.figures.survival import survival_curves
-from dashboard.jobs.job import Progress
-from dashboard.selection import findings, wording
-from dashboard.selection.outcome import study_outcome
-from dashboard.selection.pictures import verdict_picture
-from dashboard.selection.searches import suggestions_job
-from dashboard.selection.sides import Side, other_name, suggested_side
-from dashboard.selection.verdict import composition, verdict_badge
-from dashboard.widgets import graph, message, notes, table, term
+from dashboard.results import wording
+from dashboard.results.selection import verdict_picture
+from dashboard.results.verdict import composition, verdict_badge
+from dashboard.ui.widgets import graph, message, notes, table, term
 
 MOST_CLASSES, MOST_SUGGESTED, MOST_NAMES, MARKERS, GENE_SETS = 8, 4, 200, 10, 5
 _NOTHING = (

@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 from dash import html
 
-from core.wording import listed
+from core.common.wording import listed
 from dashboard.export.report.draft import Draft, Section
 
 _LIBRARIES = {

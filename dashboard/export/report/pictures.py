@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 from dash import html
 
+from core.analysis.analysis import Analysis
+from core.analysis.job import Progress
+from core.common.errors import InputError
+from core.common.wording import counted, listed
 from core.embeddings import METHODS
-from core.errors import InputError
-from core.wording import counted, listed
-from dashboard.analysis import Analysis
-from dashboard.explore.picture import CROWD, Picture, draw, layers
-from dashboard.explore.scores import thumbnail_score
 from dashboard.export.coordinates import picture_axes
 from dashboard.export.gathering import shown_methods
 from dashboard.export.report.draft import Draft, Section, drawn_warning
 from dashboard.figures.eigenplot import Layer, eigenplot
 from dashboard.figures.theme import Figure
-from dashboard.jobs.job import Progress
-from dashboard.widgets import graph, message, notes, term
+from dashboard.results.picture import CROWD, Picture, draw, layers
+from dashboard.results.scores import thumbnail_score
+from dashboard.ui.widgets import graph, message, notes, term
 
 MOST_IN_SMALL_PLOTS = 1500
 

@@ -5,21 +5,30 @@ from typing import Any
 import pandas as pd
 from dash import html
 
+from core.analysis import assessment, ranked
+from core.analysis.choice import Choice
+from core.analysis.job import Job
+from core.common.errors import InputError
+from core.common.wording import counted
 from core.comparison.tasks import Plan
-from core.errors import InputError
 from core.evaluation.measures import measure_of
 from core.ranking import RANKINGS, smallest_panels
-from core.wording import counted
-from dashboard.compare import one_study, work
-from dashboard.compare.tables import scorecard_table
 from dashboard.export.gathering import compare_choices, run_job
 from dashboard.export.report.draft import Draft, Section, drawn_warning
 from dashboard.figures.comparison import by_kappa
 from dashboard.figures.gene_counts import gene_count_figure
-from dashboard.genes import accuracy, conclusions, pictures, ranked
-from dashboard.genes.choice import Choice
-from dashboard.jobs.job import Job
-from dashboard.widgets import graph, message, notes, table
+from dashboard.results import gene_counts
+from dashboard.results.comparison import (
+    ACCURACIES,
+    accuracy_figure,
+    advice,
+    genes_title,
+    scorecard_columns,
+)
+from dashboard.results.comparison_tables import scorecard_table
+from dashboard.results.genes import heatmap_height, heatmap_sentence, top_heatmap
+from dashboard.tabs.genes import accuracy
+from dashboard.ui.widgets import graph, message, notes, table
 
 _SCORECARD = "Mean ± standard deviation over splits. ▲ marks the best method and ▼ the worst."
 
@@ -28,24 +37,26 @@ def comparison(draft: Draft) -> Section:
     analysis, view = draft.analysis, draft.view
     choices = compare_choices(analysis, view)
     plan, repeats = choices.plan, choices.repeats
-    job = Job(work.assessment_steps, analysis, plan=plan, repeats=repeats)
+    job = Job(assessment.assessment_steps, analysis, plan=plan, repeats=repeats)
     result = yield from run_job(job, end=0.9)
     if result.recommendation and not analysis.label_is_drawn:
         lead = "Embeddings of the gene panel" if analysis.panel else "Embeddings"
         lead += ", trained on a third of the labelled samples: " if result.lines else ": "
         draft.findings.append([html.Span(lead, className="muted"), result.recommendation.sentence])
-    yield html.Div(one_study.advice(result, analysis.label_is_drawn), className="stack")
+    yield html.Div(advice(result, analysis.label_is_drawn), className="stack")
     shown = view.get("compare-genes", "all", result.rows)
-    dims = plan.nearest_dims(view.get("compare-at", work.USUAL_DIMS))
-    columns = one_study.scorecard_columns(result.rows["all"])
-    title = f"Scores in {counted(dims, 'dimension')}, {one_study.genes_title(shown, plan.prune)}"
+    dims = plan.nearest_dims(view.get("compare-at", assessment.USUAL_DIMS))
+    columns = scorecard_columns(result.rows["all"])
+    title = f"Scores in {counted(dims, 'dimension')}, {genes_title(shown, plan.prune)}"
     yield html.H3(title)
     yield from (scorecard_table(result.rows[shown], dims, columns), notes([_SCORECARD]))
     if result.lines:
-        kind = view.get("compare-accuracy-kind", "balanced_accuracy", one_study.ACCURACIES)
-        figure = one_study.accuracy_figure(result, kind, plan.prune)
+        kind = view.get("compare-accuracy-kind", "balanced_accuracy", ACCURACIES)
+        figure = accuracy_figure(result, kind, plan.prune)
         yield from (html.H3("Accuracy by dimension"), graph("accuracy", 330, figure))
-    curves = yield from run_job(work.kappa_job(analysis, plan.methods, dims, repeats), start=0.9)
+    curves = yield from run_job(
+        assessment.kappa_job(analysis, plan.methods, dims, repeats), start=0.9
+    )
     measure = measure_of("balanced_accuracy" if result.lines else "trustworthiness")
     yield html.H3("Sensitivity to κ")
     yield graph("kappa", 320, by_kappa(curves, measure, plan.kappa))
@@ -62,9 +73,9 @@ def genes(draft: Draft) -> Section:
     yield html.P(method.description, className="lead")
     yield _top_table(every.nsmallest(choice.top, "rank"))
     yield notes(every.attrs["notes"])
-    height = pictures.heatmap_height(choice)
-    yield graph("heatmap", height, pictures.top_heatmap(analysis, choice))
-    yield notes([pictures.heatmap_sentence(analysis, choice)])
+    height = heatmap_height(choice)
+    yield graph("heatmap", height, top_heatmap(analysis, choice))
+    yield notes([heatmap_sentence(analysis, choice)])
     draft.methods.append(_ranking_method(choice, len(every), reads_labels))
     if len(analysis.classes.names) > 1:
         yield html.H3("How few genes are enough?")
@@ -80,12 +91,12 @@ def genes(draft: Draft) -> Section:
 
 def _curve(draft: Draft, curve: pd.DataFrame, choice: Choice) -> list[Any]:
     metric = draft.view.get("genes-metric", accuracy.DEFAULT_METRIC, accuracy.METRICS)
-    enough = conclusions.curve_verdict(curve, smallest_panels(curve, metric), metric, choice.method)
-    how = conclusions.how_measured(curve, choice)
+    enough = gene_counts.curve_verdict(curve, smallest_panels(curve, metric), metric, choice.method)
+    how = gene_counts.how_measured(curve, choice)
     if enough and not draft.analysis.label_is_drawn:
         labels = _labels_used(choice, ranked.reads_labels(draft.analysis, choice))
         lead = f"Genes, ranked afresh in each split with {labels}: "
-        lead = "Genes: " if conclusions.scores_a_list(curve) else lead
+        lead = "Genes: " if gene_counts.scores_a_list(curve) else lead
         draft.findings.append([html.Span(lead, className="muted"), *enough])
     draft.methods.append(f"Accuracy by number of genes: {how[0].lower()}{how[1:]}")
     figure = gene_count_figure(curve, metric, choice.method)

@@ -1,0 +1,1 @@
+"""A study and its decisions in, every result out."""

@@ -1,0 +1,265 @@
+"""One study under one choice of labels, samples and genes: the way into `core` through the cache.
+
+The tabs, the worker, the command line and the report all start from an `Analysis`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from scipy import sparse
+
+from core.analysis.columns import class_styles, drawn_columns, group_column, sample_columns
+from core.analysis.gene_lists import choosers
+from core.analysis.masks import pack_mask, unpack_mask
+from core.analysis.record import Panel, Record
+from core.common.errors import InputError
+from core.common.hashing import fingerprint
+from core.embeddings import METHODS, Embedding, embed
+from core.geometry import Geometry
+from core.geometry.matrix import dense
+from core.preparation import Prepared, prepare, sparse_steps
+from core.preparation.batches import CorrectionRefused
+from core.preparation.pipeline import standardised
+from core.quality import SampleQuality, assess_quality
+from core.samples.labels import Classes, encode_labels
+from dashboard.figures.theme import Style
+from dashboard.storage.cache import Cache
+
+T = TypeVar("T")
+
+# Axes computed for every picture, so that choosing other axes needs no new fit.
+PICTURE_AXES = 6
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What all tabs share. `subset` is a column and one of its values; `panel` names a `Panel`."""
+
+    study: str = ""
+    label: str | None = None
+    subset: list[str] | None = None
+    panel: str | None = None
+    metric: str = "euclidean"
+    revision: int = 0
+
+
+class Analysis:
+    """Every per-sample array here has one entry per sample in use, in the order of `samples`."""
+
+    def __init__(self, record: Record, scope: Scope, cache: Cache) -> None:
+        self.record, self.scope, self.cache = record, scope, cache
+        identity = record.id, record.revision
+        self.all_columns, self._sheet_key = cache.results.get(
+            identity, lambda: (sample_columns(record), fingerprint(record.study.obs))
+        )
+        self.label = scope.label if scope.label in self.all_columns else None
+        self.panel: Panel | None = record.panels.get(scope.panel or "")
+        self._chosen = self._choose_samples()
+        batches = record.recipe.batch and self._sheet_key
+        chosen = pack_mask(self._chosen, record.study.n_obs)
+        self._prepared_key = fingerprint(record.matrix_hash, record.recipe, chosen, batches)
+        self._geometry_key = fingerprint(self._prepared_key, self.panel, scope.metric)
+        labels = self.all_columns.get(self.label or "")
+        decisions = record.subject, record.verdict_roles, self.label, self.label_is_drawn
+        self.key = fingerprint(self._geometry_key, self._sheet_key, labels, decisions)
+
+    def changed(self, **scope: Any) -> "Analysis":
+        """The same study under another scope, such as `panel=None` for label-free genes."""
+        return Analysis(self.record, replace(self.scope, **scope), self.cache)
+
+    def cached(self, name: str, compute: Callable[[], T], *settings: Any) -> T:
+        """`compute()`, kept in memory and on disk under this analysis and `settings`."""
+        return self.cache.get(fingerprint(self.key, name, settings), compute)
+
+    def held(self, name: str, compute: Callable[[], T], *settings: Any) -> T:
+        """As `cached`, in memory alone: for what is large, quick to make, or not plain data."""
+        return self.cache.results.get(fingerprint(self.key, name, settings), compute)
+
+    def from_values(self, name: str, compute: Callable[[], T]) -> T:
+        """As `held`, for a large object made from `prepared` alone and shared by every label."""
+        return self.cache.working.get((self._prepared_key, name), compute)
+
+    @property
+    def prepared(self) -> Prepared:
+        return self.cache.working.get(self._prepared_key, self._prepare)
+
+    @property
+    def samples(self) -> np.ndarray:
+        """Positions in the study of the samples in use."""
+        return self._chosen[self.prepared.samples]
+
+    @property
+    def names(self) -> pd.Index:
+        return self.record.study.obs_names[self.samples]
+
+    @property
+    def sheet(self) -> pd.DataFrame:
+        return self.record.study.obs.iloc[self.samples]
+
+    @property
+    def genes(self) -> pd.DataFrame:
+        """A row per column of `prepared.values`: id, name (the symbol if known), description."""
+        key = self._prepared_key, self.record.id, self.record.revision
+        return self.cache.results.get(
+            key, lambda: _gene_table(self.record.study.var.iloc[self.prepared.genes])
+        )
+
+    @property
+    def labels(self) -> pd.Series | None:
+        return self.column(self.label) if self.label else None
+
+    @property
+    def classes(self) -> Classes:
+        return self.held("classes", lambda: encode_labels(self.labels, len(self.samples)))
+
+    @property
+    def label_is_drawn(self) -> bool:
+        """The labels were picked from the data, so their accuracy is no evidence for them."""
+        return self.label in drawn_columns(self.record)
+
+    @property
+    def subset_name(self) -> str | None:
+        if self.subset is None:
+            return None
+        column, value = self.subset
+        return f"the group “{value}”" if column == group_column(value) else f"“{value}” ({column})"
+
+    @property
+    def subjects(self) -> pd.Series | None:
+        subject = self.record.subject
+        return self.column(subject) if subject and subject in self.all_columns else None
+
+    @property
+    def chosen_on(self) -> np.ndarray | None:
+        """The samples whose labels chose the gene panel. They must never be test samples."""
+        return choosers(self)
+
+    @property
+    def geometry(self) -> Geometry:
+        growth = 32 * min(len(self._chosen), 4000) ** 2
+        return self.cache.working.get(
+            self._geometry_key,
+            lambda: Geometry(
+                self.embedding_input, self.scope.metric, batches=self.prepared.batches
+            ),
+            growth,
+        )
+
+    @property
+    def embedded_genes(self) -> np.ndarray:
+        """The positions in `genes` of the geometry's columns."""
+        if self.panel is None:
+            return self.prepared.variable
+        return np.flatnonzero(np.isin(self.prepared.genes, self.panel.genes))
+
+    @property
+    def embedding_input(self) -> Any:
+        if self.panel is None:
+            return self.prepared.embedding_input
+        columns = self.embedded_genes
+        if columns.size == 0:
+            raise InputError("None of the panel's genes is measured in these samples.")
+        values = dense(self.prepared.values[:, columns])
+        return standardised(values) if self.record.recipe.standardise else values
+
+    @property
+    def quality(self) -> SampleQuality:
+        """Judged on all genes, before any scaling or batch correction."""
+
+        def assess() -> SampleQuality:
+            prepared, geometry = self.prepared, self.changed(panel=None).geometry
+            return assess_quality(
+                geometry,
+                values=prepared.uncorrected,
+                depth=prepared.depth,
+                missing=prepared.missing,
+                loading=prepared.loading,
+            )
+
+        return self.cache.results.get((self._prepared_key, "quality"), assess)
+
+    def embedding(self, method: str, kappa: int = 10, dims: int = PICTURE_AXES) -> Embedding:
+        return self.cache.get(
+            fingerprint(self.embedding_key(method, kappa), dims),
+            lambda: embed(self.geometry, method, dims, kappa, self.labels, self.subjects),
+        )
+
+    def embedding_key(self, method: str, kappa: int) -> str:
+        """Changes only when the picture does. Label-free ones are shared by every label column."""
+        if method not in METHODS:
+            raise InputError(f"Unknown method {method!r}. Choose from {', '.join(METHODS)}.")
+        about = METHODS[method]
+        key = self.key if about.uses_labels else self._geometry_key
+        return fingerprint(key, method, about.uses_kappa and kappa)
+
+    def column(self, name: str) -> pd.Series:
+        return self.all_columns[name].iloc[self.samples]
+
+    def styles(self, column: str) -> dict[str, Style]:
+        return class_styles(self.all_columns[column], self.record.groups)
+
+    def gene_row(self, position: int | None) -> int | None:
+        """The row in `genes` of the gene at `position` in the study, unless it was dropped."""
+        if position is None:
+            return None
+        rows = np.flatnonzero(self.prepared.genes == position)
+        return int(rows[0]) if rows.size else None
+
+    def gene_values(self, gene: int) -> np.ndarray:
+        """Normalised, unscaled values of the gene at position `gene` in `genes`; NaN for a gap."""
+        values = self.prepared.measured
+        return sparse_steps.column(values, gene) if sparse.issparse(values) else values[:, gene]
+
+    def members(self, selection: dict[str, Any] | None) -> np.ndarray:
+        """The browser's selection as a mask over the samples in use."""
+        return unpack_mask((selection or {}).get("mask", ""), self.record.study.n_obs)[self.samples]
+
+    def mask_text(self, members: np.ndarray) -> str:
+        """The reverse of `members`."""
+        return pack_mask(self.samples[members], self.record.study.n_obs)
+
+    def _choose_samples(self) -> np.ndarray:
+        study = self.record.study
+        chosen = np.ones(study.n_obs, dtype=bool)
+        if self.record.excluded:
+            chosen &= ~study.obs_names.isin(self.record.excluded)
+        self.subset: list[str] | None = None
+        if self.scope.subset and self.scope.subset[0] in self.all_columns:
+            column, value = self.scope.subset
+            classes = encode_labels(self.all_columns[column], study.n_obs)
+            if value in classes.names:
+                chosen &= classes.codes == classes.names.index(value)
+                self.subset = [column, value]
+        return np.flatnonzero(chosen)
+
+    def _prepare(self) -> Prepared:
+        study = self.record.study
+        if len(self._chosen) < study.n_obs:
+            study = AnnData(
+                study.X[self._chosen], study.obs.iloc[self._chosen], study.var, study.uns
+            )
+        try:
+            return prepare(study, self.record.recipe)
+        except CorrectionRefused as refusal:
+            # A subset, an exclusion or a new sheet can take away what the correction needed.
+            prepared = prepare(study, replace(self.record.recipe, batch=None))
+            note = f"Batches are not corrected in these samples. {refusal}"
+            return replace(prepared, notes=(*prepared.notes, note))
+
+
+def _gene_table(genes: pd.DataFrame) -> pd.DataFrame:
+    text = genes.reindex(columns=["symbol", "description"]).astype(object)
+    text = text.where(text.notna(), "").astype(str)
+    ids, symbols = genes.index.astype(str).to_numpy(), text["symbol"].to_numpy()
+    names = np.where(symbols == "", ids, symbols)
+    return pd.DataFrame({"id": ids, "name": names, "description": text["description"].to_numpy()})
+
+
+def whole_study(analysis: Analysis, **recipe: Any) -> Analysis:
+    """All samples that are not excluded, and the recipe's genes, with any change to the recipe."""
+    record = replace(analysis.record, recipe=replace(analysis.record.recipe, **recipe))
+    return Analysis(record, replace(analysis.scope, subset=None, panel=None), analysis.cache)

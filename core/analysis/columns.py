@@ -1,0 +1,116 @@
+"""The columns that samples can be labelled or coloured by: the sheet's, and the user's groups."""
+
+import numpy as np
+import pandas as pd
+
+from core.analysis.record import Group, Record
+from core.samples.columns import column_kind, guess_role
+from core.samples.labels import MOST_CLASSES, MOST_LABELS, encode_labels
+from dashboard.figures.theme import Style, styles
+
+ALL_GROUPS = "All groups"
+# With more values than this, a column serves as the labels only if they repeat.
+FEW_VALUES = 100
+DRAWN_LABELS = "These labels were drawn from the data, so their accuracy is no evidence for them."
+
+
+def group_column(name: str) -> str:
+    """The column that sets one group against the rest."""
+    return f"Group: {name}"
+
+
+def remainder_name(name: str) -> str:
+    """The class for what is left of a group once smaller groups have taken their samples."""
+    return f"rest of {name}"
+
+
+def sample_columns(record: Record) -> pd.DataFrame:
+    """The sheet, then a column per group, then one with every group."""
+    names = record.study.obs_names
+    added = {group_column(group.name): _classes([group], names) for group in record.groups}
+    if len(record.groups) > 1:
+        added[ALL_GROUPS] = _classes(record.groups, names)
+    return record.study.obs.assign(**added)
+
+
+def drawn_columns(record: Record) -> set[str]:
+    """Columns that come from looking at the data."""
+    drawn = {group_column(group.name) for group in record.groups if group.drawn}
+    return drawn | {ALL_GROUPS} if drawn else drawn
+
+
+def is_continuous(column: pd.Series) -> bool:
+    return pd.api.types.is_numeric_dtype(column) and column_kind(column) not in (
+        "categorical",
+        "constant",
+    )
+
+
+def label_choices(columns: pd.DataFrame) -> list[str]:
+    return [name for name, column in columns.items() if _can_label(column)]
+
+
+def too_many_classes(columns: pd.DataFrame) -> dict[str, int]:
+    """The columns that hold classes, but too many to serve as the labels, and how many."""
+    counts = {name: c.nunique() for name, c in columns.items() if not is_continuous(c)}
+    return {
+        name: count
+        for name, count in counts.items()
+        if count > MOST_LABELS and column_kind(columns[name]) == "categorical"
+    }
+
+
+def many_classes_note(label: str, count: int) -> str | None:
+    if count <= MOST_CLASSES:
+        return None
+    return (
+        f"“{label}” has {count:,} classes. Genes are ranked and markers found for them, but "
+        f"accuracy is measured for at most {MOST_CLASSES}."
+    )
+
+
+def _can_label(column: pd.Series) -> bool:
+    if is_continuous(column):
+        return False
+    count = column.nunique()
+    if count <= FEW_VALUES:
+        return count < len(column)
+    return count <= MOST_LABELS and column_kind(column) == "categorical"
+
+
+def class_styles(column: pd.Series, groups: list[Group]) -> dict[str, Style]:
+    """Pass the whole study's column, so that a class keeps its colour in every subset and tab.
+
+    A group's comes from its place in `groups`, so it is the same in any column, under any name.
+    """
+    every = column.name == ALL_GROUPS and len(groups) > 1
+    shown = [group for group in groups if every or column.name == group_column(group.name)]
+    if not shown:
+        return styles(encode_labels(column, len(column)).names)
+    rest, *own = styles(["", *(group.name for group in groups)]).values()
+    whole = {group.name: own[groups.index(group)] for group in shown}
+    remainders = {remainder_name(name): style for name, style in whole.items()}
+    used = {name: style for name, style in remainders.items() if (column == name).any()}
+    return {_rest_name(shown): rest} | used | whole
+
+
+def _rest_name(groups: list[Group]) -> str:
+    return "rest" if all(group.name != "rest" for group in groups) else "other samples"
+
+
+def _classes(groups: list[Group], names: pd.Index) -> pd.Categorical:
+    """Where groups overlap, a sample goes to the smallest. Only a whole group keeps its name."""
+    values = np.full(len(names), _rest_name(groups), dtype=object)
+    taken, in_use = np.zeros(len(names), dtype=bool), {group.name for group in groups}
+    for group in sorted(groups, key=lambda group: len(group.samples)):
+        members, name = names.isin(group.samples), group.name
+        while (members & taken).any() and name in in_use:
+            name = remainder_name(name)
+        values[members & ~taken] = name
+        in_use.add(name)
+        taken |= members
+    return pd.Categorical(values)
+
+
+def role_of(record: Record, name: str) -> str:
+    return record.roles.get(name) or guess_role(name, record.study.obs[name])

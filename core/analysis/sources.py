@@ -1,0 +1,61 @@
+"""Where a group was found, and how it is judged from another view of the study."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.analysis.analysis import Analysis
+from core.analysis.record import Source
+from core.groups.suggestions import Suggestion
+
+# Allowed for when a group is known to come from a search, but not from how large a one.
+USUAL_TRIES = 12
+
+
+def source_of(analysis: Analysis, suggestion: Suggestion | None = None) -> Source | None:
+    """For a group picked in this view. One drawn on the whole study needs none."""
+    if suggestion is None and analysis.subset is None:
+        return None
+    source = Source(metric=analysis.scope.metric, tries=suggestion.tries if suggestion else 0)
+    if analysis.subset:
+        source = replace(source, samples=analysis.names.tolist(), within=analysis.subset[1])
+    if suggestion and suggestion.within is not None:
+        classes = analysis.classes
+        compared = analysis.names[classes.codes == classes.names.index(suggestion.within)]
+        source = replace(source, compared=compared.tolist(), within=suggestion.within)
+    return source
+
+
+def as_seen(analysis: Analysis, source: Source, members: np.ndarray) -> Source:
+    """A subset that cuts into the compared samples asks a new question, about those on screen."""
+    if analysis.subset is None:
+        return source
+    whole = analysis.changed(subset=None)
+    if not (pool(whole, source) & ~whole.names.isin(analysis.names)).any():
+        return source
+    inside = pool(analysis, source)
+    here = Source(analysis.names.tolist(), metric=analysis.scope.metric, tries=source.tries)
+    if inside.all() or not (inside & ~members).any():
+        return here
+    return replace(here, compared=analysis.names[inside].tolist(), within=source.within)
+
+
+def pool(analysis: Analysis, source: Source | None) -> np.ndarray:
+    """The group and the samples that it is compared with, as a mask."""
+    if source is None or source.pool is None:
+        return np.ones(len(analysis.samples), dtype=bool)
+    return analysis.names.isin(source.pool)
+
+
+def searched(analysis: Analysis, source: Source) -> Analysis:
+    """The samples and genes that the group was found on, under the study's present preparation."""
+    whole = analysis.changed(subset=None, panel=None, metric=source.metric)
+    return whole if source.samples is None else restricted(whole, source.samples)
+
+
+def restricted(analysis: Analysis, samples: list[str]) -> Analysis:
+    """Prepared without any sample but these."""
+    record = analysis.record
+    others = record.study.obs_names.difference(samples, sort=False)
+    narrowed = replace(record, excluded=[*record.excluded, *others])
+    return Analysis(narrowed, analysis.scope, analysis.cache)

@@ -1,0 +1,1 @@
+"""Errors, limits, arguments, wording and caching, which every stage uses."""

@@ -1,0 +1,1 @@
+"""Differences in expression between two sets of samples."""

@@ -1,0 +1,1 @@
+"""What is known of the samples: labels, the meaning of sheet columns, and folds."""

@@ -1,0 +1,146 @@
+"""Class means, variances and one-against-rest t-statistics, for all classes and genes at once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from core.samples.labels import UNLABELLED
+
+# A spread this far below a gene's total variance is rounding error. Flooring there keeps a gene
+# that separates its classes perfectly finite, and first.
+VARIANCE_FLOOR = 1e-12
+_BLOCK_CELLS = 60_000
+
+
+@dataclass(frozen=True)
+class Moments:
+    """`sizes` per class; `means` and `variances` (divisor n) are classes x genes."""
+
+    sizes: np.ndarray
+    means: np.ndarray
+    variances: np.ndarray
+
+    @cached_property
+    def offsets(self) -> np.ndarray:
+        """Class means minus the mean of all labelled samples; exactly 0 for a constant gene."""
+        shifted = self.means - self.means[np.argmax(self.sizes)]
+        return shifted - self.sizes @ shifted / self.sizes.sum()
+
+    @property
+    def within(self) -> np.ndarray:
+        """Each gene's sum of squares around the class means."""
+        return self.sizes @ self.variances
+
+    @property
+    def between(self) -> np.ndarray:
+        """Each gene's sum of squares between the class means."""
+        return self.sizes @ self.offsets**2
+
+    def rest(self) -> "Moments":
+        """Row c describes the labelled samples outside class c."""
+        own = self.sizes[:, None]
+        others = np.maximum(self.sizes.sum() - own, 1)
+        offsets = self.offsets
+        rest_offsets = -own * offsets / others
+        squares = own * (self.variances + offsets**2)
+        variances = (squares.sum(axis=0) - squares) / others - rest_offsets**2
+        means = self.means - offsets + rest_offsets
+        return Moments(self.sizes.sum() - self.sizes, means, np.maximum(variances, 0))
+
+
+def class_moments(X: Any, codes: np.ndarray, n_classes: int | None = None) -> Moments:
+    """Moments of finite `X` (dense or sparse) by class code, skipping unlabelled rows.
+
+    The cost is one pass over the labelled rows, however many classes there are.
+    """
+    rows = np.flatnonzero(codes != UNLABELLED)
+    codes = codes[rows]
+    sizes = np.bincount(codes, minlength=n_classes or 0)
+    if sparse.issparse(X):
+        return Moments(sizes, *_sparse_moments(sparse.csr_array(X), rows, codes, sizes))
+    averaging = sparse.csr_array(
+        (1 / sizes[codes], (codes, np.arange(len(rows)))), shape=(len(sizes), len(rows))
+    )
+    means, variances = np.empty((2, len(sizes), X.shape[1]))
+    width = max(_BLOCK_CELLS // len(rows), 128)
+    for start in range(0, X.shape[1], width):
+        genes = slice(start, start + width)
+        block = np.asarray(X[rows, genes], dtype=np.float64)
+        origin = block[0].copy()
+        block -= origin
+        centres = averaging @ block
+        block -= centres[codes]
+        means[:, genes] = centres + origin
+        variances[:, genes] = averaging @ np.square(block, out=block)
+    return Moments(sizes, means, variances)
+
+
+def _sparse_moments(
+    X: Any, rows: np.ndarray, codes: np.ndarray, sizes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    genes = X.shape[1]
+    sums = np.zeros((2, len(sizes) * genes))
+    # Each block is added to all the sums, so it must hold more values than they do.
+    height = max(max(4 * _BLOCK_CELLS, 2 * sums.size) * X.shape[0] // max(X.nnz, 1), 1)
+    for start in range(0, len(rows), height):
+        block = X[rows[start : start + height]]
+        block.sum_duplicates()
+        cells = np.repeat(codes[start : start + height] * np.int64(genes), np.diff(block.indptr))
+        cells += block.indices
+        values = block.data.astype(np.float64, copy=False)
+        sums[0] += np.bincount(cells, values, sums.shape[1])
+        sums[1] += np.bincount(cells, np.square(values, out=values), sums.shape[1])
+    means, squares = sums.reshape(2, -1, genes) / np.maximum(sizes, 1)[:, None]
+    variances = squares - means**2
+    variances[variances < VARIANCE_FLOOR * squares] = 0
+    # Rounding must not tell apart the class means of a constant gene.
+    reference = means[np.argmax(sizes)]
+    same = np.abs(means - reference) < VARIANCE_FLOOR * np.abs(reference)
+    return np.where(same, reference, means), variances
+
+
+def t_statistics(moments: Moments) -> np.ndarray:
+    """Signed t of each class against the rest, classes x genes; 0 where nothing varies."""
+    rest = moments.rest()
+    own, others = np.maximum(moments.sizes, 1)[:, None], np.maximum(rest.sizes, 1)[:, None]
+    total = moments.sizes.sum()
+    difference = moments.offsets * (total / others) * (moments.sizes > 0)[:, None]
+    floor = VARIANCE_FLOOR * (moments.within + moments.between) / total
+    error = np.sqrt(np.maximum(moments.variances / own + rest.variances / others, floor))
+    return np.divide(difference, error, out=np.zeros_like(error), where=error > 0)
+
+
+def take_in_turn(scores: np.ndarray) -> np.ndarray:
+    """All genes in order: each row's best, then each row's second best, and so on.
+
+    Larger scores are better. A gene stands where it first comes up; ties go to the earlier gene.
+    """
+    queue = _descending(scores).T.ravel()
+    turns = np.arange(len(queue))
+    first_turn = np.full(scores.shape[1], len(queue))
+    np.minimum.at(first_turn, queue, turns)
+    return queue[first_turn[queue] == turns]
+
+
+def _descending(scores: np.ndarray) -> np.ndarray:
+    """A stable argsort of each row, largest first, at a tenth of the cost of NumPy's.
+
+    Each gene's position replaces the last bits of its score, so a plain sort carries it along.
+    """
+    position_mask = (1 << scores.shape[1].bit_length()) - 1
+    keys = np.subtract(0.0, scores, dtype=np.float64).view(np.int64)
+    keys ^= (keys >> 63) & np.iinfo(np.int64).max
+    keys &= ~position_mask
+    keys |= np.arange(scores.shape[1])
+    keys.sort(axis=1)
+    return keys & position_mask
+
+
+def order_by_t(X: Any, codes: np.ndarray) -> np.ndarray:
+    """All genes, best first, by |t| on the labelled rows; classes take turns if over two."""
+    moments = class_moments(X, codes)
+    strength = np.abs(t_statistics(moments))[moments.sizes > 0]
+    return take_in_turn(strength[:1] if len(strength) == 2 else strength)

@@ -1,0 +1,124 @@
+"""The work of `eigenscope group`, and its answer as text and as JSON."""
+
+import argparse
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from core.analysis import findings
+from core.analysis.analysis import Analysis
+from core.analysis.outcome import study_outcome
+from core.analysis.sides import Side, class_side, picked_side
+from core.common.errors import InputError
+from core.common.wording import counted, listed
+from core.groups import Verdict
+from core.outcomes.survival import Survival
+from dashboard.address import View
+from dashboard.cli.members import read_members
+from dashboard.cli.output import printable
+from dashboard.cli.study import study_json, study_notes
+from dashboard.results import wording
+
+SHOWN_MARKERS = 10
+
+
+@dataclass(frozen=True)
+class Judged:
+    members: list[str]
+    verdict: Verdict
+    markers: pd.DataFrame
+    survival: Survival | None
+    notes: list[str]
+
+
+def judge(analysis: Analysis, view: View, arguments: argparse.Namespace) -> Judged:
+    notes = study_notes(analysis, uses_labels=False)
+    if arguments.members:
+        side = _listed_side(analysis, arguments.members, notes)
+    else:
+        side = _class_side(analysis, arguments.value)
+    if side.size == len(side.members):
+        raise InputError("The group holds every sample, so none is left to compare it with.")
+    verdict, markers = findings.verdict(analysis, side), pd.DataFrame()
+    notes += verdict.notes
+    try:
+        found = findings.markers(analysis, side)
+        markers = findings.marker_table(analysis, found).rename(columns={"id": "gene"})
+        notes += [f"Markers: {wording.markers_sentence(found)}", *found.notes]
+    except InputError as error:
+        if arguments.out:
+            raise
+        notes.append(str(error))
+    survival = _survival(analysis, view, side, notes)
+    return Judged(analysis.names[side.members].tolist(), verdict, markers, survival, notes)
+
+
+def as_text(judged: Judged) -> str:
+    verdict = judged.verdict
+    paragraphs = [
+        f"{wording.badge(verdict)[0]} ({counted(len(judged.members), 'sample')})",
+        verdict.headline,
+        *(f"[{evidence.title}] {evidence.sentence}" for evidence in verdict.evidence),
+    ]
+    if len(best := judged.markers.head(SHOWN_MARKERS)):
+        genes = (f"{gene.name} ({gene.effect:+.2f})" for gene in best.itertuples())
+        paragraphs.append(f"Best markers, with their effect: {', '.join(genes)}")
+    if judged.survival:
+        paragraphs.append(f"[Survival] {wording.survival_sentence(judged.survival)}")
+    return "\n\n".join(textwrap.fill(printable(paragraph), 88) for paragraph in paragraphs)
+
+
+def as_json(analysis: Analysis, judged: Judged) -> dict[str, Any]:
+    fields = "distinct kind lead p_value headline explained_by quality_flags auc auc_p_value"
+    return {
+        "study": study_json(analysis),
+        "members": judged.members,
+        **{name: getattr(judged.verdict, name) for name in [*fields.split(), "evidence"]},
+        "markers": judged.markers.head(SHOWN_MARKERS).to_dict("records"),
+        "survival": judged.survival and _survival_json(judged.survival),
+        "notes": list(dict.fromkeys(judged.notes)),
+    }
+
+
+def _survival(analysis: Analysis, view: View, side: Side, notes: list[str]) -> Survival | None:
+    outcome = study_outcome(analysis, view)
+    if not outcome.time or not outcome.event:
+        return None
+    try:
+        found = findings.survival(analysis, side, None, outcome)
+    except InputError as error:
+        notes.append(f"Survival: {error}")
+        return None
+    notes += [f"Survival: {note}" for note in found.notes]
+    return found
+
+
+def _survival_json(found: Survival) -> dict[str, Any]:
+    sides = {
+        name: {"subjects": curve.n, "events": curve.events, "median": curve.median}
+        for name, curve in (("group", found.group), ("other", found.other))
+    }
+    return {"p_value": found.p_value, "expected_events": found.expected_events, **sides}
+
+
+def _listed_side(analysis: Analysis, path: Path, notes: list[str]) -> Side:
+    names = analysis.record.study.obs_names
+    named = read_members(path, names)
+    side = picked_side(analysis, named.members[analysis.samples])
+    if side.size == 0:
+        raise InputError(f"{path} names no sample in use. Put one name on each line.")
+    if left_out := names[named.members].difference(analysis.names).tolist():
+        notes.append(f"Not in use, so not in the group: {listed(left_out)}.")
+    return side
+
+
+def _class_side(analysis: Analysis, value: str) -> Side:
+    if analysis.label is None:
+        raise InputError("--class needs a column of classes. Name one with --label.")
+    if value not in analysis.classes.names:
+        known = listed(analysis.classes.names, 20)
+        raise InputError(f"“{analysis.label}” has no class “{value}”. It has {known}.")
+    return class_side(analysis, analysis.label, value)

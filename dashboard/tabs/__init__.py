@@ -1,0 +1,8 @@
+"""The tabs, in order. Each module has `layout(analysis, view)` and `register(app, services)`."""
+
+TITLES = {
+    "explore": "Explore",
+    "compare": "Compare",
+    "genes": "Genes",
+    "data": "Data",
+}

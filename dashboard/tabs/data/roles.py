@@ -1,0 +1,74 @@
+"""What the sheet's columns mean: technical or biological, and which one names the subject."""
+
+from typing import Any
+
+import pandas as pd
+from dash import Dash, Output, html
+
+from core.analysis.analysis import Analysis
+from core.analysis.columns import role_of
+from core.analysis.record import Record
+from core.common.wording import counted, listed
+from core.reading.annotation import column_texts
+from core.samples.columns import column_kind
+from dashboard.address import View
+from dashboard.services import Services
+from dashboard.ui import state, subject
+from dashboard.ui.edits import edit_button, serve_edit
+from dashboard.ui.undo import save
+from dashboard.ui.widgets import card, message
+
+LEAD = (
+    "A group that follows a technical column, such as a batch or a scan date, is reported as a "
+    "likely artefact. Roles are guessed from the column names."
+)
+ROLES = {"biological": "Biological", "technical": "Technical"}
+
+
+def layout(analysis: Analysis, view: View) -> Any:
+    record = analysis.record
+    chooser = subject.layout("data", "Subject column", record)
+    return card("Column roles", *chooser, html.Div(_lines(record), id="data-roles"), lead=LEAD)
+
+
+def register(app: Dash, services: Services) -> None:
+    subject.register(app, services)
+
+    @app.callback(Output("data-roles", "children"), state.shared("data"), prevent_initial_call=True)
+    def follow(scope: dict[str, Any]) -> Any:
+        return _lines(services.store.load(scope["study"]))
+
+    @serve_edit(app, services, "role")
+    def set_role(scope: dict[str, Any], column: str, role: str) -> state.Props:
+        what = f"marking “{column}” as {role}"
+        return save(services, scope, what, lambda now: {"roles": now.roles | {column: role}})
+
+
+def _lines(record: Record) -> list[Any]:
+    sheet = record.study.obs
+    lines = [
+        _line(name, _contents(column, kind), role_of(record, name))
+        for name, column in sheet.items()
+        if (kind := column_kind(column)) in ("categorical", "numeric")
+        or (kind == "identifier" and pd.api.types.is_datetime64_any_dtype(column))
+    ]
+    return lines or [message("Columns appear here once the sample sheet has some.", "empty")]
+
+
+def _line(name: str, contents: str, current: str) -> html.Div:
+    buttons = [
+        edit_button(
+            title, "role", {"column": name, "role": role}, aria_pressed=str(role == current).lower()
+        )
+        for role, title in ROLES.items()
+    ]
+    about = html.Div([html.Strong(name), html.Span(contents)], title=name)
+    return html.Div([about, html.Div(buttons, className="button-group")], className="data-role")
+
+
+def _contents(column: pd.Series, kind: str) -> str:
+    if kind == "numeric":
+        ends = column.min(), column.max()
+        return " to ".join(f"{end:.0f}" if abs(end) >= 1000 else f"{end:.4g}" for end in ends)
+    values = column_texts(column.dropna().drop_duplicates().sort_values())
+    return f"{counted(len(values), 'value')}: {listed(values, 3)}"

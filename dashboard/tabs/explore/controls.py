@@ -1,0 +1,156 @@
+"""The column of controls beside the eigenplot."""
+
+import re
+from typing import Any
+
+import numpy as np
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
+
+from core.analysis.analysis import PICTURE_AXES, Analysis
+from core.analysis.loadings import loadings_table
+from core.common.errors import InputError
+from core.embeddings import METHODS
+from dashboard.results.picture import Picture
+from dashboard.services import Services
+from dashboard.tabs.explore import kappa_curve
+from dashboard.ui.downloads import serve_table, table_buttons
+from dashboard.ui.kappa import KAPPA, largest_kappa
+from dashboard.ui.state import gene_option, scope_state
+from dashboard.ui.widgets import dropdown, field, notes, options, segmented, slider, term
+
+# Everything that the plot follows, by component id.
+SETTINGS = ("method", "kappa", "dims", "axis-x", "axis-y", "axis-z", "colour", "gene", "overlays")
+_MOST_MATCHES = 30
+
+DISTANCE = (
+    "Euclidean distance compares the values themselves. Correlation (1 − r) compares the shapes of "
+    "two profiles and ignores their level and spread."
+)
+LOADINGS = (
+    "The weight of each gene in the first six principal axes. The percentage beside a PCA axis is "
+    "its share of all the variance."
+)
+OVERLAYS = {
+    "ellipses": term("Class ellipses", "Each ellipse holds about 95% of a bell-shaped class."),
+    "graph": term("Neighbour graph", "Draws a line from every sample to its κ closest ones."),
+}
+
+
+def layout(analysis: Analysis, picture: Picture) -> html.Aside:
+    methods: Any = [
+        {
+            "label": html.Span(m.short_title, title=m.description),
+            "value": name,
+            "disabled": not m.available,
+        }
+        for name, m in METHODS.items()
+    ]
+    most = largest_kappa(analysis, picture.kappa)
+    numbers = range(1, PICTURE_AXES + 1)
+    axes = [
+        field(f"{letter.upper()} axis", dropdown(f"axis-{letter}", numbers, axis))
+        for letter, axis in zip("xyz", picture.axes, strict=True)
+    ]
+    metrics = {"euclidean": "Euclidean", "correlation": "Correlation"}
+    overlays: Any = [{"label": label, "value": name} for name, label in OVERLAYS.items()]
+    controls = [
+        field(
+            "Method", dcc.RadioItems(methods, picture.method, id="method", className="segmented")
+        ),
+        field("Neighbours (κ)", slider("kappa", 2, most, 1, min(picture.kappa, most)), KAPPA),
+        kappa_curve.layout(),
+        field("Colour by", dropdown("colour", _colours(analysis), picture.colour)),
+        field("Colour by gene", _gene_search(analysis, picture)),
+        html.Div(axes, className="row", id="axes"),
+        field("Distance", segmented("metric", metrics, analysis.scope.metric), DISTANCE),
+        dcc.Checklist(overlays, list(picture.overlays), id="overlays"),
+        html.Div([term("Gene loadings", LOADINGS), table_buttons("loadings")], id="loadings"),
+        html.Div(_preparation(analysis), id="prepared-as"),
+    ]
+    return html.Aside(controls, id="controls")
+
+
+def register(app: Dash, services: Services) -> None:
+    kappa_curve.register(app, services)
+
+    @app.callback(
+        Output("colour", "options"),
+        Output("prepared-as", "children"),
+        Output("kappa", "max"),
+        Input("scope", "data"),
+        State("kappa", "value"),
+        prevent_initial_call=True,
+    )
+    def follow_scope(scope: dict[str, Any], kappa: int) -> Any:
+        analysis = services.analysis(scope)
+        if (most := largest_kappa(analysis, kappa)) < kappa:
+            set_props("kappa", {"value": most})
+        return options(_colours(analysis)), _preparation(analysis), most
+
+    @app.callback(
+        Output("gene", "options"),
+        Input("gene", "search_value"),
+        State("gene", "value"),
+        scope_state(),
+        prevent_initial_call=True,
+    )
+    def search_genes(typed: str | None, chosen: int | None, scope: dict[str, Any]) -> Any:
+        if not typed:
+            return no_update
+        analysis = services.analysis(scope)
+        rows = [*_matches(analysis, typed), analysis.gene_row(chosen)]
+        return [gene_option(analysis, row) for row in dict.fromkeys(rows) if row is not None]
+
+    serve_table(app, "loadings", [scope_state()], lambda s: loadings_table(services.analysis(s)))
+    app.clientside_callback(
+        ClientsideFunction("explore", "followLabel"),
+        Input("colour", "value"),
+        Input("colour", "options"),
+        State("scope", "data"),
+    )
+
+
+def _colours(analysis: Analysis) -> dict[str, str]:
+    return {name: name for name in analysis.all_columns} | {"": "Nothing"}
+
+
+def _gene_search(analysis: Analysis, picture: Picture) -> dcc.Dropdown:
+    try:
+        row = analysis.gene_row(picture.gene)
+    except InputError:
+        row = None
+    return dcc.Dropdown(
+        [] if row is None else [gene_option(analysis, row)],
+        None if row is None else picture.gene,
+        id="gene",
+        placeholder="Search name or description",
+        search_order="original",
+        labels={"no_options_found": "Type a gene's name or description"},
+    )
+
+
+def _matches(analysis: Analysis, typed: str) -> np.ndarray:
+    """Exact names first, then names that start so, then any mention."""
+
+    def index() -> Any:
+        genes = analysis.genes
+        texts = ";" + genes["name"] + ";" + genes["id"] + "; " + genes["description"]
+        return texts.str.lower().astype("string[pyarrow]")
+
+    texts = analysis.held("gene search", index, analysis.record.revision)
+    word = re.sub(r"\s+", " ", typed.strip().lower())
+    score = sum(
+        texts.str.contains(part, regex=False).to_numpy(int)
+        for part in (f";{word};", f";{word}", word)
+    )
+    return np.argsort(-score, kind="stable")[: min(_MOST_MATCHES, np.count_nonzero(score))]
+
+
+def _preparation(analysis: Analysis) -> html.Details:
+    try:
+        sentences = [*analysis.record.recipe.describe(), *analysis.prepared.notes]
+    except InputError as error:
+        sentences = [str(error)]
+    if excluded := len(analysis.record.excluded):
+        sentences.append(f"Samples excluded in the Data tab: {excluded}.")
+    return html.Details([html.Summary("How the values were prepared"), notes(sentences)])

@@ -1,0 +1,54 @@
+"""The side panel as a whole. `assets/selection/panel.js` shows the parts that fit the selection."""
+
+from typing import Any
+
+from dash import ClientsideFunction, Dash, Input, dcc, html
+
+from core.analysis.analysis import Analysis
+from dashboard.address import View
+from dashboard.services import Services
+from dashboard.tabs.explore.selection import (
+    drawer,
+    group_actions,
+    groups,
+    picking,
+    top_markers,
+    verdict,
+)
+from dashboard.tabs.explore.selection.parts import serve_requests
+
+
+def layout(analysis: Analysis, view: View) -> list[Any]:
+    answer = [*verdict.layout(), verdict.evidence_layout(), top_markers.layout(analysis, view)]
+    body = [
+        picking.invitation(),
+        html.Div(answer, id="selection-answer"),
+        groups.layout(),
+        picking.pasting(),
+    ]
+    actions = html.Div(
+        [top_markers.glimpse(), drawer.openers(), groups.footer()], id="selection-actions"
+    )
+    return [
+        html.Div(body, id="selection-body"),
+        actions,
+        *drawer.layout(),
+        dcc.Store("selection-choice"),
+    ]
+
+
+def register(app: Dash, services: Services) -> None:
+    for part in (verdict, top_markers, groups, picking, drawer):
+        part.register(app, services)
+    handlers = verdict.HANDLERS | top_markers.HANDLERS | group_actions.HANDLERS | picking.HANDLERS
+    serve_requests(app, services, handlers)
+    app.clientside_callback(
+        ClientsideFunction("selection", "follow"),
+        Input("selection-choice", "data"),
+        prevent_initial_call=True,
+    )
+    app.clientside_callback(
+        ClientsideFunction("selection", "arrange"),
+        Input("selection", "data"),
+        Input("selection-page", "data"),
+    )

@@ -1,0 +1,40 @@
+"""The CSV and xlsx buttons beside a table."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pandas as pd
+from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
+
+from dashboard.storage.spreadsheets import table_bytes
+from dashboard.ui.widgets import button
+
+FORMATS = ("csv", "xlsx")
+
+
+def table_buttons(name: str) -> html.Div:
+    tip = "Save this table in full"
+    buttons = [
+        button(format.upper(), f"{name}-{format}", "quiet", title=tip, data_after_edits="")
+        for format in FORMATS
+    ]
+    return html.Div([*buttons, dcc.Download(f"{name}-download")], className="tools")
+
+
+def serve_table(
+    app: Dash, name: str, states: Sequence[State], make: Callable[..., pd.DataFrame]
+) -> None:
+    """Answer the buttons of `table_buttons(name)` with `make(*states)`."""
+
+    @app.callback(
+        Output(f"{name}-download", "data"),
+        *(Input(f"{name}-{format}", "n_clicks") for format in FORMATS),
+        *states,
+        prevent_initial_call=True,
+    )
+    def download(*values: Any) -> Any:
+        if not any(values[: len(FORMATS)]):
+            return no_update
+        format = str(ctx.triggered_id).rpartition("-")[2]
+        content = table_bytes(make(*values[len(FORMATS) :]), f".{format}")
+        return dcc.send_bytes(content, f"{name}.{format}")

@@ -1,0 +1,1 @@
+"""The server, who gets in, and the page around the tabs."""
