@@ -13,6 +13,22 @@ POSITIONS = """() => {
 COUNT_PAINTS = "window.paints = 0; document.addEventListener('eigenscope:painted', () => paints++)"
 
 
+def retype(box, text):
+    """Click into a text box and type over what it holds, key by key."""
+    box.click()
+    keyboard = box.page.keyboard
+    keyboard.press("ControlOrMeta+a")
+    keyboard.type(text) if text else keyboard.press("Delete")
+
+
+def point_at(target, steps=5):
+    """Move the pointer onto `target` in a line, crossing whatever lies between."""
+    target.scroll_into_view_if_needed()
+    box = target.bounding_box()
+    middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    target.page.mouse.move(*middle, steps=steps)
+
+
 class Dashboard:
     """`page` is Playwright's. Script errors and requests to other hosts collect in `faults`."""
 
@@ -63,7 +79,7 @@ class Dashboard:
             self.page.locator(f"[data-upload={zone}] [data-action=pickFiles]").first.click()
         chooser.value.set_files(paths)
 
-    def drag(self, path, steps=1):
+    def drag(self, path, steps=2):
         self.page.mouse.move(*path[0])
         self.page.mouse.down()
         for point in path[1:]:

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.delays import EDITS, hold
+from tests.browser.driver import retype
 from tests.preparation.simulated import counts, log_levels, study_of
 
 
@@ -13,7 +14,7 @@ def press(page, name):
 
 
 def enter(page, setting, text):
-    page.fill(f"#preparation-{setting}", text)
+    retype(page.locator(f"#preparation-{setting}"), text)
     page.keyboard.press("Enter")
 
 

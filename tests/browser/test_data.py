@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from dashboard.storage.store import Store
 from tests.browser.delays import CALLBACKS, hold
+from tests.browser.driver import retype
 
 SAMPLES = [f"{group}_{i}" for group in ("ctrl", "drug") for i in range(1, 7)]
 
@@ -121,10 +122,10 @@ def test_labelling_an_open_study(open_study, files):
     page.click("#data-fill")
     expect(page.locator("#toast-box")).to_contain_text("Type the label")
     page.click("#toast-box")
-    page.fill("#data-search", "drug _1")
+    retype(page.locator("#data-search"), "drug _1")
     expect(page.locator("#data-fill")).to_have_text("Set for 1 sample")
-    page.fill("#data-column", "from names")
-    page.fill("#data-value", "failed")
+    retype(page.locator("#data-column"), "from names")
+    retype(page.locator("#data-value"), "failed")
     page.click("#data-fill")
     expect(cell(page, 0, "c0")).to_have_text("failed")
     page.click("#data-undo")

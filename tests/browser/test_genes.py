@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 import core
 from dashboard.storage.store import Store
+from tests.browser.driver import point_at, retype
 from tests.ranking.studies import planted
 
 
@@ -38,7 +39,7 @@ def expect_rows(page, names):
 
 def enter(page, slider, value):
     box = page.locator(f"#{slider} input[type=number]").last
-    box.fill(str(value))
+    retype(box, str(value))
     box.press("Enter")
 
 
@@ -80,27 +81,27 @@ def test_search_paste_sort_filter_and_export_at_60000_genes(open_study):
     page = open_study(study, tab="genes").page
     count = page.locator("#genes-count")
     expect(count).to_have_text("60,000 genes")
-    page.hover("#genes-grid")
+    point_at(page.locator("#genes-grid"))
     page.mouse.wheel(0, 10**7)
     expect(cell(page, 59_999, "rank")).to_have_text("60,000")
-    page.fill("#genes-search", "no such gene")
+    retype(page.locator("#genes-search"), "no such gene")
     expect(page.locator("#genes-message")).to_contain_text("No gene matches")
-    page.fill("#genes-search", "KINASE")
+    retype(page.locator("#genes-search"), "KINASE")
     expect(count).to_have_text("600 of 60,000 genes")
     page.click("#genes-grid .ag-header-cell[col-id=name]")
     expect_rows(page, ["G00007", "G00107"])
     page.get_by_role("button", name="Show all").click()
     expect(count).to_have_text("60,000 genes")
     page.click("#genes-paste summary")
-    page.fill("#genes-pasted", "twin, probe1\ng00020 NOPE")
+    retype(page.locator("#genes-pasted"), "twin, probe1\ng00020 NOPE")
     expect_rows(page, ["<b>=1+1</b>", "G00020", "TWIN", "TWIN"])
     expect(page.locator("#genes-notes")).to_contain_text("Not in this study: NOPE.")
     page.click("#genes-lead")
     assert download(page, "genes-found-csv")["id"].tolist()[:2] == ["probe1", "probe20"]
     page.get_by_role("button", name="Show all").click()
-    page.hover("#genes-grid .ag-header-cell[col-id=rank]")
+    point_at(page.locator("#genes-grid .ag-header-cell[col-id=rank]"))
     page.click("#genes-grid [col-id=rank] .ag-header-cell-filter-button")
-    page.locator(".ag-filter input").first.fill("25")
+    retype(page.locator(".ag-filter input").first, "25")
     expect(count).to_have_text("25 of 60,000 genes")
     full = download(page, "genes-csv")
     assert full["rank"].tolist() == list(range(1, 60_001))
@@ -133,7 +134,7 @@ def test_editing_labels_reranks_and_keeps_the_original_column(open_study):
         for sample in samples:
             page.locator("#genes-samples").get_by_text(sample).click()
         expect(page.locator("#genes-samples .ag-row-selected")).to_have_count(len(samples))
-        page.fill("#genes-class", label or "")
+        retype(page.locator("#genes-class"), label or "")
         page.click("#genes-label" if label else "#genes-unlabel")
         labels[samples] = label
         expect(page.locator("#genes-lead")).to_contain_text(f"{labels.count()} of 40 samples")

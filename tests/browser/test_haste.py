@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from core.analysis.record import Group
 from dashboard.storage.store import Store
 from tests.browser.delays import EDITS, hold
+from tests.browser.driver import retype
 from tests.browser.studies import blobs
 
 
@@ -29,7 +30,7 @@ def with_group(open_study):
 def test_filling_a_column_twice_can_still_be_undone(open_study, how):
     dashboard = open_study(blobs(12), tab="data")
     page = dashboard.page
-    page.fill("#data-value", "oops")
+    retype(page.locator("#data-value"), "oops")
     press_twice(page.locator("#data-fill"), how)
     assert set(dashboard.stored().study.obs["class"]) == {"oops"}
     page.click("#data-undo")
@@ -89,7 +90,7 @@ def test_the_colours_and_the_comparison_follow_a_renamed_group(open_study):
     expect(page.locator("#legend")).to_contain_text("old")
     dashboard.repainting(lambda: page.click("#selection-save"))
     expect(page.locator(".selection-group")).to_have_count(2)
-    page.locator("#selection-groups").get_by_label("Name", exact=True).first.fill("new")
+    retype(page.locator("#selection-groups").get_by_label("Name", exact=True).first, "new")
     page.keyboard.press("Enter")
     expect(page.locator("#legend")).to_contain_text("new")
     expect(page.locator("#colour")).to_have_text("Group: new")
@@ -102,7 +103,7 @@ def test_a_file_waits_for_the_edits_before_it(open_study, buttons):
     page = dashboard.page
     release = hold(page, EDITS)
     for label in ("first", "second"):
-        page.fill("#data-value", label)
+        retype(page.locator("#data-value"), label)
         page.click("#data-fill")
     release.arrived()
     with page.expect_download() as download:

@@ -11,7 +11,7 @@ from core.analysis.record import Group
 from dashboard.storage.store import Store
 from tests import running
 from tests.browser.delays import hold
-from tests.browser.driver import Dashboard
+from tests.browser.driver import Dashboard, point_at, retype
 from tests.serving.proxy import tls_proxy
 from tests.small_study import small_record, small_study
 
@@ -29,10 +29,10 @@ def test_studies_are_renamed_deleted_and_reopened(open_study, server):
     dashboard = open_study(small_study())
     page, own = dashboard.page, dashboard.study()
     page.get_by_role("button", name="Manage").click()
-    row_of(page, own).get_by_role("textbox").fill("<b>Trial</b> 7")
+    retype(row_of(page, own).get_by_role("textbox"), "<b>Trial</b> 7")
     page.keyboard.press("Enter")
     expect(page.locator("#study")).to_contain_text("<b>Trial</b> 7")
-    row_of(page, own).get_by_role("textbox").fill(" ")
+    retype(row_of(page, own).get_by_role("textbox"), " ")
     page.keyboard.press("Enter")
     expect(page.locator("#studies-status")).to_contain_text("needs a name")
 
@@ -93,8 +93,8 @@ def test_a_name_is_saved_by_the_same_click_that_opens_its_study(browser, tmp_pat
         dashboard = Dashboard(browser, server).open(study=own, dims=2)
         page = dashboard.page
         page.get_by_role("button", name="Manage").click()
-        row_of(page, other).get_by_role("textbox").fill("Renamed")
-        row_of(page, other).get_by_role("link", name="Open").hover()
+        retype(row_of(page, other).get_by_role("textbox"), "Renamed")
+        point_at(row_of(page, other).get_by_role("link", name="Open"))
         page.mouse.down()
         expect(page.locator("#studies-status")).to_contain_text("Saved as")
         page.mouse.up()

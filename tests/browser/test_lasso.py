@@ -127,5 +127,5 @@ def test_a_crowd_is_painted_lassoed_and_hovered(open_study):
     dashboard.lasso(path)
     assert dashboard.selected() == wound_around(path, positions) != set()
     leftmost = min(positions, key=positions.get)
-    dashboard.page.mouse.move(*positions[leftmost])
+    dashboard.page.mouse.move(*positions[leftmost], steps=4)
     expect(dashboard.page.locator("#tip")).to_contain_text(f"S{leftmost}\n")

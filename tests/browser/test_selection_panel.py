@@ -4,6 +4,8 @@ import pytest
 from anndata import AnnData
 from playwright.sync_api import expect
 
+from tests.browser.driver import retype
+
 HIDDEN = range(14)  # A subtype of class A that the sheet does not know.
 
 
@@ -32,7 +34,7 @@ def lassoed(open_study):
 
 def paste(page, text):
     page.locator("#selection-by-names").evaluate("details => details.open = true")
-    page.fill("#selection-pasted", text)
+    retype(page.locator("#selection-pasted"), text)
     page.click("#selection-paste")
 
 
@@ -51,7 +53,7 @@ def test_a_lasso_gets_a_verdict_and_markers_without_p_values(lassoed):
     page.click("#selection-open-markers")
     expect(page.locator("#volcano .annotation").first).to_have_text("<b>Top</b>")
     expect(page.locator("#markers-grid .selection-gene").first).to_have_text("<b>Top</b>")
-    page.locator("#markers-grid .ag-floating-filter input:visible").fill("gene599")
+    retype(page.locator("#markers-grid .ag-floating-filter input:visible"), "gene599")
     expect(page.locator("#markers-grid .selection-gene")).to_have_text(["Gene599"])
     table = download(page, "#markers-csv")
     assert len(table) == 600
@@ -110,7 +112,7 @@ def test_one_click_selects_a_suggestion_with_the_verdict_it_promised(open_study)
     expect(page.locator("#selection-cohesion")).not_to_be_empty()
     assert len(dashboard.selected()) == size
 
-    page.fill("#selection-name", "Found")
+    retype(page.locator("#selection-name"), "Found")
     page.click("#selection-save")
     page.get_by_role("button", name="Clear", exact=True).click()
     page.get_by_role("button", name="Found", exact=True).click()
@@ -144,15 +146,15 @@ def test_a_group_is_saved_renamed_edited_deleted_and_restored(lassoed):
             groups.get_by_role("button", name="Edit").click()
         groups.get_by_role("button", name=action).click()
 
-    page.fill("#selection-name", "<i>mine</i>")
+    retype(page.locator("#selection-name"), "<i>mine</i>")
     page.keyboard.press("Enter")
     expect(groups.locator("header")).to_contain_text("<i>mine</i>14drawn")
-    page.fill("#selection-name", "<i>mine</i>")
+    retype(page.locator("#selection-name"), "<i>mine</i>")
     page.click("#selection-save")
     expect(page.locator("#toast-box")).to_contain_text("already a group")
     edit("Use as labels")
     expect(page.locator("#banner")).to_contain_text("drawn from the data")
-    groups.get_by_label("Name", exact=True).fill("subtype")
+    retype(groups.get_by_label("Name", exact=True), "subtype")
     edit("Rename")
     expect(page.locator("#label")).to_contain_text("Group: subtype")
     expect(page.locator("#legend")).to_contain_text("subtype")

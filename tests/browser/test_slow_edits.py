@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from dashboard.storage.store import Store
 from tests.browser.delays import EDITS, hold
+from tests.browser.driver import retype
 from tests.browser.studies import blobs
 
 
@@ -20,7 +21,7 @@ def select_class(page, name):
 
 
 def save(page, name):
-    page.fill("#selection-name", name)
+    retype(page.locator("#selection-name"), name)
     page.keyboard.press("Enter")
 
 
@@ -35,7 +36,7 @@ def test_groups_saved_behind_a_slow_one_all_arrive_in_order(dashboard):
     for name in "ABC":
         select_class(page, name)
         save(page, f"like {name}")
-    page.fill("#selection-name", "half typed")
+    retype(page.locator("#selection-name"), "half typed")
     page.wait_for_timeout(500)
     expect(page.locator("#saved")).to_have_text("Saving…")
     assert stored_groups(dashboard) == {}

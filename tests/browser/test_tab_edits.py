@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from dashboard.storage.changes import cells_change
 from dashboard.storage.store import Store
 from tests.browser.delays import CALLBACKS, EDITS, answering, hold
+from tests.browser.driver import point_at, retype
 from tests.browser.studies import blobs
 
 
@@ -42,7 +43,7 @@ def type_down(page, row, texts):
 
 
 def enter(page, setting, text):
-    page.fill(f"#preparation-{setting}", text)
+    retype(page.locator(f"#preparation-{setting}"), text)
     page.keyboard.press("Enter")
 
 
@@ -86,8 +87,8 @@ def test_a_window_writes_only_what_was_changed_in_it(open_study):
     dashboard = open_study(study(), tab="data")
     page = dashboard.page
     page.route("**/revision", lambda route: route.fulfill(json={}))
-    page.fill("#data-value", "mine")
-    page.fill("#data-search", "Tue")
+    retype(page.locator("#data-value"), "mine")
+    retype(page.locator("#data-search"), "Tue")
     page.click("#data-fill")
     expect(cell(page, 11)).to_have_text("mine")
     other_window(dashboard, cells_change("class", {12: "theirs"}))
@@ -173,7 +174,7 @@ def test_a_row_takes_no_edit_until_it_is_loaded(open_study):
     page = dashboard.page
     expect(cell(page, 0)).to_have_text("A")
     release = hold(page, "**/data/rows", lambda request: request.post_data_json["start"] == 100)
-    cell(page, 0).hover()
+    point_at(cell(page, 0))
     page.mouse.wheel(0, 29 * 96)
     release.arrived()
     waiting = page.locator('#data-grid .ag-row[row-index="100"]:not([row-id]) [col-id=c0]')
@@ -207,7 +208,7 @@ def test_quick_labels_in_the_genes_tab_go_to_one_copy(open_study):
     release = hold(page, EDITS)
     for sample, label in {"S1": "x", "S2": "y"}.items():
         page.locator("#genes-samples").get_by_text(sample, exact=True).click()
-        page.fill("#genes-class", label)
+        retype(page.locator("#genes-class"), label)
         page.click("#genes-label")
     release()
     expect(cell(page, 2, "label", "genes-samples")).to_have_text("y")
@@ -222,10 +223,10 @@ def test_slow_answers_in_the_genes_tab_give_way_to_newer_ones(open_study):
     expect(ticks).to_have_count(20)
 
     heatmap = hold(page, CALLBACKS, answering("genes-heatmap"))
-    page.locator("#genes-top input[type=number]").last.fill("5")
+    retype(page.locator("#genes-top input[type=number]").last, "5")
     page.keyboard.press("Enter")
     heatmap.arrived()
-    page.locator("#genes-top input[type=number]").last.fill("8")
+    retype(page.locator("#genes-top input[type=number]").last, "8")
     page.keyboard.press("Enter")
     expect(ticks).to_have_count(8)
 
@@ -237,9 +238,9 @@ def test_slow_answers_in_the_genes_tab_give_way_to_newer_ones(open_study):
     expect(page.locator("#gene")).to_have_text(name)
 
     rows = hold(page, "**/genes/rows", lambda request: '"search":"G1"' in request.post_data)
-    page.fill("#genes-search", "G1")
+    retype(page.locator("#genes-search"), "G1")
     rows.arrived()
-    page.fill("#genes-search", "G39")
+    retype(page.locator("#genes-search"), "G39")
     for release in (heatmap, colour, rows):
         release()
     expect(page.locator("#genes-count")).to_have_text("1 of 40 genes")
@@ -270,14 +271,14 @@ def test_the_controls_come_back(open_study):
     dashboard.choose("label", "2020")
     dashboard.choose("batches-column", "2020")
     dashboard.press("batches-colour", "Class")
-    page.fill("#data-search", "null")
+    retype(page.locator("#data-search"), "null")
     page.click("#data-grid .ag-header-cell[col-id=name]")
     dashboard.tab("Genes")
     dashboard.press("genes-side", "Edit labels")
-    page.fill("#genes-search", "1")
-    page.hover("#genes-grid .ag-header-cell[col-id=rank]")
+    retype(page.locator("#genes-search"), "1")
+    point_at(page.locator("#genes-grid .ag-header-cell[col-id=rank]"))
     page.click("#genes-grid [col-id=rank] .ag-header-cell-filter-button")
-    page.locator(".ag-filter input").first.fill("30")
+    retype(page.locator(".ag-filter input").first, "30")
     page.wait_for_url(re.compile("genes-grid-filters"))
     page.keyboard.press("Escape")
     page.click("#genes-grid .ag-header-cell[col-id=name]")

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from core.analysis.record import Group
 from dashboard.storage.store import Store
+from tests.browser.driver import retype
 from tests.browser.studies import blobs
 
 FIRST, SECOND = ["S0", "S1", "S2"], ["S3", "S4"]
@@ -28,9 +29,9 @@ def undo_group(dashboard, sentence):
     offer.get_by_role("button", name="Undo").click()
 
 
-def fill(page, column, text):
-    page.fill("#data-column", column)
-    page.fill("#data-value", text)
+def set_column(page, column, text):
+    retype(page.locator("#data-column"), column)
+    retype(page.locator("#data-value"), text)
     page.click("#data-fill")
 
 
@@ -38,7 +39,7 @@ def test_sheet_edits_are_undone_one_by_one_and_a_new_column_goes(open_study):
     dashboard = open_study(blobs(12), tab="data")
     page = dashboard.page
     for column, text in [("class", "oops"), ("class", "again"), ("typo", "x")]:
-        fill(page, column, text)
+        set_column(page, column, text)
     page.locator("#data-grid .ag-header-cell", has_text="typo").click()
     for expected in (["again"] * 12, ["oops"] * 12, list("ABC") * 4):
         page.click("#data-undo")
