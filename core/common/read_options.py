@@ -33,7 +33,7 @@ class ReadOptions:
     sample_columns: tuple[str, ...] = _option(
         f"the columns that name the sample in a long table, or {NO_COLUMN} for a matrix", ()
     )
-    repeats: str | None = _option("how to combine repeated rows of a long table", None, REPEATS)
+    combine: str | None = _option("how to combine repeated rows of a long table", None, REPEATS)
     separator: str | None = _option("what separates cells", None, tuple(SEPARATORS))
     decimal: str | None = _option("the decimal mark", None, ("point", "comma"))
     encoding: str | None = _option("the encoding of text that is not Unicode, such as gbk")

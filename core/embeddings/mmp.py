@@ -53,7 +53,7 @@ def class_axes(geometry: Geometry, request: Request) -> np.ndarray:
 def _batch_terms(batches: np.ndarray, labelled: np.ndarray) -> np.ndarray:
     """Columns that take up each batch's mix of classes in the fit, and place no sample.
 
-    They serve the purpose of `core.preparation.batches.training_rows`. Centring would put the classes out of
+    They serve the purpose of `batches.training_rows`. Centring would put the classes out of
     reach of the labelled rows, and the unlabelled ones would then take the first axes.
     """
     corrected = labelled & (batches != UNLABELLED)

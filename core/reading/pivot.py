@@ -38,13 +38,13 @@ def pivot(
     places, values = sample.codes[rows] * np.int64(len(feature)) + feature.codes[rows], values[rows]
     X.flat[places] = values
     if (differing := X.flat[places] != values).any():
-        if options.repeats is None:
+        if options.combine is None:
             row = rows[differing.argmax()]
             where = f"{feature.texts[feature.codes[row]]} in {names[sample.codes[row]]}"
             raise _which_summary(name, where, layout, columns)
         totals, counts = np.bincount(places, values), np.bincount(places)
-        X.flat[places] = totals[places] / (counts[places] if options.repeats == "mean" else 1)
-        notes.append(f"Repeated rows were combined by their {options.repeats}.")
+        X.flat[places] = totals[places] / (counts[places] if options.combine == "mean" else 1)
+        notes.append(f"Repeated rows were combined by their {options.combine}.")
     matrix = Matrix(X, names, feature.texts, "", notes=notes, finite=True)
     for column in columns:
         if column in (feature, quantity) or [column] == layout.samples:
@@ -102,8 +102,8 @@ def _which_summary(
         f"{name} gives several different values of {layout.quantities[0].title} for {where}. How "
         "should such rows be combined?",
         [
-            Choice("Add them up, as for peptides or transcripts", {"repeats": "sum"}),
-            Choice("Average them, as for repeats or logarithms", {"repeats": "mean"}),
+            Choice("Add them up, as for peptides or transcripts", {"combine": "sum"}),
+            Choice("Average them, as for repeats or logarithms", {"combine": "mean"}),
             *(
                 Choice(f"Keep each {part.title} apart", {"identifier": part.title})
                 for part in parts
