@@ -17,9 +17,13 @@ from dashboard import cli
 from tests.running import ROOT
 from tests.small_study import write_files
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 SHELLS = ("sh", "bash", "shell", "console")
 STARTERS = r"(?:\S*/)?(?:eigenscope|python3? app\.py|python3? scripts/run\.py(?! test))"
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def blocks(text):
@@ -60,12 +64,12 @@ def example_files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_the_commands_and_code_run(page, example_files):
     run_page(page.read_text("utf-8"))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_the_benchmarks_and_links_exist(page):
     text = page.read_text("utf-8")
     for name, rest in re.findall(r"-m benchmarks\.(\w+)([^`\n|#]*)", text):
@@ -80,6 +84,16 @@ def test_the_benchmarks_and_links_exist(page):
             assert anchor in [
                 re.sub(r"[^\w\- ]", "", h.lower()).replace(" ", "-") for h in headings
             ]
+
+
+def test_every_page_is_linked_from_an_index():
+    linked = {
+        (index.parent / target).resolve()
+        for index in PAGES
+        if index.name == "README.md"
+        for target in re.findall(r"\]\(([^)#\s]+\.md)", index.read_text("utf-8"))
+    }
+    assert [name_of(page) for page in PAGES[1:] if page.resolve() not in linked] == []
 
 
 @pytest.mark.parametrize(
