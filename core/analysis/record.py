@@ -1,16 +1,17 @@
 """A study together with everything the user has decided about it."""
 
 import secrets
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from inspect import get_annotations
+from typing import Annotated, Any, NamedTuple
 
 from anndata import AnnData
 
+from core.analysis.refitting import Refit, survival_columns
 from core.common.hashing import matrix_hash
 from core.preparation import Recipe, default_recipe
 from core.samples.columns import guess_subject
-
-DECISIONS = ("recipe", "subject", "roles", "excluded", "groups", "panels", "gene_sets", "survival")
 
 
 @dataclass(frozen=True)
@@ -48,40 +49,122 @@ class Group:
     suggested: bool = False
     source: Source | None = None
 
-    @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Group":
-        source = saved.get("source")
-        fields: dict[str, Any] = saved | {"source": source and Source(**source)}
-        return cls(**fields)
-
 
 @dataclass(frozen=True)
 class Panel:
-    """Genes to embed with (positions in the study), and the samples whose labels chose them."""
+    """Genes to embed with.
+
+    Attributes
+    ----------
+    title
+        What the genes are, as it reads in a sentence.
+    genes
+        Positions in the study.
+    chosen_on
+        The samples whose labels chose the genes.
+    pasted
+        Whether the user gave the list, so that it is not known which labels chose it.
+    """
 
     title: str
     genes: list[int]
     chosen_on: list[str]
+    pasted: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decisions:
+    """What the user has decided about a study.
+
+    A field declared here is stored, exported, imported and undone with no other code, and a study
+    stored before it existed gets its default. Its annotation names the method that fits it to a
+    changed study, if it needs one, and then its traits: the entries of a "separate" mapping are
+    undone one by one, and a "large" one is parsed only when it is needed.
+
+    Attributes
+    ----------
+    recipe
+        How the values are prepared, batch correction included.
+    subject
+        The column that says which samples come from one individual.
+    roles
+        The columns marked "technical" or "biological".
+    excluded
+        Names of the samples that are left out.
+    groups, panels, gene_sets
+        Saved groups of samples, gene panels by id, and each gene set's genes.
+    survival
+        The arguments of `core.read_survival` that the user chose.
+    """
+
+    recipe: Annotated[Recipe, Refit.recipe] = field(default_factory=Recipe)
+    subject: Annotated[str | None, Refit.subject] = None
+    roles: Annotated[dict[str, str], Refit.by_column, "separate"] = field(default_factory=dict)
+    excluded: Annotated[list[str], Refit.samples] = field(default_factory=list)
+    groups: Annotated[list[Group], Refit.groups] = field(default_factory=list)
+    panels: Annotated[dict[str, Panel], Refit.panels, "separate"] = field(default_factory=dict)
+    gene_sets: Annotated[Mapping[str, list[str]], Refit.gene_sets, "separate", "large"] = field(
+        default_factory=dict
+    )
+    survival: Annotated[dict[str, Any], Refit.survival] = field(default_factory=dict)
+
+    def refitted(self, refit: Refit) -> tuple["Record", set[str]]:
+        """Carry these decisions over to a changed study.
+
+        Parameters
+        ----------
+        refit
+            The study as it is now, and what is known of how it was.
+
+        Returns
+        -------
+        record
+            That study with all of the decisions that still hold.
+        lost
+            The names of the decisions of which some part found no place.
+        """
+        fitted, lost = {key: getattr(self, key) for key in DECISIONS}, set()
+        for key, declared in DECISIONS.items():
+            for fit in filter(callable, declared.traits):
+                fitted[key] = fit(own := replace(refit), fitted[key])
+                if own.lost:
+                    lost.add(key)
+        return replace(refit.new, **fitted), lost
+
+
+class _Declared(NamedTuple):
+    type: Any
+    traits: tuple[Any, ...]
+
+
+DECISIONS = {
+    key: _Declared(hint, getattr(hint, "__metadata__", ()))
+    for key, hint in get_annotations(Decisions).items()
+}
 
 
 @dataclass(frozen=True)
-class Record:
-    """`study` holds the values as uploaded; the other fields say what to do with them."""
+class Record(Decisions):
+    """A study with its `Decisions`.
+
+    Attributes
+    ----------
+    study
+        The values as uploaded, with the sample sheet and the gene table.
+    name, id, matrix_hash
+        What the user calls it, what addresses call it, and the SHA-256 of its values.
+    revision
+        Raised by each stored edit.
+    revisions
+        The revision at which each decision, the "sheet" and the "genes" were last stored.
+    """
 
     study: AnnData
     name: str
     matrix_hash: str
-    recipe: Recipe
-    subject: str | None = None
-    roles: dict[str, str] = field(default_factory=dict)
-    excluded: list[str] = field(default_factory=list)
-    groups: list[Group] = field(default_factory=list)
-    panels: dict[str, Panel] = field(default_factory=dict)
-    gene_sets: dict[str, list[str]] = field(default_factory=dict)
-    # What the user chose, as arguments of `core.read_survival`.
-    survival: dict[str, Any] = field(default_factory=dict)
     id: str = field(default_factory=lambda: secrets.token_hex(6))
     revision: int = 0
+    revisions: dict[str, int] = field(default_factory=dict)
 
     @property
     def verdict_roles(self) -> dict[str, str]:
@@ -98,19 +181,3 @@ class Record:
             recipe=default_recipe(study),
             subject=guess_subject(study.obs),
         )
-
-
-def survival_columns(choice: dict[str, Any]) -> list[str]:
-    """The columns that a `Record.survival` names."""
-    time = choice.get("time")
-    named = [*(time if isinstance(time, list) else [time]), choice.get("event")]
-    return [name for name in named if name is not None]
-
-
-def decisions_from(saved: dict[str, Any]) -> dict[str, Any]:
-    """The decisions in `saved`, from their JSON form. One stored before it existed is left out."""
-    return {key: saved[key] for key in DECISIONS if key in saved} | {
-        "recipe": Recipe(**saved["recipe"]),
-        "groups": [Group.from_json(group) for group in saved["groups"]],
-        "panels": {key: Panel(**panel) for key, panel in saved["panels"].items()},
-    }

@@ -60,13 +60,14 @@ def annotation_change(path: Path, **options: Any) -> Change:
         reading |= _owning(reading, "own_gene_columns", genes)
         # A user who has said that there is no subject is not overruled by the same column again.
         new = [name for name in columns if name not in before.obs]
+        sets = after.uns.get("gene_sets")
         return {
             "sheet": after.obs,
             "genes": after.var,
             # The key chosen among this sheet's columns means nothing to the study's own files.
             "reading": reading | ({"sheet_keys": []} if columns else {}),
-            "gene_sets": record.gene_sets | after.uns.get("gene_sets", {}),
             "subject": record.subject or guess_subject(after.obs[new]),
+            **({"gene_sets": {**record.gene_sets, **sets}} if sets else {}),
         }
 
     return change

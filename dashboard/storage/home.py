@@ -10,22 +10,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from core.common.errors import InputError
+from dashboard.storage.migrations import FORMAT_VERSION, migrate_database, require_known
 
-FORMAT_VERSION = 1
 DATABASE = "workspace.sqlite"
 FOLDERS = ("studies", "uploads", "cache")
-
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS studies (
-    id TEXT PRIMARY KEY, name TEXT NOT NULL, folder TEXT NOT NULL, matrix_hash TEXT NOT NULL,
-    n_samples INTEGER NOT NULL, n_genes INTEGER NOT NULL,
-    opened REAL NOT NULL, revision INTEGER NOT NULL, view TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS documents (
-    study TEXT NOT NULL, key TEXT NOT NULL, content BLOB NOT NULL, PRIMARY KEY (study, key));
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
 
 
 def open_home(home: Path) -> None:
@@ -38,13 +26,12 @@ def open_home(home: Path) -> None:
         # Listed before the version is read: another process may be setting the folder up.
         taken = [name for name in FOLDERS if _has_content(home / name)]
         version = _version(home)
-        if version > FORMAT_VERSION:
-            raise InputError(
-                f"{home} was written by a newer Eigenscope (format {version}; this one reads "
-                f"up to {FORMAT_VERSION}). Upgrade, or choose another folder with --home."
-            )
+        require_known(version, home, "Upgrade, or choose another folder with --home.")
         if version == 0:
             _create_database(home, taken)
+        if version < FORMAT_VERSION:
+            with transaction(home) as database:
+                migrate_database(database)
         _make_private(home / DATABASE, 0o600)
         (home / "studies").mkdir(mode=0o700, exist_ok=True)
         for folder in filter(Path.is_dir, (home / name for name in FOLDERS)):
@@ -135,8 +122,6 @@ def _create_database(home: Path, taken: list[str]) -> None:
             "if it was lost, or choose another folder with --home."
         )
     (home / DATABASE).touch(mode=0o600)
-    with connect(home) as database:
-        database.executescript(_SCHEMA)
 
 
 def _has_content(path: Path) -> bool:

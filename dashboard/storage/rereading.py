@@ -8,21 +8,16 @@ import orjson
 import pandas as pd
 from anndata import AnnData
 
-from core.analysis.record import Panel, Record
+from core.analysis.record import Record
+from core.analysis.refitting import Refit, gene_keys
 from core.common.errors import InputError
 from core.geometry.matrix import dense
-from core.preparation import Recipe, default_recipe
 from core.reading.annotation import column_texts, gene_column
-from core.reading.matrix import unique_names
 from core.reading.outdated import still_true
-from core.samples.columns import guess_subject
 from dashboard.address import POSITIONAL
 from dashboard.storage.changes import texts_of, written
 from dashboard.storage.opening import read_kept
 from dashboard.storage.store import Store
-
-# Fields of a recipe that mean the same whatever scale the values are on.
-_FOR_ANY_VALUES = ("batch", "protected", "variable_genes", "standardise")
 
 
 def read_again(store: Store, study_id: str, options: dict[str, Any]) -> str:
@@ -89,48 +84,12 @@ def _taken_back(store: Store, left: Record, kept: str) -> Record:
 
 def _carried_over(old: Record, fresh: Record, as_read: pd.DataFrame) -> tuple[Record, bool]:
     """`fresh` with the user's work on `old`, and whether all of that found a place."""
-    samples = set(fresh.study.obs_names)
-    places = _gene_keys(fresh.study).get_indexer(_gene_keys(old.study))
-    groups = [replace(g, samples=[s for s in g.samples if s in samples]) for g in old.groups]
-    panels = {key: _moved(panel, places) for key, panel in old.panels.items()}
     columns_fit = _carry_cells(old.study, fresh.study, as_read)
     genes_fit = _carry_gene_columns(old.study, fresh.study)
     _carry_added_files(old.study.uns["reading"], fresh.study.uns["reading"])
-    recipe, recipe_fits = _carried_recipe(old, fresh)
-    own_subject = old.subject in (None, *fresh.study.obs) and old.subject != guess_subject(
-        old.study.obs
-    )
-    new = replace(
-        fresh,
-        name=old.name,
-        recipe=recipe,
-        subject=old.subject if own_subject else guess_subject(fresh.study.obs),
-        roles=old.roles,
-        survival=old.survival,
-        excluded=[sample for sample in old.excluded if sample in samples],
-        groups=[group for group in groups if group.samples],
-        panels={key: panel for key, panel in panels.items() if panel.genes},
-        gene_sets=fresh.gene_sets | old.gene_sets,
-    )
-    panels_fit = all((places[panel.genes] >= 0).all() for panel in old.panels.values())
-    samples_fit = (new.groups, new.excluded) == (old.groups, old.excluded)
-    return new, all((columns_fit, genes_fit, recipe_fits, panels_fit, samples_fit))
-
-
-def _carried_recipe(old: Record, fresh: Record) -> tuple[Recipe, bool]:
-    """The recipe for the new values, and whether it keeps all that the user had chosen.
-
-    Steps such as a log were chosen for the old values, so other values get their own default.
-    """
-    default, now = vars(default_recipe(old.study)), vars(old.recipe)
-    chosen = {name: value for name, value in now.items() if value != default[name]}
-    kept = {name: value for name, value in chosen.items() if name in _FOR_ANY_VALUES}
-    if kept != chosen and _same_values(old, fresh):
-        kept |= {name: value for name, value in now.items() if name not in _FOR_ANY_VALUES}
-    for name in ("batch", "protected"):
-        if kept.get(name) not in fresh.study.obs:
-            kept.pop(name, None)
-    return replace(default_recipe(fresh.study), **kept), chosen.keys() <= kept.keys()
+    genes = dict(enumerate(gene_keys(old.study)))
+    new, lost = old.refitted(Refit(fresh, genes, _same_values(old, fresh), old.study))
+    return replace(new, name=old.name), columns_fit and genes_fit and not lost
 
 
 def _same_values(old: Record, fresh: Record) -> bool:
@@ -138,7 +97,7 @@ def _same_values(old: Record, fresh: Record) -> bool:
     if old.matrix_hash == fresh.matrix_hash:
         return True
     rows = fresh.study.obs_names.get_indexer(old.study.obs_names)
-    genes = _gene_keys(fresh.study).get_indexer(_gene_keys(old.study))
+    genes = gene_keys(fresh.study).get_indexer(gene_keys(old.study))
     some, shared = np.flatnonzero(rows >= 0)[:8], np.flatnonzero(genes >= 0)
     before = dense(old.study.X[some])[:, shared]
     after = dense(fresh.study.X[rows[some]])[:, genes[shared]]
@@ -152,10 +111,6 @@ def _carry_added_files(old: dict[str, Any], new: dict[str, Any]) -> None:
         for key, own in (("sheet", "own_columns"), ("gene_table", "own_gene_columns"))
     )
     new["notes"] = still_true(new["notes"], sheet, genes)
-
-
-def _moved(panel: Panel, places: np.ndarray) -> Panel:
-    return replace(panel, genes=[at for at in places[panel.genes].tolist() if at >= 0])
 
 
 def _own(study: AnnData) -> list[str]:
@@ -182,12 +137,8 @@ def _carry_gene_columns(old: AnnData, new: AnnData) -> bool:
     if not new.var_names.isin(old.var_names).any():
         return not columns
     for name in columns:
-        carried = old.var[name].set_axis(_gene_keys(old)).reindex(_gene_keys(new))
+        carried = old.var[name].set_axis(gene_keys(old)).reindex(gene_keys(new))
         pairs = zip(column_texts(carried), texts_of(new.var, name), strict=True)
         new.var[name] = gene_column([ours or read for ours, read in pairs])
     new.uns["reading"]["own_gene_columns"] = columns
     return True
-
-
-def _gene_keys(study: AnnData) -> pd.Index:
-    return pd.Index(unique_names(study.var_names))

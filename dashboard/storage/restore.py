@@ -10,14 +10,19 @@ import orjson
 import pandas as pd
 from anndata import AnnData
 
-from core.analysis.record import DECISIONS, Record, decisions_from
-from core.common.errors import InputError
+from core.analysis.record import DECISIONS, Decisions, Record
+from core.analysis.refitting import Refit, gene_keys
 from core.common.hashing import fingerprint
 from core.common.limits import require_memory
 from core.reading.matrix import damage_reported
+from dashboard.storage.documents import decision_from, to_json
+from dashboard.storage.migrations import FORMAT_VERSION, migrate_settings, require_known
 
 KEY = "eigenscope"
-FORMAT_VERSION = 1
+_LOST = (
+    "Samples, genes or columns have been removed or renamed since this analysis was exported, so "
+    "the groups, gene panels and settings that used them could not be kept whole."
+)
 _CHANGED = (
     "The matrix has changed since this analysis was exported, so its preparation was judged anew."
 )
@@ -30,17 +35,19 @@ def settings_text(
     gene_columns: dict[str, str | None],
 ) -> str:
     """What `restore` needs. Columns map from their name in the file to their own, or to None."""
+    genes = gene_keys(record.study)
     settings = {
         "format": FORMAT_VERSION,
         "name": record.name,
         "matrix_hash": record.matrix_hash,
         "genes_hash": fingerprint(record.study.var_names.tolist()),
+        "panel_genes": [[at, genes[at]] for panel in record.panels.values() for at in panel.genes],
         "sheet_columns": sheet_columns,
         "gene_columns": gene_columns,
         "view": {key: value for key, value in view.items() if key != "study"},
         **{key: getattr(record, key) for key in DECISIONS},
     }
-    return orjson.dumps(settings, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    return to_json(settings).decode()
 
 
 def restore(record: Record, paths: Sequence[Path]) -> tuple[Record, dict[str, Any]]:
@@ -58,17 +65,14 @@ def restore(record: Record, paths: Sequence[Path]) -> tuple[Record, dict[str, An
         settings = _settings(path)
         if settings is None:
             return record, {}
-        if settings["format"] > FORMAT_VERSION:
-            raise InputError(
-                f"{path.name} was exported by a newer Eigenscope (format {settings['format']}; "
-                f"this one reads up to {FORMAT_VERSION}). Upgrade to open it."
-            )
+        require_known(settings["format"], path.name, "Upgrade to open it.")
+        settings = migrate_settings(settings)
         study = AnnData(record.study.X, uns=record.study.uns)
         study.obs = _own_columns(record.study.obs, settings["sheet_columns"])
         study.var = _own_columns(record.study.var, settings["gene_columns"])
         study.uns["reading"]["restored"] = True
         restored = replace(record, study=study, name=str(settings["name"]))
-        return replace(restored, **_fitting(restored, settings)), dict(settings["view"])
+        return _with_decisions(restored, settings), dict(settings["view"])
 
 
 def _settings(path: Path) -> dict[str, Any] | None:
@@ -85,22 +89,16 @@ def _own_columns(table: pd.DataFrame, names: dict[str, str | None]) -> pd.DataFr
     return table.drop(columns=added).rename(columns=names)
 
 
-def _fitting(record: Record, settings: dict[str, Any]) -> dict[str, Any]:
-    """The decisions that still hold: scanpy may have changed values, samples or genes."""
-    study, saved = record.study, decisions_from(settings)
-    samples = set(study.obs_names)
-    groups = [replace(g, samples=[s for s in g.samples if s in samples]) for g in saved["groups"]]
-    saved["groups"] = [group for group in groups if group.samples]
-    saved["excluded"] = [sample for sample in saved["excluded"] if sample in samples]
-    saved["gene_sets"] |= record.gene_sets
-    if saved["subject"] not in study.obs:
-        saved["subject"] = None
-    if fingerprint(study.var_names.tolist()) != settings["genes_hash"]:
-        saved["panels"] = {}
-    columns = {None, *study.obs}
-    recipe_fits = {saved["recipe"].batch, saved["recipe"].protected} <= columns
-    if record.matrix_hash != settings["matrix_hash"] or not recipe_fits:
-        correction = {name: getattr(saved["recipe"], name) for name in ("batch", "protected")}
-        saved["recipe"] = replace(record.recipe, **correction if recipe_fits else {})
-        study.uns["reading"]["notes"].append(_CHANGED)
-    return saved
+def _with_decisions(record: Record, settings: dict[str, Any]) -> Record:
+    """With those that still hold: scanpy may have changed values, samples or genes."""
+    saved = {key: decision_from(key, settings[key]) for key in DECISIONS if key in settings}
+    same_genes = fingerprint(record.study.var_names.tolist()) == settings["genes_hash"]
+    genes = enumerate(gene_keys(record.study)) if same_genes else settings.get("panel_genes", ())
+    same_values = record.matrix_hash == settings["matrix_hash"]
+    restored, lost = Decisions(**saved).refitted(Refit(record, dict(genes), same_values))
+    notes = record.study.uns["reading"]["notes"]
+    if lost if same_values else lost - {"recipe"}:
+        notes.append(_LOST)
+    if not same_values:
+        notes.append(_CHANGED)
+    return restored

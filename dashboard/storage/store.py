@@ -14,14 +14,15 @@ import orjson
 from anndata import AnnData
 from filelock import FileLock, Timeout
 
-from core.analysis.record import DECISIONS, Record, decisions_from
+from core.analysis.record import Record
 from core.common.errors import InputError
 from core.common.hashing import fingerprint
 from core.common.memory import Memory
 from dashboard.storage.deletions import Deletions, inherited_folders
+from dashboard.storage.documents import DOCUMENTS, document, from_bytes, to_bytes
 from dashboard.storage.home import connect, explaining_faults, open_home, remove_folder, transaction
 from dashboard.storage.matrices import read_matrix, remove_matrix, write_folder
-from dashboard.storage.tables import table_from_bytes, table_to_bytes
+from dashboard.storage.tables import table_to_bytes
 
 # Takes the record as it is stored now, and returns the fields to replace.
 Change = Callable[[Record], dict[str, Any]]
@@ -48,6 +49,8 @@ class Store:
     def __init__(self, home: Path) -> None:
         self.home, self.deletions = home, Deletions(home)
         self._records = Memory(max_bytes=2**29, max_entries=16)
+        # By folder: the documents as last read, with their revisions.
+        self._documents = Memory(max_bytes=2**29, max_entries=16)
         open_home(home)
 
     def entries(self) -> list[Entry]:
@@ -80,9 +83,7 @@ class Store:
         row = (study_id, record.name, name, record.matrix_hash, *record.study.shape)
         # Counted from the clock: an example deleted and added again must not repeat a revision.
         revision = time.time_ns() // 10**6
-        documents = {key: getattr(record, key) for key in DECISIONS}
-        documents |= {"sheet": record.study.obs, "genes": record.study.var}
-        documents["reading"] = record.study.uns.get("reading", {})
+        documents = {key: document(record, key) for key in DOCUMENTS}
         with explaining_faults(self.home), self._folders_lock():
             try:
                 write_folder(folder, record.study.X, source)
@@ -92,7 +93,7 @@ class Store:
                         "INSERT INTO studies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                         (*row, time.time(), revision, orjson.dumps(view or {}).decode()),
                     )
-                    _write_documents(database, study_id, documents)
+                    _write_documents(database, study_id, revision, documents)
             except Exception:
                 remove_folder(folder)
                 raise
@@ -105,14 +106,13 @@ class Store:
     def edit(self, study_id: str, change: Change) -> int:
         """Apply `change` to the latest record, so that no other edit is lost.
 
-        It may return `name`, `sheet`, `genes`, `reading` and any of `DECISIONS`.
-        Returns the new revision.
+        It may return `name` and any of `DOCUMENTS`. Returns the new revision.
         """
         with transaction(self.home) as database:
             record = self._load(database, study_id)
             changed = change(record)
             name = changed.pop("name", record.name)
-            _write_documents(database, study_id, changed)
+            _write_documents(database, study_id, record.revision + 1, changed)
             database.execute(
                 "UPDATE studies SET name = ?, revision = revision + 1 WHERE id = ?",
                 (name, study_id),
@@ -152,7 +152,7 @@ class Store:
             folders = [entry.folder, *inherited_folders(database, entry.folder)]
             if heir is not None:
                 had = inherited_folders(database, self._entry(database, heir).folder)
-                _write_documents(database, heir, {"earlier_folders": [*had, *folders]})
+                _write_documents(database, heir, 0, {"earlier_folders": [*had, *folders]})
             database.execute("DELETE FROM documents WHERE study = ?", (study_id,))
             database.execute("DELETE FROM studies WHERE id = ?", (study_id,))
         remove, stage = (remove_matrix, "superseded") if heir else (remove_folder, "erasing")
@@ -164,6 +164,7 @@ class Store:
     def forget(self) -> None:
         """Drop the records in memory, and with them their hold on the matrices' files."""
         self._records.clear()
+        self._documents.clear()
 
     def sweep(self) -> None:
         """Remove the folders left by an `add` or `delete` that was cut short."""
@@ -188,11 +189,8 @@ class Store:
         entry = self._entry(database, study_id)
 
         def read() -> Record:
-            rows = database.execute(
-                "SELECT key, content FROM documents WHERE study = ?", [entry.id]
-            )
             try:
-                return _assemble(entry, self.home / "studies" / entry.folder, dict(rows))
+                return self._assemble(database, entry)
             except (OSError, EOFError, KeyError, TypeError, ValueError) as error:
                 raise InputError(
                     f"The stored files of “{entry.name}” are damaged or missing ({error}). "
@@ -200,6 +198,25 @@ class Store:
                 ) from error
 
         return self._records.get((entry.folder, entry.revision), read)
+
+    def _assemble(self, database: sqlite3.Connection, entry: Entry) -> Record:
+        """Only the documents that have changed since the last time are read."""
+        known: dict[str, tuple[int, Any]] = self._documents.get(entry.folder, dict)
+        rows = database.execute("SELECT key, revision FROM documents WHERE study = ?", [entry.id])
+        revisions, parts = {key: revision for key, revision in rows if key in DOCUMENTS}, {}
+        for key, revision in revisions.items():
+            if (held := known.get(key)) is None or held[0] != revision:
+                query = "SELECT content FROM documents WHERE study = ? AND key = ?"
+                (content,) = database.execute(query, [entry.id, key]).fetchone()
+                held = known[key] = revision, from_bytes(key, content)
+            parts[key] = held[1]
+        shape = entry.n_samples, entry.n_genes
+        study = AnnData(read_matrix(self.home / "studies" / entry.folder, shape))
+        study.obs, study.var = parts.pop("sheet"), parts.pop("genes")
+        study.uns["reading"] = parts.pop("reading")
+        return Record(
+            study, entry.name, entry.matrix_hash, entry.id, entry.revision, revisions, **parts
+        )
 
     def _entry(self, database: sqlite3.Connection, study_id: str) -> Entry:
         row = database.execute("SELECT * FROM studies WHERE id = ?", (study_id,)).fetchone()
@@ -211,23 +228,9 @@ class Store:
         return entry
 
 
-def _write_documents(database: sqlite3.Connection, study_id: str, values: dict[str, Any]) -> None:
+def _write_documents(
+    database: sqlite3.Connection, study_id: str, revision: int, values: dict[str, Any]
+) -> None:
     for key, value in values.items():
-        content = table_to_bytes(value) if key in ("sheet", "genes") else _to_json(value)
-        database.execute("REPLACE INTO documents VALUES (?, ?, ?)", (study_id, key, content))
-
-
-def _to_json(value: Any) -> bytes:
-    return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
-
-
-def _assemble(entry: Entry, folder: Path, documents: dict[str, bytes]) -> Record:
-    sheet, genes = table_from_bytes(documents["sheet"]), table_from_bytes(documents["genes"])
-    study = AnnData(read_matrix(folder, (entry.n_samples, entry.n_genes)))
-    study.obs, study.var = sheet, genes
-    study.uns["reading"] = orjson.loads(documents["reading"])
-    stored = {key: orjson.loads(documents[key]) for key in DECISIONS if key in documents}
-    fields = decisions_from(stored)
-    return Record(
-        study, entry.name, entry.matrix_hash, id=entry.id, revision=entry.revision, **fields
-    )
+        row = study_id, key, to_bytes(key, value), revision
+        database.execute("REPLACE INTO documents VALUES (?, ?, ?, ?)", row)

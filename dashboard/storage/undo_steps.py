@@ -10,18 +10,14 @@ from typing import Any
 import orjson
 import pandas as pd
 
-from core.analysis.record import Record
-from core.preparation import Recipe
+from core.analysis.record import DECISIONS, Record
 from dashboard.storage.changes import differing, texts_of, written
+from dashboard.storage.documents import TABLES, decision_from, document, to_json
 from dashboard.storage.tables import table_from_bytes, table_to_bytes
 
 # By document: a pair of the changed parts, before and after. It is plain JSON.
 Step = dict[str, list[Any]]
 
-# By document: the study's table, and the reading's list of the columns that the user changed in it.
-_TABLES = {"sheet": ("obs", "own_columns"), "genes": ("var", "own_gene_columns")}
-# Their entries have nothing to do with one another, unlike the fields of a recipe.
-_COLLECTIONS = ("roles", "gene_sets")
 _READING_LISTS = ("notes", "own_columns", "own_gene_columns")
 
 
@@ -29,8 +25,8 @@ def step_of(record: Record, changed: dict[str, Any]) -> Step:
     """`changed` is what a `Change` returned for `record`. Empty if it changes nothing."""
     step: Step = {}
     for key, new in changed.items():
-        old = _document(record, key)
-        if key in _TABLES:
+        old = document(record, key)
+        if key in TABLES:
             if names := differing(old, new):
                 step[key] = [_packed(old[[n for n in names if n in old]]), _packed(new[names])]
             continue
@@ -46,20 +42,19 @@ def taken_back(record: Record, step: Step) -> tuple[dict[str, Any], bool]:
     """The fields that undo `step` in the record as it is now, and whether they undo all of it."""
     fields: dict[str, Any] = {}
     whole = True
-    for key in step.keys() - {*_TABLES, "reading"}:
-        fields[key], undone = _decision(key, _plain(_document(record, key)), *step[key])
+    for key in step.keys() - {*TABLES, "reading"}:
+        value, undone = _decision(key, _plain(document(record, key)), *step[key])
+        fields[key] = decision_from(key, value) if key in DECISIONS else value
         whole &= undone
-    if "recipe" in fields:
-        fields["recipe"] = Recipe(**fields["recipe"])
     reading = _reading(record.study.uns["reading"], *step.get("reading", ({}, {})))
     recipe = fields.get("recipe", record.recipe)
     in_use = {fields.get("subject", record.subject), recipe.batch, recipe.protected}
-    for key in step.keys() & _TABLES:
+    for key in step.keys() & TABLES:
         before, after = map(_unpacked, step[key])
         needed = in_use if key == "sheet" else set()
-        fields[key], kept = _columns(_document(record, key), before, after, needed)
+        fields[key], kept = _columns(document(record, key), before, after, needed)
         if kept:
-            own, whole = _TABLES[key][1], False
+            own, whole = TABLES[key][1], False
             reading[own] = list(dict.fromkeys([*reading.get(own, ()), *kept]))
     return fields | {"reading": reading}, whole
 
@@ -71,7 +66,7 @@ def _decision(key: str, now: Any, before: Any, after: Any) -> tuple[Any, bool]:
         return (before, True) if now == after else (now, False)
     names = before.keys() | after.keys()
     ours = {name for name in names if now.get(name) == after.get(name)}
-    if ours != names and key not in _COLLECTIONS:
+    if ours != names and "separate" not in DECISIONS[key].traits:
         return now, False
     return _restored(now, before, ours), ours == names
 
@@ -124,15 +119,9 @@ def _not_in(entries: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in entries.items() if key not in other or other[key] != value}
 
 
-def _document(record: Record, key: str) -> Any:
-    if key in _TABLES:
-        return getattr(record.study, _TABLES[key][0])
-    return record.study.uns["reading"] if key == "reading" else getattr(record, key)
-
-
 def _plain(value: Any) -> Any:
     """As it comes back from the page: lists for tuples, and a dict for a recipe."""
-    return orjson.loads(orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY))
+    return orjson.loads(to_json(value))
 
 
 def _packed(columns: pd.DataFrame) -> str:
