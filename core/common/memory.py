@@ -73,4 +73,6 @@ def footprint(value: Any, depth: int = 4) -> int:
     if depth == 0 or not isinstance(parts, dict | list | tuple):
         return 64
     items = list(parts.values()) if isinstance(parts, dict) else parts
-    return sum(footprint(item, depth - 1) for item in items)
+    # Of a long collection, such as thousands of gene sets, a sample stands for the rest.
+    step = len(items) // 64 + 1
+    return step * sum(footprint(item, depth - 1) for item in items[::step])

@@ -135,10 +135,13 @@ class Store:
 
     def sheet_file(self, record: Record) -> Path:
         """The sheet as it is now, as a file for a script to read. Later edits leave it alone."""
-        path = self._folder(record.id) / f"sheet-{fingerprint(record.study.obs)[:12]}.parquet"
-        with explaining_faults(self.home):
-            path.write_bytes(table_to_bytes(record.study.obs))
-        return path.absolute()
+        name = f"sheet-{fingerprint(record.study.obs)[:12]}.parquet"
+        return self._snapshot(record, name, table_to_bytes(record.study.obs))
+
+    def gene_sets_file(self, record: Record) -> Path:
+        """As `sheet_file`, for the gene sets, in GMT form."""
+        text = "".join("\t".join([name, "na", *g]) + "\n" for name, g in record.gene_sets.items())
+        return self._snapshot(record, f"gene-sets-{fingerprint(text)[:12]}.gmt", text.encode())
 
     def delete(self, study_id: str, revision: int | None = None, heir: str | None = None) -> bool:
         """At once, with no Undo. A study edited since `revision` stays, and the answer is False.
@@ -180,6 +183,11 @@ class Store:
 
     def _folder(self, study_id: str) -> Path:
         return self.home / "studies" / self.entry(study_id).folder
+
+    def _snapshot(self, record: Record, name: str, content: bytes) -> Path:
+        with explaining_faults(self.home):
+            (path := self._folder(record.id) / name).write_bytes(content)
+        return path.absolute()
 
     def _folders_lock(self, timeout: float = -1) -> FileLock:
         """Held from making a folder until it is listed, so that no sweep takes it for an orphan."""

@@ -19,11 +19,13 @@ from core.common.errors import InputError
 from dashboard.address import View
 from dashboard.export import h5ad
 from dashboard.storage.cache import Cache
+from dashboard.storage.migrations import FORMAT_VERSION
 from dashboard.storage.opening import read_kept, read_record
 from tests.export.hostile import CLASS, COLUMN, GROUP
 from tests.small_study import small_study
 
 VIEW = {"label": COLUMN, "method": "lem", "kappa": 7, "flip": [2], "genes-method": "fisher"}
+FOR_ANY_VALUES = {"variable_genes": 300, "standardise": True}
 WRITTEN = COLUMN.replace("/", "_")
 IN_SCANPY = """
 import sys, matplotlib; matplotlib.use("agg")
@@ -113,9 +115,12 @@ def test_values_changed_in_scanpy_are_not_prepared_twice(record, exported, tmp_p
     changed.obs["leiden"] = pd.Categorical(["0", "1"] * 17)
     changed.write_h5ad(tmp_path / "changed.h5ad")
     back, _ = read_record(tmp_path / "changed.h5ad")
-    assert back.recipe == core.default_recipe(back.study) != record.recipe
+    assert back.recipe == replace(core.default_recipe(back.study), **FOR_ANY_VALUES)
+    assert back.recipe.normalise != record.recipe.normalise
     assert [(group.name, len(group.samples)) for group in back.groups] == [(GROUP, 12)]
-    assert back.panels == {} and list(back.study.obs) == [*record.study.obs, "leiden"]
+    panel, genes = back.panels["p"], record.study.var_names[55:125:10]
+    assert (panel.title, *back.study.var_names[panel.genes]) == ("7 of twelve genes", *genes)
+    assert list(back.study.obs) == [*record.study.obs, "leiden"]
     assert "has changed" in back.study.uns["reading"]["notes"][-1]
 
 
@@ -125,11 +130,12 @@ def test_a_batch_correction_outlasts_a_change_in_scanpy(exported, tmp_path):
     changed.uns["eigenscope"]["settings"] = settings.replace('"batch":null', '"batch":"batch"')
     changed.write_h5ad(tmp_path / "changed.h5ad")
     back, _ = read_record(tmp_path / "changed.h5ad")
-    assert vars(back.recipe) == vars(core.default_recipe(back.study)) | {"batch": "batch"}
+    assert back.recipe == replace(core.default_recipe(back.study), batch="batch", **FOR_ANY_VALUES)
 
 
 @pytest.mark.parametrize(
-    "change, reason", [({"format": 2}, "newer Eigenscope"), ({"groups": 7}, "damaged")]
+    "change, reason",
+    [({"format": FORMAT_VERSION + 1}, "newer Eigenscope"), ({"groups": 7}, "damaged")],
 )
 def test_newer_or_damaged_settings_are_refused(exported, tmp_path, change, reason):
     (path := tmp_path / "copy.h5ad").write_bytes(exported.read_bytes())

@@ -15,7 +15,8 @@ from core.common.errors import InputError
 from core.common.hashing import matrix_hash
 from core.preparation import Recipe
 from dashboard.storage import store as store_module
-from dashboard.storage.home import FORMAT_VERSION, open_home, read_token
+from dashboard.storage.home import open_home, read_token
+from dashboard.storage.migrations import FORMAT_VERSION
 from dashboard.storage.store import Store
 from dashboard.storage.uploads import Uploads
 from tests.small_study import small_record, small_study
