@@ -11,7 +11,7 @@ import numpy as np
 from core.analysis.masks import pack_mask
 from core.embeddings import METHODS
 from tests import running
-from tests.browser.driver import Dashboard
+from tests.browser.driver import Dashboard, retype
 from tests.serving.visitor import Visitor
 
 _PATIENCE_SECONDS = 180
@@ -43,7 +43,7 @@ class BrowserUser:
 
     def save_group(self, name: str, members: list[int]) -> None:
         self._page.evaluate(_SELECT, members)
-        self._page.fill("#selection-name", name)
+        retype(self._page.locator("#selection-name"), name)
         self._page.keyboard.press("Enter")
         self._page.locator("#selection-groups").get_by_text(name, exact=True).wait_for()
 

@@ -13,8 +13,21 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 ROOT = Path(__file__).resolve().parents[1]
-CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
-CHROMIUM_FLAGS = ("--enable-unsafe-swiftshader", "--disable-quic", "--disable-sync")
+# The headless shell draws no window around the page, and so needs less processor time.
+CHROMIUM_NAMES = (
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "chrome",
+)
+CHROMIUM_FLAGS = (
+    "--enable-unsafe-swiftshader",
+    "--disable-quic",
+    "--disable-sync",
+    # Tabs of one context then share the scripts that they have compiled.
+    "--process-per-site",
+)
 
 
 def find_chromium():

@@ -27,15 +27,24 @@ def server(tmp_path_factory):
         yield started
 
 
+@pytest.fixture(scope="package")
+def idle_tab(browser, server):
+    """Keeps the tabs' process alive between tests, so that Plotly is compiled only once."""
+    with browser.new_context() as context:
+        tab = context.new_page()
+        tab.goto(server.address.replace("/?", "/assets/icon.svg?"))
+        yield tab
+
+
 @pytest.fixture
-def open_study(browser, server):
+def open_study(browser, server, idle_tab):
     """`open_study(study or example key, **view)` shows a fresh copy; any fault fails the test."""
     opened, logged = [], len(server.log.read_text())
 
     def open_study(study="khan", size=(1366, 768), dark=False, groups=(), **view):
         name = study if isinstance(study, str) else "Test study"
         study = load_example(study) if isinstance(study, str) else study
-        opened.append(dashboard := Dashboard(browser, server, size, dark))
+        opened.append(dashboard := Dashboard(browser, server, size, dark, context=idle_tab.context))
         record = replace(Record.of(study, name), groups=list(groups))
         return dashboard.open(study=Store(server.home).add(record), **view)
 
@@ -43,6 +52,7 @@ def open_study(browser, server):
     faults = [fault for dashboard in opened for fault in dashboard.faults]
     for dashboard in opened:
         dashboard.close()
+    idle_tab.evaluate("localStorage.clear()")
     errors = server.log.read_text()[logged:]
     assert "Traceback" not in errors, errors
     assert faults == []

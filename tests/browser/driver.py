@@ -10,6 +10,7 @@ POSITIONS = """() => {
   const {left, top} = document.getElementById("stage").getBoundingClientRect();
   return Array.from(samples, (sample, i) => [sample, x[i] + left, y[i] + top]);
 }"""
+TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 COUNT_PAINTS = "window.paints = 0; document.addEventListener('eigenscope:painted', () => paints++)"
 
 
@@ -30,16 +31,20 @@ def point_at(target, steps=5):
 
 
 class Dashboard:
-    """`page` is Playwright's. Script errors and requests to other hosts collect in `faults`."""
+    """`page` is Playwright's. Script errors and requests to other hosts collect in `faults`.
 
-    def __init__(self, browser, server, size=(1366, 768), dark=False, patience=40):
+    The page is a new tab of `context`, or else of a context of its own, with an empty cache.
+    """
+
+    def __init__(self, browser, server, size=(1366, 768), dark=False, patience=40, context=None):
         self.server, self.faults = server, []
-        self.context = browser.new_context(
-            viewport={"width": size[0], "height": size[1]}, color_scheme="dark" if dark else "light"
-        )
-        self.context.set_default_timeout(patience * 1000)
-        self.context.add_init_script(COUNT_PAINTS)
+        self.context = context or browser.new_context()
         self.page = self.context.new_page()
+        self.close = self.page.close if context else self.context.close
+        self.page.set_viewport_size({"width": size[0], "height": size[1]})
+        self.page.emulate_media(color_scheme="dark" if dark else "light")
+        self.page.set_default_timeout(patience * 1000)
+        self.page.add_init_script(COUNT_PAINTS)
         self.page.on("pageerror", lambda error: self.faults.append(error.stack or str(error)))
         self.page.on("console", self._note_console)
         self.page.on("request", self._note_request)
@@ -102,7 +107,9 @@ class Dashboard:
         last = None
         while (now := self.page.evaluate("eigenscope.plot.transform()")) != last:
             last = now
-            self.page.wait_for_timeout(400)
+            self.page.wait_for_timeout(300)
+            # On a busy machine that time can pass without a frame, in which nothing moves.
+            self.page.evaluate(TWO_FRAMES)
 
     def positions(self):
         """Sample -> its pixel in the window."""
@@ -140,9 +147,6 @@ class Dashboard:
 
     def selected(self):
         return set(np.flatnonzero(self.page.evaluate("[...eigenscope.selection.mask() ?? []]")))
-
-    def close(self):
-        self.context.close()
 
     def _note_console(self, message):
         if message.type == "error":
