@@ -1,7 +1,8 @@
 """Install Eigenscope into `.venv` if need be, then open the dashboard or run the tests.
 
-python3 scripts/run.py [ARGUMENTS]         the `eigenscope` command
-python3 scripts/run.py test [ARGUMENTS]    pytest, browser tests included
+python3 scripts/run.py [ARGUMENTS]               the `eigenscope` command
+python3 scripts/run.py test [ARGUMENTS]          pytest on every core, browser tests included
+python3 scripts/run.py test quick [ARGUMENTS]    the same without browser tests and slow ones
 """
 
 import hashlib
@@ -23,13 +24,25 @@ def main(arguments: list[str]) -> None:
         # macOS comes with 3.9, and a `.venv` made with it would fail under a newer Python too.
         sys.exit("Eigenscope needs Python 3.11 or later. Install it from python.org and try again.")
     if arguments[:1] == ["test"]:
-        install("test")
-        get_chromium()
-        os.chdir(ROOT)
-        hand_over("-m", "pytest", *arguments[1:])
+        test(arguments[1:])
     else:
         install("")
         hand_over(str(ROOT / "app.py"), *arguments)
+
+
+def test(arguments: list[str]) -> None:
+    install("test")
+    if arguments[:1] == ["quick"]:
+        arguments = ["-m", "not (browser or slow)", *arguments[1:]]
+    else:
+        get_chromium()
+    os.chdir(ROOT)
+    # Tests start many processes, and without stored bytecode each compiles all that it imports.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    # Each core has its worker already.
+    for library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    hand_over("-m", "pytest", "--numprocesses=logical", "--dist=worksteal", *arguments)
 
 
 def install(extra: str) -> None:
@@ -41,8 +54,13 @@ def install(extra: str) -> None:
     print("Installing Eigenscope into .venv; this takes a minute or two, once.", file=sys.stderr)
     if not PYTHON.exists():
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    target = f"{ROOT}[{extra}]" if extra else str(ROOT)
-    subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", "--editable", target], check=True)
+    pip = [str(PYTHON), "-m", "pip", "install", "--quiet"]
+    subprocess.run([*pip, "--editable", f"{ROOT}[{extra}]" if extra else str(ROOT)], check=True)
+    if not extra:
+        # Without wheels, numba would be built from source, slowly and mostly in vain.
+        umap = [*pip, "--only-binary=numba,llvmlite", "--editable", f"{ROOT}[umap]"]
+        if subprocess.run(umap, capture_output=True).returncode:
+            print("UMAP could not be installed here. Everything else works.", file=sys.stderr)
     stamp.touch()
 
 
@@ -55,7 +73,7 @@ def get_chromium() -> None:
         return
     if Path("/etc/debian_version").exists() and os.geteuid() == 0:
         subprocess.run(["apt-get", "update", "-qq"], check=False)
-        packages = ["--no-install-recommends", "chromium", "fonts-dejavu-core"]
+        packages = ["--no-install-recommends", "chromium-headless-shell", "fonts-dejavu-core"]
         subprocess.run(["apt-get", "install", "-y", "-qq", *packages], check=False)
     if not find_chromium():
         subprocess.run([PYTHON, "-m", "playwright", "install", "chromium"], check=True)
