@@ -2,6 +2,10 @@
 
 from collections.abc import Iterable
 
+# Values that mean nothing without their column's name.
+_ANSWERS = {"yes", "no", "y", "n", "true", "false", "pos", "neg", "positive", "negative"}
+_ANSWERS |= {"high", "low", "none", "other", "present", "absent"}
+
 
 def counted(count: int, noun: str) -> str:
     """`1 gene`, `2,000 genes`."""
@@ -14,6 +18,12 @@ def listed(names: Iterable[object], most: int = 5) -> str:
     if len(shown) > most:
         shown = [*shown[:most], f"{len(shown) - most:,} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def class_title(column: str | None, value: str) -> str:
+    """`EWS`, or `relapse = 1` for a class whose own name would not be understood."""
+    plain = value[:1].isalpha() and value.lower() not in _ANSWERS
+    return value if plain or not column else f"{column} = {value}"
 
 
 def p_text(p_value: float) -> str:

@@ -1,7 +1,7 @@
 """How well a group holds together across methods, κ and resampled genes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from core.embeddings import METHODS
 from core.geometry import Geometry
 from core.groups.embeddings import pictures, settings
 from core.groups.independent_samples import count_samples
-from core.groups.results import FEWEST, Evidence
+from core.groups.results import FEWEST, Evidence, Verdict
 from core.samples.labels import Labels
 
 NEIGHBOURS = 5
@@ -21,11 +21,12 @@ GENE_DRAWS = 10
 MOST_GENES = 2000
 GENE_AXES = 10
 HOLDS = 0.7
-TITLE = "Holds together?"
+TITLE = "In the plots"
 DEFINITION = (
     "The share of each member's five nearest neighbours that are members too, scaled so that "
     "chance gives 0 and a group that keeps to itself gives 1. It holds at 0.7 or more. The end of "
-    "a gradient holds together as well, so this is no evidence of a gap."
+    "a gradient holds together as well, so this is no evidence of a gap. The plots are those of "
+    "four methods, at several κ."
 )
 
 
@@ -37,6 +38,20 @@ class Cohesion:
     genes: np.ndarray
     evidence: Evidence
     notes: tuple[str, ...] = ()
+
+    def beside(self, verdict: Verdict) -> Evidence:
+        """The evidence, worded to say why it stands with `verdict` where it would seem not to."""
+        mixed, plots = int((self.pictures["cohesion"] < HOLDS).sum()), len(self.pictures)
+        differs = verdict.distinct or verdict.possibly_distinct or verdict.recognised
+        sentence = self.evidence.sentence
+        if differs and 2 * mixed >= plots:
+            sentence = (
+                "Do not expect to see an island. A plot shows only the largest trends, and "
+                f"{mixed} of the {plots} kinds tried hide this difference."
+            )
+        elif not differs and 2 * mixed < plots:
+            sentence += " But it takes a clear gap, too, to make a distinct group."
+        return replace(self.evidence, sentence=sentence)
 
 
 def group_cohesion(geometry: Geometry, members: Any, subjects: Labels = None) -> Cohesion | None:
@@ -89,11 +104,11 @@ def _from_gene_halves(geometry: Geometry) -> Iterator[np.ndarray]:
 def _sentence(table: pd.DataFrame, genes: np.ndarray) -> str:
     holds = table["cohesion"] >= HOLDS
     sentence = (
-        f"It stays together in {holds.sum()} of {len(table)} pictures (four methods, several κ), "
-        f"and with {(genes >= HOLDS).sum()} of {len(genes)} random halves of the genes."
+        f"These samples sit together in {holds.sum()} of {len(table)} kinds of plot, and "
+        f"with {(genes >= HOLDS).sum()} of {len(genes)} random halves of the genes."
     )
     ever = holds.groupby(table["method"], sort=False).any()
     if holds.any() and not ever.all():
         failing = listed(METHODS[name].short_title for name in ever.index[~ever])
-        sentence += f" It mixes with the rest in {failing}."
+        sentence += f" They mix with the rest in {failing}."
     return sentence

@@ -3,22 +3,20 @@
 import numpy as np
 
 from core.common.wording import listed, p_text
-from core.groups.results import LEVEL, ColumnMatch, Evidence, Lead, Verdict
+from core.groups.results import ColumnMatch, Evidence, Lead, Verdict
 from core.quality import SampleQuality
 
 # The shares of a side that must fail quality control to be flagged, and to lead the verdict.
 FLAGGED = 1 / 3
 BLAMED = 0.5
-# From this agreement, depth, loading or missing values are named in the headline.
-FOLLOWS = 0.5
 MOST_COLUMNS_SHOWN = 2
 MOST_REASONS = 5
 
 _COLUMNS = (
     "Every column but identifiers and outcomes is tested against the selection, alone and in "
     "pairs, with exact tests for categories and a rank test for numbers and dates, corrected for "
-    "the number of columns. Agreement is the correlation between the selection and the column's "
-    "best-matching values."
+    "the number of columns. The match is the correlation between the selection and the column's "
+    "best-matching values: 1 is exact, 0 is none."
 )
 _MEASURES = (
     "Depth is a sample's total count, and loading the level of its typical gene, both before any "
@@ -26,7 +24,7 @@ _MEASURES = (
 )
 _SHAPES = {
     "distinct": "A gap separates them from the rest.",
-    "gradient": "They lie at one end of a gradient, with no clear gap.",
+    "gradient": "They lie at one end of a gradient, and shade into the rest.",
     "not_separated": "No clear gap separates them from the rest.",
     "too_few": "There are too few to test for a gap.",
 }
@@ -47,11 +45,15 @@ def quality_findings(
     evidence = Evidence(
         "Sample quality",
         finding + example,
-        "A sample fails if it is shallow, mostly missing, or resembles nothing else in the study.",
+        "A sample fails if it has very little signal, is mostly missing, or resembles no other.",
     )
     flags = (finding, *reasons[:MOST_REASONS]) if share >= FLAGGED else ()
     blamed = share >= BLAMED and share > 2 * failed[~side].mean()
-    return evidence, flags, f"Probably a quality problem. {finding}" if blamed else None
+    return (
+        evidence,
+        flags,
+        f"This is probably a quality problem, not biology. {finding}" if blamed else None,
+    )
 
 
 def column_headline(verdict: Verdict, from_sheet: bool) -> tuple[Lead, str, str]:
@@ -73,40 +75,42 @@ def column_headline(verdict: Verdict, from_sheet: bool) -> tuple[Lead, str, str]
         return "measure" if cause.measured else "batch", headline, _also_follows(verdict, cause)
     lead, headline = verdict.lead, verdict.headline
     if first and not from_sheet:
-        how = ", as two columns together" if first[0].partner else ""
         lead = "column"
-        headline = f"Already in the sample sheet{how}: {first[0].sentence} {_shape(verdict)}"
+        headline = (
+            f"Your sample sheet already has this group: {first[0].sentence} {_shape(verdict)}"
+        )
     return lead, headline, _caution(verdict) + _also_follows(verdict, verdict.rival)
 
 
 def _technical_cause(cause: ColumnMatch, matches: tuple[ColumnMatch, ...]) -> str:
-    kind = "technique" if cause.measured else "batch"
+    kind = "a technical effect" if cause.measured else "a batch effect"
     if twin := _biological_twin(cause, matches):
         both = f"{_title(cause)} and {_title(twin)}"
-        return f"{kind.capitalize()} or biology: {both} cannot be told apart here. {_stated(cause)}"
-    how = "Probably"
+        return f"This may be {kind} or biology: {both} cannot be told apart here. {_stated(cause)}"
+    how = "probably"
     if any(m.column == cause.partner and m.role == "biological" for m in matches):
-        how = "Partly"
-    return f"{how} {'technical' if cause.measured else 'a batch'}: {cause.sentence}"
+        how = "partly"
+    return f"This is {how} {kind}: {cause.sentence}"
 
 
 def _caution(verdict: Verdict) -> str:
     """A technical cause that does not reproduce the group, and yet may have made it."""
     if (rival := verdict.rival) and (twin := _biological_twin(rival, verdict.columns)):
         return (
-            f" It goes with {_title(twin)}, which cannot be told apart from {_title(rival)} here: "
-            f"{rival.sentence}"
+            f" It could be technical. These samples go with {_title(twin)}, which cannot be told "
+            f"apart from {_title(rival)} here: {rival.sentence}"
         )
     if verdict.inside_batch:
         return f" A batch may play a part: {verdict.inside_batch}."
-    batch = next((m for m in verdict.columns if m.confounded and not m.measured), None)
+    batch = next((m for m in verdict.suspects if not m.measured), None)
     return f" A batch may play a part: {batch.sentence}" if batch else ""
 
 
 def _also_follows(verdict: Verdict, named: ColumnMatch | None) -> str:
-    others = [m for m in verdict.columns if m.measured and m.strength >= FOLLOWS and m != named]
-    how = "also" if any(m.reproduces for m in others) else "partly"
-    return f" It {how} follows {listed(map(_title, others))}." if others else ""
+    others = [m for m in verdict.suspects if m.measured and m != named]
+    how = "much" if any(m.reproduces for m in others) else "part"
+    causes = listed(map(_title, others))
+    return f" A difference in {causes} could explain {how} of this." if others else ""
 
 
 def _biological_twin(match: ColumnMatch, matches: tuple[ColumnMatch, ...]) -> ColumnMatch | None:
@@ -125,41 +129,43 @@ def column_evidence(
     for match in shown:
         title = " and ".join(filter(None, [match.column, match.partner]))
         found.append(Evidence(f"Sample sheet: {title}", _finding(match, matches), _COLUMNS))
-    if also := [f"“{m.column}” (agreement {m.strength:.2f})" for m in others if m not in shown]:
-        finding = f"It {'also ' if shown else ''}goes with {listed(also, most=3)}."
+    if also := [f"“{m.column}” (match {m.strength:.2f})" for m in others if m not in shown]:
+        finding = f"These samples are {'also ' if shown else ''}linked to {listed(also, most=3)}."
         found.append(Evidence("Sample sheet", finding, _COLUMNS))
     if has_sheet and not found:
-        nothing = f"No {'other ' if own else ''}column goes with this selection beyond chance."
+        nothing = f"No {'other ' if own else ''}column is linked to these samples."
         found.append(Evidence("Sample sheet", nothing, _COLUMNS))
     measured = [m for m in matches if m.measured]
     found += [Evidence(m.column.capitalize(), _finding(m, matches), _MEASURES) for m in measured]
     return tuple(found)
 
 
-def class_findings(area: float, p_value: float, shape: Verdict) -> tuple[Evidence, str]:
+def class_findings(verdict: Verdict, area: float, p_value: float) -> tuple[Evidence, str]:
     """The evidence and the headline for a class from the sample sheet."""
     figures = f"(AUC {area:.2f}, {'p ≤ 0.001' if p_value <= 0.001 else p_text(p_value)})"
-    if p_value > LEVEL:
-        headline = f"Overall expression does not pick out this class {figures}."
-        headline += " Single genes may still differ."
-    else:
-        how = "very well" if area >= 0.95 else "well" if area >= 0.8 else "in part"
-        headline = f"Expression picks out this class {how} {figures}."
-    if p_value <= LEVEL or shape.distinct:
-        headline += " " + _shape(shape).replace("them", "it").replace("They lie", "It lies")
-    evidence = Evidence(
-        "Recognisable?",
-        f"A classifier that had not seen their labels ranked a member above another sample in "
-        f"{area:.0%} of pairs. Guessing gives 50%.",
-        "The AUC of ridge regression under five-fold cross-validation, against 999 shuffles of "
-        "the labels. It is valid only because this class was not picked from the picture.",
+    how = "very well" if area >= 0.95 else "well" if area >= 0.8 else "to some extent"
+    gap = "with a gap between the two" if verdict.distinct else "though no clear gap shows"
+    headline = f"Expression tells this class from the rest {how}, {gap}."
+    finding = (
+        "Given one sample of this class and one other, both new to it, a classifier picks the "
+        f"right one {area:.0%} of the time {figures}. Guessing gives 50%."
     )
-    return evidence, headline
+    if not verdict.recognised:
+        finding = f"A classifier does no better than guessing on samples new to it {figures}."
+        headline = "Overall expression does not tell this class from the rest."
+        headline += " Single genes may still differ."
+        if verdict.distinct:
+            headline = "A gap sets this class apart, but a classifier did not confirm it."
+    definition = (
+        "The AUC of ridge regression under five-fold cross-validation, against 999 shuffles of "
+        "the labels. It is valid only because this class was not picked from the plot."
+    )
+    return Evidence("Prediction", finding, definition), headline
 
 
 def _shape(verdict: Verdict) -> str:
-    if verdict.p_alone <= LEVEL < verdict.p_value:
-        return "A gap shows, but a search can find one this good by chance."
+    if verdict.possibly_distinct:
+        return "A gap shows, but it could be a chance find."
     return _SHAPES[verdict.kind]
 
 
@@ -174,13 +180,8 @@ def _failures(count: int, size: int, these: str) -> str:
 
 
 def _finding(match: ColumnMatch, matches: tuple[ColumnMatch, ...]) -> str:
-    extent = "It goes with, but does not reproduce,"
-    if match.reproduces:
-        extent = "Together they largely reproduce" if match.partner else "It largely reproduces"
-    finding = (
-        f"{_stated(match)} {extent} the selection "
-        f"(agreement {match.strength:.2f}, {p_text(match.pair_p_value or match.p_value)})."
-    )
+    figures = f"{match.strength:.2f}, {p_text(match.pair_p_value or match.p_value)}"
+    finding = f"A {'close' if match.reproduces else 'partial'} match ({figures}): {match.sentence}"
     if twins := [_title(m) for m in matches if m.column in match.twins]:
         finding += f" Here it cannot be told apart from {listed(twins, most=3)}."
     return finding

@@ -1,6 +1,7 @@
 """What a verdict holds."""
 
 from dataclasses import dataclass
+from enum import StrEnum, auto
 from typing import Literal
 
 import numpy as np
@@ -10,11 +11,50 @@ Lead = Literal["quality", "batch", "measure", "column", "class", "shape"]
 
 LEVEL = 0.05
 FEWEST = 5
+# From this agreement, depth, loading or missing values are named as a possible cause.
+FOLLOWS = 0.5
+
+
+class Conclusion(StrEnum):
+    """What a verdict comes to, once shape, sample quality and the sample sheet are weighed."""
+
+    POOR_QUALITY = auto()
+    BATCH = auto()
+    TECHNICAL = auto()
+    DISTINCT_MAYBE_BATCH = auto()
+    DISTINCT_MAYBE_TECHNICAL = auto()
+    DISTINCT_IN_ONE_BATCH = auto()
+    DISTINCT_CLASS = auto()
+    RECOGNISED_CLASS = auto()
+    UNRECOGNISED_CLASS = auto()
+    DISTINCT_IN_SHEET = auto()
+    IN_SHEET = auto()
+    POSSIBLY_DISTINCT = auto()
+    DISTINCT = auto()
+    GRADIENT = auto()
+    NOT_SEPARATED = auto()
+    TOO_FEW = auto()
+    EMPTY = auto()
+
+
+_ARTEFACTS = {
+    "quality": Conclusion.POOR_QUALITY,
+    "batch": Conclusion.BATCH,
+    "measure": Conclusion.TECHNICAL,
+}
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """One finding in plain words. `definition` says how it was computed."""
+    """One finding behind a verdict.
+
+    Attributes
+    ----------
+    title, sentence : str
+        The finding in plain words, for people to read.
+    definition : str
+        How it was computed.
+    """
 
     title: str
     sentence: str
@@ -50,12 +90,33 @@ class ColumnMatch:
 class Verdict:
     """Whether a group is real, and what else it could be.
 
-    `kind` and `p_value` speak of shape alone: a batch or a set of broken samples can be
-    distinct. `lead` names the finding that `headline` puts first. `projection` places every
-    sample along the separating direction, with the median of the rest at 0 and the group's at 1.
-    `p_alone` is the p-value before any allowance for a search.
-    `auc` and `auc_p_value` exist only for a class from the sample sheet.
-    `caution` ends the headline, and names a technical cause that does not lead.
+    Attributes
+    ----------
+    conclusion : Conclusion
+        What it all comes to. Programs should read this, and never the sentences.
+    kind, p_value
+        Shape alone: a batch or a set of broken samples can be distinct.
+    lead : str
+        The finding that `headline` puts first.
+    headline : str
+        The conclusion in plain words.
+    evidence : tuple of Evidence
+        The findings behind it.
+    p_alone : float
+        The p-value before any allowance for a search.
+    columns : tuple of ColumnMatch
+        The columns and measures that go with the group, strongest first.
+    quality_flags : tuple of str
+        Why its samples fail the quality checks, if many do.
+    projection : numpy.ndarray or None
+        Each sample's place along the separating direction, with the median of the rest at 0 and
+        the group's at 1.
+    auc, auc_p_value : float or None
+        How well a class from the sample sheet is recognised. None for any other group.
+    notes : tuple of str
+        What was adjusted on the caller's behalf.
+    caution : str
+        The end of the headline, if it names a technical cause that does not lead.
     """
 
     kind: Kind
@@ -73,8 +134,50 @@ class Verdict:
     caution: str = ""
 
     @property
+    def conclusion(self) -> Conclusion:
+        """An artefact comes first, then a doubt about a distinct group, then what is known."""
+        if self.lead in _ARTEFACTS:
+            return _ARTEFACTS[self.lead]
+        if self.distinct and (doubt := self._doubt()):
+            return doubt
+        if self.lead == "class" and self.distinct:
+            return Conclusion.DISTINCT_CLASS
+        if self.lead == "class":
+            return Conclusion.RECOGNISED_CLASS if self.recognised else Conclusion.UNRECOGNISED_CLASS
+        if self.lead == "column":
+            return Conclusion.DISTINCT_IN_SHEET if self.distinct else Conclusion.IN_SHEET
+        return Conclusion.POSSIBLY_DISTINCT if self.possibly_distinct else Conclusion(self.kind)
+
+    def _doubt(self) -> Conclusion | None:
+        if self.inside_batch and not self.rival:
+            return Conclusion.DISTINCT_IN_ONE_BATCH
+        suspects = self.suspects if self.lead == "shape" else ()
+        if not (cause := self.rival or next(iter(suspects), None)):
+            return None
+        measured = cause.measured
+        return Conclusion.DISTINCT_MAYBE_TECHNICAL if measured else Conclusion.DISTINCT_MAYBE_BATCH
+
+    @property
     def distinct(self) -> bool:
+        """Whether a gap separates the group from the rest."""
         return self.kind == "distinct"
+
+    @property
+    def possibly_distinct(self) -> bool:
+        """Whether it would be distinct, had a search not found it."""
+        return self.p_alone <= LEVEL < self.p_value
+
+    @property
+    def recognised(self) -> bool:
+        """Whether it is a class of the sample sheet that expression picks out beyond chance."""
+        return self.auc_p_value is not None and self.auc_p_value <= LEVEL
+
+    @property
+    def suspects(self) -> tuple[ColumnMatch, ...]:
+        """Batches that go with a matching biological column, and measures that it follows."""
+        return tuple(
+            m for m in self.columns if (m.strength >= FOLLOWS if m.measured else m.confounded)
+        )
 
     @property
     def inside_batch(self) -> str:

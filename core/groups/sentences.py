@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.common.wording import counted, p_text
+from core.common.wording import counted, listed, p_text
 from core.groups.results import FEWEST, LEVEL, Evidence, Kind
 from core.groups.separation import Separation
 
@@ -13,11 +13,15 @@ HINT = 0.2
 
 GRADIENT = Evidence(
     "Gradient",
-    "The samples vary along this direction more than noise would, and the selection takes one "
-    "end of it. Another cut along it would do as well.",
+    "The samples change gradually from one extreme to the other, and these lie toward one end.",
     "The selection holds most of the samples at one end of a direction built from strong "
     "principal axes: those longer than any that remain once each gene's values are shuffled. "
     "On a curve or a rolled sheet, the ends are found along it.",
+)
+_GAP = (
+    "Samples are lined up in the direction that best separates the two sides. A gap is a stretch "
+    "that is emptier than the middle of both. The split must also be cleaner than the best one "
+    "found in simulated data without groups, which allows for picking the samples by eye."
 )
 
 
@@ -31,26 +35,26 @@ def too_few(inside: int, outside: int, by_subject: bool) -> str:
 
 def shape_headline(kind: Kind, found: Separation, members: np.ndarray) -> str:
     if kind == "distinct":
-        return "A distinct group: a gap separates these samples from the rest."
+        return "These samples form a distinct group: a gap separates them from the rest."
     if found.distinct:
-        return "Possibly a distinct group, but a search can find one this good by chance."
+        return "These samples may form a distinct group, but it could be a chance find."
     if kind == "gradient":
-        end = "One end" if members.mean() <= 0.7 else "All but one end"
-        return f"{end} of a gradient: these samples differ from the rest, but with no clear gap."
-    return "Not separated from the rest, though these samples may still differ in some genes."
+        end = "one end" if members.mean() <= 0.7 else "all but one end"
+        return f"These samples are {end} of a gradient: they differ, but shade into the rest."
+    return "These samples do not stand apart from the rest. They may still differ in some genes."
 
 
 def separation_evidence(found: Separation, members: np.ndarray) -> tuple[Evidence, ...]:
-    evidence = [_apart(found), _gap(found)]
-    if found.distinct and (strays := int((found.beyond != members).sum())):
-        evidence.append(_strays(int((members & ~found.beyond).sum()), strays))
-    return tuple(evidence)
+    gap = Evidence("Gap", _gap(found), _GAP)
+    strays = int((members & ~found.beyond).sum()), int((found.beyond & ~members).sum())
+    return (gap, _strays(*strays)) if found.distinct and any(strays) else (gap,)
 
 
-def search_evidence(tries: int) -> Evidence:
+def search_evidence(tries: int, p_value: float) -> Evidence:
     return Evidence(
-        "Search",
-        f"Judged alone this group is distinct, but a search of {counted(tries, 'group')} found it.",
+        "Chance",
+        f"The search tried {counted(tries, 'group')}, and with so many tries a gap like this can "
+        f"be luck ({p_text(p_value)} allowing for them). Look for it in other samples.",
         "The p-value of a suggested group is raised to allow for the number of groups tested.",
     )
 
@@ -58,62 +62,41 @@ def search_evidence(tries: int) -> Evidence:
 def outlier_evidence(far: np.ndarray, ratio: float, of_members: bool) -> Evidence:
     which = "selected" if of_members else "unselected"
     if len(far) == 1:
-        finding = f"The {which} sample is {'an' if far[0] else 'not an'} outlier: it is"
+        finding = f"The {which} sample is {'an' if far[0] else 'not an'} outlier. Its"
     else:
         verb = "is an outlier" if far.sum() == 1 else "are outliers"
-        finding = f"Of the {len(far)} {which} samples, {far.sum() or 'none'} {verb}: they are"
+        finding = f"Of the {len(far)} {which} samples, {far.sum() or 'none'} {verb}. Their"
     return Evidence(
         "Outliers",
-        f"{finding} {ratio:.1f} times as far from the others as those are from one another.",
+        f"{finding} distance to the nearest other samples is {ratio:.1f} times the usual one.",
         "The mean distance to the three nearest samples on the other side. An outlier's is above "
         "that of 95% of the others, and more than 3.5 robust standard deviations above theirs.",
     )
 
 
-def _apart(found: Separation) -> Evidence:
-    if found.cloud <= LEVEL:
-        finding = "The selection stands out more than a piece cut from one cloud of samples would"
-    else:
-        finding = "A piece cut from one cloud of samples could stand out as much"
-    return Evidence(
-        "Stands apart?",
-        f"{finding} ({p_text(found.cloud)}).",
-        "How well the leading principal axes reproduce the selection, against the best group that "
-        "a search finds in one Gaussian cloud. It allows for picking the group by eye.",
-    )
-
-
-def _gap(found: Separation) -> Evidence:
-    if found.gap <= LEVEL and not found.agrees:
-        finding = "The samples thin out along this direction, but not where the selection ends."
-    elif found.bend > LEVEL:
-        finding = (
-            "There seems to be a gap, but the samples follow a curve, and along the curve it is "
-            f"not clear ({p_text(found.bend)})."
-        )
-    elif found.gap <= LEVEL:
+def _gap(found: Separation) -> str:
+    """One sentence for the three tests, so that one that passes is not read against the verdict."""
+    if found.distinct:
         rest = "the rest" if found.parts == 1 else "each of the clusters around it"
-        finding = f"Few samples lie between the selection and {rest} ({p_text(found.gap)})."
-    elif found.gap <= HINT and found.agrees:
-        finding = f"There is a hint of a gap ({p_text(found.gap)}). More samples could settle it."
-    else:
-        finding = "No gap shows between the selection and the rest."
-    return Evidence(
-        "Gap?",
-        finding,
-        "Samples are counted along the separating direction, at the middle of each side and "
-        "between the sides. A gap is a stretch that is emptier than both sides.",
-    )
+        return f"Few samples lie between this group and {rest} ({p_text(found.p_value)})."
+    if found.gap <= LEVEL and not found.agrees:
+        return "There is a gap nearby, but the edge of this selection does not follow it."
+    if found.bend > LEVEL:
+        return "What looks like a gap may be only a bend in one unbroken chain of samples."
+    if found.gap > HINT or not found.agrees:
+        return "No clear gap shows between these samples and the rest."
+    if found.cloud > HINT:
+        return "Any gap is too slight to count: data without groups can be split as cleanly."
+    return f"There is only a hint of a gap ({p_text(found.p_value)}). More samples could settle it."
 
 
-def _strays(inside: int, total: int) -> Evidence:
-    parts = []
-    if inside:
-        parts.append(f"{counted(inside, 'selected sample')} on the side of the rest")
-    if total > inside:
-        parts.append(f"{counted(total - inside, 'unselected sample')} on the side of the group")
+def _strays(selected: int, unselected: int) -> Evidence:
+    parts = [
+        selected and f"{counted(selected, 'selected sample')} with the rest",
+        unselected and f"{counted(unselected, 'unselected sample')} with the group",
+    ]
     return Evidence(
-        "Strays",
-        f"The gap leaves {' and '.join(parts)}.",
+        "Exceptions",
+        f"Expression would place {listed(filter(None, parts))}.",
         "Samples past the midpoint between the two medians, along the leading principal axes.",
     )

@@ -27,9 +27,9 @@ def judge_shape(whole: Geometry, counted: Counted, tries: int) -> Verdict:
     if p_value <= LEVEL:
         kind = "distinct"
     elif found.distinct:
-        evidence = (sentences.search_evidence(tries), *evidence)
+        evidence = (*evidence, sentences.search_evidence(tries, p_value))
     elif ends_gradient(geometry, members):
-        kind, evidence = "gradient", (*evidence, sentences.GRADIENT)
+        kind, evidence = "gradient", (sentences.GRADIENT, *evidence)
     headline = sentences.shape_headline(kind, found, members)
     projection = _projection(whole, counted, tested=kind != "not_separated" or found.distinct)
     return Verdict(kind, "shape", headline, evidence, p_value, found.p_value, projection=projection)

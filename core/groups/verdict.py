@@ -38,12 +38,31 @@ def assess_group(
 ) -> Verdict:
     """Judge the samples in the mask `members`, however they were picked.
 
-    `geometry` must be built on genes chosen without labels. `annotations` has a row per sample,
-    and `roles` overrules the guess of which columns are "technical", "biological" or an "outcome".
-    Without `subjects`, a column such as `patient` serves. Set `from_sheet` for a class that nobody
-    picked from the data; naming its column also leaves out the samples that have no label there.
-    `tries` is the number of groups tested, if this one came from a search. With the mask `among`,
-    only those samples are compared, and the projection places only them.
+    Parameters
+    ----------
+    geometry : Geometry or array_like
+        The samples, on genes chosen without labels.
+    members : array_like of bool
+        The group.
+    annotations : pandas.DataFrame, optional
+        The sample sheet, with a row per sample.
+    subjects : array_like, optional
+        Each sample's subject. Without it, a column such as `patient` serves.
+    roles : mapping, optional
+        Overrules the guess of which columns are "technical", "biological" or an "outcome".
+    from_sheet : bool or str
+        Set it for a class that nobody picked from the data. Naming its column also leaves out
+        the samples that have no label there.
+    quality : SampleQuality, optional
+        The quality checks, if they have been made already.
+    tries : int
+        The number of groups tested, if this one came from a search.
+    among : array_like of bool, optional
+        Only these samples are compared, and the projection places only them.
+
+    Returns
+    -------
+    Verdict
     """
     geometry = as_geometry(geometry)
     members, sheet = sample_mask(members, geometry.n), checked_sheet(annotations, geometry.n)
@@ -116,15 +135,9 @@ def _labelled(
 
 def _with_recognition(shape: Verdict, counted: Counted) -> Verdict:
     area, p_value = recognition(counted.geometry, counted.members, counted.units)
-    evidence, headline = explanations.class_findings(area, p_value, shape)
-    return replace(
-        shape,
-        lead="class",
-        headline=headline,
-        evidence=(evidence, *shape.evidence),
-        auc=area,
-        auc_p_value=p_value,
-    )
+    verdict = replace(shape, lead="class", auc=area, auc_p_value=p_value)
+    evidence, headline = explanations.class_findings(verdict, area, p_value)
+    return replace(verdict, headline=headline, evidence=(evidence, *shape.evidence))
 
 
 def _with_columns(verdict: Verdict, from_sheet: bool | str, has_sheet: bool) -> Verdict:

@@ -16,26 +16,25 @@ def separation(projection: np.ndarray, members: np.ndarray, names: Sequence[str]
     """Stacked dots, or a histogram for many samples: the group above the line, the rest below."""
     edges = np.histogram_bin_edges(projection, _BINS)
     sides = (("Selected", members, 1, theme.ACCENT), ("The rest", ~members, -1, theme.MUTED))
-    traces, labels = [], []
+    traces = []
     for name, side, sign, colour in sides:
         if len(projection) <= MOST_DOTS:
             trace = _dots(projection[side], np.asarray(names)[side], edges, sign)
         else:
             trace = _bars(projection[side], edges, sign)
         traces.append(trace | {"name": name, "marker": {"color": colour} | trace["marker"]})
-        labels.append(_label(name, sign, colour, projection[side].mean() > projection.mean()))
     xaxis = theme.axis(showgrid=False, showticklabels=False, fixedrange=True)
-    xaxis["title"] = {"text": "Along the direction that separates them best", "standoff": 2}
+    xaxis["title"] = {"text": "Samples, lined up to separate the two best", "standoff": 2}
     xaxis["title"]["font"] = {"size": 11, "color": theme.MUTED}
     yaxis = {"range": [-1.12, 1.12], "showgrid": False, "showticklabels": False, "fixedrange": True}
     return theme.figure(
         traces,
         xaxis=xaxis | {"automargin": False},
         yaxis=yaxis | {"zerolinecolor": theme.GRID},
-        annotations=labels,
+        annotations=[_label(name, sign, colour) for name, _, sign, colour in sides],
         barmode="overlay",
         showlegend=False,
-        margin={"l": 2, "r": 2, "t": 2, "b": 20},
+        margin={"l": 58, "r": 2, "t": 2, "b": 20},
     )
 
 
@@ -67,7 +66,7 @@ def _bars(values: np.ndarray, edges: np.ndarray, sign: int) -> dict[str, Any]:
     }
 
 
-def _label(name: str, sign: int, colour: str, lies_right: bool) -> dict[str, Any]:
-    """In the corner that its samples leave free."""
-    corner = {"x": int(not lies_right), "y": int(sign > 0), "xref": "paper", "yref": "paper"}
-    return corner | {"text": name, "showarrow": False, "font": {"size": 11, "color": colour}}
+def _label(name: str, sign: int, colour: str) -> dict[str, Any]:
+    """In the margin beside its own row, where no dot can lie."""
+    place = {"x": 0, "xref": "paper", "xanchor": "right", "y": 0.3 * sign}
+    return place | {"text": name, "showarrow": False, "font": {"size": 11, "color": colour}}

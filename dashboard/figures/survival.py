@@ -25,7 +25,7 @@ def survival_curves(survival: Survival, names: tuple[str, str]) -> Figure:
             text(survival.time_title), tickvals=ticks.tolist(), range=[-0.02 * end, 1.02 * end]
         ),
         yaxis=theme.axis(
-            "Share without an event", range=[0, 1.03], tickformat=".0%", domain=[0.24, 1]
+            "Survival probability", range=[0, 1.03], tickformat=".0%", domain=[0.24, 1]
         ),
         xaxis2={"matches": "x", "visible": False, "anchor": "y2"},
         yaxis2=theme.axis(domain=[0, 0.1], showgrid=False, fixedrange=True, anchor="x2", **rows),

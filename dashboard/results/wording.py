@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from core.common.wording import counted
-from core.groups import Verdict
+from core.groups import Conclusion, Verdict
 from core.groups.enrichment import Enrichment
 from core.groups.markers import FDR_LIMIT, Markers
 from core.outcomes.survival import Survival
+from core.stats.inference import ALPHA
 
 
 class Statistic(NamedTuple):
@@ -22,8 +23,8 @@ STATISTICS = {
     "effect": Statistic(
         "Effect",
         "+.2f",
-        "The difference of the means, divided by the gene’s own spread plus a typical gene’s. "
-        "Genes are ranked by its size, so that neither noisy nor barely detected ones come first. "
+        "Genes are ranked by how cleanly they differ, so that neither noisy nor barely detected "
+        "ones come first: the difference of the means over the gene’s spread plus a typical one’s. "
         "For a gene that is present or absent, it compares how often the gene is detected.",
     ),
     "log2_fold_change": Statistic(
@@ -44,8 +45,8 @@ STATISTICS = {
     "t": Statistic(
         "t",
         "+.1f",
-        "Moderated t, as in limma: the difference over its standard error, with each gene’s "
-        "variance drawn toward that of all genes.",
+        "How sure the difference is: the further from 0, the surer. It is limma’s moderated t, the "
+        "difference over its standard error.",
     ),
     "detected_group": Statistic("Detected", "", "How many of the selected samples have a value."),
     "detected_other": Statistic("In others", "", "How many on the other side have a value."),
@@ -61,41 +62,31 @@ LOG_RANK = (
     "sides ran the same risk. It holds for a group chosen without looking at outcomes; trying "
     "many groups will turn up a small p-value by chance."
 )
-_KINDS = {
-    "distinct": ("Distinct group", "good"),
-    "gradient": ("End of a gradient", "info"),
-    "not_separated": ("Not separated", "plain"),
-    "too_few": ("Too few to tell", "plain"),
-    "empty": ("Nothing to compare", "plain"),
+_BADGES = {
+    Conclusion.POOR_QUALITY: ("Poor sample quality", "bad"),
+    Conclusion.BATCH: ("Matches a batch", "warn"),
+    Conclusion.TECHNICAL: ("May be technical", "warn"),
+    Conclusion.DISTINCT_MAYBE_BATCH: ("Distinct, may be a batch", "warn"),
+    Conclusion.DISTINCT_MAYBE_TECHNICAL: ("Distinct, may be technical", "warn"),
+    Conclusion.DISTINCT_IN_ONE_BATCH: ("Distinct, within one batch", "warn"),
+    Conclusion.DISTINCT_CLASS: ("Known class, distinct", "good"),
+    Conclusion.RECOGNISED_CLASS: ("Known class, recognisable", "info"),
+    Conclusion.UNRECOGNISED_CLASS: ("Known class, not recognisable", "plain"),
+    Conclusion.DISTINCT_IN_SHEET: ("Distinct, already known", "info"),
+    Conclusion.IN_SHEET: ("Already known", "info"),
+    Conclusion.POSSIBLY_DISTINCT: ("Possibly distinct", "plain"),
+    Conclusion.DISTINCT: ("Distinct group", "good"),
+    Conclusion.GRADIENT: ("End of a gradient", "info"),
+    Conclusion.NOT_SEPARATED: ("Not separated", "plain"),
+    Conclusion.TOO_FEW: ("Too few to tell", "plain"),
+    Conclusion.EMPTY: ("Nothing to compare", "plain"),
 }
-_LEADS = {
-    "quality": ("Poor sample quality", "bad"),
-    "batch": ("Matches a batch", "warn"),
-    "column": ("Already known", "info"),
-}
+_SIDES = "the selection", "the rest"
 
 
 def badge(verdict: Verdict) -> tuple[str, str]:
     """The verdict in a few words, and its tone."""
-    if verdict.lead == "measure":
-        return f"Follows {next(m.column for m in verdict.columns if m.measured)}", "warn"
-    if verdict.distinct and verdict.lead not in ("quality", "batch"):
-        if verdict.rival:
-            return (
-                f"Distinct, may be {'technical' if verdict.rival.measured else 'a batch'}",
-                "warn",
-            )
-        if verdict.inside_batch:
-            return "Distinct, within one batch", "warn"
-        if verdict.caution and verdict.lead == "shape":
-            return "Distinct, may be technical", "warn"
-    if verdict.lead == "class":
-        return ("Known class, distinct", "good") if verdict.distinct else ("Known class", "info")
-    if verdict.lead == "shape" and any(each.title == "Search" for each in verdict.evidence):
-        return "Possibly distinct", "plain"
-    if verdict.lead == "column" and verdict.distinct:
-        return "Distinct, already known", "info"
-    return _LEADS.get(verdict.lead) or _KINDS[verdict.kind]
+    return _BADGES[verdict.conclusion]
 
 
 def shown_statistics(markers: Markers) -> list[str]:
@@ -125,44 +116,49 @@ def unbroken(sentence: str) -> str:
     return re.sub(r"\bp ([<=≤]) ", "p\u00a0\\1\u00a0", sentence)
 
 
-def markers_sentence(markers: Markers) -> str:
-    sides = f"{markers.n_group:,} against {markers.n_other:,}, ranked by effect"
+def markers_sentence(markers: Markers, names: tuple[str, str] = _SIDES) -> str:
+    group, other = f"{names[0]} (n = {markers.n_group:,})", f"{names[1]} (n = {markers.n_other:,})"
     if markers.drawn:
         return (
-            f"{sides}. There are no p-values: a group picked from these data "
-            "differs in some genes even if it is not real."
+            f"These genes differ most between {group} and {other}. They get no p-values, because "
+            "any group picked from the data differs in some genes, real or not."
         )
     effect = markers.table["effect"][markers.table["fdr"] < FDR_LIMIT]
+    rate = f"at a false discovery rate of {FDR_LIMIT:.0%}"
     if effect.empty:
-        return f"{sides}. No gene differs at a false discovery rate of {FDR_LIMIT:.0%}."
+        return f"No gene differs between {group} and {other} {rate}. Those listed may be chance."
+    higher, lower = int((effect > 0).sum()), (effect < 0).sum()
     return (
-        f"{sides}. At a false discovery rate of {FDR_LIMIT:.0%}, {(effect > 0).sum():,} of the "
-        f"genes are higher and {(effect < 0).sum():,} lower."
+        f"{counted(higher, 'gene')} {'is' if higher == 1 else 'are'} higher and {lower:,} lower in "
+        f"{group} than in {other}, {rate}."
     )
 
 
 def enrichment_sentence(enrichment: Enrichment) -> str:
     if enrichment.n_higher + enrichment.n_lower == 0:
-        return f"No gene is a marker at an FDR of {FDR_LIMIT:.0%}, so there is nothing to look up."
+        return "No gene differs beyond chance, so there are no markers to look up in the gene sets."
     found = enrichment.table.loc[enrichment.table["fdr"] < FDR_LIMIT, "set"].nunique()
     return (
-        f"Enriched at an FDR of {FDR_LIMIT:.0%}: {found:,} of {counted(enrichment.n_sets, 'set')}. "
-        f"The top {enrichment.n_higher:,} higher and {enrichment.n_lower:,} lower markers were "
-        f"looked up, with the {enrichment.n_background:,} measured genes as background."
+        f"{f'{found:,}' if found else 'None'} of {counted(enrichment.n_sets, 'gene set')} "
+        f"{'hold' if found > 1 else 'holds'} more markers than chance would give, at a false "
+        f"discovery rate of {FDR_LIMIT:.0%}. The top {enrichment.n_higher:,} higher and "
+        f"{enrichment.n_lower:,} lower markers were compared with all "
+        f"{enrichment.n_background:,} measured genes."
     )
 
 
-def survival_sentence(survival: Survival) -> str:
-    group = survival.group
-    sooner = "sooner" if group.events > survival.expected_events else "later"
-    finding = "The curves differ no more than chance allows"
-    if survival.p_value < 0.05:
-        finding = f"Events come {sooner} in the selection"
+def survival_sentence(survival: Survival, names: tuple[str, str] = _SIDES) -> str:
+    group, (ours, theirs) = survival.group, names
+    finding = f"Survival does not clearly differ between {ours} and {theirs}"
+    if survival.p_value < ALPHA:
+        how = "shorter" if group.events > survival.expected_events else "longer"
+        finding = f"Survival is {how} in {ours} than in {theirs}"
     medians = [
         "not reached" if c.median is None else f"{c.median:g}" for c in (group, survival.other)
     ]
     return (
-        f"{finding} (p = {number(survival.p_value, '.2g')}). The selection has "
-        f"{counted(group.events, 'event')} where {survival.expected_events:.1f} were expected. "
-        f"Median time: {medians[0]}, against {medians[1]}."
+        f"{finding} (log-rank p = {number(survival.p_value, '.2g')}). In {ours}, "
+        f"{group.events:,} of {group.n:,} had the event, such as death or relapse; equal risk "
+        f"would give {survival.expected_events:.1f}. The median of “{survival.time_title}” is "
+        f"{medians[0]} in {ours} and {medians[1]} in {theirs}."
     )

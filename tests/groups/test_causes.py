@@ -76,7 +76,7 @@ def test_two_columns_together_are_both_named(rng):
         assert "“sex” is “M”" in verdict.headline and "“tissue” is “cord”" in verdict.headline
         assert badge(verdict) == ("Distinct, already known", "info")
     partly = core.assess_group(X, members, sheet, roles={"tissue": "technical"})
-    assert partly.lead == "batch" and partly.headline.startswith("Partly a batch")
+    assert partly.lead == "batch" and partly.headline.startswith("This is partly a batch")
     assert badge(core.assess_group(X, members, sheet[["tissue"]]))[1] == "good"
 
 
@@ -133,7 +133,7 @@ def test_a_shift_of_all_genes_is_loading_and_a_shift_of_some_is_not(rng, linear)
     real = planted(rng, FIRST)
     real[FIRST, :120] += 1
     found = [core.assess_group(2**X if linear else X, FIRST) for X in (shifted, real)]
-    assert badge(found[0]) == ("Follows loading", "warn") and "loading" in found[0].headline
+    assert badge(found[0]) == ("May be technical", "warn") and "loading" in found[0].headline
     assert found[1].explained_by == ()
 
 
