@@ -75,10 +75,10 @@ class Recipe:
             f"Any missing value is replaced by {FILLS[self.fill].lower()}"
             + (", at or below the gene’s lowest." if self.fill == "low" else "."),
             self.batch is not None
-            and f"Differences between the means of {self.batch} are removed.",
+            and f"Differences between the batches in “{self.batch}” are removed.",
             self.variable_genes is not None
-            and f"Pictures and verdicts use at most {self.variable_genes:,.0f} variable genes.",
-            self.standardise and "For pictures and verdicts each gene is scaled to unit variance.",
+            and f"Samples are compared on at most {self.variable_genes:,.0f} variable genes.",
+            self.standardise and "To compare samples, each gene is scaled to unit variance.",
         ]
         return tuple(step for step in steps if isinstance(step, str))
 

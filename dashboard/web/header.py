@@ -102,20 +102,20 @@ def _banner(analysis: Analysis) -> list[Any]:
 
     scope, lines = analysis.scope, []
     if analysis.subset:
-        sentence = f"Only {analysis.subset_name} is shown, prepared and embedded on its own."
+        sentence = f"Only {analysis.subset_name} is shown. The plot is worked out anew for it."
         lines.append(line(sentence, "Back to all samples", "subset"))
     elif scope.subset:
         sentence = f"“{scope.subset[1]}” has been renamed or removed, so all samples are shown."
         lines.append(line(sentence, "Dismiss", "subset"))
     if analysis.panel:
-        sentence = f"Embedding with {analysis.panel.title}."
+        sentence = f"The plots use only {analysis.panel.title}."
         if analysis.panel.chosen_on:
-            sentence += " Hollow samples chose these genes, so judge by the filled ones."
+            sentence += " The hollow samples were used to pick them, so judge by the filled ones."
         else:
             # Values that cannot be prepared are reported by the tabs.
             with suppress(InputError):
                 if analysis.chosen_on is not None:
-                    sentence += " These labels seem to have chosen them, so no accuracy is quoted."
+                    sentence += " They seem picked from these labels, so no accuracy is given."
         lines.append(line(sentence, "Back to all genes", "panel"))
     if analysis.label and (note := many_classes_note(analysis.label, len(analysis.classes.names))):
         lines.append(html.Div(note))

@@ -35,7 +35,7 @@ def layout(analysis: Analysis, view: View) -> Any:
         for name, (title, sentence, definition) in PLOTS.items()
     ]
     choice = dropdown(
-        "quality-sample", [], None, searchable=True, placeholder="Choose, or click one"
+        "quality-sample", [], None, searchable=True, placeholder="Choose one, or click it in a plot"
     )
     chosen = {"names": "quality-sample.value"}
     exclude = edit_button("Exclude", "exclude", reads=chosen, id="quality-exclude", disabled=True)
@@ -45,7 +45,7 @@ def layout(analysis: Analysis, view: View) -> Any:
             message("Checking the samples…", "empty"), id="quality-findings", className="stack"
         ),
         html.Div(figures, id="quality-plots"),
-        html.Div([field("Any sample", choice), exclude], className="row"),
+        html.Div([field("Exclude another sample", choice), exclude], className="row"),
         dcc.Store("quality-last"),
         tools=table_buttons("sample-quality"),
     )
@@ -117,8 +117,8 @@ def _findings(analysis: Analysis) -> list[Any]:
         )
         parts += [with_actions(sentence, "error", exclude), table(["Sample", "Why it fails"], rows)]
     if len(quality.duplicates):
-        pairs = listed(f"{names[copy]} of {names[first]}" for first, copy in quality.duplicates)
-        sentence = f"Nearly identical, so probably a copy: {pairs}."
+        pairs = listed(f"{names[copy]} (of {names[first]})" for first, copy in quality.duplicates)
+        sentence = f"These samples look like copies of another: {pairs}."
         copies = names[np.unique(quality.duplicates[:, 1])].tolist()
         exclude = exclude_button(f"Exclude {counted(len(copies), 'duplicate')}", copies)
         parts.append(with_actions(sentence, "warning", exclude))

@@ -19,8 +19,8 @@ from dashboard.ui.undo import save
 from dashboard.ui.widgets import card, message
 
 LEAD = (
-    "A group that follows a technical column, such as a batch or a scan date, is reported as a "
-    "likely artefact. Roles are guessed from the column names."
+    "Check which columns are technical, such as a batch or a scan date: a group that matches one "
+    "is reported as a likely artefact. The roles were guessed from the column names."
 )
 ROLES = {"biological": "Biological", "technical": "Technical"}
 

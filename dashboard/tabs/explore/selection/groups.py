@@ -12,8 +12,8 @@ from dashboard.tabs.explore.selection.parts import AFTER_PLOT, request_button, s
 from dashboard.ui.widgets import button, term
 
 DRAWN = (
-    "Picked by looking at the data. It can serve as labels, but how well it is classified is no "
-    "evidence that it is real."
+    "It can serve as labels, but a group picked from the data is bound to be easy to predict. A "
+    "high accuracy does not show that it is real."
 )
 
 
@@ -27,8 +27,8 @@ def footer() -> html.Footer:
     name = dcc.Input(id="selection-name", placeholder="Name this group", autoComplete="off")
     label = html.Label("Name of the group", htmlFor="selection-name", className="selection-unseen")
     save = request_button("Save", "save", kind="primary", id="selection-save")
-    tip = "Prepare and embed the selected samples on their own, under the name typed here"
-    alone = request_button("Re-embed", "embed selection", kind="", id="selection-embed", title=tip)
+    tip = "Make a new plot of only these samples, which can show finer groups among them"
+    alone = request_button("Plot alone", "embed selection", kind="", id="selection-embed", title=tip)
     form = html.Div([label, name, save], className="selection-form")
     return html.Footer([form, alone])
 
@@ -68,7 +68,7 @@ def _row(analysis: Analysis, group: Group) -> html.Div:
         ),
         html.Span(f"{total:,}" if shown == total else f"{shown:,} of {total:,}", className="muted"),
         html.Span(
-            term("drawn", DRAWN) if group.drawn else "from the sheet", className="selection-tag"
+            term("from the plot", DRAWN) if group.drawn else "from the sheet", className="selection-tag"
         ),
         button(
             "Edit",
@@ -84,7 +84,7 @@ def _row(analysis: Analysis, group: Group) -> html.Div:
     ]
     tools = [
         request_button("Use as labels", "label", column, kind=""),
-        request_button("Re-embed", "embed class", column, name, kind=""),
+        request_button("Plot alone", "embed class", column, name, kind=""),
         request_button(
             "Hide outline" if group.outlined else "Show outline",
             "outline",
@@ -96,7 +96,7 @@ def _row(analysis: Analysis, group: Group) -> html.Div:
             "Set to selection",
             "replace",
             name,
-            kind="",
+            kind="selection-needed",
             title="Make the selected samples this group’s members",
         ),
         request_button("Delete", "delete", name, kind="danger"),

@@ -25,8 +25,8 @@ def register(app: Dash, services: Services) -> None:
 
 def _content(question: Question) -> list[Any]:
     sentence = (
-        f"Up to {HEATMAP_GENES // 2} higher and {HEATMAP_GENES // 2} lower markers. They were "
-        "chosen to differ, so two blocks appear for any selection; the verdict says if it is real."
+        f"The top markers in each sample: up to {HEATMAP_GENES // 2} higher and as many lower. "
+        "They were chosen because they differ, so two blocks appear even if the group is not real."
     )
     figure = marker_heatmap(question.analysis, question.side, question.other)
     return [heading(TITLE, question, sentence), graph("marker-heatmap", "100%", figure)]
