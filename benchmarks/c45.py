@@ -10,11 +10,11 @@ import core
 from benchmarks.common import argument_parser, load_study, print_table, study_folders
 from benchmarks.weka import WEKA_JAR, Problem, j48_answers
 from core.classifiers.c45 import CONFIDENCES
-from core.classifiers.svm import standardise
 from core.classifiers.tree import TrainingSet, predict_tree
 from core.evaluation.curves import STANDARD_METHODS
 from core.evaluation.protocol import make_protocol
 from core.evaluation.scoring import Scorer
+from core.stats.scaling import standardised
 
 METHODS = [name for name in STANDARD_METHODS if name != "mds"]
 DIMS = (2, 3, 5, 10)
@@ -29,7 +29,7 @@ def problems(folder: Path) -> Iterator[Problem]:
     scorer = Scorer(protocol, DIMS)
     for method, (repeat, confidence), d in product(METHODS, enumerate(CONFIDENCES), DIMS):
         split = protocol.splits[repeat]
-        axes = standardise(scorer.embedding(method, 10, repeat, max(DIMS)).coords, split.train)
+        axes = standardised(scorer.embedding(method, 10, repeat, max(DIMS)).coords, split.train)
         codes = protocol.classes.codes[split.train]
         yield Problem(axes[split.train, :d], codes, axes[split.test, :d], confidence)
 

@@ -52,16 +52,6 @@ def predict_tuned(
     return svm_margins(train_kernel, codes, test_kernel, int(codes.max()) + 1, C).argmax(axis=1)
 
 
-def standardise(coords: np.ndarray, train: np.ndarray) -> np.ndarray:
-    """Every row, with each axis given mean 0 and deviation 1 on the training rows."""
-    coords = np.asarray(coords, dtype=np.float64)
-    seen = coords[train]
-    spread = seen.std(axis=0)
-    # Rounding error on a flat axis must not be blown up into a feature.
-    flat = spread <= 1e-10 * np.abs(coords).max(axis=0, initial=0.0)
-    return (coords - seen.mean(axis=0)) / np.where(flat, np.inf, spread)
-
-
 class _Machine:
     """One training set's binary problems, solved for any C."""
 

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.geometry.matrix import dense
-from core.preparation.defaults import evenly
+from core.common.arrays import dense, evenly
 from core.samples.labels import encode_labels
 
 # With more samples than this a subject is a donor of cells, which are pooled.

@@ -8,10 +8,10 @@ import pandas as pd
 from scipy import sparse
 
 from core.common.arguments import sample_mask
+from core.common.arrays import dense
 from core.common.errors import InputError
 from core.differential.conditions import Conditions
 from core.differential.moderated_t import fit_genes
-from core.geometry.matrix import dense
 from core.samples.folds import subject_codes
 from core.samples.labels import Labels, encode_labels
 

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from core.stats.inference import mann_whitney_u
+
 # With this many on each side, an AUC's standard error is under 0.01.
 MOST_PER_SIDE = 2000
 _CELLS_AT_ONCE = 130_000
@@ -36,7 +38,7 @@ def _count_dense(X: np.ndarray, rows: np.ndarray, inside: np.ndarray) -> np.ndar
     width = max(_CELLS_AT_ONCE // len(rows), 32)
     for start in range(0, X.shape[1], width):
         genes = slice(start, start + width)
-        counts[:, genes] = _count_wins(X[rows, genes].T, inside)
+        counts[:, genes] = mann_whitney_u(X[rows, genes].T, inside)
     return counts
 
 
@@ -51,7 +53,7 @@ def _count_sparse(X: Any, rows: np.ndarray, inside: np.ndarray) -> np.ndarray:
         genes = order[start : start + max(_CELLS_AT_ONCE // lengths[order[start]], 1)]
         sides = own.padded(genes), other.padded(genes)
         is_own = np.repeat([True, False], [side.shape[1] for side in sides])
-        wins[genes] += _count_wins(np.hstack(sides), is_own)[0]
+        wins[genes] += mann_whitney_u(np.hstack(sides), is_own)[0]
         start += len(genes)
     return np.array([wins, own.measured * other.measured])
 
@@ -77,32 +79,3 @@ class _Stored:
 
     def _count(self, chosen: np.ndarray) -> np.ndarray:
         return np.diff(np.searchsorted(np.flatnonzero(chosen), self._genes.indptr))
-
-
-def _count_wins(genes: np.ndarray, inside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Mann-Whitney U and the number of pairs, for each row.
-
-    Sorting values is several times faster than sorting positions, so each value carries its side
-    in its last binary digit. Rows with ties are sorted again with the digit flipped.
-    """
-    single = genes.dtype == np.float32
-    # Adding zero makes a contiguous copy, and turns -0.0 into 0.0.
-    values = np.add(genes, 0, order="C", dtype=np.float32 if single else np.float64)
-    bits = values.view(np.uint32 if single else np.uint64)
-    missing = np.isnan(values)
-    n_inside, n_measured = np.full((2, len(values)), [[inside.sum()], [len(inside)]])
-    bits |= 1
-    bits ^= ~inside
-    if missing.any():
-        values[missing] = np.nextafter(np.finfo(values.dtype).max, 0)  # Last, and not a member.
-        n_inside = n_inside - (missing & inside).sum(axis=1)
-        n_measured = n_measured - missing.sum(axis=1)
-    values.sort(axis=1)
-    ranks = np.arange(len(inside), dtype=bits.dtype)
-    rank_sums = np.einsum("ij,j->i", bits & 1, ranks).astype(np.float64)
-    tied = ((bits[:, 1:] ^ bits[:, :-1]) == 1).any(axis=1)
-    if tied.any():
-        flipped = bits[tied] ^ 1
-        flipped.view(values.dtype).sort(axis=1)
-        rank_sums[tied] = (rank_sums[tied] + np.einsum("ij,j->i", ~flipped & 1, ranks)) / 2
-    return rank_sums - n_inside * (n_inside - 1) / 2, n_inside * (n_measured - n_inside)

@@ -1,4 +1,8 @@
-"""t-SNE with exact gradients, as blocks of matrix products. κ is the perplexity."""
+"""t-SNE with exact gradients, as blocks of matrix products. κ is the perplexity.
+
+openTSNE is slower at these sizes (benchmarks/libraries.py), and supports no more than three of the
+ten dimensions that are scored.
+"""
 
 import numpy as np
 

@@ -9,8 +9,8 @@ import pandas as pd
 
 from core.classifiers.c45 import tuned_rule_sets
 from core.classifiers.rules import Condition, Rule
-from core.classifiers.svm import standardise
 from core.evaluation.scoring import Scorer
+from core.stats.scaling import standardised
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ def readable_rules(scorer: Scorer, method: str, kappa: int, repeat: int = 0) -> 
     codes = protocol.classes.codes
     embedding, split = scorer.classifier_input(method, kappa, repeat, dims)
     coords = embedding.coords
-    axes = standardise(coords, split.train)
+    axes = standardised(coords, split.train)
     [found] = tuned_rule_sets(axes[split.train], codes[split.train], split.folds, [axes.shape[1]])
 
     def in_units(condition: Condition) -> str:

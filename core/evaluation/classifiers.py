@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from core.classifiers.c45 import tuned_rule_sets
-from core.classifiers.svm import predict_tuned, standardise
+from core.classifiers.svm import predict_tuned
 from core.evaluation.measures import balanced_accuracy
 from core.evaluation.protocol import Protocol, Split
 from core.preparation.batches import training_kernels
+from core.stats.scaling import standardised
 
 # The all-genes kernel is scaled as if it came from this many standardised axes, or fewer.
 MOST_EFFECTIVE_AXES = 100
@@ -18,7 +19,7 @@ BASELINES = ("majority", "chance", "all_genes", "all_genes_balanced")
 
 
 def svm(coords: np.ndarray, known: np.ndarray, split: Split, dims: list[int]) -> np.ndarray:
-    axes = standardise(coords, split.train)
+    axes = standardised(coords, split.train)
     train, test = axes[split.train], axes[split.test]
     kernels = ((train[:, :d] @ train[:, :d].T, test[:, :d] @ train[:, :d].T) for d in dims)
     return np.array(
@@ -27,7 +28,7 @@ def svm(coords: np.ndarray, known: np.ndarray, split: Split, dims: list[int]) ->
 
 
 def c45(coords: np.ndarray, known: np.ndarray, split: Split, dims: list[int]) -> np.ndarray:
-    axes = standardise(coords, split.train)
+    axes = standardised(coords, split.train)
     rule_sets = tuned_rule_sets(axes[split.train], known, split.folds, dims)
     return np.array([rules.predict(axes[split.test]) for rules in rule_sets])
 

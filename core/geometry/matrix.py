@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from core.common.arrays import dense
 from core.common.errors import InputError
 
 # A NumPy array of float32 or float64, or a SciPy CSR matrix.
@@ -37,13 +38,6 @@ def checked_matrix(X: Any) -> Matrix:
             "Fill or drop them first, as the default preparation does."
         )
     return X
-
-
-def dense(block: Matrix) -> np.ndarray:
-    """A float64 copy that the caller may overwrite."""
-    if sparse.issparse(block):
-        return block.toarray().astype(np.float64, copy=False)
-    return np.array(block, dtype=np.float64)
 
 
 def slices(count: int, values_each: int, least: int = 1) -> Iterator[slice]:

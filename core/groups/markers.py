@@ -143,9 +143,9 @@ def _effect(fits: GeneFits, moderated: Moderated) -> np.ndarray:
 
 
 def _ranks(effect: np.ndarray) -> np.ndarray:
-    ranks = np.empty(len(effect), dtype=int)
-    ranks[np.argsort(-np.abs(effect), kind="stable")] = np.arange(1, len(effect) + 1)
-    return ranks
+    from scipy.stats import rankdata
+
+    return rankdata(np.nan_to_num(-np.abs(effect), nan=np.inf), "ordinal").astype(int)
 
 
 def _with_detection(

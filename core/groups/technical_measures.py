@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from core.common.arrays import evenly
 from core.geometry import Geometry
 from core.groups.column_tests import Column
-from core.preparation.defaults import evenly
 from core.quality import SampleQuality
 from core.quality.checks import FEWEST_COMPARED_GENES
 

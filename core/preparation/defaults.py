@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
-from core.preparation.levels import evenly, with_normalisation
+from core.common.arrays import evenly
+from core.preparation.levels import with_normalisation
 from core.preparation.recipe import Recipe
 
 if TYPE_CHECKING:

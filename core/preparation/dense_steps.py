@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from core.common.arrays import row_medians
 from core.common.errors import InputError
-from core.preparation.levels import row_medians, sample_levels
+from core.preparation.levels import sample_levels
 from core.preparation.recipe import DEPTH_NORMALISATIONS, Recipe
 
 REFERENCE_GENES = 1000

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from core.common.arrays import evenly, row_medians
 from core.preparation.recipe import Recipe
 
 # In a smaller panel most genes may truly change, so their common level need not be loading.
@@ -14,19 +15,6 @@ MOST_GENES_FOR_LEVELS = 3000
 NOTICEABLE = 0.1
 # With more than this share of the values on a floor, scaling would give each sample its own floor.
 FLOORED_SHARE = 0.01
-
-
-def evenly(size: int, most: int) -> np.ndarray:
-    """At most `most` positions, spread over `range(size)`."""
-    return np.linspace(0, size - 1, min(size, most)).round().astype(int)
-
-
-def row_medians(rows: np.ndarray) -> np.ndarray:
-    """Row medians without NaN; several times faster than `np.nanmedian`. NaN for a blank row."""
-    ordered = np.sort(rows, axis=1)
-    count = (~np.isnan(ordered)).sum(axis=1)
-    index = np.arange(len(rows))
-    return (ordered[index, (count - 1) // 2] + ordered[index, count // 2]) / 2
 
 
 def sample_levels(X: np.ndarray, linear: bool) -> np.ndarray:

@@ -16,6 +16,7 @@ from core.preparation.cleaning import Cleaned, clean, fits_dense
 from core.preparation.defaults import FEWEST_GENES, default_recipe
 from core.preparation.recipe import Recipe
 from core.preparation.scale import Scale, describe_scale
+from core.stats.scaling import standardised
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -131,26 +132,8 @@ def _most_variable(values: Any, count: int, gaps: np.ndarray) -> tuple[np.ndarra
     if patchy := len(gaps) - len(eligible):
         notes.append(f"Pictures leave out {counted(patchy, 'gene')} missing in most samples.")
     if count < len(eligible):
-        order = np.argsort(-_variances(values)[eligible], kind="stable")
+        steps = sparse_steps if sparse.issparse(values) else dense_steps
+        order = np.argsort(-steps.variances(values)[eligible], kind="stable")
         eligible = np.sort(eligible[order[:count]])
         notes.append(f"Pictures use the {count:,} most variable of {len(gaps):,} genes.")
     return eligible, tuple(notes)
-
-
-def _variances(X: Any) -> np.ndarray:
-    return sparse_steps.variances(X) if sparse.issparse(X) else dense_steps.variances(X)
-
-
-def standardised(X: Any) -> Any:
-    """Unit variance per gene. A sparse matrix is not centred; the geometry does that."""
-    spread = np.sqrt(_variances(X))
-    mean = np.asarray(X.mean(axis=0, dtype=float)).ravel()
-    # Rounding leaves a constant gene a tiny variance, which must not be blown up.
-    varies = spread > 16 * np.finfo(X.dtype).eps * np.abs(mean)
-    factor = np.divide(1, spread, out=np.zeros_like(spread), where=varies).astype(X.dtype)
-    if sparse.issparse(X):
-        return sparse.csr_matrix((X.data * factor[X.indices], X.indices, X.indptr), shape=X.shape)
-    require_memory(X.nbytes, "Scaling the genes")
-    scaled = X - mean.astype(X.dtype)
-    scaled *= factor
-    return scaled

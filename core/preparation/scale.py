@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from core.preparation.defaults import evenly
+from core.common.arrays import evenly
 from core.preparation.recipe import DEPTH_NORMALISATIONS, Recipe
 
 LOG2_UNITS = {"log2": 1.0, "ln": 1 / np.log(2)}

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from core.geometry.matrix import dense
-from core.preparation.defaults import LARGEST_LOG, evenly
+from core.common.arrays import dense, evenly
+from core.preparation.defaults import LARGEST_LOG
 
 MOST_GENES = 2000
 # In a large study, the most suspicious samples are compared with this many ordinary ones.

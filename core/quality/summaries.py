@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from core.geometry.matrix import dense
-from core.preparation.defaults import evenly
+from core.common.arrays import dense, evenly
 from core.quality.checks import SampleQuality
 from core.quality.likeness import comparable_values, unit_rows
 

@@ -8,16 +8,13 @@ import numpy as np
 from scipy import sparse
 
 from core.common.errors import InputError
-from core.common.limits import require_memory
 from core.geometry import Geometry
 from core.geometry.memo import Memo
-from core.stats.contrasts import class_moments
+from core.stats.contrasts import BLOCK_CELLS
+from core.stats.scaling import standardise
 
 # Past this many cells a sparse matrix stays sparse and a dense one is held in single precision.
 LARGE_CELLS = 10_000_000
-# Blocks that fit the processor's cache.
-_BLOCK_CELLS = 60_000
-_FLAT = 1e-12
 
 
 class StandardGenes:
@@ -32,8 +29,8 @@ class StandardGenes:
     def __init__(self, X: Any) -> None:
         X = as_matrix(X)
         self.n, self.n_genes = X.shape
-        standardise = _standardise_sparse if sparse.issparse(X) else _standardise_dense
-        self.values, self.deviations, self.missing = standardise(X)
+        dtype = np.float32 if self.n * self.n_genes > LARGE_CELLS else np.float64
+        self.values, self.deviations, self.missing = standardise(X, dtype)
         self.constant = self.deviations == 0
         self.memo = Memo()
 
@@ -102,7 +99,7 @@ class StandardGenes:
     def row_blocks(self, rows: np.ndarray) -> Iterator[tuple[np.ndarray, Any]]:
         """The given sorted rows, a few at a time, so that temporaries stay small."""
         stored_per_row = max(self.values.size // self.n, 1)
-        height = max(_BLOCK_CELLS // stored_per_row, 256 if sparse.issparse(self.values) else 8)
+        height = max(BLOCK_CELLS // stored_per_row, 256 if sparse.issparse(self.values) else 8)
         for start in range(0, len(rows), height):
             part = rows[start : start + height]
             unbroken = part[-1] - part[0] == len(part) - 1
@@ -124,64 +121,14 @@ def as_matrix(X: Any) -> Any:
     return X if X.shape[0] * X.shape[1] > LARGE_CELLS else X.toarray()
 
 
-def _standardise_dense(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
-    dtype = np.dtype(np.float32 if X.size > LARGE_CELLS else np.float64)
-    require_memory(X.size * dtype.itemsize, "Ranking the genes")
-    values = np.empty(X.shape, dtype)
-    deviations = np.empty(X.shape[1])
-    missing = 0
-    width = max(_BLOCK_CELLS // len(X), 128)
-    for start in range(0, X.shape[1], width):
-        genes = slice(start, start + width)
-        block = X[:, genes].astype(np.float64)
-        means, gaps = _centre(block)
-        spread = np.sqrt(np.einsum("ij,ij->j", block, block) / len(X))
-        deviations[genes] = np.where(spread > _FLAT * np.abs(means), spread, 0)
-        np.multiply(block, _reciprocal(deviations[genes]), out=values[:, genes])
-        missing += gaps
-    return values, deviations, missing
-
-
-def _centre(block: np.ndarray) -> tuple[np.ndarray, int]:
-    """Centre in place, leaving 0 in the gaps; return the means and the number of gaps."""
-    gaps = ~np.isfinite(block)
-    if not gaps.any():
-        block -= (means := block.mean(axis=0))
-        return means, 0
-    block[gaps] = 0
-    means = block.sum(axis=0) / np.maximum(len(block) - gaps.sum(axis=0), 1)
-    block -= means
-    block[gaps] = 0
-    return means, int(gaps.sum())
-
-
-def _standardise_sparse(X: Any) -> tuple[sparse.csr_array, np.ndarray, int]:
-    require_memory(X.nnz * 16, "Ranking the genes")
-    values = sparse.csr_array(X, dtype=np.float32, copy=True)
-    values.sum_duplicates()
-    gaps = np.flatnonzero(~np.isfinite(values.data))
-    if len(gaps):
-        values.data[gaps] = 0
-        seen = X.shape[0] - np.bincount(values.indices[gaps], minlength=X.shape[1])
-        values.data[gaps] = (values.sum(axis=0) / np.maximum(seen, 1))[values.indices[gaps]]
-    overall = class_moments(values, np.zeros(X.shape[0], dtype=np.intp))
-    deviations = np.sqrt(overall.variances[0])
-    values.data *= _reciprocal(deviations).astype(np.float32)[values.indices]
-    return values, deviations, len(gaps)
-
-
 def _column_products(first: Any, second: Any) -> np.ndarray:
     if sparse.issparse(first):
         return (first * second).sum(axis=0)
     return np.einsum("ij,ij->j", first, second)
 
 
-def _reciprocal(deviations: np.ndarray) -> np.ndarray:
-    return 1 / np.where(deviations > 0, deviations, np.inf)
-
-
 def _dense_order(values: np.ndarray, positions: list[int]) -> np.ndarray:
-    width = max(_BLOCK_CELLS // len(values), 32)
+    width = max(BLOCK_CELLS // len(values), 32)
     blocks = (values[:, start : start + width].T for start in range(0, values.shape[1], width))
     return np.vstack([np.sort(np.ascontiguousarray(b))[:, positions] for b in blocks]).T
 

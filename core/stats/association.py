@@ -16,12 +16,12 @@ def levels_p_value(codes: np.ndarray, members: np.ndarray) -> float:
     _, codes, sizes = np.unique(codes, return_inverse=True, return_counts=True)
     inside = np.bincount(codes, members).astype(int)
     n, size, levels = len(codes), int(members.sum()), len(sizes)
-    tails = [_fisher_tail(n, size, *level) for level in zip(sizes, inside, strict=True)]
+    tail = _fisher_tail(n, size, sizes, inside)
     if levels <= 2:
-        return min(1.0, 2 * min(tails))
+        return min(1.0, 2 * tail)
     tables = min(np.log1p(sizes).sum(), _log_choose(min(size, n - size) + levels - 1, levels - 1))
     whole = np.exp(min(tables + _log_choose(sizes, inside).sum() - _log_choose(n, size), 0))
-    return float(min(1.0, 2 * min(2 * levels * min(tails), whole)))
+    return float(min(1.0, 2 * min(2 * levels * tail, whole)))
 
 
 def fisher_p_value(chosen: np.ndarray, members: np.ndarray) -> float:
@@ -48,17 +48,22 @@ def phi(both: np.ndarray, first: np.ndarray, second: float, n: float) -> np.ndar
 
 
 def hypergeometric_tail(hits: np.ndarray, sizes: np.ndarray, drawn: int, total: int) -> np.ndarray:
-    """The chance of at least `hits` from a set of `sizes`, in `drawn` picks out of `total`."""
+    """The chance of at least `hits` from a set of `sizes`, in `drawn` picks out of `total`.
+
+    One table serves all sets of a size; SciPy's `hypergeom.sf` is too slow for thousands of sets.
+    """
     distinct, which = np.unique(sizes, return_inverse=True)
     counts = np.arange(drawn + 1)
     chances = _hypergeometric(counts, distinct[:, None], drawn, total)
     return np.minimum(np.cumsum(chances[:, ::-1], axis=1)[:, ::-1][which, hits], 1)
 
 
-def _fisher_tail(n: int, size: int, level: int, inside: int) -> float:
-    possible = np.arange(max(0, size + level - n), min(size, level) + 1)
-    chances = _hypergeometric(possible, level, size, n)
-    return float(min(chances[possible >= inside].sum(), chances[possible <= inside].sum()))
+def _fisher_tail(n: int, size: int, levels: np.ndarray | int, inside: np.ndarray | int) -> float:
+    """The smallest one-sided tail of any level."""
+    from scipy.stats import hypergeom
+
+    law = (n, levels, size)
+    return float(np.min([hypergeom.sf(inside - 1, *law), hypergeom.cdf(inside, *law)]))
 
 
 def _hypergeometric(hits: np.ndarray, size: np.ndarray | int, drawn: int, total: int) -> np.ndarray:

@@ -12,7 +12,8 @@ from core.samples.labels import UNLABELLED
 # A spread this far below a gene's total variance is rounding error. Flooring there keeps a gene
 # that separates its classes perfectly finite, and first.
 VARIANCE_FLOOR = 1e-12
-_BLOCK_CELLS = 60_000
+# Blocks that fit the processor's cache.
+BLOCK_CELLS = 60_000
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def class_moments(X: Any, codes: np.ndarray, n_classes: int | None = None) -> Mo
         (1 / sizes[codes], (codes, np.arange(len(rows)))), shape=(len(sizes), len(rows))
     )
     means, variances = np.empty((2, len(sizes), X.shape[1]))
-    width = max(_BLOCK_CELLS // len(rows), 128)
+    width = max(BLOCK_CELLS // len(rows), 128)
     for start in range(0, X.shape[1], width):
         genes = slice(start, start + width)
         block = np.asarray(X[rows, genes], dtype=np.float64)
@@ -84,7 +85,7 @@ def _sparse_moments(
     genes = X.shape[1]
     sums = np.zeros((2, len(sizes) * genes))
     # Each block is added to all the sums, so it must hold more values than they do.
-    height = max(max(4 * _BLOCK_CELLS, 2 * sums.size) * X.shape[0] // max(X.nnz, 1), 1)
+    height = max(max(4 * BLOCK_CELLS, 2 * sums.size) * X.shape[0] // max(X.nnz, 1), 1)
     for start in range(0, len(rows), height):
         block = X[rows[start : start + height]]
         block.sum_duplicates()

@@ -1,7 +1,6 @@
 """Tests of whether two sets of scores differ, and corrections for making many tests."""
 
 import numpy as np
-import pandas as pd
 from scipy.special import ndtri, stdtr
 
 ALPHA = 0.05
@@ -9,10 +8,10 @@ ALPHA = 0.05
 
 def auc(scores: np.ndarray, members: np.ndarray) -> np.ndarray:
     """The chance that a member outscores another sample, for each column of the two."""
-    ranks = pd.DataFrame(scores).rank().to_numpy()
-    inside = members.reshape(len(members), -1)
-    size = inside.sum(axis=0)
-    return ((ranks * inside).sum(axis=0) / size - (size + 1) / 2) / (len(members) - size)
+    # A class unseen in training has margins of minus infinity, which have no last digit to spare.
+    rows = np.nan_to_num(scores.reshape(len(scores), -1).T, nan=np.nan)
+    wins, pairs = mann_whitney_u(rows, members.T.astype(bool))
+    return wins / pairs
 
 
 def t_test(mean: float, error: float, degrees: int) -> float:
@@ -65,8 +64,38 @@ def holm(p_values: np.ndarray) -> np.ndarray:
 
 def false_discovery_rate(p_values: np.ndarray) -> np.ndarray:
     """Benjamini and Hochberg's adjustment, over the values that are not NaN."""
-    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))][::-1]
-    adjusted = np.full(len(p_values), np.nan)
-    scaled = p_values[order] * len(order) / np.arange(len(order), 0, -1)
-    adjusted[order] = np.minimum.accumulate(scaled)
+    from scipy.stats import false_discovery_control
+
+    adjusted, tested = np.full(len(p_values), np.nan), ~np.isnan(p_values)
+    adjusted[tested] = false_discovery_control(p_values[tested])
     return adjusted
+
+
+def mann_whitney_u(scores: np.ndarray, inside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """U and the number of pairs for each row, leaving out NaN. `inside` is one mask, or one a row.
+
+    Sorting values is several times faster than sorting positions, so each value carries its side
+    in its last binary digit. Rows with ties are sorted again with the digit flipped.
+    """
+    single = scores.dtype == np.float32
+    # Adding zero makes a contiguous copy, and turns -0.0 into 0.0.
+    values = np.add(scores, 0, order="C", dtype=np.float32 if single else np.float64)
+    bits = values.view(np.uint32 if single else np.uint64)
+    missing = np.isnan(values)
+    n = values.shape[1]
+    n_inside, n_measured = np.full(len(values), inside.sum(axis=-1)), np.full(len(values), n)
+    bits |= 1
+    bits ^= ~inside
+    if missing.any():
+        values[missing] = np.nextafter(np.finfo(values.dtype).max, 0)  # Last, and not a member.
+        n_inside = n_inside - (missing & inside).sum(axis=1)
+        n_measured = n_measured - missing.sum(axis=1)
+    values.sort(axis=1)
+    ranks = np.arange(n, dtype=bits.dtype)
+    rank_sums = np.einsum("ij,j->i", bits & 1, ranks).astype(np.float64)
+    tied = ((bits[:, 1:] ^ bits[:, :-1]) == 1).any(axis=1)
+    if tied.any():
+        flipped = bits[tied] ^ 1
+        flipped.view(values.dtype).sort(axis=1)
+        rank_sums[tied] = (rank_sums[tied] + np.einsum("ij,j->i", ~flipped & 1, ranks)) / 2
+    return rank_sums - n_inside * (n_inside - 1) / 2, n_inside * (n_measured - n_inside)

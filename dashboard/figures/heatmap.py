@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.geometry.matrix import dense
+from core.common.arrays import dense
 from core.reading.matrix import clipped
 from core.samples.labels import UNLABELLED, Classes, encode_labels
+from core.stats.scaling import standardised
 from dashboard.figures import theme
 from dashboard.figures.theme import Figure, Style, text, typed
 
@@ -45,7 +46,7 @@ def heatmap(
     bars = [replace(bar, labels=encode_labels(bar.labels, len(samples))) for bar in bars]
     split = bars[0].labels.codes if bars else np.zeros(len(samples), dtype=int)
     shown = _thin(split)
-    scores = _standardise(values[shown])
+    scores = _z_scores(dense(values[shown]))
     gene_order, gene_tree = _cluster(scores.T, np.zeros(len(genes), dtype=int))
     order, sample_tree = _cluster(scores, split[shown])
     x = _distinct(np.asarray(samples)[shown[order]])
@@ -82,10 +83,11 @@ def _thin(split: np.ndarray) -> np.ndarray:
     return np.sort(shuffled[np.argsort(turn, kind="stable")[:MOST_SAMPLES]])
 
 
-def _standardise(values: Any) -> np.ndarray:
-    table = pd.DataFrame(dense(values))
-    spread = table.std().where(table.max() > table.min(), np.inf)
-    return ((table - table.mean()) / spread).to_numpy()
+def _z_scores(values: np.ndarray) -> np.ndarray:
+    """In sample standard deviations of each gene's measured values; gaps stay gaps."""
+    seen = ~np.isnan(values)
+    unbiased = np.sqrt(np.maximum(seen.sum(axis=0) - 1, 0) / len(values))
+    return np.where(seen, standardised(values) * unbiased, np.nan)
 
 
 def _cluster(rows: np.ndarray, split: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

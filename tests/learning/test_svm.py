@@ -4,8 +4,9 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
-from core.classifiers.svm import C_GRID, predict_tuned, standardise, svm_margins, tune_c
+from core.classifiers.svm import C_GRID, predict_tuned, svm_margins, tune_c
 from core.classifiers.tuning import tuning_folds
+from core.stats.scaling import standardised
 
 
 def overlapping_classes(seed, n_classes, n=60, shift=1.5):
@@ -49,5 +50,5 @@ def test_a_class_unseen_in_training_is_never_predicted():
 
 def test_standardising_reads_training_rows_only_and_leaves_flat_axes_flat():
     coords = np.column_stack([[0.0, 2.0, 100.0], [1.0, 1.0 + 1e-15, 1.0]])
-    scaled = standardise(coords, np.array([0, 1]))
+    scaled = standardised(coords, np.array([0, 1]))
     np.testing.assert_allclose(scaled, [[-1, 0], [1, 0], [99, 0]])

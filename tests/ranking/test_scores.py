@@ -96,7 +96,8 @@ def test_large_matrix_path_agrees_with_the_small(monkeypatch, method, form, per_
     X[:, 110], X[:, 111], X[3, 5] = 0, 0.1, np.nan
     expected = rank_genes(X, method, labels)
     monkeypatch.setattr(genes, "LARGE_CELLS", 100)
-    monkeypatch.setattr(genes, "_BLOCK_CELLS", 1000)
+    monkeypatch.setattr(genes, "BLOCK_CELLS", 1000)
+    monkeypatch.setattr("core.stats.scaling.BLOCK_CELLS", 1000)
     assert sparse.issparse(StandardGenes(form(X)).values) == (form is not np.asarray)
     found = rank_genes(form(X), method, labels)
     np.testing.assert_allclose(found["score"], expected["score"], rtol=2e-3, atol=1e-4)

@@ -9,9 +9,10 @@ from scipy import sparse
 
 from core.analysis.analysis import Analysis, whole_study
 from core.analysis.record import Record
+from core.common.arrays import evenly
 from core.common.errors import InputError
 from core.preparation import AS_IN_FILE, Diagnosis, Recipe, diagnose
-from core.preparation.defaults import evenly, lowest_value
+from core.preparation.defaults import lowest_value
 from core.preparation.recipe import DEPTH_NORMALISATIONS, FILLS, NORMALISATIONS, UNITS
 from dashboard.address import View
 from dashboard.figures.quality import histogram

@@ -10,9 +10,9 @@ from scipy import sparse
 
 from core.analysis.analysis import Analysis
 from core.analysis.record import Record
+from core.common.arrays import dense
 from core.common.read_options import GENES_IN_ROWS, SAMPLES_IN_ROWS, SEPARATORS, STRANDS
 from core.common.wording import counted
-from core.geometry.matrix import dense
 from dashboard.address import View
 from dashboard.services import Services
 from dashboard.tabs.data.corrections import corrected, in_force
