@@ -95,7 +95,7 @@ def build_rule_set(rules: Sequence[Rule], data: TrainingSet, dims: int) -> RuleS
 
 
 def thin(rules: Sequence[Rule], data: TrainingSet, dims: int) -> tuple[Rule, ...]:
-    """The subset of one class's rules with the shortest description: all tried, or by descent."""
+    """The subset of one class's rules with the shortest description: exhaustive or greedy."""
 
     def length(subset: Sequence[Rule]) -> float:
         return description_length(subset, data.members[rules[0].outcome], data.n, dims)

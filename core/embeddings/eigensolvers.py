@@ -17,7 +17,7 @@ from scipy.sparse.csgraph import breadth_first_order, dijkstra
 from scipy.sparse.linalg import ArpackError, LinearOperator, splu
 
 from core.common.errors import InputError
-from core.embeddings.lobpcg import lowest_by_descent
+from core.embeddings.lobpcg import lowest_by_lobpcg
 from core.embeddings.results import Axes
 from core.geometry import EXACT_SAMPLES, Geometry
 from core.geometry.spectra import (
@@ -36,10 +36,10 @@ Solver = Callable[[int], Eigenpairs]
 WIDEST_CUT = 2000
 CHEAP_TO_FACTORISE = 500
 SHIFT = 1e-13
-DESCENT_BLOCK = 6
+LOBPCG_BLOCK = 6
 
 
-def smoothest_by_laplacian(
+def laplacian_eigenvectors(
     geometry: Geometry, affinity: sparse.csr_array, trivial: np.ndarray, dims: int
 ) -> np.ndarray:
     """Bottom eigenvectors of I - `affinity`, other than its null vector `trivial`."""
@@ -60,7 +60,7 @@ def smoothest_by_laplacian(
     return _settled(geometry, partial(_solve, iterate, dense_cost, trivial), dims, 1e-9)
 
 
-def smoothest_by_residual(
+def lle_eigenvectors(
     geometry: Geometry, residual: sparse.csr_array, dims: int, guess: Callable[[int], np.ndarray]
 ) -> Axes:
     """Bottom non-constant eigenvectors of RᵀR. `guess(count)` gives vectors to start from."""
@@ -68,7 +68,7 @@ def smoothest_by_residual(
     # RᵀR joins neighbours of neighbours, which doubles the cut.
     cut = 2 * _widest_cut(residual) if n > CHEAP_TO_FACTORISE else n
     if n > EXACT_SAMPLES and cut > WIDEST_CUT:
-        return lowest_by_descent(residual, guess(max(dims + 3, DESCENT_BLOCK)), dims)
+        return lowest_by_lobpcg(residual, guess(max(dims + 3, LOBPCG_BLOCK)), dims)
 
     def dense_cost() -> np.ndarray:
         if n > DIRECT_SIZE:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from core.embeddings.components import Piece, piece_by_piece
-from core.embeddings.eigensolvers import smoothest_by_laplacian
+from core.embeddings.eigensolvers import laplacian_eigenvectors
 from core.embeddings.results import Axes, Request
 from core.geometry import Geometry
 
@@ -26,4 +26,4 @@ def connected_lem(piece: Piece, dims: int) -> Axes:
     root = np.sqrt(degrees)
     weights = 1 / (root.repeat(degrees) * root[graph.indices])
     affinity = sparse.csr_array((weights, graph.indices, graph.indptr), graph.shape)
-    return Axes(smoothest_by_laplacian(piece.geometry, affinity, root, dims) / root[:, None])
+    return Axes(laplacian_eigenvectors(piece.geometry, affinity, root, dims) / root[:, None])

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from core.embeddings.components import Piece, piece_by_piece, side_by_side
-from core.embeddings.eigensolvers import smoothest_by_residual
+from core.embeddings.eigensolvers import lle_eigenvectors
 from core.embeddings.lem import connected_lem
 from core.embeddings.results import Axes, Request
 from core.geometry import Geometry
@@ -24,11 +24,11 @@ def lle(geometry: Geometry, request: Request) -> Axes:
 def _connected_lle(piece: Piece, dims: int) -> Axes:
     geometry = piece.geometry
     sets = np.column_stack([np.arange(geometry.n), piece.neighbours])
-    rows = np.column_stack([np.ones(geometry.n), -rebuilding_weights(geometry, sets)])
+    rows = np.column_stack([np.ones(geometry.n), -reconstruction_weights(geometry, sets)])
     residual = directed_graph(sets, rows)
     if (part := _self_contained_parts(residual, piece.neighbours)) is not None:
         return _lle_of_parts(piece, part, dims)
-    return smoothest_by_residual(
+    return lle_eigenvectors(
         geometry, residual, dims, lambda count: connected_lem(piece, count).coords
     )
 
@@ -63,7 +63,7 @@ def _lle_of_parts(piece: Piece, part: np.ndarray, dims: int) -> Axes:
     return replace(axes, notes=tuple(dict.fromkeys((note, *axes.notes))))
 
 
-def rebuilding_weights(geometry: Geometry, sets: np.ndarray) -> np.ndarray:
+def reconstruction_weights(geometry: Geometry, sets: np.ndarray) -> np.ndarray:
     """Weights, summing to 1, that best rebuild each row's first sample from its others."""
     k = sets.shape[1] - 1
     weights = np.empty((len(sets), k))

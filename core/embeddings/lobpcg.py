@@ -15,7 +15,7 @@ MOST_WORK, FEWEST_STEPS = 30_000_000, 300
 SETTLED, PATIENCE = 1e-3, 20
 
 
-def lowest_by_descent(residual: sparse.csr_array, start: np.ndarray, dims: int) -> Axes:
+def lowest_by_lobpcg(residual: sparse.csr_array, start: np.ndarray, dims: int) -> Axes:
     """Improve the columns of `start`, keeping them orthogonal to the constant vector."""
     transposed, width = residual.T.tocsr(), start.shape[1]
     diagonal = residual.power(2).sum(axis=0)[:, None]

@@ -19,7 +19,7 @@ BLOCK_PAIRS = 2**16
 
 
 def tsne(geometry: Geometry, request: Request) -> Axes:
-    return optimised_layout(geometry, request, _descend)
+    return optimised_layout(geometry, request, _gradient_descent)
 
 
 def affinities(distances: np.ndarray, perplexity: float) -> np.ndarray:
@@ -67,7 +67,7 @@ def gradient(joint: np.ndarray, coords: np.ndarray, exaggeration: float = 1.0) -
     return force[:, -1:] * coords - force[:, :-1]
 
 
-def _descend(distances: np.ndarray, start: np.ndarray, perplexity: int) -> np.ndarray:
+def _gradient_descent(distances: np.ndarray, start: np.ndarray, perplexity: int) -> np.ndarray:
     joint, coords = affinities(distances, perplexity), start * 1e-4
     for steps, exaggeration, momentum in PHASES:
         # The largest step at which attraction alone does not overshoot.

@@ -84,7 +84,7 @@ def kappa_blocks(scorer: Scorer, methods: Iterable[str], kappas: Iterable[int]) 
         for method in methods:
             picture = scorer.embedding(method, kappa, 0, dims).coords
             before = earlier.get(method)
-            likeness = np.nan if before is None else procrustes_likeness(before, picture)
+            likeness = np.nan if before is None else procrustes_similarity(before, picture)
             earlier[method] = picture
             extra = {"asked": np.array([kappa]), "likeness": np.array([likeness])}
             for repeat in range(scorer.repeats):
@@ -113,7 +113,7 @@ def kappa_curves(blocks: Iterable[Block]) -> pd.DataFrame:
     return curves
 
 
-def procrustes_likeness(first: np.ndarray, second: np.ndarray) -> float:
+def procrustes_similarity(first: np.ndarray, second: np.ndarray) -> float:
     """The share of one picture that the other explains, once shifted, turned and scaled to fit."""
     first, second = first - first.mean(axis=0), second - second.mean(axis=0)
     size = np.vdot(first, first) * np.vdot(second, second)

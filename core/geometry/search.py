@@ -10,7 +10,7 @@ from core.geometry.matrix import slices
 COMPLETE_SEARCH = 16_000
 CANDIDATES = 8000
 CELL_SIZE = 250
-HAND = 16
+BUCKET = 16
 # The first rounds of k-means look at every few points only.
 CENTRING_STEPS = (7, 5, 1)
 TREE_AXES, TREE_PROBES, TREE_VISITS = 4, 30, 10
@@ -92,16 +92,16 @@ def _cells(points: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
 def _nearest(among: np.ndarray, queries: np.ndarray, k: int) -> np.ndarray:
     """One product, then two small selections in place of a large one.
 
-    The candidates are dealt into hands. The k nearest lie in the k hands with the lowest
+    The candidates are split into buckets. The k nearest lie in the k buckets with the lowest
     minimum, so only those are looked through.
     """
-    n, hands = len(queries), -(-len(among) // HAND)
-    extended = np.zeros((hands * HAND, among.shape[1] + 1), np.float32)
+    n, buckets = len(queries), -(-len(among) // BUCKET)
+    extended = np.zeros((buckets * BUCKET, among.shape[1] + 1), np.float32)
     extended[:, -1] = np.finfo(np.float32).max / 2
     extended[: len(among), :-1] = among
     extended[: len(among), -1] = np.einsum("ij,ij->i", among, among) / 2
     far = np.column_stack([-queries, np.ones(n, np.float32)]) @ extended.T
-    best = np.argpartition(far.reshape(n, HAND, hands).min(axis=1), k - 1, axis=1)[:, :k]
-    held = (best[:, None, :] + hands * np.arange(HAND)[:, None]).reshape(n, -1)
+    best = np.argpartition(far.reshape(n, BUCKET, buckets).min(axis=1), k - 1, axis=1)[:, :k]
+    held = (best[:, None, :] + buckets * np.arange(BUCKET)[:, None]).reshape(n, -1)
     chosen = np.argpartition(far.take(held + far.shape[1] * np.arange(n)[:, None]), k - 1, axis=1)
     return np.take_along_axis(held, chosen[:, :k], axis=1)

@@ -77,7 +77,7 @@ def settled_eigenpairs(
         for run in np.split(np.arange(len(values)), np.flatnonzero(~tied) + 1):
             if len(run) > 1 and run[0] < count:
                 axes = vectors[:, run] if basis is None else basis @ vectors[:, run]
-                form = axes.T @ (axes * _scrambled(ranks)[:, None])
+                form = axes.T @ (axes * _hashed_weights(ranks)[:, None])
                 form = form if prefer is None else prefer(axes) + 1e-4 * form
                 vectors[:, run] = vectors[:, run] @ np.linalg.eigh(form)[1][:, ::-1]
     return vectors[:, :count], values[:count]
@@ -106,11 +106,11 @@ def axis_signs(axes: np.ndarray, ranks: np.ndarray) -> np.ndarray:
     lean = np.einsum("ij,ij,ij->j", scaled, scaled, scaled)
     symmetric = np.abs(lean) < 1e-4 * np.einsum("ij,ij->j", scaled, scaled)
     if symmetric.any():
-        lean[symmetric] = _scrambled(ranks) @ scaled[:, symmetric]
+        lean[symmetric] = _hashed_weights(ranks) @ scaled[:, symmetric]
     return np.where(lean < 0, -1.0, 1.0)
 
 
-def _scrambled(ranks: np.ndarray) -> np.ndarray:
+def _hashed_weights(ranks: np.ndarray) -> np.ndarray:
     """Weights in [0, 1) that share no symmetry with the data, as the ranks themselves can."""
     return np.square(ranks + 1.0) * np.sqrt(2) % 1
 

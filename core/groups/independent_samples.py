@@ -38,7 +38,7 @@ def representatives(geometry: Geometry, units: np.ndarray) -> np.ndarray:
     """
     nearest = geometry.neighbours(1)[0][:, 0]
     twins = linked_groups(nearest[:, None], (units[nearest] == units)[:, None])
-    order = _lottery(geometry)
+    order = _random_order(geometry)
     first = np.sort(np.unique(twins[order], return_index=True)[1])
     return order[first][:MOST_SAMPLES]
 
@@ -46,7 +46,7 @@ def representatives(geometry: Geometry, units: np.ndarray) -> np.ndarray:
 def count_samples(
     geometry: Geometry, members: np.ndarray, units: np.ndarray, eligible: np.ndarray | None = None
 ) -> Counted:
-    order = _lottery(geometry)
+    order = _random_order(geometry)
     order = order if eligible is None else order[eligible[order]]
     inside = members[order]
     sizes = len(np.unique(units[order[inside]])), len(np.unique(units[order[~inside]]))
@@ -66,7 +66,7 @@ def count_samples(
     return Counted(part, kept, members[kept], units[kept], independent, sizes, merged, tuple(notes))
 
 
-def _lottery(geometry: Geometry) -> np.ndarray:
+def _random_order(geometry: Geometry) -> np.ndarray:
     """The samples in a random order that follows their values, and not their places in a file."""
     return np.argsort(np.random.default_rng(0).permutation(geometry.n)[geometry.ranks])
 

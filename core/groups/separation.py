@@ -11,8 +11,8 @@ from core.groups.spectrum import Spectrum, spectrum_of
 
 # The samples beyond the gap and the selected ones must share this much of their union.
 AGREEMENT = 0.75
-# What a p-value is multiplied by when the first look has failed.
-SECOND_LOOK = 2
+# What a p-value is multiplied by when the first test has failed.
+SECOND_TEST_PENALTY = 2
 PICTURE_AXES = 3
 IN_PICTURE = 0.92
 MOST_SPLITS = 3
@@ -43,7 +43,7 @@ class Separation:
 
 
 @dataclass(frozen=True)
-class _Look:
+class _Projection:
     rank: int
     places: np.ndarray
     beyond: np.ndarray
@@ -64,10 +64,10 @@ def separation(
     found = []
     for part in parts:
         found.append(separation(geometry.subset(part), members[part], wary, splits - 1))
-        if SECOND_LOOK * found[-1].p_value > LEVEL:
+        if SECOND_TEST_PENALTY * found[-1].p_value > LEVEL:
             return whole
     weakest = max(found, key=lambda result: result.p_value)
-    p_gap, count = SECOND_LOOK * weakest.p_value, sum(result.parts for result in found)
+    p_gap, count = SECOND_TEST_PENALTY * weakest.p_value, sum(result.parts for result in found)
     return replace(weakest, beyond=members, gap=p_gap, parts=count)
 
 
@@ -80,35 +80,35 @@ def overlap(first: np.ndarray, second: np.ndarray) -> float:
 
 def tidied(spectrum: Spectrum, members: np.ndarray) -> np.ndarray:
     """The samples on the group's side of the midpoint, if they are much the same samples."""
-    beyond = _look(spectrum, members).beyond
+    beyond = _project(spectrum, members).beyond
     return beyond if _agree(members, beyond) else members
 
 
 def _in_one_direction(spectrum: Spectrum, members: np.ndarray, wary: bool) -> Separation:
-    look = _look(spectrum, members)
-    beyond, agrees = look.beyond, _agree(members, look.beyond)
-    p_gap, p_cloud = look.p_gap, cloud.cloud_p_value(spectrum.axes, members, spectrum.ranks)
+    projection = _project(spectrum, members)
+    beyond, agrees = projection.beyond, _agree(members, projection.beyond)
+    p_gap, p_cloud = projection.p_gap, cloud.cloud_p_value(spectrum.axes, members, spectrum.ranks)
     if agrees and (beyond != members).any():
         # The few that a loose lasso missed would sit in the gap. The cloud's null is a search
-        # over all groups, so there a second look costs nothing.
-        look = _look(spectrum, beyond)
-        p_gap = min(p_gap, SECOND_LOOK * look.p_gap)
+        # over all groups, so there a second test costs nothing.
+        projection = _project(spectrum, beyond)
+        p_gap = min(p_gap, SECOND_TEST_PENALTY * projection.p_gap)
         p_cloud = min(p_cloud, cloud.cloud_p_value(spectrum.axes, beyond, spectrum.ranks))
     # Of the best groups found in one cloud, fewer than one in three also shows a gap.
     result = Separation(beyond, agrees, p_cloud / (3 - 2 * p_cloud**2), p_gap)
     if not result.distinct:
         return result
-    signal = _signal_for(spectrum, beyond, look.rank)
-    return replace(result, bend=curvature.bend_p_value(signal, beyond, look.places, wary))
+    signal = _signal_for(spectrum, beyond, projection.rank)
+    return replace(result, bend=curvature.bend_p_value(signal, beyond, projection.places, wary))
 
 
-def _look(spectrum: Spectrum, members: np.ndarray) -> _Look:
+def _project(spectrum: Spectrum, members: np.ndarray) -> _Projection:
     weights = gap.view_weights(spectrum, members)
     views = gap.views(spectrum, members, weights)
     score = float(np.mean([gap.gap_score(view, members) for view in views]))
     score *= spectrum.independent_share**0.5
     beyond = views[0] > np.mean(gap.medians(views[0], members))
-    return _Look(int(weights[0].sum()), views.mean(axis=0), beyond, gap.gap_p_value(score))
+    return _Projection(int(weights[0].sum()), views.mean(axis=0), beyond, gap.gap_p_value(score))
 
 
 def _signal_for(spectrum: Spectrum, members: np.ndarray, rank: int) -> np.ndarray:

@@ -63,7 +63,7 @@ def match_columns(
             known = found.get(name)
             if not (known and (known.match.reproduces or (name, biology.column.name) in twins)):
                 found[name] = batch
-            if not _told_apart(biology, found[name], members, counted):
+            if not _conditionally_associated(biology, found[name], members, counted):
                 twins |= {(name, biology.column.name), (biology.column.name, name)}
     matches = [each.match for each in _ranked(found)]
     return tuple(
@@ -196,7 +196,9 @@ def _confounded(
     return found
 
 
-def _told_apart(biology: _Found, batch: _Found, members: np.ndarray, counted: np.ndarray) -> bool:
+def _conditionally_associated(
+    biology: _Found, batch: _Found, members: np.ndarray, counted: np.ndarray
+) -> bool:
     """Whether either still goes with the group among samples that are alike in the other."""
     tested = counted[(biology.reading.known & batch.reading.known)[counted]]
 

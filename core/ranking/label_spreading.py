@@ -5,8 +5,8 @@ import numpy as np
 from core.samples.labels import Classes
 
 LABEL_NOISE = 0.3
-# Regression on few labels is timid; stretching and clipping brings its guesses near a yes or no.
-BOLDNESS = 3.0
+# Regression on few labels shrinks its predictions; a gain and clipping bring them near 0 or 1.
+GAIN = 3.0
 MAIN_AXES = 8
 
 
@@ -25,7 +25,7 @@ def spread_labels(coordinates: np.ndarray, classes: Classes) -> tuple[np.ndarray
     precision = seen.T @ seen + (LABEL_NOISE + beyond_axes) * np.eye(seen.shape[1])
     covariance = np.linalg.inv(precision)
     guesses = features @ (covariance @ (seen.T @ members))
-    beliefs = np.clip(BOLDNESS * guesses, members.min(axis=0), members.max(axis=0))
+    beliefs = np.clip(GAIN * guesses, members.min(axis=0), members.max(axis=0))
     beliefs[known] = members
     beliefs -= beliefs.mean(axis=0)
     doubts = features @ np.linalg.cholesky(covariance) * ~known[:, None]

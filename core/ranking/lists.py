@@ -13,7 +13,7 @@ from core.ranking.methods import RANKINGS, gene_order, obstacle
 from core.ranking.scores import RankSettings
 
 # A random list crowds the top of one order this much, as −log p, under once in a thousand.
-CROWDED = 7.0
+ENRICHED = 7.0
 # Genes outside this top share of the order owe nothing to the labels.
 TOP_SHARE = 0.2
 _DIRECTIONS = ("up", "down", "either")
@@ -68,7 +68,7 @@ def as_if_chosen(evidence: Evidence, genes: tuple[int, ...]) -> GeneList:
     """The list as a draw from the order whose top it crowds most, if it crowds any."""
     total = evidence.genes.n_genes
     # A very short list cannot reach the usual bar even from the first places.
-    most, found = min(CROWDED, 0.75 * len(genes) * np.log(total / len(genes))), GeneList(genes)
+    most, found = min(ENRICHED, 0.75 * len(genes) * np.log(total / len(genes))), GeneList(genes)
     for order in _orders(evidence):
         ordered = order.genes(evidence)
         places = np.flatnonzero(np.isin(ordered, genes))

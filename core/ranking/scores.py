@@ -7,7 +7,7 @@ import numpy as np
 
 from core.common.errors import InputError
 from core.ranking.evidence import Evidence
-from core.stats.contrasts import VARIANCE_FLOOR, t_statistics, take_in_turn
+from core.stats.contrasts import VARIANCE_FLOOR, round_robin, t_statistics
 from core.stats.label_graphs import DEFAULT_GAMMA
 
 
@@ -45,7 +45,7 @@ def t_score(evidence: Evidence, settings: RankSettings) -> Scores:
     strength = np.abs(signed)
     strongest = np.take_along_axis(signed, strength.argmax(axis=0)[None], axis=0)[0]
     note = "The classes take turns, each by its own t, so the scores do not fall evenly with rank."
-    return Scores(np.abs(strongest), {"t": strongest}, take_in_turn(strength), (note,))
+    return Scores(np.abs(strongest), {"t": strongest}, round_robin(strength), (note,))
 
 
 def fisher_score(evidence: Evidence, settings: RankSettings) -> Scores:

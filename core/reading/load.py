@@ -16,7 +16,7 @@ from core.reading.layout import Layout
 from core.reading.matrix import Matrix, clipped, require_size, unique_names
 from core.reading.names import shortened_paths
 from core.reading.numbers import NumberStyle, decimal_mark, is_number
-from core.reading.rows import RowSieve
+from core.reading.rows import RowFilter
 from core.reading.tables import Table
 
 MOST_COLUMNS_LISTED = 2000
@@ -56,7 +56,7 @@ class _Loader:
         self.columns = np.array(layout.values)
         self.head = [cells for _, cells in table.sample(layout.first_line)]
         self.style = NumberStyle(options.decimal or self._decimal_mark(), options.missing)
-        self.rows = RowSieve(table.name, layout, options.pad_rows)
+        self.rows = RowFilter(table.name, layout, options.pad_rows)
 
     def run(self) -> Matrix:
         X = self._allocate()

@@ -80,7 +80,9 @@ def plain_layout(
     ]
     text = [i for i in others if not columns[i].numeric]
     spoilt = {
-        i for i in text if numeric and numeric[0] < i < numeric[-1] and _is_spoilt(columns[i])
+        i
+        for i in text
+        if numeric and numeric[0] < i < numeric[-1] and _is_corrupt_sample(columns[i])
     }
     numeric, text = sorted([*numeric, *spoilt]), [i for i in text if i not in spoilt]
     _refuse_other_tables(table, [columns[i].name for i in numeric], options)
@@ -146,7 +148,7 @@ def _is_label(column: Column) -> bool:
     return repeats and bool(words.LABEL.fullmatch(words.key(column.name)))
 
 
-def _is_spoilt(column: Column) -> bool:
+def _is_corrupt_sample(column: Column) -> bool:
     """Mostly text, yet with numbers and a name like a sample's: a fault, and not annotation."""
     described = words.describes_genes(column.name) or words.describes_samples(column.name)
     return not described and 5 * sum(map(is_number, column.cells)) >= len(column.cells)

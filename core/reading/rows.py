@@ -18,7 +18,7 @@ RESERVED = re.compile(
 )
 
 
-class RowSieve:
+class RowFilter:
     """Keeps the names and annotation of the rows that pass, and an account of the others."""
 
     def __init__(self, file: str, layout: Layout, pad_rows: bool) -> None:

@@ -114,7 +114,7 @@ def t_statistics(moments: Moments) -> np.ndarray:
     return np.divide(difference, error, out=np.zeros_like(error), where=error > 0)
 
 
-def take_in_turn(scores: np.ndarray) -> np.ndarray:
+def round_robin(scores: np.ndarray) -> np.ndarray:
     """All genes in order: each row's best, then each row's second best, and so on.
 
     Larger scores are better. A gene stands where it first comes up; ties go to the earlier gene.
@@ -144,4 +144,4 @@ def order_by_t(X: Any, codes: np.ndarray) -> np.ndarray:
     """All genes, best first, by |t| on the labelled rows; classes take turns if over two."""
     moments = class_moments(X, codes)
     strength = np.abs(t_statistics(moments))[moments.sizes > 0]
-    return take_in_turn(strength[:1] if len(strength) == 2 else strength)
+    return round_robin(strength[:1] if len(strength) == 2 else strength)

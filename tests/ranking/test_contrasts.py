@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse, stats
 
-from core.stats.contrasts import class_moments, order_by_t, t_statistics, take_in_turn
+from core.stats.contrasts import class_moments, order_by_t, round_robin, t_statistics
 
 
 def study():
@@ -41,10 +41,10 @@ def test_constant_gene_scores_zero_and_a_perfect_one_comes_first(form):
 
 def test_rows_take_turns_and_a_repeat_is_skipped():
     scores = np.array([[9, 8, 7, 0, 0], [9, 0, 0, 8, 1]])
-    assert take_in_turn(scores).tolist() == [0, 1, 3, 2, 4]
+    assert round_robin(scores).tolist() == [0, 1, 3, 2, 4]
 
 
 def test_one_row_is_a_stable_sort_of_any_signs():
     scores = np.random.default_rng(1).normal(size=(1, 5000)).round(1)
     scores[0, :2] = -np.inf, np.inf
-    assert (take_in_turn(scores) == np.argsort(-scores[0], kind="stable")).all()
+    assert (round_robin(scores) == np.argsort(-scores[0], kind="stable")).all()
