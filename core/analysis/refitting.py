@@ -1,6 +1,6 @@
 """Decisions made on one study, fitted to the same study with other samples, genes or values."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -29,6 +29,8 @@ class Refit:
         The study as it is now.
     gene_keys
         The earlier `gene_keys`, by position. Only those that decisions refer to are needed.
+    sample_names
+        The earlier ones. Any other name in the study may be one of them, renamed.
     same_values
         Whether a sample's gene has the value that it had.
     earlier
@@ -39,6 +41,7 @@ class Refit:
 
     new: "Record"
     gene_keys: Mapping[int, str]
+    sample_names: Collection[str]
     same_values: bool
     earlier: AnnData | None = None
     lost: bool = False
@@ -100,8 +103,9 @@ class Refit:
     def _panel(self, panel: "Panel") -> "Panel | None":
         places = self._genes.get_indexer([self.gene_keys.get(at) for at in panel.genes])
         genes = places[places >= 0].tolist()
-        # With none of its choosers known by name, they may be scored as if they had been held out.
-        traceable = not panel.chosen_on or self._present(panel.chosen_on)
+        # A renamed sample that chose the genes would be scored as if it had been held out.
+        names = {*self.new.study.obs_names}
+        traceable = {*panel.chosen_on} <= names or names <= {*self.sample_names}
         if traceable and len(genes) == len(panel.genes):
             return replace(panel, genes=genes)
         self.lost = True

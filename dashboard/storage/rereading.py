@@ -88,7 +88,8 @@ def _carried_over(old: Record, fresh: Record, as_read: pd.DataFrame) -> tuple[Re
     genes_fit = _carry_gene_columns(old.study, fresh.study)
     _carry_added_files(old.study.uns["reading"], fresh.study.uns["reading"])
     genes = dict(enumerate(gene_keys(old.study)))
-    new, lost = old.refitted(Refit(fresh, genes, _same_values(old, fresh), old.study))
+    refit = Refit(fresh, genes, old.study.obs_names, _same_values(old, fresh), old.study)
+    new, lost = old.refitted(refit)
     return replace(new, name=old.name), columns_fit and genes_fit and not lost
 
 

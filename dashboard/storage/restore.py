@@ -41,6 +41,7 @@ def settings_text(
         "name": record.name,
         "matrix_hash": record.matrix_hash,
         "genes_hash": fingerprint(record.study.var_names.tolist()),
+        "samples": record.study.obs_names.tolist(),
         "panel_genes": [[at, genes[at]] for panel in record.panels.values() for at in panel.genes],
         "sheet_columns": sheet_columns,
         "gene_columns": gene_columns,
@@ -95,7 +96,8 @@ def _with_decisions(record: Record, settings: dict[str, Any]) -> Record:
     same_genes = fingerprint(record.study.var_names.tolist()) == settings["genes_hash"]
     genes = enumerate(gene_keys(record.study)) if same_genes else settings.get("panel_genes", ())
     same_values = record.matrix_hash == settings["matrix_hash"]
-    restored, lost = Decisions(**saved).refitted(Refit(record, dict(genes), same_values))
+    refit = Refit(record, dict(genes), settings.get("samples", ()), same_values)
+    restored, lost = Decisions(**saved).refitted(refit)
     notes = record.study.uns["reading"]["notes"]
     if lost if same_values else lost - {"recipe"}:
         notes.append(_LOST)

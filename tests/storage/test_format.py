@@ -1,4 +1,4 @@
-"""Files written by the first release must open in every later one."""
+"""Files written in any format must open in every later release."""
 
 import hashlib
 import json
@@ -9,9 +9,10 @@ import numpy as np
 import pytest
 
 from core.analysis.analysis import Analysis, Scope
-from core.analysis.record import Group, Panel
+from core.analysis.record import Group, Panel, Source
 from core.preparation import Recipe
 from dashboard.storage.cache import Cache
+from dashboard.storage.migrations import FORMAT_VERSION
 from dashboard.storage.opening import read_record
 from dashboard.storage.store import Store
 
@@ -50,3 +51,29 @@ def test_format_1_holds_sparse_matrices_and_takes_edits(store):
     record = store.load("sparse")
     assert record.name == "Renamed"
     np.testing.assert_array_equal(record.study.X.toarray(), VALUES // 50)
+
+
+@pytest.mark.parametrize("kind", ["workspace", "analysis"])
+def test_format_2_opens_with_what_it_added(tmp_path, kind):
+    store = Store(shutil.copytree(FIXTURES / "workspace-2", tmp_path / "home"))
+    assert [entry.id for entry in store.entries()] == ["dense"]
+    (mark,) = (store.home / "studies").glob("*.deleted")
+    assert store.load(store.deletions.undo(mark.stem)).name == "Deleted"
+    record = store.load("dense")
+    if kind == "analysis":
+        record, _ = read_record(FIXTURES / "analysis-2.h5ad")
+    np.testing.assert_array_equal(record.study.X, VALUES)
+    names = [f"{i:03}" for i in range(10)]
+    source = Source(names, names[:5], "A", "correlation", tries=3)
+    assert record.groups[1] == Group("found", ["003", "004"], suggested=True, source=source)
+    assert record.panels["q"] == Panel("mine", [2, 19], [], pasted=True)
+    assert (record.recipe.normalise, record.recipe.fill) == ("stable", "low")
+    values = {"gone": "event", "here": "censored"}
+    assert record.survival == {"time": "age", "event": "state", "values": values}
+    assert (record.excluded, record.gene_sets) == (["011"], {"set": ["Gène1", "Gène2"]})
+
+
+@pytest.mark.parametrize("number", range(1, FORMAT_VERSION + 1))
+def test_every_format_has_its_fixtures(number):
+    assert (FIXTURES / f"workspace-{number}").is_dir()
+    assert (FIXTURES / f"analysis-{number}.h5ad").is_file()

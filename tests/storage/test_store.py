@@ -14,7 +14,9 @@ from core.analysis.record import DECISIONS, Group, Panel, Record
 from core.common.errors import InputError
 from core.common.hashing import matrix_hash
 from core.preparation import Recipe
+from core.reading import read_gene_sets
 from dashboard.storage import store as store_module
+from dashboard.storage.changes import cells_change
 from dashboard.storage.home import open_home, read_token
 from dashboard.storage.migrations import FORMAT_VERSION
 from dashboard.storage.store import Store
@@ -176,3 +178,45 @@ def test_a_study_edited_since_is_not_deleted(tmp_path):
     after = store.edit(study, lambda _: {"excluded": ["S01"]})
     assert not store.delete(study, before) and store.load(study).excluded == ["S01"]
     assert store.delete(study, after) and store.entries() == []
+
+
+def overwrite(home, key, content):
+    with closing(sqlite3.connect(home / "workspace.sqlite")) as database, database:
+        database.execute("UPDATE documents SET content = ? WHERE key = ?", [content, key])
+
+
+def test_an_edit_reads_again_only_what_it_changed(tmp_path):
+    store, other = Store(tmp_path), Store(tmp_path)
+    study = store.add(replace(small_record(), gene_sets={"a": ["G0001"]}, excluded=["S01"]))
+    before = store.load(study)
+    other.edit(study, cells_change("class", {0: "new"}))
+    after = store.load(study)
+    assert after.study.obs["class"].iloc[0] == "new" != before.study.obs["class"].iloc[0]
+    assert after.gene_sets is before.gene_sets and after.excluded is before.excluded
+    other.edit(study, lambda now: {"gene_sets": {**now.gene_sets, "b": ["G0002"]}})
+    assert store.load(study).gene_sets == {"a": ["G0001"], "b": ["G0002"]}
+    assert list(before.gene_sets) == ["a"]
+
+
+def test_gene_sets_are_not_parsed_until_they_are_used(tmp_path):
+    study = Store(tmp_path).add(small_record())
+    assert not Store(tmp_path).load(study).gene_sets
+    overwrite(tmp_path, "gene_sets", b'{"a": [')
+    (store := Store(tmp_path)).edit(study, cells_change("class", {0: "new"}))
+    assert (sets := store.load(study).gene_sets)
+    with pytest.raises(InputError, match="gene sets are damaged"):
+        sets["a"]
+
+
+def test_a_decision_that_was_never_stored_has_its_default(tmp_path):
+    study = Store(tmp_path).add(replace(small_record(), excluded=["S01"], subject="batch"))
+    with closing(sqlite3.connect(tmp_path / "workspace.sqlite")) as database, database:
+        database.executemany("DELETE FROM documents WHERE key = ?", [[key] for key in DECISIONS])
+    record = Store(tmp_path).load(study)
+    assert (record.excluded, record.subject, record.recipe) == ([], None, Recipe())
+
+
+def test_gene_sets_are_kept_as_a_file_that_reads_back(tmp_path):
+    sets, store = {"a b": ["G0001", "Gène"], "c": ["G0002"]}, Store(tmp_path)
+    record = store.load(store.add(replace(small_record(), gene_sets=sets)))
+    assert read_gene_sets(store.gene_sets_file(record)) == sets
