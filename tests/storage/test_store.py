@@ -203,7 +203,8 @@ def test_gene_sets_are_not_parsed_until_they_are_used(tmp_path):
     assert not Store(tmp_path).load(study).gene_sets
     overwrite(tmp_path, "gene_sets", b'{"a": [')
     (store := Store(tmp_path)).edit(study, cells_change("class", {0: "new"}))
-    assert (sets := store.load(study).gene_sets)
+    sets = store.load(study).gene_sets
+    assert sets
     with pytest.raises(InputError, match="gene sets are damaged"):
         sets["a"]
 
