@@ -8,6 +8,7 @@ from typing import Any
 
 _HOMES = {
     "InputError": "core.common.errors",
+    "Analysis": "core.analysis.analysis",
     "read_study": "core.reading",
     "load_example": "core.examples",
     "Recipe": "core.preparation",

@@ -1,33 +1,38 @@
-"""One study under one choice of labels, samples and genes: the way into `core` through the cache.
-
-The tabs, the worker, the command line and the report all start from an `Analysis`.
-"""
+"""The one object that holds a study and the decisions about it, and gives every result."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import Any, TypeVar, Unpack
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
-from core.analysis.columns import class_styles, drawn_columns, group_column, sample_columns
+from core.analysis.assessment import compare_embeddings
+from core.analysis.cache import MemoryCache
+from core.analysis.columns import drawn_columns, group_column, sample_columns
+from core.analysis.decisions import Decisions, Scope, decide
+from core.analysis.gene_counts import accuracy_by_gene_count
 from core.analysis.gene_lists import choosers
+from core.analysis.gene_ranking import ranked_genes
+from core.analysis.markers import enrichment, marker_table, markers
 from core.analysis.masks import pack_mask, unpack_mask
+from core.analysis.panels import gene_panel
 from core.analysis.record import Panel, Record
+from core.analysis.sample_groups import sample_group
+from core.analysis.survival import outcome, survival
+from core.analysis.verdicts import suggestions, verdict
 from core.common.errors import InputError
 from core.common.hashing import fingerprint
 from core.embeddings import METHODS, Embedding, embed
 from core.geometry import Geometry
 from core.geometry.matrix import dense
-from core.preparation import Prepared, prepare, sparse_steps
+from core.preparation import Prepared, Recipe, prepare, sparse_steps
 from core.preparation.batches import CorrectionRefused
 from core.preparation.pipeline import standardised
 from core.quality import SampleQuality, assess_quality
 from core.samples.labels import Classes, encode_labels
-from dashboard.figures.theme import Style
-from dashboard.storage.cache import Cache
 
 T = TypeVar("T")
 
@@ -35,22 +40,74 @@ T = TypeVar("T")
 PICTURE_AXES = 6
 
 
-@dataclass(frozen=True)
-class Scope:
-    """What all tabs share. `subset` is a column and one of its values; `panel` names a `Panel`."""
-
-    study: str = ""
-    label: str | None = None
-    subset: list[str] | None = None
-    panel: str | None = None
-    metric: str = "euclidean"
-    revision: int = 0
-
-
 class Analysis:
-    """Every per-sample array here has one entry per sample in use, in the order of `samples`."""
+    """A study, the decisions about it, and every result that follows.
 
-    def __init__(self, record: Record, scope: Scope, cache: Cache) -> None:
+    The page, the commands, the report and copied scripts all ask this object. Results are
+    computed when first asked for, and then kept, so do not change the study afterwards. Every
+    per-sample array has one entry per sample in use, in the order of `names`.
+
+    Parameters
+    ----------
+    study : AnnData or Record
+        Values as read, with samples in rows. A `Record` brings its stored decisions.
+    scope : Scope, optional
+        A page's label column, subset, panel and metric. What the study lacks is passed over.
+    cache : MemoryCache, optional
+        To share results between analyses.
+    label, subject : str or None
+        The columns of classes, and of patients or donors. Each is guessed unless given.
+    recipe : Recipe
+        By default `core.default_recipe(study)`.
+    excluded : list of str
+        Samples to leave out before anything is computed.
+    subset : (str, str)
+        A column and the one class of it to analyse.
+    metric : {"euclidean", "correlation"}
+    panel : Panel
+        Genes to embed with, from `gene_panel`.
+    groups : dict or list of Group
+        Sample names by group. A group counts as picked by looking at the data.
+    roles : dict
+        Columns whose role, such as "technical", is not the guessed one.
+    survival : dict
+        Arguments of `core.read_survival`.
+
+    Raises
+    ------
+    InputError
+        If an argument names a column, class or sample that the study lacks.
+
+    Examples
+    --------
+    >>> analysis = core.Analysis(core.load_example("khan"))
+    >>> picture = analysis.embedding("isomap", kappa=8)
+    >>> best = analysis.marker_table("EWS").head()
+    """
+
+    # Each kind of result is a module of functions that take the analysis first.
+    sample_group = sample_group
+    verdict = verdict
+    suggestions = suggestions
+    markers = markers
+    marker_table = marker_table
+    enrichment = enrichment
+    outcome = outcome
+    survival = survival
+    ranking = ranked_genes
+    gene_panel = gene_panel
+    accuracy_by_gene_count = accuracy_by_gene_count
+    compare_embeddings = compare_embeddings
+
+    def __init__(
+        self,
+        study: AnnData | Record,
+        scope: Scope | None = None,
+        cache: MemoryCache | None = None,
+        **decisions: Unpack[Decisions],
+    ) -> None:
+        record, scope = decide(study, scope, **decisions)
+        cache = cache or MemoryCache()
         self.record, self.scope, self.cache = record, scope, cache
         identity = record.id, record.revision
         self.all_columns, self._sheet_key = cache.results.get(
@@ -75,13 +132,31 @@ class Analysis:
         """`compute()`, kept in memory and on disk under this analysis and `settings`."""
         return self.cache.get(fingerprint(self.key, name, settings), compute)
 
-    def held(self, name: str, compute: Callable[[], T], *settings: Any) -> T:
+    def memoised(self, name: str, compute: Callable[[], T], *settings: Any) -> T:
         """As `cached`, in memory alone: for what is large, quick to make, or not plain data."""
         return self.cache.results.get(fingerprint(self.key, name, settings), compute)
 
     def from_values(self, name: str, compute: Callable[[], T]) -> T:
-        """As `held`, for a large object made from `prepared` alone and shared by every label."""
+        """As `memoised`, for a large object made from `prepared` alone and shared by every label."""
         return self.cache.working.get((self._prepared_key, name), compute)
+
+    def from_names(self, name: str, compute: Callable[[], T], *settings: Any) -> T:
+        """As `memoised`, for what depends on the genes' names, which `key` leaves out."""
+        return self.memoised(name, compute, self.record.id, self.record.revision, *settings)
+
+    @property
+    def applied_recipe(self) -> Recipe:
+        """The recipe, less a batch correction that the samples in use do not allow."""
+        if self.prepared.batches is None:
+            return replace(self.record.recipe, batch=None, protected=None)
+        return self.record.recipe
+
+    @property
+    def units(self) -> np.ndarray:
+        """A code per sample, shared by one subject's samples and by near-duplicates."""
+        return self.memoised(
+            "units", lambda: self.changed(panel=None).geometry.units(self.subjects)
+        )
 
     @property
     def prepared(self) -> Prepared:
@@ -114,7 +189,7 @@ class Analysis:
 
     @property
     def classes(self) -> Classes:
-        return self.held("classes", lambda: encode_labels(self.labels, len(self.samples)))
+        return self.memoised("classes", lambda: encode_labels(self.labels, len(self.samples)))
 
     @property
     def label_is_drawn(self) -> bool:
@@ -198,9 +273,6 @@ class Analysis:
 
     def column(self, name: str) -> pd.Series:
         return self.all_columns[name].iloc[self.samples]
-
-    def styles(self, column: str) -> dict[str, Style]:
-        return class_styles(self.all_columns[column], self.record.groups)
 
     def gene_row(self, position: int | None) -> int | None:
         """The row in `genes` of the gene at `position` in the study, unless it was dropped."""

@@ -1,25 +1,31 @@
-"""The long work behind the Compare tab, as jobs that report partial results."""
+"""The comparison of embeddings on one study, as jobs that report partial results."""
+
+from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import pandas as pd
 
-from core.analysis.analysis import Analysis
 from core.analysis.job import Job, Progress
+from core.common.arguments import several
 from core.comparison.tasks import Plan
 from core.embeddings import METHODS
 from core.evaluation.c45_rules import readable_rules
 from core.evaluation.classifiers import baselines
-from core.evaluation.curves import STANDARD_METHODS, dimension_blocks
+from core.evaluation.curves import STANDARD_METHODS, checked_methods, dimension_blocks
 from core.evaluation.kappa import default_kappas, kappa_blocks, kappa_curves
 from core.evaluation.protocol import Protocol, make_protocol
 from core.evaluation.recommendation import Recommendation, recommend
 from core.evaluation.scores import C45_COLUMNS, Block, Scores, collect, with_c45
 from core.evaluation.scoring import Scorer
+
+if TYPE_CHECKING:
+    from core.analysis.analysis import Analysis
+
 
 T = TypeVar("T")
 
@@ -45,6 +51,33 @@ class Assessment:
     why_unlabelled: str = ""
 
 
+def compare_embeddings(analysis: Analysis, repeats: int | None = None, **plan: Any) -> Assessment:
+    """Score the embeddings on held-out samples, and recommend one.
+
+    Parameters
+    ----------
+    repeats : int, optional
+        The number of splits: by default 10, or 5 for more than 400 samples.
+    **plan
+        `methods`, `dims`, `kappa`, and `prune`, the share of genes that pruning keeps.
+
+    Returns
+    -------
+    Assessment
+    """
+    plan |= {name: several(plan[name]) for name in ("methods", "dims") if name in plan}
+    checked_methods(Plan(**plan).methods)
+    return assessment_job(analysis, Plan(**plan), repeats or default_repeats(analysis)).result()
+
+
+def default_repeats(analysis: Analysis) -> int:
+    return 10 if len(analysis.samples) <= 400 else 5
+
+
+def assessment_job(analysis: Analysis, plan: Plan, repeats: int) -> Job:
+    return Job(assessment_steps, analysis, plan=plan, repeats=repeats)
+
+
 def protocol_of(analysis: Analysis, repeats: int, most_samples: int = MOST_SAMPLES) -> Protocol:
     def make() -> Protocol:
         return make_protocol(
@@ -56,7 +89,7 @@ def protocol_of(analysis: Analysis, repeats: int, most_samples: int = MOST_SAMPL
             max_samples=most_samples,
         )
 
-    return analysis.held("protocol", make, repeats, min(most_samples, len(analysis.samples)))
+    return analysis.memoised("protocol", make, repeats, min(most_samples, len(analysis.samples)))
 
 
 def assessment_steps(analysis: Analysis, plan: Plan, repeats: int = 10) -> Iterator[Progress]:
@@ -189,7 +222,7 @@ def _scorer(
         return Scorer(protocol, dims, classifier, prune)
 
     settings = len(protocol.splits), protocol.geometry.n, dims, classifier, prune
-    return analysis.held("scorer", make, *settings)
+    return analysis.memoised("scorer", make, *settings)
 
 
 def _joined(scores: dict[str, Scores], genes: str) -> pd.DataFrame:

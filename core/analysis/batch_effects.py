@@ -14,7 +14,7 @@ from core.preparation import batches
 from core.preparation.defaults import evenly
 from core.samples.columns import column_kind
 from core.samples.labels import encode_labels
-from dashboard.figures.batches import SIGNIFICANT
+from core.stats.inference import ALPHA
 
 AXES = 5
 MOST_COLUMNS = 10
@@ -75,7 +75,7 @@ def drivers(analysis: Analysis) -> tuple[pd.DataFrame, np.ndarray]:
 
 
 def drivers_sentence(analysis: Analysis, table: pd.DataFrame) -> str:
-    strong = table[(table["p_value"] < SIGNIFICANT) & (table["explained"] >= 0.2)]
+    strong = table[(table["p_value"] < ALPHA) & (table["explained"] >= 0.2)]
     if strong.empty:
         return "No column explains a fifth of any leading axis."
     top = strong.sort_values(["axis", "explained"], ascending=[True, False]).iloc[0]
@@ -93,7 +93,7 @@ def drivers_sentence(analysis: Analysis, table: pd.DataFrame) -> str:
 def trial(analysis: Analysis, column: str) -> Trial:
     """What correcting `column` would do, whether or not the recipe does it now."""
     plain = whole_study(analysis, batch=None, protected=None)
-    return plain.held("batch trial", lambda: _trial(plain, column), column)
+    return plain.memoised("batch trial", lambda: _trial(plain, column), column)
 
 
 def protected_column(analysis: Analysis, batch: str) -> str | None:

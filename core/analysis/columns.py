@@ -5,8 +5,7 @@ import pandas as pd
 
 from core.analysis.record import Group, Record
 from core.samples.columns import column_kind, guess_role
-from core.samples.labels import MOST_CLASSES, MOST_LABELS, encode_labels
-from dashboard.figures.theme import Style, styles
+from core.samples.labels import MOST_CLASSES, MOST_LABELS
 
 ALL_GROUPS = "All groups"
 # With more values than this, a column serves as the labels only if they repeat.
@@ -78,29 +77,13 @@ def _can_label(column: pd.Series) -> bool:
     return count <= MOST_LABELS and column_kind(column) == "categorical"
 
 
-def class_styles(column: pd.Series, groups: list[Group]) -> dict[str, Style]:
-    """Pass the whole study's column, so that a class keeps its colour in every subset and tab.
-
-    A group's comes from its place in `groups`, so it is the same in any column, under any name.
-    """
-    every = column.name == ALL_GROUPS and len(groups) > 1
-    shown = [group for group in groups if every or column.name == group_column(group.name)]
-    if not shown:
-        return styles(encode_labels(column, len(column)).names)
-    rest, *own = styles(["", *(group.name for group in groups)]).values()
-    whole = {group.name: own[groups.index(group)] for group in shown}
-    remainders = {remainder_name(name): style for name, style in whole.items()}
-    used = {name: style for name, style in remainders.items() if (column == name).any()}
-    return {_rest_name(shown): rest} | used | whole
-
-
-def _rest_name(groups: list[Group]) -> str:
+def rest_name(groups: list[Group]) -> str:
     return "rest" if all(group.name != "rest" for group in groups) else "other samples"
 
 
 def _classes(groups: list[Group], names: pd.Index) -> pd.Categorical:
     """Where groups overlap, a sample goes to the smallest. Only a whole group keeps its name."""
-    values = np.full(len(names), _rest_name(groups), dtype=object)
+    values = np.full(len(names), rest_name(groups), dtype=object)
     taken, in_use = np.zeros(len(names), dtype=bool), {group.name for group in groups}
     for group in sorted(groups, key=lambda group: len(group.samples)):
         members, name = names.isin(group.samples), group.name

@@ -1,12 +1,16 @@
 """What a job is, and what it reports."""
 
-from collections import deque
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from __future__ import annotations
 
-from core.analysis.analysis import Analysis
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
 from core.common.hashing import fingerprint
+
+if TYPE_CHECKING:
+    from core.analysis.analysis import Analysis
 
 
 @dataclass(frozen=True)
@@ -38,3 +42,12 @@ class Job:
         """Run to the end in this process, unless the answer is cached."""
         cache = self.analyses[0].cache
         return cache.get(self.key, lambda: deque(self.steps(), maxlen=1)[0].result)
+
+    def run(self, start: float = 0, end: float = 1) -> Generator[Progress, None, Any]:
+        """As part of a longer job, filling its share from `start` to `end`. Returns the result."""
+        cache = self.analyses[0].cache
+        if (result := cache.read(self.key)) is None:
+            for progress in self.steps():
+                result = progress.result
+                yield Progress(start + (end - start) * progress.share, progress.message)
+        return cache.get(self.key, lambda: result)

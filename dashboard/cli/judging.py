@@ -8,10 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from core.analysis import findings
 from core.analysis.analysis import Analysis
-from core.analysis.outcome import study_outcome
-from core.analysis.sides import Side, class_side, picked_side
+from core.analysis.sample_groups import SampleGroup, class_group, picked_group
 from core.common.errors import InputError
 from core.common.wording import counted, listed
 from core.groups import Verdict
@@ -21,6 +19,7 @@ from dashboard.cli.members import read_members
 from dashboard.cli.output import printable
 from dashboard.cli.study import study_json, study_notes
 from dashboard.results import wording
+from dashboard.results.settings import survival_columns
 
 SHOWN_MARKERS = 10
 
@@ -42,11 +41,11 @@ def judge(analysis: Analysis, view: View, arguments: argparse.Namespace) -> Judg
         side = _class_side(analysis, arguments.value)
     if side.size == len(side.members):
         raise InputError("The group holds every sample, so none is left to compare it with.")
-    verdict, markers = findings.verdict(analysis, side), pd.DataFrame()
+    verdict, markers = analysis.verdict(side), pd.DataFrame()
     notes += verdict.notes
     try:
-        found = findings.markers(analysis, side)
-        markers = findings.marker_table(analysis, found).rename(columns={"id": "gene"})
+        found = analysis.markers(side)
+        markers = analysis.marker_table(side).rename(columns={"id": "gene"})
         notes += [f"Markers: {wording.markers_sentence(found)}", *found.notes]
     except InputError as error:
         if arguments.out:
@@ -83,12 +82,14 @@ def as_json(analysis: Analysis, judged: Judged) -> dict[str, Any]:
     }
 
 
-def _survival(analysis: Analysis, view: View, side: Side, notes: list[str]) -> Survival | None:
-    outcome = study_outcome(analysis, view)
+def _survival(
+    analysis: Analysis, view: View, side: SampleGroup, notes: list[str]
+) -> Survival | None:
+    outcome = analysis.outcome(**survival_columns(view))
     if not outcome.time or not outcome.event:
         return None
     try:
-        found = findings.survival(analysis, side, None, outcome)
+        found = analysis.survival(side, None, outcome)
     except InputError as error:
         notes.append(f"Survival: {error}")
         return None
@@ -104,10 +105,10 @@ def _survival_json(found: Survival) -> dict[str, Any]:
     return {"p_value": found.p_value, "expected_events": found.expected_events, **sides}
 
 
-def _listed_side(analysis: Analysis, path: Path, notes: list[str]) -> Side:
+def _listed_side(analysis: Analysis, path: Path, notes: list[str]) -> SampleGroup:
     names = analysis.record.study.obs_names
     named = read_members(path, names)
-    side = picked_side(analysis, named.members[analysis.samples])
+    side = picked_group(analysis, named.members[analysis.samples])
     if side.size == 0:
         raise InputError(f"{path} names no sample in use. Put one name on each line.")
     if left_out := names[named.members].difference(analysis.names).tolist():
@@ -115,10 +116,10 @@ def _listed_side(analysis: Analysis, path: Path, notes: list[str]) -> Side:
     return side
 
 
-def _class_side(analysis: Analysis, value: str) -> Side:
+def _class_side(analysis: Analysis, value: str) -> SampleGroup:
     if analysis.label is None:
         raise InputError("--class needs a column of classes. Name one with --label.")
     if value not in analysis.classes.names:
         known = listed(analysis.classes.names, 20)
         raise InputError(f"“{analysis.label}” has no class “{value}”. It has {known}.")
-    return class_side(analysis, analysis.label, value)
+    return class_group(analysis, analysis.label, value)

@@ -6,7 +6,7 @@ example:
 
 import argparse
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from dashboard.cli import options, output
 from dashboard.cli.one_study import opened, shared_options
@@ -32,23 +32,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     with opened(arguments, "Ranking") as (analysis, view, _):
-        from core.analysis import ranked
-        from core.analysis.choice import Choice
         from core.ranking.methods import find_ranking
         from dashboard.cli.study import study_json, study_notes
+        from dashboard.results.settings import ranking_options
 
         typed = options.given(arguments, ("method", *SETTINGS))
-        choice = replace(Choice.from_view(view), **typed)
+        choice = replace(ranking_options(view), **typed)
         method = find_ranking(choice.method)
-        genes = ranked.on_all_genes(analysis)
-        table = ranked.own_table(genes, choice)
+        table = analysis.ranking(**asdict(choice))
     unused = sorted(typed.keys() - {"method", *method.settings})
-    notes = [*study_notes(genes, method.reads_labels), *table.attrs["notes"]]
+    notes = [*study_notes(analysis.changed(panel=None), method.reads_labels), *table.attrs["notes"]]
     notes += [f"{method.title} ignores {SETTINGS[name][0]}." for name in unused]
     if method.reads_labels and len(analysis.classes.names) > 1 and choice.per_class:
         notes.append(f"As in the saved analysis, {choice.per_class} labels per class are used.")
     summary = {"study": study_json(analysis), "method": choice.method}
     summary |= {name: getattr(choice, name) for name in method.settings}
-    best = table.sort_values("rank").iloc[: arguments.top]
+    best = table.iloc[: arguments.top]
     best = best[["id", *best.columns.drop("id")]].rename(columns={"id": "gene"})
     output.deliver(best, "genes", summary, notes, arguments)

@@ -48,3 +48,10 @@ def write(analysis: Analysis, view: View, coordinates: pd.DataFrame, path: Path)
     columns = analysis.all_columns.iloc[analysis.samples].reset_index(drop=True)
     table = pd.concat([coordinates, columns], axis="columns")
     path.write_bytes(table_bytes(table.set_axis(unique_names(table.columns), axis=1), path.suffix))
+
+
+def shown_methods(analysis: Analysis, picture: Picture) -> list[str]:
+    """The six, less those that lack labels, and the plotted one if it is not among them."""
+    labelled = len(analysis.classes.names) > 1
+    six = [m.name for m in METHODS.values() if m.standard and (labelled or not m.uses_labels)]
+    return list(dict.fromkeys([*six, picture.method]))

@@ -15,13 +15,13 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
-from core.analysis import findings, ranked
+from core.analysis import gene_ranking
 from core.analysis.analysis import Analysis
-from core.analysis.choice import Choice
 from core.analysis.columns import label_choices
 from core.analysis.job import Progress
 from core.analysis.loadings import gene_weights
-from core.analysis.sides import Side
+from core.analysis.sample_groups import SampleGroup, class_groups, saved_groups
+from core.analysis.settings import RankingOptions
 from core.common.errors import InputError
 from core.common.hashing import matrix_parts
 from core.common.limits import limit, require_memory
@@ -29,9 +29,10 @@ from core.embeddings import Embedding
 from core.reading.matrix import unique_names
 from core.samples.labels import encode_labels
 from dashboard.address import View
-from dashboard.export import gathering
-from dashboard.export.coordinates import plotted
+from dashboard.export.coordinates import plotted, shown_methods
+from dashboard.figures.class_styles import class_styles
 from dashboard.results.picture import Picture
+from dashboard.results.settings import ranking_options
 from dashboard.storage import restore
 
 LAYER = "prepared"
@@ -62,8 +63,8 @@ def steps(analysis: Analysis, view: dict[str, Any], selection: Any) -> Iterator[
     picture = Picture.of(View(view), analysis)
     embeddings = yield from _embeddings(analysis, picture)
     loadings = _loadings(analysis, picture) if "pca" in embeddings else None
-    ranks = yield from _ranks(ranked.on_all_genes(analysis), Choice.from_view(View(view)))
-    sides = [*gathering.class_sides(analysis), *gathering.group_sides(analysis)]
+    ranks = yield from _ranks(gene_ranking.on_all_genes(analysis), ranking_options(View(view)))
+    sides = [*class_groups(analysis), *saved_groups(analysis)]
     markers: dict[str, dict[str, pd.DataFrame]] = {}
     verdicts = []
     for number, side in enumerate(sides):
@@ -94,7 +95,7 @@ def write(analysis: Analysis, view: View, results: Results, path: Path) -> None:
     _add_classes(out, analysis, results.markers)
     out.uns[restore.KEY] = {
         "version": version("eigenscope"),
-        "preparation": " ".join(gathering.applied_recipe(analysis).describe()),
+        "preparation": " ".join(analysis.applied_recipe.describe()),
         "settings": restore.settings_text(analysis.record, view.settings, sheet_names, gene_names),
         **({"verdicts": results.verdicts.rename(index=str)} if len(results.verdicts) else {}),
     }
@@ -112,7 +113,7 @@ def _compression(out: AnnData) -> dict[str, Any]:
 def _embeddings(
     analysis: Analysis, picture: Picture
 ) -> Generator[Progress, None, dict[str, Embedding]]:
-    embeddings, methods = {}, gathering.shown_methods(analysis, picture)
+    embeddings, methods = {}, shown_methods(analysis, picture)
     for number, method in enumerate(methods):
         yield Progress(0.2 * number / len(methods), "Embedding")
         with suppress(InputError):
@@ -127,14 +128,14 @@ def _loadings(analysis: Analysis, picture: Picture) -> np.ndarray:
     return _spread(weights, genes, analysis.record.study.n_vars, 0.0)
 
 
-def _ranks(analysis: Analysis, choice: Choice) -> Generator[Progress, None, pd.DataFrame]:
+def _ranks(analysis: Analysis, choice: RankingOptions) -> Generator[Progress, None, pd.DataFrame]:
     """A step per ranking, since each can take many seconds and a job stops only between steps."""
     columns: dict[str, pd.Series] = {}
-    methods = ranked.usable_methods(analysis, choice)
+    methods = gene_ranking.usable_methods(analysis, choice)
     for number, method in enumerate(methods):
         yield Progress(0.2 + 0.4 * number / len(methods), "Ranking the genes")
         with suppress(InputError):
-            table = ranked.ranking(analysis, replace(choice, method=method))
+            table = gene_ranking.ranking(analysis, replace(choice, method=method))
             if method == choice.method:
                 columns |= {"rank": table["rank"], "score": table["score"]}
             else:
@@ -151,7 +152,7 @@ def _add_classes(
         written[analysis.label] = out.obs.columns[-1]
     for column in label_choices(analysis.all_columns):
         if not pd.api.types.is_numeric_dtype(classes := out.obs[written[column]]):
-            styles = analysis.styles(column)
+            styles = class_styles(analysis, column)
             colours = [styles[name].colour for name in classes.cat.categories]
             out.uns[f"{written[column]}_colors"] = np.array(colours, dtype=object)
     for number, (column, tables) in enumerate(markers.items()):
@@ -160,14 +161,14 @@ def _add_classes(
         out.uns[key] = _scanpy_markers(analysis, tables, written[column], layer)
 
 
-def _marker_rows(analysis: Analysis, side: Side, n_sides: int) -> pd.DataFrame:
+def _marker_rows(analysis: Analysis, side: SampleGroup, n_sides: int) -> pd.DataFrame:
     """Highest in the group first, since scanpy takes the first rows for the group's own genes."""
-    best = findings.markers(analysis, side).table.nsmallest(MOST_MARKER_ROWS // n_sides, "rank")
+    best = analysis.markers(side).table.nsmallest(MOST_MARKER_ROWS // n_sides, "rank")
     return best.reindex(columns=_SCANPY_FIELDS.values()).sort_values("effect", ascending=False)
 
 
-def _verdict_row(analysis: Analysis, side: Side) -> dict[str, Any]:
-    verdict = findings.verdict(analysis, side)
+def _verdict_row(analysis: Analysis, side: SampleGroup) -> dict[str, Any]:
+    verdict = analysis.verdict(side)
     named = {name: getattr(verdict, name) for name in ("kind", "lead", "p_value", "headline")}
     return {"group": side.name, "samples": side.size, **named}
 

@@ -11,13 +11,11 @@ from typing import Any
 import pandas as pd
 from scipy import sparse
 
-from core.analysis import findings, ranked
+from core.analysis import gene_ranking
 from core.analysis.analysis import Analysis
 from core.analysis.assessment import MOST_SAMPLES
-from core.analysis.choice import Choice
-from core.analysis.outcome import study_outcome
-from core.analysis.sides import other_samples, selected_side
-from core.analysis.sources import searched
+from core.analysis.provenance import searched
+from core.analysis.sample_groups import other_samples, selected_group
 from core.common.errors import InputError
 from core.embeddings import METHODS
 from core.preparation import AS_IN_FILE
@@ -25,9 +23,9 @@ from core.ranking import RANKINGS
 from core.samples.labels import label_text
 from dashboard.address import View
 from dashboard.export.coordinates import picture_axes
-from dashboard.export.gathering import applied_recipe, compare_choices
 from dashboard.export.python_text import Code, call_line, list_line, variables, wrapped
 from dashboard.results.picture import Picture
+from dashboard.results.settings import comparison_plan, ranking_options, survival_columns
 from dashboard.services import EXAMPLE_IDS
 from dashboard.storage.opening import GENES_FOLDER, SHEET_FOLDER
 from dashboard.storage.store import Store
@@ -85,7 +83,7 @@ def _choosing(analysis: Analysis) -> list[str]:
 
 
 def _preparing(analysis: Analysis) -> list[str]:
-    recipe, unchanged = asdict(applied_recipe(analysis)), asdict(AS_IN_FILE)
+    recipe, unchanged = asdict(analysis.applied_recipe), asdict(AS_IN_FILE)
     subject = analysis.record.subject
     return [
         call_line("recipe = core.Recipe", **{k: v for k, v in recipe.items() if v != unchanged[k]}),
@@ -142,7 +140,7 @@ def _embedding(analysis: Analysis, view: View) -> list[str]:
 
 def _selection(analysis: Analysis, selection: Any) -> list[str]:
     """The selected samples and their markers. They are never judged on a gene panel."""
-    side = selected_side(analysis, selection)
+    side = selected_group(analysis, selection)
     if side.size in (0, len(side.members)):
         return []
     lines = _geometry(analysis.changed(panel=None)) if analysis.panel else []
@@ -151,7 +149,7 @@ def _selection(analysis: Analysis, selection: Any) -> list[str]:
         column = analysis.column(side.origin[0])
     lines.append(_mask("selected", "sheet", analysis, column[side.members]))
     try:
-        findings.markers(analysis, side)
+        analysis.markers(side)
     except InputError:
         return lines
     given = [Code("prepared.uncorrected"), Code("selected")]
@@ -172,7 +170,7 @@ def _selection(analysis: Analysis, selection: Any) -> list[str]:
 
 
 def _verdict(store: Store, analysis: Analysis, selection: Any) -> list[str]:
-    side = selected_side(analysis, selection)
+    side = selected_group(analysis, selection)
     if side.size in (0, len(side.members)):
         return []
     selected, source = analysis.names[side.members], side.source
@@ -212,9 +210,9 @@ def _verdict(store: Store, analysis: Analysis, selection: Any) -> list[str]:
 
 def _survival(analysis: Analysis, view: View, selection: Any) -> tuple[list[str], list[str]]:
     """The line that reads the whole sheet, and those that compare; none if there are no curves."""
-    side, outcome = selected_side(analysis, selection), study_outcome(analysis, view)
+    side, outcome = selected_group(analysis, selection), analysis.outcome(**survival_columns(view))
     try:
-        findings.survival(analysis, side, None, outcome)
+        analysis.survival(side, None, outcome)
     except InputError:
         return [], []
     lines = []
@@ -234,9 +232,9 @@ def _comparison(analysis: Analysis, view: View) -> list[str]:
     classes, choosers = analysis.classes, analysis.chosen_on
     if len(classes.names) < 2 or (choosers is not None and choosers[classes.labelled].all()):
         return _embedding(analysis, view)
-    choices = compare_choices(analysis, view)
-    plan, settings = choices.plan, variables("subjects")
-    settings |= {"repeats": choices.repeats, "kappa": plan.kappa}
+    plan, repeats = comparison_plan(view, analysis)
+    settings = variables("subjects")
+    settings |= {"repeats": repeats, "kappa": plan.kappa}
     lines = _geometry(analysis)
     if view.get("compare-genes", "all") == "pruned":
         settings["prune"] = plan.prune
@@ -254,11 +252,11 @@ def _comparison(analysis: Analysis, view: View) -> list[str]:
 
 
 def _ranking(analysis: Analysis, view: View) -> list[str]:
-    choice, lines = Choice.from_view(view), []
+    choice, lines = ranking_options(view), []
     settings = {name: getattr(choice, name) for name in RANKINGS[choice.method].settings}
     if choice.per_class and analysis.label:
         lines.append(
-            list_line("revealed", analysis.names[ranked.revealed(analysis, choice).labelled])
+            list_line("revealed", analysis.names[gene_ranking.revealed(analysis, choice).labelled])
         )
         lines.append("labels = labels.where(sheet.index.isin(revealed))")
     given = Code("prepared.measured"), choice.method, Code("labels")

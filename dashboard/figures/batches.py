@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from core.samples.labels import UNLABELLED, Classes
+from core.stats.inference import ALPHA
 from dashboard.figures import theme
 from dashboard.figures.theme import Figure, Style, text, typed
 
-SIGNIFICANT = 0.05
 MOST_LEGEND_BATCHES = 12
 
 
@@ -26,7 +26,7 @@ def drivers_heatmap(drivers: pd.DataFrame, shares: np.ndarray) -> Figure:
         "x": [f"PC {axis + 1}<br>{share:.0%}" for axis, share in enumerate(shares)],
         "y": [text(column) for column in columns],
         "text": [
-            [f"{value:.0%}" if p < SIGNIFICANT else "" for value, p in zip(*row, strict=True)]
+            [f"{value:.0%}" if p < ALPHA else "" for value, p in zip(*row, strict=True)]
             for row in zip(explained, p_values, strict=True)
         ],
         "texttemplate": "%{text}",

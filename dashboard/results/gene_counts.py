@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from dash import html
 
-from core.analysis.choice import Choice
+from core.analysis.settings import RankingOptions
 from core.common.wording import counted
 from core.ranking import LISTED, METRICS, RANDOM, RECHOSEN, CurvePlan, beats_guessing
 from dashboard.figures.gene_counts import method_title, metric_text
@@ -73,7 +73,7 @@ def _list_verdict(curve: pd.DataFrame, metric: str) -> list[Any]:
     return [*opening, *score, f". A random panel of {size} reaches {random}."]
 
 
-def how_measured(curve: pd.DataFrame, choice: Choice) -> str:
+def how_measured(curve: pd.DataFrame, choice: RankingOptions) -> str:
     labels = f"{choice.per_class} labels per class" if choice.per_class else "all labels"
     learner = "the same labels" if curve.attrs["protocol"] == "revealed" else "all of that 60%"
     spread = "bar" if scores_a_list(curve) else "band"

@@ -13,6 +13,7 @@ from core.embeddings import METHODS, Embedding
 from core.samples.dates import elapsed_days
 from core.samples.labels import UNLABELLED, encode_labels, label_text
 from dashboard.address import View
+from dashboard.figures.class_styles import class_styles
 from dashboard.figures.eigenplot import Layer, eigenplot
 from dashboard.figures.theme import PALETTE, UNLABELLED_COLOUR, Figure, Style, text
 
@@ -98,9 +99,11 @@ def layers(analysis: Analysis, picture: Picture) -> list[Layer]:
         if pd.api.types.is_datetime64_any_dtype(column) and column.nunique() > len(PALETTE):
             title = f"{picture.colour} (days after {column.min():%Y-%m-%d})"
             return _number_layers(title, elapsed_days(column).to_numpy()[analysis.samples])
-        return _class_layers(column, analysis.samples, analysis.styles(picture.colour))
+        return _class_layers(column, analysis.samples, class_styles(analysis, picture.colour))
 
-    return analysis.held("layers", split, picture.colour, picture.gene, analysis.record.revision)
+    return analysis.memoised(
+        "layers", split, picture.colour, picture.gene, analysis.record.revision
+    )
 
 
 def details(analysis: Analysis, picture: Picture, rows: np.ndarray) -> list[list[str]]:
@@ -130,7 +133,7 @@ def _hover_texts(analysis: Analysis, picture: Picture) -> np.ndarray:
         texts = ["<br>".join([f"<b>{text(name)}</b>", *map(text, rest)]) for name, *rest in lines]
         return np.array(texts, dtype=object)
 
-    return analysis.held("hover", write, picture.colour, picture.gene, analysis.record.revision)
+    return analysis.memoised("hover", write, picture.colour, picture.gene, analysis.record.revision)
 
 
 def _brief(value: Any) -> str:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from core.analysis import findings
 from core.analysis.analysis import Analysis
-from core.analysis.sides import Side, other_name, other_samples
-from core.analysis.sources import pool, searched
+from core.analysis.provenance import pool, searched
+from core.analysis.sample_groups import SampleGroup, other_name, other_samples
 from core.differential.design import two_sides
 from core.samples.columns import column_kind
 from core.samples.labels import Classes
+from dashboard.figures.class_styles import class_styles
 from dashboard.figures.heatmap import Bar, heatmap
 from dashboard.figures.separation import separation
 from dashboard.figures.theme import Figure, Style
@@ -17,9 +17,9 @@ HEATMAP_GENES = 40
 _MOST_BARS = 4
 
 
-def verdict_picture(analysis: Analysis, side: Side) -> Figure | None:
+def verdict_picture(analysis: Analysis, side: SampleGroup) -> Figure | None:
     """The samples along the separating direction, if the verdict has one."""
-    projection = findings.verdict(analysis, side).projection
+    projection = analysis.verdict(side).projection
     if projection is None:
         return None
     if side.source:
@@ -30,9 +30,11 @@ def verdict_picture(analysis: Analysis, side: Side) -> Figure | None:
     return separation(projection[shown], side.members[shown], analysis.names[shown])
 
 
-def marker_heatmap(analysis: Analysis, side: Side, other: Side | None = None) -> Figure:
+def marker_heatmap(
+    analysis: Analysis, side: SampleGroup, other: SampleGroup | None = None
+) -> Figure:
     """The best higher and lower markers, under bars for the labels and any column that matches."""
-    found = findings.markers(analysis, side, other)
+    found = analysis.markers(side, other)
     genes = np.concatenate([found.strongest(HEATMAP_GENES // 2, sign) for sign in (1, -1)])
     others = other_samples(analysis, side, other)
     members, others, _ = two_sides(side.members, others, len(others))
@@ -44,15 +46,15 @@ def marker_heatmap(analysis: Analysis, side: Side, other: Side | None = None) ->
     for name in _bar_columns(analysis, side):
         labels = analysis.column(name).iloc[rows]
         if labels.nunique(dropna=False) > 1:
-            bars.append(Bar(name, labels, analysis.styles(name)))
+            bars.append(Bar(name, labels, class_styles(analysis, name)))
     values = analysis.prepared.measured
     return heatmap(
         values[:, genes][rows], analysis.names[rows], analysis.genes["name"].iloc[genes], bars
     )
 
 
-def _bar_columns(analysis: Analysis, side: Side) -> list[str]:
-    matching = findings.verdict(analysis, side).explained_by
+def _bar_columns(analysis: Analysis, side: SampleGroup) -> list[str]:
+    matching = analysis.verdict(side).explained_by
     wanted = dict.fromkeys([analysis.label, analysis.record.recipe.batch, *matching])
     usable = [
         name

@@ -7,12 +7,11 @@ import anndata
 import numpy as np
 import pytest
 
-from core.analysis import findings
 from core.analysis.analysis import Analysis, Scope
 from core.analysis.columns import ALL_GROUPS, DRAWN_LABELS
 from core.analysis.job import Progress
 from core.analysis.record import Record
-from core.analysis.sides import class_side
+from core.analysis.sample_groups import class_group
 from dashboard.address import View
 from dashboard.export import report
 from dashboard.export.report import data, groups, pictures, results
@@ -55,7 +54,7 @@ def test_it_tells_of_the_real_settings_and_findings(analysis):
         *analysis.record.recipe.describe(),
     ]:
         assert told in methods
-    verdict = findings.verdict(analysis, class_side(analysis, COLUMN, CLASS))
+    verdict = analysis.verdict(class_group(analysis, COLUMN, CLASS))
     for shown in (verdict.headline, analysis.record.matrix_hash, "Selected: 9 samples", MARKUP):
         assert escape(shown) in page
     assert not re.search("<(img|script|button)", page)

@@ -6,19 +6,18 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from core.analysis import findings, ranked
+from core.analysis import gene_ranking
 from core.analysis.analysis import Analysis, Scope
 from core.analysis.assessment import assessment_steps
-from core.analysis.choice import Choice
 from core.analysis.columns import ALL_GROUPS, group_column
 from core.analysis.job import Job
 from core.analysis.record import Panel
-from core.analysis.sides import selected_side
+from core.analysis.sample_groups import selected_group
 from dashboard.address import View
 from dashboard.export.coordinates import plotted
-from dashboard.export.gathering import compare_choices
 from dashboard.export.script import python_script
 from dashboard.results.picture import Picture
+from dashboard.results.settings import comparison_plan, ranking_options
 from dashboard.services import Services
 from dashboard.storage.cache import Cache
 from dashboard.storage.changes import cells_change
@@ -61,10 +60,10 @@ def test_the_verdict(store, analysis, origin):
     selection = {"mask": analysis.mask_text(members), "origin": origin}
     names = run(store, analysis, {}, selection)
     found = names["verdict"]
-    markers = findings.markers(analysis, selected_side(analysis, selection))
+    markers = analysis.markers(selected_group(analysis, selection))
     assert list(names["markers"].table) == list(markers.table)
     np.testing.assert_allclose(names["markers"].table, markers.table, atol=1e-9)
-    expected = findings.verdict(analysis, selected_side(analysis, selection))
+    expected = analysis.verdict(selected_group(analysis, selection))
     assert (found.p_value, found.evidence) == (expected.p_value, expected.evidence)
     assert (found.auc is None) == (origin is None)
 
@@ -74,7 +73,7 @@ def test_the_verdict(store, analysis, origin):
 )
 def test_the_ranking(store, analysis, view):
     found = run(store, analysis, view | {"tab": "genes"})["ranking"]
-    expected = ranked.ranking(analysis, Choice.from_view(View(view)))
+    expected = gene_ranking.ranking(analysis, ranking_options(View(view)))
     assert found["rank"].tolist() == expected["rank"].tolist()
     assert found.index.tolist() == analysis.genes["id"].tolist()
 
@@ -82,8 +81,8 @@ def test_the_ranking(store, analysis, view):
 def test_the_comparison(store, analysis):
     analysis = analysis.changed(panel="p")
     view = {"tab": "compare", "kappa": 6, "compare-to": 3, "compare-repeats": 3}
-    choices, by = compare_choices(analysis, View(view)), ["method", "dims", "repeat"]
-    tab = Job(assessment_steps, analysis, plan=choices.plan, repeats=3).result().rows["all"]
+    (plan, _), by = comparison_plan(View(view), analysis), ["method", "dims", "repeat"]
+    tab = Job(assessment_steps, analysis, plan=plan, repeats=3).result().rows["all"]
     found = run(store, analysis, view)["scores"]
     np.testing.assert_allclose(*(t.sort_values(by)["balanced_accuracy"] for t in (found, tab)))
 

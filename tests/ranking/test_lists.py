@@ -9,12 +9,12 @@ from sklearn.svm import SVC
 
 import core
 from core.analysis.assessment import protocol_of
-from core.analysis.choice import Choice
+from core.analysis.gene_counts import curve_job
+from core.analysis.panels import pasted_panel
+from core.analysis.settings import RankingOptions
 from core.ranking import LISTED, RECHOSEN, GeneList, list_method, recognise_list, trials
 from dashboard.results.picture import Picture
 from dashboard.results.scores import thumbnail_score
-from dashboard.tabs.genes.accuracy import curve_job
-from dashboard.tabs.genes.embedding import pasted_panel
 from tests.ranking.studies import planted
 from tests.ranking.test_tab import analysis_of
 
@@ -94,7 +94,7 @@ def test_the_tabs_quote_chance_for_the_tables_own_genes():
     honest = embedded(analysis, pasted_panel(analysis, pasted))
     assert honest.chosen_on.sum() == 40 and len(honest.panel.genes) == 20
     assert thumbnail_score(honest, Picture())["value"] < 0.62
-    curve = curve_job(analysis, Choice(), pasted=pasted).result()
+    curve = curve_job(analysis, RankingOptions(), pasted=pasted).result()
     assert LISTED not in set(curve["method"])
     assert curve[curve["method"] == RECHOSEN]["plain_accuracy"].mean() < 0.6
 

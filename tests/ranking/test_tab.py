@@ -6,15 +6,17 @@ import pytest
 from anndata import AnnData
 
 from core import InputError
-from core.analysis import ranked
+from core.analysis import gene_ranking
 from core.analysis.analysis import Analysis, Scope
-from core.analysis.choice import Choice
+from core.analysis.gene_lists import GeneIndex
+from core.analysis.panels import pasted_panel, ranked_panel
 from core.analysis.record import Group, Record
+from core.analysis.settings import RankingOptions
 from dashboard.address import View
+from dashboard.results.settings import ranking_options
 from dashboard.storage.cache import Cache
-from dashboard.tabs.genes.embedding import pasted_panel, ranked_panel
 from dashboard.tabs.genes.labelling import edited_column, relabel
-from dashboard.tabs.genes.query import GeneIndex, in_order, narrowed
+from dashboard.tabs.genes.query import in_order, narrowed
 from tests.ranking.studies import planted
 
 
@@ -27,7 +29,7 @@ def analysis_of(X, labels, **columns):
 def test_a_panel_chosen_on_noise_separates_only_the_samples_that_chose_it():
     X, labels = planted(n=80, genes=3000, shift=0)
     analysis = analysis_of(X, labels, patient=[f"P{i // 4}{i % 2}" for i in range(80)])
-    panel = ranked_panel(analysis, Choice("fisher"))
+    panel = ranked_panel(analysis, RankingOptions("fisher"))
     chose, second = analysis.names.isin(panel.chosen_on), labels == "class 1"
     values = X[:, panel.genes]
     side = values @ (values[chose & second].mean(0) - values[chose & ~second].mean(0)) > 0
@@ -36,34 +38,40 @@ def test_a_panel_chosen_on_noise_separates_only_the_samples_that_chose_it():
 
 
 def test_a_few_labels_embed_with_the_very_genes_of_the_table():
-    analysis, choice = analysis_of(*planted()), Choice(per_class=4, top=10)
+    analysis, choice = analysis_of(*planted()), RankingOptions(per_class=4, top=10)
     panel = ranked_panel(analysis, choice)
-    assert panel.genes == ranked.top_genes(ranked.ranking(analysis, choice), 10).tolist()
+    assert (
+        panel.genes == gene_ranking.top_genes(gene_ranking.ranking(analysis, choice), 10).tolist()
+    )
     assert len(panel.chosen_on) == 8
-    assert ranked_panel(analysis, Choice("laplacian")).chosen_on == []
+    assert ranked_panel(analysis, RankingOptions("laplacian")).chosen_on == []
     assert pasted_panel(analysis, "7 3 absent").genes == [3, 7]
 
 
 def test_hidden_labels_reach_no_column_of_the_table():
     X, labels = planted()
-    analysis, choice = analysis_of(X, labels), Choice(per_class=2, draw=3)
-    used = ranked.revealed(analysis, choice).labelled
-    table = ranked.gene_table(analysis, choice)
-    assert table.equals(ranked.gene_table(analysis_of(X, np.where(used, labels, None)), Choice()))
-    assert not table.equals(ranked.gene_table(analysis, Choice(per_class=2, draw=4)))
+    analysis, choice = analysis_of(X, labels), RankingOptions(per_class=2, draw=3)
+    used = gene_ranking.revealed(analysis, choice).labelled
+    table = gene_ranking.gene_table(analysis, choice)
+    assert table.equals(
+        gene_ranking.gene_table(analysis_of(X, np.where(used, labels, None)), RankingOptions())
+    )
+    assert not table.equals(gene_ranking.gene_table(analysis, RankingOptions(per_class=2, draw=4)))
     expected = analysis.prepared.values[used & (labels == "class 1")].mean(axis=0)
     np.testing.assert_allclose(table["mean_class 1"], expected, rtol=1e-6)
 
 
 def test_a_study_left_to_the_worker_gets_the_same_table(monkeypatch):
-    expected = ranked.gene_table(analysis_of(*planted()), Choice("semimm", lam=0.2))
-    monkeypatch.setattr(ranked, "SLOW_SAMPLES", 10)
-    assert ranked.gene_table(analysis_of(*planted()), Choice("semimm", lam=0.2)).equals(expected)
+    expected = gene_ranking.gene_table(analysis_of(*planted()), RankingOptions("semimm", lam=0.2))
+    monkeypatch.setattr(gene_ranking, "SLOW_SAMPLES", 10)
+    assert gene_ranking.gene_table(
+        analysis_of(*planted()), RankingOptions("semimm", lam=0.2)
+    ).equals(expected)
 
 
 def test_settings_from_the_address_bar_are_brought_into_range():
     view = View({"genes-method": "x", "genes-lam": 7, "genes-k": "many", "genes-per_class": 3})
-    assert Choice.from_view(view) == Choice(lam=1)
+    assert ranking_options(view) == RankingOptions(lam=1)
 
 
 def test_pasted_names_match_symbols_groups_and_identifiers():

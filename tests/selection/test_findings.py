@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from anndata import AnnData
 
-from core.analysis import findings, sides
+from core.analysis import sample_groups
 from core.analysis.analysis import Analysis, Scope
 from core.analysis.columns import group_column
 from core.analysis.record import Group, Panel, Record
-from core.analysis.searches import suggestions_job
+from core.analysis.verdicts import suggestions_job
 from core.preparation import Recipe
 from dashboard.storage.cache import Cache
 
@@ -32,7 +32,9 @@ def analysis_of(recipe=None, gaps=False, scope=None, **decisions):
 
 
 def selection(analysis, members, origin=None):
-    return sides.selected_side(analysis, {"mask": analysis.mask_text(members), "origin": origin})
+    return sample_groups.selected_group(
+        analysis, {"mask": analysis.mask_text(members), "origin": origin}
+    )
 
 
 def test_only_a_whole_sheet_class_counts_as_known():
@@ -45,43 +47,48 @@ def test_only_a_whole_sheet_class_counts_as_known():
 
 def test_a_known_class_leaves_out_unlabelled_samples_and_a_drawn_rival_voids_p_values():
     analysis = analysis_of(groups=[Group("g", ["s30", "s31", "s32"])])
-    known = sides.class_side(analysis, "class", "A")
-    found = findings.markers(analysis, known)
+    known = sample_groups.class_group(analysis, "class", "A")
+    found = analysis.markers(known)
     assert (found.n_other, "fdr" in found.table) == (15, True)
-    rival = sides.class_side(analysis, group_column("g"), "g")
-    assert "fdr" not in findings.markers(analysis, known, rival).table
+    rival = sample_groups.class_group(analysis, group_column("g"), "g")
+    assert "fdr" not in analysis.markers(known, rival).table
 
 
 @pytest.mark.parametrize("fill", ["median", "low", "zero"])
 def test_filled_values_are_not_measurements(fill):
     analysis = analysis_of(Recipe(unit="log2", fill=fill), gaps=True)
-    assert findings.markers(analysis, sides.Side(ROWS < 20)).table["n_group"][1] == 12
+    assert analysis.markers(sample_groups.SampleGroup(ROWS < 20)).table["n_group"][1] == 12
 
 
 def test_markers_ignore_scaling_and_the_gene_filter_and_use_the_batch():
-    side = sides.Side(ROWS < 20)
-    plain = findings.markers(analysis_of(), side).table
+    side = sample_groups.SampleGroup(ROWS < 20)
+    plain = analysis_of().markers(side).table
     pictured = analysis_of(Recipe(unit="log2", standardise=True, variable_genes=20))
-    pd.testing.assert_frame_equal(findings.markers(pictured, side).table, plain)
-    batched = findings.markers(analysis_of(Recipe(unit="log2", batch="plate")), side).table
+    pd.testing.assert_frame_equal(pictured.markers(side).table, plain)
+    batched = analysis_of(Recipe(unit="log2", batch="plate")).markers(side).table
     assert batched["difference"][0] == pytest.approx(plain["difference"][0])
     assert batched["t"][0] > 1.3 * plain["t"][0]
 
 
 def test_the_verdict_ignores_a_gene_panel():
-    side = sides.Side(ROWS % 4 == 0)
+    side = sample_groups.SampleGroup(ROWS % 4 == 0)
     panel = {"panels": {"p": Panel("two genes", [3, 4], [])}, "scope": {"panel": "p"}}
-    plain, panelled = (findings.verdict(analysis_of(**how), side) for how in ({}, panel))
+    plain, panelled = (analysis_of(**how).verdict(side) for how in ({}, panel))
     np.testing.assert_array_equal(panelled.projection, plain.projection)
 
 
 def test_a_comparison_within_a_class_is_offered_only_where_it_exists():
     analysis = analysis_of()
     offers = [ROWS < 8, ROWS < 20, (ROWS > 15) & (ROWS < 25), ROWS > 30]
-    found = [sides.enclosing_class(analysis, sides.Side(members)) for members in offers]
+    found = [
+        sample_groups.enclosing_class(analysis, sample_groups.SampleGroup(members))
+        for members in offers
+    ]
     assert found == ["A", None, None, None]
     inside = analysis.changed(subset=["class", "A"])
-    assert sides.enclosing_class(inside, sides.Side(np.arange(20) < 8)) is None
+    assert (
+        sample_groups.enclosing_class(inside, sample_groups.SampleGroup(np.arange(20) < 8)) is None
+    )
 
 
 def test_a_saved_suggestion_keeps_its_verdict_with_nothing_cached():
@@ -90,7 +97,7 @@ def test_a_saved_suggestion_keeps_its_verdict_with_nothing_cached():
     samples = searched.names[found.members].tolist()
     fresh = analysis_of(groups=[Group("found", samples, suggested=True), Group("drawn", samples)])
     saved, drawn = (
-        findings.verdict(fresh, sides.class_side(fresh, group_column(name), name))
+        fresh.verdict(sample_groups.class_group(fresh, group_column(name), name))
         for name in ("found", "drawn")
     )
     assert saved.p_value == found.verdict.p_value > drawn.p_value

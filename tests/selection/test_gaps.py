@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from anndata import AnnData
 
-from core.analysis import findings, ranked, sides
+from core.analysis import gene_ranking, sample_groups
 from core.analysis.analysis import Analysis, Scope
-from core.analysis.choice import Choice
 from core.analysis.record import Record
+from core.analysis.settings import RankingOptions
 from core.preparation import Recipe
 from dashboard.export.h5ad import _in_study_shape
 from dashboard.figures.volcano import volcano
@@ -37,7 +37,7 @@ def test_colours_hover_boxes_and_the_exported_layer_keep_gaps():
     np.testing.assert_array_equal(measured.values, X[12:, 1])
     hover = [lines[1] for lines in details(analysis, picture, np.array([0, 29]))]
     assert hover == ["1: not detected", f"1: {X[29, 1]:.4g}"]
-    figure = values_figure(analysis, Choice(), 1)
+    figure = values_figure(analysis, RankingOptions(), 1)
     assert figure["data"][0]["median"] == [np.median(X[12:15, 1])]
     assert figure["layout"]["annotations"][0]["text"] == "A (detected in 3 of 15)"
     np.testing.assert_array_equal(_in_study_shape(analysis), X)
@@ -45,16 +45,18 @@ def test_colours_hover_boxes_and_the_exported_layer_keep_gaps():
 
 @pytest.mark.parametrize("fill", ["median", "zero"])
 def test_the_table_of_genes_does_not_depend_on_the_filling(fill):
-    table = ranked.own_table(analysis_of(fill), Choice())
-    pd.testing.assert_frame_equal(table, ranked.own_table(analysis_of("low"), Choice()))
+    table = gene_ranking.own_table(analysis_of(fill), RankingOptions())
+    pd.testing.assert_frame_equal(
+        table, gene_ranking.own_table(analysis_of("low"), RankingOptions())
+    )
     assert table["mean_A"][1] == pytest.approx(X[12:15, 1].mean())
     assert table["detected_A"][:3].tolist() == [0, 3, 15]
 
 
 def test_an_absent_protein_is_in_the_table_the_volcano_and_the_heatmap():
     analysis = analysis_of()
-    side = sides.class_side(analysis, "class", "A")
-    found = findings.markers(analysis, side)
+    side = sample_groups.class_group(analysis, "class", "A")
+    found = analysis.markers(side)
     best = found.ranked.iloc[0]
     cells = {name: wording.statistic(best, name) for name in wording.shown_statistics(found)}
     assert (cells["detected_group"], cells["detected_other"]) == ("0 of 15", "15 of 15")

@@ -7,11 +7,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from core.analysis import findings
 from core.analysis.analysis import Analysis, Scope
-from core.analysis.outcome import changed_choice, study_outcome
 from core.analysis.record import Record
-from core.analysis.sides import Side, class_side
+from core.analysis.sample_groups import SampleGroup, class_group
+from core.analysis.survival import changed_choice
 from core.common.errors import InputError
 from dashboard.address import View
 from dashboard.cli import judging
@@ -37,12 +36,12 @@ def followed():
 
 def chosen(record, *changes):
     for part, value in changes:
-        record = replace(record, survival=changed_choice(record, NO_VIEW, part, value))
+        record = replace(record, survival=changed_choice(record, part, value))
     return record
 
 
 def outcome_of(record):
-    return study_outcome(Analysis(record, Scope(), Cache()), NO_VIEW)
+    return Analysis(record).outcome()
 
 
 def test_a_column_of_another_endpoint_brings_its_partner():
@@ -74,8 +73,8 @@ def test_the_choice_is_stored_and_used_everywhere(tmp_path):
     data = (stats.CensoredData.right_censored(s["os_days"], s["state"] == 2) for s in sides)
     expected = pytest.approx(stats.logrank(*data).pvalue)
 
-    side = class_side(analysis, "class", "A")
-    found = findings.survival(analysis, side, None, study_outcome(analysis, NO_VIEW))
+    side = class_group(analysis, "class", "A")
+    found = analysis.survival(side)
     assert (found.p_value, found.group.n + found.other.n) == (expected, 20)
     selection = {"mask": analysis.mask_text(side.members), "origin": ["class", "A"]}
     exec(python_script(store, analysis, NO_VIEW, selection), names := {})
@@ -95,7 +94,7 @@ def test_an_outcome_neither_explains_a_group_nor_is_tested_against_itself():
     answers = ("time", "T1"), ("event", "state"), ("values", {"1": "event", "2": "censored"})
     cache = Cache()
     before, after = (Analysis(r, Scope(), cache) for r in (record, chosen(record, *answers)))
-    assert [match.column for match in findings.verdict(before, Side(first)).columns] == ["T1"]
-    assert findings.verdict(after, Side(first)).columns == ()
+    assert [match.column for match in before.verdict(SampleGroup(first)).columns] == ["T1"]
+    assert after.verdict(SampleGroup(first)).columns == ()
     with pytest.raises(InputError, match="bound to differ"):
-        findings.survival(after, class_side(after, "state", "1"), None, outcome_of(after.record))
+        after.survival(class_group(after, "state", "1"), None, outcome_of(after.record))

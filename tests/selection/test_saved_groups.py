@@ -7,13 +7,14 @@ import pandas as pd
 import pytest
 from anndata import AnnData
 
-from core.analysis import findings, sides
+from core.analysis import sample_groups
 from core.analysis.analysis import Scope
 from core.analysis.columns import ALL_GROUPS, group_column
-from core.analysis.searches import suggestions_job
+from core.analysis.verdicts import suggestions_job
 from dashboard.address import View
 from dashboard.export import h5ad
 from dashboard.export.script import python_script
+from dashboard.figures.class_styles import class_styles
 from dashboard.results.selection import verdict_picture
 from dashboard.results.wording import badge
 from dashboard.services import Services
@@ -64,7 +65,7 @@ def page(tmp_path):
 
 
 def judged(analysis, side):
-    verdict = findings.verdict(analysis, side)
+    verdict = analysis.verdict(side)
     return badge(verdict)[0], pytest.approx(verdict.p_value)
 
 
@@ -77,11 +78,11 @@ def test_a_suggestion_keeps_its_verdict_everywhere(page, tmp_path, scope):
         if np.flatnonzero(each.members).tolist() == list(range(7)) and (scope or each.within)
     )
     promised = badge(found.verdict)[0], found.verdict.p_value
-    clicked = page.selection(ROWS < 7, origin=sides.suggestion_origin(search))
+    clicked = page.selection(ROWS < 7, origin=sample_groups.suggestion_origin(search))
     whole = page.analysis(label=None)
     assert promised[0] == "Possibly distinct"
-    assert judged(whole, sides.Side(ROWS < 7))[0] == "Distinct group"
-    assert judged(whole, sides.selected_side(whole, clicked)) == promised
+    assert judged(whole, sample_groups.SampleGroup(ROWS < 7))[0] == "Distinct group"
+    assert judged(whole, sample_groups.selected_group(whole, clicked)) == promised
 
     page.press("save", "first", selection=clicked, **scope)
     page.press("rename", "first", "second")
@@ -93,10 +94,10 @@ def test_a_suggestion_keeps_its_verdict_everywhere(page, tmp_path, scope):
     h5ad.write(whole, View({}), last.result, tmp_path / "out.h5ad")
     imported = page.store.add(read_record([tmp_path / "out.h5ad"])[0])
     for analysis in (whole, page.analysis(**INSIDE), page.analysis(study=imported)):
-        side = sides.class_side(analysis, group_column("second"), "second")
+        side = sample_groups.class_group(analysis, group_column("second"), "second")
         assert judged(analysis, side) == promised
-        assert judged(analysis, sides.picked_side(analysis, side.members)) == promised
-        assert sides.other_samples(analysis, side).sum() == 33
+        assert judged(analysis, sample_groups.picked_group(analysis, side.members)) == promised
+        assert sample_groups.other_samples(analysis, side).sum() == 33
         assert verdict_picture(analysis, side)
     exec(python_script(page.store, whole, View({}), page.selection(ROWS < 7)), names := {})
     assert names["verdict"].p_value == pytest.approx(promised[1])
@@ -113,10 +114,10 @@ def test_a_group_drawn_in_a_subset_is_compared_with_that_subset(page):
     half = (ROWS >= 40) & (ROWS < 66)
     inside = {"subset": ["class", "B"]}
     before = page.analysis(**inside)
-    drawn = judged(before, sides.Side(half[40:]))
+    drawn = judged(before, sample_groups.SampleGroup(half[40:]))
     page.press("save", "most of B", selection=page.selection(half), **inside)
     whole = page.analysis()
-    side = sides.class_side(whole, group_column("most of B"), "most of B")
+    side = sample_groups.class_group(whole, group_column("most of B"), "most of B")
     assert side.within == "B" and judged(whole, side) == (drawn[0], drawn[1].expected)
     assert judged(whole, replace(side, source=None))[0] != drawn[0]
 
@@ -136,6 +137,6 @@ def test_re_embedding_takes_the_typed_name_and_a_remainder_does_not_take_its_par
         assert props["subset"]["data"][1] == (typed.strip() or "child")
     both = page.analysis(label=ALL_GROUPS)
     assert both.labels.value_counts().to_dict() == {"rest": 50, "rest of parent": 11, "child": 9}
-    assert set(both.classes.names) <= set(both.styles(ALL_GROUPS))
+    assert set(both.classes.names) <= set(class_styles(both, ALL_GROUPS))
     props = page.press("rename", "parent", "wide", subset=[ALL_GROUPS, "rest of parent"])
     assert props["subset"]["data"] == [ALL_GROUPS, "rest of wide"]

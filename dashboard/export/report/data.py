@@ -10,7 +10,6 @@ from dash import html
 from core.analysis import batch_effects
 from core.analysis.analysis import Analysis
 from core.common.wording import counted, listed
-from dashboard.export.gathering import applied_recipe
 from dashboard.export.report.draft import Draft, Section
 from dashboard.figures.batches import drivers_heatmap
 from dashboard.ui.widgets import graph, message, notes, table
@@ -21,7 +20,7 @@ MOST_LISTED, MOST_GENES = 50, 300
 def section(draft: Draft) -> Section:
     analysis = draft.analysis
     record, reading = analysis.record, analysis.record.study.uns.get("reading", {})
-    preparation = _applicable(analysis, applied_recipe(analysis).describe())
+    preparation = _applicable(analysis, analysis.applied_recipe.describe())
     panel = _panel_sentences(analysis)
     draft.methods += [*_samples_used(analysis), *preparation, *panel[:1]]
     if panel:

@@ -5,21 +5,26 @@ from typing import Any
 import numpy as np
 from dash import html
 
-from core.analysis import findings
 from core.analysis.analysis import Analysis
 from core.analysis.job import Progress
-from core.analysis.outcome import study_outcome
-from core.analysis.searches import suggestions_job
-from core.analysis.sides import Side, other_name, suggested_side
+from core.analysis.sample_groups import (
+    SampleGroup,
+    class_groups,
+    other_name,
+    saved_groups,
+    suggested_group,
+    unsaved_selection,
+)
+from core.analysis.verdicts import suggestions_job
 from core.common.errors import InputError
 from core.common.wording import counted, listed
 from core.groups.markers import FDR_LIMIT, Markers
 from core.groups.results import LEVEL
-from dashboard.export.gathering import class_sides, group_sides, run_job, selection_sides
 from dashboard.export.report.draft import Draft, Section
 from dashboard.figures.survival import survival_curves
 from dashboard.results import wording
 from dashboard.results.selection import verdict_picture
+from dashboard.results.settings import survival_columns
 from dashboard.results.verdict import composition, verdict_badge
 from dashboard.ui.widgets import graph, message, notes, table, term
 
@@ -33,12 +38,12 @@ _NOTHING = (
 def section(draft: Draft) -> Section:
     analysis = draft.analysis
     # First, so that it shows progress: a saved suggestion would wait for it without any.
-    found = yield from run_job(suggestions_job(analysis), end=0.5)
-    own = [*selection_sides(analysis, draft.selection), *group_sides(analysis)]
+    found = yield from suggestions_job(analysis).run(end=0.5)
+    own = [*unsaved_selection(analysis, draft.selection), *saved_groups(analysis)]
     classes, remarks = _classes_to_judge(analysis, own)
     suggested = []
     for each in found:
-        side = suggested_side(analysis, each)
+        side = suggested_group(analysis, each)
         if twin := next((known for known in [*own, *classes] if _repeats(side, known)), None):
             remarks.append(f"The search finds the same division as “{twin.name}”.")
         else:
@@ -52,9 +57,11 @@ def section(draft: Draft) -> Section:
     draft.methods += _method_sentences(analysis, sides)
 
 
-def _classes_to_judge(analysis: Analysis, own: list[Side]) -> tuple[list[Side], list[str]]:
+def _classes_to_judge(
+    analysis: Analysis, own: list[SampleGroup]
+) -> tuple[list[SampleGroup], list[str]]:
     """The classes that `own` does not cover, and a word on any that are left out."""
-    every = class_sides(analysis)
+    every = class_groups(analysis)
     classes = [c for c in every if all(c.origin != side.origin for side in own)]
     classes.sort(key=lambda side: -side.size)
     if len(every) == 2 and classes:
@@ -68,7 +75,7 @@ def _classes_to_judge(analysis: Analysis, own: list[Side]) -> tuple[list[Side], 
     return classes, []
 
 
-def _repeats(found: Side, known: Side) -> bool:
+def _repeats(found: SampleGroup, known: SampleGroup) -> bool:
     """Whether `found` holds the samples of `known`, or all the others."""
     mirrored = not (found.source and found.source.compared) and np.array_equal(
         found.members, ~known.members
@@ -76,9 +83,9 @@ def _repeats(found: Side, known: Side) -> bool:
     return mirrored or np.array_equal(found.members, known.members)
 
 
-def _judged(draft: Draft, side: Side) -> list[Any]:
+def _judged(draft: Draft, side: SampleGroup) -> list[Any]:
     analysis = draft.analysis
-    verdict = findings.verdict(analysis, side)
+    verdict = analysis.verdict(side)
     in_view = analysis.subset is not None and side.within == analysis.subset[1]
     within = f", within {side.within}" if side.within and not in_view else ""
     name = ("Found by the search" if side.suggested and not side.origin else side.name) + within
@@ -94,8 +101,8 @@ def _judged(draft: Draft, side: Side) -> list[Any]:
         left.insert(1, graph("separation", 110, figure))
     right = []
     try:
-        found = findings.markers(analysis, side)
-        right += [*_markers(analysis, found), *_gene_sets(analysis, found)]
+        found = analysis.markers(side)
+        right += [*_markers(analysis, found), *_gene_sets(analysis, side)]
     except InputError as error:
         right.append(message(str(error)))
     right += _survival(draft, side)
@@ -123,11 +130,11 @@ def _markers(analysis: Analysis, found: Markers) -> list[Any]:
     return [table(titles, rows), notes([wording.markers_sentence(found), *found.notes])]
 
 
-def _gene_sets(analysis: Analysis, markers: Markers) -> list[Any]:
+def _gene_sets(analysis: Analysis, side: SampleGroup) -> list[Any]:
     if not analysis.record.gene_sets:
         return []
     try:
-        found = findings.enrichment(analysis, markers)
+        found = analysis.enrichment(side)
     except InputError as error:
         return [notes([str(error)])]
     best = found.table[found.table["fdr"] < FDR_LIMIT].head(GENE_SETS).itertuples()
@@ -136,12 +143,12 @@ def _gene_sets(analysis: Analysis, markers: Markers) -> list[Any]:
     return [sets, notes([wording.enrichment_sentence(found), *found.notes])]
 
 
-def _survival(draft: Draft, side: Side) -> list[Any]:
-    outcome = study_outcome(draft.analysis, draft.view)
+def _survival(draft: Draft, side: SampleGroup) -> list[Any]:
+    outcome = draft.analysis.outcome(**survival_columns(draft.view))
     if not outcome.time or not outcome.event:
         return []
     try:
-        found = findings.survival(draft.analysis, side, None, outcome)
+        found = draft.analysis.survival(side, None, outcome)
     except InputError as error:
         return [notes([str(error)])]
     figure = survival_curves(found, (side.name, other_name(side, None)))
@@ -153,7 +160,7 @@ def _survival(draft: Draft, side: Side) -> list[Any]:
     return [graph("survival", 300, figure), html.P(sentence), notes(found.notes)]
 
 
-def _method_sentences(analysis: Analysis, sides: list[Side]) -> list[str]:
+def _method_sentences(analysis: Analysis, sides: list[SampleGroup]) -> list[str]:
     sentences = [
         "Each group is tested for a gap to the other samples, on genes chosen without labels and "
         f"at the {LEVEL:.0%} level, and is checked against the sample sheet and sample quality.",

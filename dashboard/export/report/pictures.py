@@ -11,8 +11,7 @@ from core.analysis.job import Progress
 from core.common.errors import InputError
 from core.common.wording import counted, listed
 from core.embeddings import METHODS
-from dashboard.export.coordinates import picture_axes
-from dashboard.export.gathering import shown_methods
+from dashboard.export.coordinates import picture_axes, shown_methods
 from dashboard.export.report.draft import Draft, Section, drawn_warning
 from dashboard.figures.eigenplot import Layer, eigenplot
 from dashboard.figures.theme import Figure

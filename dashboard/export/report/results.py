@@ -1,19 +1,19 @@
 """The report's share of the Compare and Genes tabs."""
 
+from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
 from dash import html
 
-from core.analysis import assessment, ranked
-from core.analysis.choice import Choice
-from core.analysis.job import Job
+from core.analysis import assessment, gene_ranking
+from core.analysis.gene_counts import curve_job
+from core.analysis.settings import RankingOptions
 from core.common.errors import InputError
 from core.common.wording import counted
 from core.comparison.tasks import Plan
 from core.evaluation.measures import measure_of
 from core.ranking import RANKINGS, smallest_panels
-from dashboard.export.gathering import compare_choices, run_job
 from dashboard.export.report.draft import Draft, Section, drawn_warning
 from dashboard.figures.comparison import by_kappa
 from dashboard.figures.gene_counts import gene_count_figure
@@ -27,7 +27,7 @@ from dashboard.results.comparison import (
 )
 from dashboard.results.comparison_tables import scorecard_table
 from dashboard.results.genes import heatmap_height, heatmap_sentence, top_heatmap
-from dashboard.tabs.genes import accuracy
+from dashboard.results.settings import comparison_plan, curve_options, ranking_options
 from dashboard.ui.widgets import graph, message, notes, table
 
 _SCORECARD = "Mean ± standard deviation over splits. ▲ marks the best method and ▼ the worst."
@@ -35,10 +35,8 @@ _SCORECARD = "Mean ± standard deviation over splits. ▲ marks the best method 
 
 def comparison(draft: Draft) -> Section:
     analysis, view = draft.analysis, draft.view
-    choices = compare_choices(analysis, view)
-    plan, repeats = choices.plan, choices.repeats
-    job = Job(assessment.assessment_steps, analysis, plan=plan, repeats=repeats)
-    result = yield from run_job(job, end=0.9)
+    plan, repeats = comparison_plan(view, analysis)
+    result = yield from assessment.assessment_job(analysis, plan, repeats).run(end=0.9)
     if result.recommendation and not analysis.label_is_drawn:
         lead = "Embeddings of the gene panel" if analysis.panel else "Embeddings"
         lead += ", trained on a third of the labelled samples: " if result.lines else ": "
@@ -54,9 +52,7 @@ def comparison(draft: Draft) -> Section:
         kind = view.get("compare-accuracy-kind", "balanced_accuracy", ACCURACIES)
         figure = accuracy_figure(result, kind, plan.prune)
         yield from (html.H3("Accuracy by dimension"), graph("accuracy", 330, figure))
-    curves = yield from run_job(
-        assessment.kappa_job(analysis, plan.methods, dims, repeats), start=0.9
-    )
+    curves = yield from assessment.kappa_job(analysis, plan.methods, dims, repeats).run(start=0.9)
     measure = measure_of("balanced_accuracy" if result.lines else "trustworthiness")
     yield html.H3("Sensitivity to κ")
     yield graph("kappa", 320, by_kappa(curves, measure, plan.kappa))
@@ -64,14 +60,14 @@ def comparison(draft: Draft) -> Section:
 
 
 def genes(draft: Draft) -> Section:
-    analysis, choice = ranked.on_all_genes(draft.analysis), Choice.from_view(draft.view)
+    analysis, choice = gene_ranking.on_all_genes(draft.analysis), ranking_options(draft.view)
     method = RANKINGS[choice.method]
-    every = ranked.own_table(analysis, choice)
-    reads_labels = ranked.reads_labels(analysis, choice)
+    every = analysis.ranking(**asdict(choice))
+    reads_labels = gene_ranking.reads_labels(analysis, choice)
     top = f"The top {counted(min(choice.top, len(every)), 'gene')} by {method.title}"
     yield html.H3(f"{top}, using {_labels_used(choice, reads_labels)}")
     yield html.P(method.description, className="lead")
-    yield _top_table(every.nsmallest(choice.top, "rank"))
+    yield _top_table(every.head(choice.top))
     yield notes(every.attrs["notes"])
     height = heatmap_height(choice)
     yield graph("heatmap", height, top_heatmap(analysis, choice))
@@ -79,22 +75,21 @@ def genes(draft: Draft) -> Section:
     draft.methods.append(_ranking_method(choice, len(every), reads_labels))
     if len(analysis.classes.names) > 1:
         yield html.H3("How few genes are enough?")
-        protocol = draft.view.get("genes-protocol", accuracy.DEFAULT_PROTOCOL, accuracy.PROTOCOLS)
-        pasted = draft.view.get("genes-pasted", "")
+        chosen = curve_options(draft.view)
         try:
-            curve = yield from run_job(accuracy.curve_job(analysis, choice, protocol, pasted))
+            curve = yield from curve_job(analysis, choice, chosen.protocol, chosen.pasted).run()
         except InputError as error:
             yield message(str(error))
         else:
             yield from _curve(draft, curve, choice)
 
 
-def _curve(draft: Draft, curve: pd.DataFrame, choice: Choice) -> list[Any]:
-    metric = draft.view.get("genes-metric", accuracy.DEFAULT_METRIC, accuracy.METRICS)
+def _curve(draft: Draft, curve: pd.DataFrame, choice: RankingOptions) -> list[Any]:
+    metric = curve_options(draft.view).metric
     enough = gene_counts.curve_verdict(curve, smallest_panels(curve, metric), metric, choice.method)
     how = gene_counts.how_measured(curve, choice)
     if enough and not draft.analysis.label_is_drawn:
-        labels = _labels_used(choice, ranked.reads_labels(draft.analysis, choice))
+        labels = _labels_used(choice, gene_ranking.reads_labels(draft.analysis, choice))
         lead = f"Genes, ranked afresh in each split with {labels}: "
         lead = "Genes: " if gene_counts.scores_a_list(curve) else lead
         draft.findings.append([html.Span(lead, className="muted"), *enough])
@@ -129,7 +124,7 @@ def _comparison_methods(draft: Draft, plan: Plan, repeats: int, labelled: bool) 
     ]
 
 
-def _ranking_method(choice: Choice, n_genes: int, reads_labels: bool) -> str:
+def _ranking_method(choice: RankingOptions, n_genes: int, reads_labels: bool) -> str:
     method, signs = RANKINGS[choice.method], {"lam": "λ", "gamma": "γ"}
     settings = ", ".join(f"{signs.get(s, s)} = {getattr(choice, s):g}" for s in method.settings)
     return (
@@ -138,7 +133,7 @@ def _ranking_method(choice: Choice, n_genes: int, reads_labels: bool) -> str:
     )
 
 
-def _labels_used(choice: Choice, reads_labels: bool) -> str:
+def _labels_used(choice: RankingOptions, reads_labels: bool) -> str:
     if not reads_labels:
         return "no labels"
     return f"{choice.per_class} random labels per class" if choice.per_class else "all labels"

@@ -9,12 +9,10 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_u
 from core.analysis.analysis import Analysis
 from core.analysis.job import Job
 from core.comparison.tasks import Plan
-from core.embeddings import METHODS
-from core.evaluation.curves import STANDARD_METHODS
 from core.samples.columns import guess_subject
 from dashboard.address import View
 from dashboard.figures.theme import blank
-from dashboard.results.picture import initial_kappa
+from dashboard.results.settings import EXTRAS, MOST_DIMS, REPEATS, SHARES, comparison_plan, plan_of
 from dashboard.services import Services
 from dashboard.ui import state, subject
 from dashboard.ui.downloads import serve_table
@@ -23,11 +21,7 @@ from dashboard.ui.following import follow
 from dashboard.ui.kappa import KAPPA, largest_kappa
 from dashboard.ui.widgets import dropdown, field, message, options, segmented
 
-MOST_DIMS = 20
 VIEWS = {"one": "This study", "several": "Several studies"}
-EXTRAS = {name: m.short_title for name, m in METHODS.items() if m.available and not m.standard}
-SHARES = {percent: f"{percent}%" for percent in (1, 2, 5, 10, 15, 20, 25, 30, 40, 50, 75)}
-REPEATS = (3, 5, 10, 20, 50)
 _OWN = ("compare-extras", "compare-from", "compare-to", "compare-prune", "compare-repeats")
 
 # What `Choices.of` takes, in order. Every job of the tab follows these first.
@@ -60,9 +54,7 @@ class Choices(NamedTuple):
     @classmethod
     def of(cls, *values: Any) -> "Choices":
         scope, kappa, view, extras, low, high, percent, repeats, *own = values
-        methods = (*STANDARD_METHODS, *(name for name in EXTRAS if name in (extras or ())))
-        dims = tuple(range(min(low, high), max(low, high) + 1))
-        return cls(scope, view, Plan(methods, dims, kappa, percent / 100), repeats, own)
+        return cls(scope, view, plan_of(kappa, extras, low, high, percent), repeats, own)
 
 
 def follow_choices(
@@ -116,23 +108,22 @@ def serve_result(
 
 
 def layout(analysis: Analysis, view: View) -> html.Div:
-    def choice(name: str, choices: Any, default: Any) -> dcc.Dropdown:
-        return dropdown(f"compare-{name}", choices, view.get(f"compare-{name}", default, choices))
+    def choice(name: str, choices: Any, value: int) -> dcc.Dropdown:
+        return dropdown(f"compare-{name}", choices, value)
 
-    kappa, dims = initial_kappa(view), range(1, MOST_DIMS + 1)
+    plan, repeats = comparison_plan(view, analysis)
+    kappa, dims = plan.kappa, range(1, MOST_DIMS + 1)
     kappas = _kappas(analysis, kappa)
-    extras = [name for name in EXTRAS if name in view.get("compare-extras", [])]
+    extras = [name for name in EXTRAS if name in plan.methods]
     controls = [
         segmented("compare-view", VIEWS, view.get("compare-view", "one", VIEWS)),
         field(
             "Neighbours (κ)", dropdown("compare-neighbours", kappas, min(kappa, kappas[-1])), KAPPA
         ),
-        field("Dimensions from", choice("from", dims, 2)),
-        field("to", choice("to", dims, 10)),
-        field("Pruning keeps", choice("prune", SHARES, 10), PRUNING),
-        field(
-            "Splits", choice("repeats", REPEATS, 10 if len(analysis.samples) <= 400 else 5), SPLITS
-        ),
+        field("Dimensions from", choice("from", dims, plan.dims[0])),
+        field("to", choice("to", dims, plan.dims[-1])),
+        field("Pruning keeps", choice("prune", SHARES, round(100 * plan.prune)), PRUNING),
+        field("Splits", choice("repeats", REPEATS, repeats), SPLITS),
         *subject.layout("compare", "Subjects", analysis.record),
         field(
             "Also compare",

@@ -12,6 +12,7 @@ from core.preparation.batches import confounding
 from core.samples.labels import encode_labels
 from dashboard.address import View
 from dashboard.figures.batches import batch_scatter, drivers_heatmap
+from dashboard.figures.class_styles import class_styles
 from dashboard.figures.theme import Figure, blank
 from dashboard.services import Services
 from dashboard.ui import state
@@ -187,7 +188,7 @@ def _likely(analysis: Analysis, choices: list[str]) -> str | None:
 
 
 def _drivers(analysis: Analysis) -> Any:
-    return analysis.held("drivers", lambda: effects.drivers(analysis))
+    return analysis.memoised("drivers", lambda: effects.drivers(analysis))
 
 
 def _cost(analysis: Analysis, trial: effects.Trial, column: str) -> list[Any]:
@@ -223,5 +224,5 @@ def _picture(
     if picture is None:
         return blank("No correction is offered.")
     groups = encode_labels(analysis.column(by).iloc[trial.rows], len(trial.rows))
-    names, styles = analysis.names[trial.rows].to_numpy(), analysis.styles(by)
+    names, styles = analysis.names[trial.rows].to_numpy(), class_styles(analysis, by)
     return batch_scatter(picture.coords, picture.shares, names, groups, styles)

@@ -43,7 +43,7 @@ PLOTS = {
 
 def quality_figures(analysis: Analysis) -> dict[str, Figure]:
     """By the names in `PLOTS`."""
-    return analysis.held(
+    return analysis.memoised(
         "quality figures", lambda: dict(zip(PLOTS, _figures(analysis), strict=True))
     )
 

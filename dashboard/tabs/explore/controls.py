@@ -137,7 +137,7 @@ def _matches(analysis: Analysis, typed: str) -> np.ndarray:
         texts = ";" + genes["name"] + ";" + genes["id"] + "; " + genes["description"]
         return texts.str.lower().astype("string[pyarrow]")
 
-    texts = analysis.held("gene search", index, analysis.record.revision)
+    texts = analysis.memoised("gene search", index, analysis.record.revision)
     word = re.sub(r"\s+", " ", typed.strip().lower())
     score = sum(
         texts.str.contains(part, regex=False).to_numpy(int)

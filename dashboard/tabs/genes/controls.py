@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from dash import Dash, Input, Output, State, dcc, html
 
-from core.analysis.choice import LABELS_PER_CLASS, RANGES, Choice
+from core.analysis.settings import LABELS_PER_CLASS, RANGES, RankingOptions
 from core.ranking import RANKINGS
 from dashboard.services import Services
 from dashboard.ui.edits import edit_button
@@ -38,7 +38,7 @@ EMBED = (
 )
 
 
-def layout(choice: Choice) -> html.Aside:
+def layout(choice: RankingOptions) -> html.Aside:
     methods = {name: ranking.title for name, ranking in RANKINGS.items()}
     sliders = [
         html.Div(

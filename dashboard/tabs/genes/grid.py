@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.analysis.choice import Choice
+from core.analysis.settings import RankingOptions
 from core.ranking import PARTS, RANKINGS
 from dashboard.tabs.genes.query import FILTERS
 
@@ -18,7 +18,7 @@ _NUMBER = {
 _LARGEST_FIRST = {"sortingOrder": ["desc", "asc", None]}
 
 
-def column_definitions(table: pd.DataFrame, choice: Choice, described: bool) -> list[Any]:
+def column_definitions(table: pd.DataFrame, choice: RankingOptions, described: bool) -> list[Any]:
     ranking = RANKINGS[choice.method]
     better = "Larger" if ranking.larger_is_better else "Smaller"
     stays = (

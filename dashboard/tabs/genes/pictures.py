@@ -4,9 +4,9 @@ from typing import Any
 
 from dash import Dash, Input, Output, dcc, html, no_update
 
-from core.analysis import ranked
+from core.analysis import gene_ranking
 from core.analysis.analysis import Analysis
-from core.analysis.choice import Choice
+from core.analysis.settings import RankingOptions
 from core.common.errors import InputError
 from dashboard.address import View
 from dashboard.figures.theme import blank
@@ -37,7 +37,7 @@ def gene_layout(view: View) -> html.Div:
 def heatmap_layout() -> html.Section:
     return card(
         "The top genes",
-        graph("genes-heatmap", heatmap_height(Choice())),
+        graph("genes-heatmap", heatmap_height(RankingOptions())),
         lead=html.Span(id="genes-heatmap-lead"),
     )
 
@@ -95,7 +95,11 @@ def register(app: Dash, services: Services) -> None:
     state.remember(app, "genes-gene", prop="data")
 
 
-def _shown_gene(analysis: Analysis, choice: Choice, position: int) -> int:
+def _shown_gene(analysis: Analysis, choice: RankingOptions, position: int) -> int:
     """The row of the gene last clicked, or else of the best one."""
     row = analysis.gene_row(position)
-    return int(ranked.top_genes(ranked.ranking(analysis, choice), 1)[0]) if row is None else row
+    return (
+        int(gene_ranking.top_genes(gene_ranking.ranking(analysis, choice), 1)[0])
+        if row is None
+        else row
+    )

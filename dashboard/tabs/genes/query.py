@@ -1,7 +1,6 @@
 """Searching, filtering and sorting the table of genes."""
 
 import operator
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,33 +23,6 @@ class Query:
     pasted: str = ""
     sort: list[dict[str, Any]] = field(default_factory=list)
     filters: dict[str, dict[str, Any]] = field(default_factory=dict)
-
-
-class GeneIndex:
-    """Finds genes by name, identifier or description, whatever the letter case."""
-
-    def __init__(self, genes: pd.DataFrame) -> None:
-        both = (genes["name"] + ";" + genes["id"]).str.lower()
-        self._texts = (both + " " + genes["description"].str.lower()).astype("string[pyarrow]")
-        # A probe or protein group can stand for several genes, joined by ; or ///.
-        parts = both.str.replace("///", ";").str.split(";").explode().str.strip()
-        self._names = pd.concat([parts, genes["name"].str.lower(), genes["id"].str.lower()])
-
-    def mentioning(self, typed: str) -> np.ndarray:
-        """A mask of the genes whose text has every typed word."""
-        found = [self._texts.str.contains(word, regex=False) for word in typed.lower().split()]
-        return np.all([mask.to_numpy(bool) for mask in found], axis=0)
-
-    def named(self, pasted: str) -> tuple[np.ndarray, list[str]]:
-        """The rows of the genes in a pasted list, and the names that match none."""
-        known = set(self._names)
-        names: list[str] = []
-        for item in re.split(r"[\r\n\t,]", pasted):
-            item = item.strip(" \"'")
-            names += [item] if item.lower() in known else re.split(r"[\s;]+", item)
-        names = list(dict.fromkeys(filter(None, names)))
-        rows = self._names.index[self._names.isin([name.lower() for name in names])]
-        return np.unique(rows), [name for name in names if name.lower() not in known]
 
 
 def narrowed(table: pd.DataFrame, filters: dict[str, dict[str, Any]]) -> np.ndarray:

@@ -5,8 +5,8 @@ from typing import Any
 from dash import Dash, dcc, html
 
 from core.analysis.analysis import Analysis
-from core.analysis.choice import Choice
 from dashboard.address import View
+from dashboard.results.settings import ranking_options
 from dashboard.services import Services
 from dashboard.tabs.genes import accuracy, controls, embedding, labelling, pictures, table
 from dashboard.ui.widgets import segmented
@@ -24,7 +24,7 @@ def layout(analysis: Analysis, view: View) -> list[Any]:
         # The settings that the table shows now; "genes-settled" follows once they are at rest.
         dcc.Store("genes-asked"),
     ]
-    return [controls.layout(Choice.from_view(view)), html.Div(cards, id="genes-cards")]
+    return [controls.layout(ranking_options(view)), html.Div(cards, id="genes-cards")]
 
 
 def register(app: Dash, services: Services) -> None:

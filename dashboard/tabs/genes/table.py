@@ -7,8 +7,8 @@ import dash_ag_grid as dag
 import flask
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 
-from core.analysis.choice import CONTROLS
 from dashboard.address import View
+from dashboard.results.settings import RANKING_CONTROLS
 from dashboard.services import Services
 from dashboard.tabs.genes.answers import BLOCK_ROWS, answer, saved_table
 from dashboard.ui.downloads import serve_table, table_buttons
@@ -78,7 +78,7 @@ def register(app: Dash, services: Services) -> None:
         ClientsideFunction("genes", "update"),
         Output("genes-asked", "data"),
         shared("genes"),
-        *(Input(id, "data" if id == "genes-draw" else "value") for id in CONTROLS),
+        *(Input(id, "data" if id == "genes-draw" else "value") for id in RANKING_CONTROLS),
         Input("genes-search", "value"),
         Input("genes-pasted", "value"),
         State("page", "data"),

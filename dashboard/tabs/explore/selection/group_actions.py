@@ -9,8 +9,8 @@ from dash import html
 from core.analysis import group_edits as edits
 from core.analysis.analysis import Analysis
 from core.analysis.columns import ALL_GROUPS, group_column, remainder_name
+from core.analysis.provenance import source_of
 from core.analysis.record import Group
-from core.analysis.sources import source_of
 from core.common.errors import InputError
 from core.common.wording import counted
 from dashboard.services import Services

@@ -8,7 +8,7 @@ import orjson
 from dash import Dash, Input, State, html
 
 from core.analysis.analysis import Analysis
-from core.analysis.sides import Side, class_side, other_name, selected_side
+from core.analysis.sample_groups import SampleGroup, class_group, other_name, selected_group
 from dashboard.services import Services
 from dashboard.ui.edits import Handler, serve_edit
 from dashboard.ui.state import Props, shared
@@ -28,18 +28,18 @@ class Question:
     """
 
     analysis: Analysis
-    side: Side
-    other: Side | None
+    side: SampleGroup
+    other: SampleGroup | None
     shown: np.ndarray
 
     @classmethod
     def of(cls, services: Services, scope: Any, selection: Any, against: Any = None) -> "Question":
         analysis = services.analysis(scope)
-        other = class_side(analysis, *orjson.loads(against)) if against else None
+        other = class_group(analysis, *orjson.loads(against)) if against else None
         # A group that was just deleted stays in the dropdown until its options are renewed.
         other = other if other and other.size else None
         hidden = analysis.members({"mask": (selection or {}).get("hidden", "")})
-        return cls(analysis, selected_side(analysis, selection), other, ~hidden)
+        return cls(analysis, selected_group(analysis, selection), other, ~hidden)
 
     @property
     def answerable(self) -> bool:

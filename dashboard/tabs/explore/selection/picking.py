@@ -7,8 +7,8 @@ from dash import Dash, Output, dcc, html
 
 from core.analysis.analysis import Analysis
 from core.analysis.job import Job
-from core.analysis.searches import suggestions_job
-from core.analysis.sides import class_side, suggestion_origin
+from core.analysis.sample_groups import class_group, suggestion_origin
+from core.analysis.verdicts import suggestions_job
 from core.common.wording import counted, listed
 from core.groups.suggestions import Suggestion
 from core.reading.sample_lists import match_names
@@ -123,7 +123,7 @@ def _paste(services: Services, question: Question, text: str) -> Props:
 
 
 def _select_class(services: Services, question: Question, column: str, value: str) -> Props:
-    side = class_side(question.analysis, column, value)
+    side = class_group(question.analysis, column, value)
     return selection_props(question.analysis.mask_text(side.members), side.origin)
 
 

@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 from dash import ClientsideFunction, Dash, Input, Output, html
 
-from core.analysis import findings
 from core.analysis.analysis import Analysis
 from core.analysis.columns import group_column
 from core.common.errors import InputError
@@ -59,7 +58,7 @@ def register(app: Dash, services: Services) -> None:
         if not question.answerable:
             return None, None
         try:
-            found = findings.markers(question.analysis, question.side, question.other)
+            found = question.analysis.markers(question.side, question.other)
         except InputError as error:
             return html.P(str(error), className="muted"), None
         best = found.table.nsmallest(SHOWN, "rank").dropna(subset="effect")

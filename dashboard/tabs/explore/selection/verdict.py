@@ -4,11 +4,10 @@ from typing import Any
 
 from dash import Dash, Output, html, no_update
 
-from core.analysis import findings
 from core.analysis.job import Job
-from core.analysis.searches import cohesion_job
-from core.analysis.sides import enclosing_class, other_samples
-from core.analysis.sources import pool
+from core.analysis.provenance import pool
+from core.analysis.sample_groups import enclosing_class, other_samples
+from core.analysis.verdicts import cohesion_job
 from core.common.errors import InputError
 from core.common.wording import counted
 from core.groups import Verdict
@@ -78,7 +77,7 @@ def _answer(question: Question) -> tuple[Any, ...]:
     if not question.answerable:
         plain = [_heading(question), message(EVERYTHING)] if side.size else None
         return plain, None, None, True, no_update
-    verdict, picture = findings.verdict(analysis, side), verdict_picture(analysis, side)
+    verdict, picture = analysis.verdict(side), verdict_picture(analysis, side)
     top = [_heading(question), _statement(verdict)]
     evidence = [*map(_evidence, verdict.evidence), notes(verdict.notes)]
     return top, _offer(question), evidence, picture is None, picture or no_update

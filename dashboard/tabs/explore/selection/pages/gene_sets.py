@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 from dash import Dash, Input, Output, html
 
-from core.analysis import findings
 from core.analysis.analysis import Analysis
+from core.analysis.markers import matched_sets
 from core.common.wording import counted
 from core.groups.enrichment import Enrichment
 from core.groups.markers import FDR_LIMIT
@@ -69,15 +69,14 @@ def register(app: Dash, services: Services) -> None:
         finally:
             services.uploads.discard(batch)
         # Sets that name none of the genes are refused, so they never replace ones that work.
-        findings.matched_sets(services.analysis(scope), sets)
+        matched_sets(services.analysis(scope), sets)
         what = f"adding {counted(len(sets), 'gene set')}"
         offer = save(services, scope, what, lambda now: {"gene_sets": now.gene_sets | sets})
         announce(services, scope, offer)
 
 
 def _enrichment(question: Question) -> Enrichment:
-    found = findings.markers(question.analysis, question.side, question.other)
-    return findings.enrichment(question.analysis, found)
+    return question.analysis.enrichment(question.side, question.other)
 
 
 def _content(question: Question) -> list[Any]:

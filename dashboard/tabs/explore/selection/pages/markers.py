@@ -6,7 +6,6 @@ import dash_ag_grid as dag
 import pandas as pd
 from dash import Dash, Input, Output, html, no_update
 
-from core.analysis import findings
 from core.analysis.analysis import Analysis
 from core.common.hashing import fingerprint
 from core.groups.markers import Markers
@@ -30,7 +29,7 @@ def layout(analysis: Analysis, view: View) -> Any:
 def register(app: Dash, services: Services) -> None:
     def table(*values: Any) -> pd.DataFrame:
         question = Question.of(services, *values)
-        return findings.marker_table(question.analysis, _markers(question))
+        return question.analysis.marker_table(question.side, question.other)
 
     serve_page(app, services, "markers-page", _content)
     serve_table(app, "markers", states(*COMPARISON), table)
@@ -55,7 +54,7 @@ def register(app: Dash, services: Services) -> None:
 
 
 def _markers(question: Question) -> Markers:
-    return findings.markers(question.analysis, question.side, question.other)
+    return question.analysis.markers(question.side, question.other)
 
 
 def _content(question: Question) -> list[Any]:

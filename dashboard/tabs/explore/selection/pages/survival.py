@@ -5,12 +5,11 @@ from typing import Any
 import pandas as pd
 from dash import Dash, html
 
-from core.analysis import findings
 from core.analysis.analysis import Analysis
-from core.analysis.outcome import study_outcome
 from core.outcomes.survival import Survival
 from dashboard.address import View
 from dashboard.figures.survival import survival_curves
+from dashboard.results.settings import survival_columns
 from dashboard.results.wording import LOG_RANK, survival_sentence
 from dashboard.services import Services
 from dashboard.tabs.explore.selection.pages import survival_reading
@@ -42,8 +41,8 @@ def register(app: Dash, services: Services) -> None:
 
 
 def _survival(question: Question, address: dict[str, Any]) -> Survival:
-    outcome = study_outcome(question.analysis, View(address))
-    return findings.survival(question.analysis, question.side, question.other, outcome)
+    outcome = question.analysis.outcome(**survival_columns(View(address)))
+    return question.analysis.survival(question.side, question.other, outcome)
 
 
 def _content(question: Question, address: dict[str, Any]) -> list[Any]:

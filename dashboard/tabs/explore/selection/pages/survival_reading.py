@@ -5,13 +5,14 @@ from typing import Any
 import pandas as pd
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 
-from core.analysis.outcome import IN_ADDRESS, changed_choice, study_outcome
 from core.analysis.record import Record
+from core.analysis.survival import changed_choice
 from core.common.wording import counted
 from core.outcomes.reading import Outcome
 from core.samples.events import MEANINGS
 from core.samples.outcome_columns import event_choices, time_choices
 from dashboard.address import View
+from dashboard.results.settings import SURVIVAL_CONTROLS, survival_columns
 from dashboard.services import Services
 from dashboard.ui import state
 from dashboard.ui.edits import edit_button, serve_edit
@@ -32,7 +33,7 @@ _VALUES = (
 
 
 def layout(view: View) -> list[Any]:
-    address = {key: view.get(key, None) for key in IN_ADDRESS.values()}
+    address = {key: view.get(key, None) for key in SURVIVAL_CONTROLS.values()}
     return [html.Aside(id="survival-reading"), dcc.Store("survival-address", data=address)]
 
 
@@ -40,7 +41,7 @@ def register(app: Dash, services: Services) -> None:
     @app.callback(Output("survival-reading", "children"), state.shared("explore"), ADDRESS)
     def show(scope: dict[str, Any], address: dict[str, Any]) -> list[Any]:
         analysis = services.analysis(scope)
-        outcome = study_outcome(analysis, View(address))
+        outcome = analysis.outcome(**survival_columns(View(address)))
         columns = _columns(analysis.record.study.obs, outcome)
         return columns and [*columns, *_values(outcome, outcome.cells.reindex(analysis.names))]
 
@@ -54,7 +55,9 @@ def register(app: Dash, services: Services) -> None:
     @serve_edit(app, services, "survival")
     def choose(scope: dict[str, Any], part: str, value: Any, address: dict[str, Any]) -> Props:
         def change(record: Record) -> dict[str, Any]:
-            return {"survival": changed_choice(record, View(address), part, value)}
+            return {
+                "survival": changed_choice(record, part, value, **survival_columns(View(address)))
+            }
 
         return save(services, scope, "changing how survival is read", change)
 

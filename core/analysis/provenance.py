@@ -1,12 +1,18 @@
 """Where a group was found, and how it is judged from another view of the study."""
 
+from __future__ import annotations
+
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.analysis.analysis import Analysis
 from core.analysis.record import Source
 from core.groups.suggestions import Suggestion
+
+if TYPE_CHECKING:
+    from core.analysis.analysis import Analysis
+
 
 # Allowed for when a group is known to come from a search, but not from how large a one.
 USUAL_TRIES = 12
@@ -58,4 +64,4 @@ def restricted(analysis: Analysis, samples: list[str]) -> Analysis:
     record = analysis.record
     others = record.study.obs_names.difference(samples, sort=False)
     narrowed = replace(record, excluded=[*record.excluded, *others])
-    return Analysis(narrowed, analysis.scope, analysis.cache)
+    return type(analysis)(narrowed, analysis.scope, analysis.cache)

@@ -1,15 +1,16 @@
 """The rankings of an analysis, and the full table of genes made from them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from core.analysis.analysis import Analysis
-from core.analysis.choice import Choice
 from core.analysis.job import Job, Progress
+from core.analysis.settings import RankingOptions
 from core.common.hashing import fingerprint
 from core.common.memory import Memory
 from core.ranking import (
@@ -21,10 +22,15 @@ from core.ranking import (
     stability_steps,
 )
 from core.ranking.draws import draw_per_class
+from core.ranking.methods import find_ranking
 from core.ranking.stability import DRAWS, too_few_to_resample
 from core.samples.folds import subject_codes
 from core.samples.labels import Classes
 from core.stats.contrasts import class_moments
+
+if TYPE_CHECKING:
+    from core.analysis.analysis import Analysis
+
 
 # Past this many stored values a ranking takes seconds, so it is left to the worker.
 SLOW_VALUES = 30_000_000
@@ -41,6 +47,27 @@ class _Ranker:
         self.tables = Memory(max_bytes=2**27, max_entries=32)
 
 
+def ranked_genes(
+    analysis: Analysis, method: str = RankingOptions.method, **settings: Any
+) -> pd.DataFrame:
+    """Rank all genes by how well they tell the classes apart, whatever the gene panel.
+
+    Parameters
+    ----------
+    method : {"auto", "semimm", "lsdf", "fisher", "t", "laplacian"}
+    **settings
+        `lam`, `k` and `gamma`, as for `core.rank_genes`. With `per_class`, only that many labels
+        of each class are used, picked at random under the seed `draw`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Names, rank, score and class means, best first, indexed by the row in `genes`.
+    """
+    find_ranking(method)
+    return own_table(on_all_genes(analysis), RankingOptions(method, **settings)).sort_values("rank")
+
+
 def on_all_genes(analysis: Analysis) -> Analysis:
     """Rankings ignore the gene panel and the distance, so these must not change their keys."""
     return analysis.changed(panel=None, metric="euclidean")
@@ -51,7 +78,7 @@ def is_slow(analysis: Analysis) -> bool:
     return values.size > SLOW_VALUES or values.shape[0] > SLOW_SAMPLES
 
 
-def revealed(analysis: Analysis, choice: Choice) -> Classes:
+def revealed(analysis: Analysis, choice: RankingOptions) -> Classes:
     """The labels that the ranking may read."""
     classes = analysis.classes
     if not choice.per_class:
@@ -61,7 +88,7 @@ def revealed(analysis: Analysis, choice: Choice) -> Classes:
     return classes.among(drawn)
 
 
-def reads_labels(analysis: Analysis, choice: Choice) -> bool:
+def reads_labels(analysis: Analysis, choice: RankingOptions) -> bool:
     return RANKINGS[choice.method].reads_labels and len(analysis.classes.names) > 1
 
 
@@ -70,7 +97,7 @@ def evidence(analysis: Analysis, classes: Classes) -> Evidence:
     return ranker.evidence.get(fingerprint(classes), lambda: Evidence(ranker.genes, classes))
 
 
-def ranking(analysis: Analysis, choice: Choice) -> pd.DataFrame:
+def ranking(analysis: Analysis, choice: RankingOptions) -> pd.DataFrame:
     """`score`, `rank` and the score's parts, with a row per row of `analysis.genes`."""
     if is_slow(analysis):
         return ranking_job(analysis, choice).result()
@@ -81,23 +108,23 @@ def top_genes(table: pd.DataFrame, count: int) -> np.ndarray:
     return np.argsort(table["rank"].to_numpy())[:count]
 
 
-def usable_methods(analysis: Analysis, choice: Choice) -> list[str]:
+def usable_methods(analysis: Analysis, choice: RankingOptions) -> list[str]:
     sizes = revealed(analysis, choice).sizes
     return [method for method in RANKINGS if not obstacle(method, sizes)]
 
 
-def resampling_obstacle(analysis: Analysis, choice: Choice) -> str | None:
+def resampling_obstacle(analysis: Analysis, choice: RankingOptions) -> str | None:
     return too_few_to_resample(revealed(analysis, choice), _subjects(analysis))
 
 
-def own_table(analysis: Analysis, choice: Choice) -> pd.DataFrame:
+def own_table(analysis: Analysis, choice: RankingOptions) -> pd.DataFrame:
     """`gene_table` without the other methods' ranks, which are most of its work."""
     return gene_table(analysis, choice, {choice.method: ranking(analysis, choice)})
 
 
 def gene_table(
     analysis: Analysis,
-    choice: Choice,
+    choice: RankingOptions,
     rankings: Mapping[str, pd.DataFrame] | None = None,
     stability: np.ndarray | None = None,
 ) -> pd.DataFrame:
@@ -124,20 +151,20 @@ def gene_table(
     return table
 
 
-def ranking_job(analysis: Analysis, choice: Choice) -> Job:
+def ranking_job(analysis: Analysis, choice: RankingOptions) -> Job:
     return Job(_ranking_steps, analysis, **asdict(choice.ranking()))
 
 
-def stability_job(analysis: Analysis, choice: Choice) -> Job:
+def stability_job(analysis: Analysis, choice: RankingOptions) -> Job:
     return Job(_stability_steps, analysis, **asdict(replace(choice.ranking(), top=choice.top)))
 
 
 def _ranking_steps(analysis: Analysis, **chosen: Any) -> Iterator[Progress]:
-    yield Progress(1, result=_compute(analysis, Choice(**chosen)))
+    yield Progress(1, result=_compute(analysis, RankingOptions(**chosen)))
 
 
 def _stability_steps(analysis: Analysis, **chosen: Any) -> Iterator[Progress]:
-    choice = Choice(**chosen)
+    choice = RankingOptions(**chosen)
     draws = DRAWS_WHEN_SLOW if is_slow(analysis) else DRAWS
     known = evidence(analysis, revealed(analysis, choice))
     steps = stability_steps(
@@ -149,14 +176,14 @@ def _stability_steps(analysis: Analysis, **chosen: Any) -> Iterator[Progress]:
 
 def _subjects(analysis: Analysis) -> np.ndarray:
     count = len(analysis.samples)
-    return analysis.held("subject ids", lambda: subject_codes(analysis.subjects, count))
+    return analysis.memoised("subject ids", lambda: subject_codes(analysis.subjects, count))
 
 
 def _ranker(analysis: Analysis) -> _Ranker:
     return analysis.from_values("ranker", lambda: _Ranker(analysis.prepared.measured))
 
 
-def _compute(analysis: Analysis, choice: Choice) -> pd.DataFrame:
+def _compute(analysis: Analysis, choice: RankingOptions) -> pd.DataFrame:
     classes = revealed(analysis, choice)
     return _ranker(analysis).tables.get(
         fingerprint(choice, RANKINGS[choice.method].reads_labels and classes),
@@ -187,4 +214,4 @@ def _class_means(analysis: Analysis, classes: Classes) -> dict[str, np.ndarray]:
             for name, row in zip(classes.names, values, strict=True)
         }
 
-    return analysis.held("class means", describe, classes)
+    return analysis.memoised("class means", describe, classes)

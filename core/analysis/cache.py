@@ -1,0 +1,38 @@
+"""Where an analysis keeps its results."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import psutil
+
+from core.common.memory import Memory
+
+T = TypeVar("T")
+
+
+class MemoryCache:
+    """Bounded. A cache that outlasts the process extends it with `read` and `write`."""
+
+    def __init__(self) -> None:
+        self.results = Memory(max_bytes=2**27, max_entries=1024)
+        # Prepared matrices and geometries: too large to write, and quick to make again.
+        self.working = Memory(max_bytes=psutil.virtual_memory().total // 12, max_entries=64)
+
+    def get(self, key: str, compute: Callable[[], T]) -> T:
+        def stored() -> T:
+            if (result := self.read(key)) is None:
+                self.write(key, result := compute())
+            return result
+
+        return self.results.get(key, stored)
+
+    def read(self, key: str) -> Any:
+        """The result that was written under `key`, or None."""
+
+    def write(self, key: str, result: Any) -> None:
+        """Keep a result beyond this process, if this cache can."""
+
+    def forget(self) -> None:
+        """Drop all that is in memory."""
+        self.results.clear()
+        self.working.clear()

@@ -1,0 +1,109 @@
+"""Whether a group is real, how well it holds together, and which groups recur."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from core.analysis.job import Job, Progress
+from core.analysis.provenance import pool, restricted, searched
+from core.analysis.record import Source
+from core.analysis.sample_groups import GroupLike, SampleGroup
+from core.groups import Verdict, assess_group
+from core.groups.cohesion import cohesion_steps
+from core.groups.suggestions import Suggestion, suggestion_steps
+
+if TYPE_CHECKING:
+    from core.analysis.analysis import Analysis
+
+
+def verdict(analysis: Analysis, group: GroupLike) -> Verdict:
+    """Judge a group: distinct, the end of a gradient, a batch, or broken samples?
+
+    It is always judged on label-free genes, and among the samples that it was found in.
+
+    Parameters
+    ----------
+    group : GroupLike
+        See `sample_group`.
+
+    Returns
+    -------
+    Verdict
+    """
+    side = analysis.sample_group(group)
+    if source := side.source:
+        return analysis.memoised("verdict", lambda: _as_found(analysis, side, source), side.key)
+    analysis = analysis.changed(panel=None)
+    column = side.origin[0] if side.origin else None
+
+    def assess() -> Verdict:
+        # A clustering in the sheet is no explanation of its own clusters.
+        sheet = analysis.sheet.drop(columns=[column] if side.drawn else [], errors="ignore")
+        known = not side.drawn and (column if column and column in sheet else True)
+        settings = verdict_settings(analysis)
+        return assess_group(analysis.geometry, side.members, sheet, from_sheet=known, **settings)
+
+    return analysis.memoised("verdict", assess, side.key)
+
+
+def suggestions(analysis: Analysis) -> tuple[Suggestion, ...]:
+    """Search for groups that recur across methods and κ, in all samples and within each class.
+
+    Returns
+    -------
+    tuple of Suggestion
+        Each has `members` and a `verdict` that allows for the search, and serves as a group.
+    """
+    return suggestions_job(analysis).result()
+
+
+def cohesion_job(analysis: Analysis, members: np.ndarray, among: np.ndarray) -> Job:
+    """Its result is a `Cohesion`, or None if a side is too small."""
+    masks = {"mask": analysis.mask_text(members), "among": analysis.mask_text(among)}
+    return Job(_cohesion, analysis.changed(panel=None), **masks)
+
+
+def suggestions_job(analysis: Analysis) -> Job:
+    """Its result is a tuple of `Suggestion`."""
+    return Job(_suggestions, analysis.changed(panel=None))
+
+
+def verdict_settings(analysis: Analysis) -> dict[str, Any]:
+    """What the user has decided about the samples, as a verdict takes it."""
+    subjects = analysis.subjects
+    return {
+        # Given no subjects, the verdict would guess a column that the user has turned down.
+        "subjects": np.arange(len(analysis.samples)) if subjects is None else subjects,
+        "roles": analysis.record.verdict_roles,
+        "quality": analysis.quality,
+    }
+
+
+def _as_found(analysis: Analysis, side: SampleGroup, source: Source) -> Verdict:
+    found_in = searched(analysis, source)
+    return assess_group(
+        found_in.geometry,
+        found_in.names.isin(analysis.names[side.members]),
+        found_in.sheet,
+        tries=source.tries,
+        among=pool(found_in, source) if source.compared else None,
+        **verdict_settings(found_in),
+    )
+
+
+def _cohesion(analysis: Analysis, mask: str, among: str) -> Iterator[Progress]:
+    if not (compared := analysis.members({"mask": among})).all():
+        analysis = restricted(analysis, analysis.names[compared].tolist())
+    members = analysis.members({"mask": mask})
+    for share, result in cohesion_steps(analysis.geometry, members, analysis.subjects):
+        yield Progress(share, "Trying other methods, κ and genes", result)
+
+
+def _suggestions(analysis: Analysis) -> Iterator[Progress]:
+    """Only the finished list is shown: cards that reorder under the pointer get misclicked."""
+    sheet, settings = analysis.sheet, verdict_settings(analysis)
+    for share, found in suggestion_steps(analysis.geometry, analysis.labels, sheet, **settings):
+        yield Progress(share, "Looking for subclusters", found if share == 1 else None)

@@ -1,0 +1,23 @@
+"""The colour and shape of each class."""
+
+from core.analysis.analysis import Analysis
+from core.analysis.columns import ALL_GROUPS, group_column, remainder_name, rest_name
+from core.samples.labels import encode_labels
+from dashboard.figures.theme import Style, styles
+
+
+def class_styles(analysis: Analysis, name: str) -> dict[str, Style]:
+    """From the whole study's column, so that a class keeps its colour in every subset and tab.
+
+    A group's comes from its place in `groups`, so it is the same in any column, under any name.
+    """
+    column, groups = analysis.all_columns[name], analysis.record.groups
+    every = name == ALL_GROUPS and len(groups) > 1
+    shown = [group for group in groups if every or name == group_column(group.name)]
+    if not shown:
+        return styles(encode_labels(column, len(column)).names)
+    rest, *own = styles(["", *(group.name for group in groups)]).values()
+    whole = {group.name: own[groups.index(group)] for group in shown}
+    remainders = {remainder_name(name): style for name, style in whole.items()}
+    used = {name: style for name, style in remainders.items() if (column == name).any()}
+    return {rest_name(shown): rest} | used | whole
