@@ -12,7 +12,7 @@ from scipy import sparse
 from core.analysis.assessment import compare_embeddings
 from core.analysis.cache import MemoryCache
 from core.analysis.columns import drawn_columns, group_column, sample_columns
-from core.analysis.decisions import Decisions, Scope, decide
+from core.analysis.decisions import Arguments, Scope, decide
 from core.analysis.gene_counts import accuracy_by_gene_count
 from core.analysis.gene_lists import choosers
 from core.analysis.gene_ranking import ranked_genes
@@ -104,7 +104,7 @@ class Analysis:
         study: AnnData | Record,
         scope: Scope | None = None,
         cache: MemoryCache | None = None,
-        **decisions: Unpack[Decisions],
+        **decisions: Unpack[Arguments],
     ) -> None:
         record, scope = decide(study, scope, **decisions)
         cache = cache or MemoryCache()

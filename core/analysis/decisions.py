@@ -30,7 +30,7 @@ class Scope:
     revision: int = 0
 
 
-class Decisions(TypedDict, total=False):
+class Arguments(TypedDict, total=False):
     """The keyword arguments of `Analysis`."""
 
     label: str | None

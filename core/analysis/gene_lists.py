@@ -15,10 +15,6 @@ if TYPE_CHECKING:
     from core.analysis.analysis import Analysis
 
 
-# A stored panel is known to be pasted by the end of its title.
-PASTED = "pasted genes"
-
-
 def gene_list(analysis: Analysis, rows: Any) -> GeneList:
     """`rows` are positions in `analysis.genes`."""
 
@@ -42,7 +38,7 @@ def choosers(analysis: Analysis) -> np.ndarray | None:
         return None
     if panel.chosen_on:
         return analysis.names.isin(panel.chosen_on)
-    if not (analysis.label and panel.title.endswith(PASTED)):
+    if not (analysis.label and panel.pasted):
         return None
     chosen = gene_list(analysis, analysis.embedded_genes).chosen_by_labels
     return analysis.classes.labelled if chosen else None

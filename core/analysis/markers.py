@@ -94,7 +94,10 @@ def enrichment(
         gene_sets = read_gene_sets(Path(gene_sets))
     if gene_sets is None:
         record = analysis.record
-        matched = analysis.from_names("sets", lambda: matched_sets(analysis, record.gene_sets))
+        stored = record.id, record.revisions.get("gene_sets"), record.revisions.get("genes")
+        matched = analysis.memoised(
+            "sets", lambda: matched_sets(analysis, record.gene_sets), stored
+        )
     else:
         matched = matched_sets(analysis, gene_sets)
     return enrich_markers(markers(analysis, group, against), matched)

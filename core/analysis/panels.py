@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from core.analysis import gene_ranking
-from core.analysis.gene_lists import PASTED, gene_list, pasted_genes
+from core.analysis.gene_lists import gene_list, pasted_genes
 from core.analysis.record import Panel
 from core.analysis.settings import RankingOptions
 from core.common.errors import InputError
@@ -55,7 +56,7 @@ def pasted_panel(analysis: Analysis, pasted: str) -> Panel:
         raise InputError("Fewer than two of the pasted genes are in this study. Check the list.")
     listed = gene_list(analysis, rows)
     if not listed.chosen_by_labels:
-        return _panel(analysis, f"{len(rows):,} {PASTED}", rows, None)
+        return replace(_panel(analysis, f"{len(rows):,} pasted genes", rows, None), pasted=True)
     units = analysis.geometry.units(analysis.subjects)
     half = _half_of(analysis.classes, units)
     title = (

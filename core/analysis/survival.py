@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from core.analysis.record import Record, survival_columns
+from core.analysis.record import Record
+from core.analysis.refitting import survival_columns
 from core.analysis.sample_groups import GroupLike, compared_groups, other_samples
 from core.common.errors import InputError
 from core.outcomes.reading import Outcome, find_outcome, survival_table

@@ -71,7 +71,7 @@ def register(app: Dash, services: Services) -> None:
         # Sets that name none of the genes are refused, so they never replace ones that work.
         matched_sets(services.analysis(scope), sets)
         what = f"adding {counted(len(sets), 'gene set')}"
-        offer = save(services, scope, what, lambda now: {"gene_sets": now.gene_sets | sets})
+        offer = save(services, scope, what, lambda now: {"gene_sets": {**now.gene_sets, **sets}})
         announce(services, scope, offer)
 
 
