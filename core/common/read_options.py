@@ -21,7 +21,34 @@ def _option(help_text: str, default: Any = None, choices: tuple[str, ...] = ()) 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Each setting left unset is worked out from the file. `asdict` of this is valid JSON."""
+    """How to read a file. Each setting left unset is worked out; `asdict` of this is valid JSON.
+
+    Attributes
+    ----------
+    table, layer : str or None
+        The file or worksheet that holds the matrix, and the matrix, quantity or kind of feature to
+        use from it.
+    orientation : str or None
+        What the rows are.
+    header_row : int or None
+        The row that names the columns, from 1; 0 for none.
+    identifier : str or None
+        The column that names the rows.
+    value_columns, annotation_columns : tuple of str
+        Columns to read as measurements, and as labels or annotation.
+    sample_columns, repeats
+        For a long table: the columns that name the sample, and how repeated rows are combined.
+    separator, decimal, encoding : str or None
+        What separates cells, the decimal mark, and the encoding of text that is not Unicode.
+    missing : tuple of str
+        Further spellings of a missing value.
+    pad_rows : bool
+        Whether the absent cells of short rows are read as missing.
+    strand, class_order : str or None
+        The column of STAR counts to use, and how a CLS file lists its classes.
+    sheet_key : str or None
+        The sheet column that names the samples.
+    """
 
     table: str | None = _option("the file or worksheet that holds the matrix")
     layer: str | None = _option("the matrix, quantity or kind of feature to use from the file")
@@ -77,14 +104,30 @@ def text_encoding(content: bytes, legacy: str | None = None) -> str:
 
 @dataclass(frozen=True)
 class Choice:
-    """One answer to a question: its wording, and the `ReadOptions` values that give it."""
+    """One answer to the question of an `AmbiguousInput`.
+
+    Attributes
+    ----------
+    label : str
+        Its wording.
+    options : dict
+        The `ReadOptions` values that give it.
+    """
 
     label: str
     options: dict[str, Any]
 
 
 class AmbiguousInput(InputError):
-    """The file can be read in more than one way. Read it again with one choice's options."""
+    """The file can be read in more than one way. Read it again with one choice's options.
+
+    Attributes
+    ----------
+    question : str
+        What could not be decided.
+    choices : list of Choice
+        The possible answers.
+    """
 
     def __init__(self, question: str, choices: list[Choice]) -> None:
         self.question, self.choices = question, choices

@@ -12,6 +12,18 @@ def align_axes(embedding: Embedding, reference: Embedding | np.ndarray) -> Embed
 
     An axis's sign means nothing, so it is free to choose. Their order does mean something,
     the strongest first, so axes are never exchanged.
+
+    Parameters
+    ----------
+    embedding : Embedding
+        The picture to align.
+    reference : Embedding or numpy.ndarray
+        An earlier picture, or its coordinates.
+
+    Returns
+    -------
+    Embedding
+        A copy with some axes reversed.
     """
     target = reference.coords if isinstance(reference, Embedding) else reference
     shared = min(embedding.coords.shape[1], target.shape[1])

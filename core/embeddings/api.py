@@ -25,6 +25,37 @@ def embed(
 
     LDA and MMP place each labelled sample by a fit that saw neither its label nor those of its
     subject and near-duplicates, so classes look apart only if they can be predicted.
+
+    Parameters
+    ----------
+    geometry : Geometry or matrix
+        The samples.
+    method : str
+        A key of `METHODS`, such as "pca" or "isomap".
+    dims : int
+        The number of axes.
+    kappa : int
+        The number of neighbours, for the methods that use one; t-SNE's perplexity.
+    labels : array-like, optional
+        A class per sample, with None or NaN for unlabelled. Only LDA and MMP read them.
+    subjects : array-like, optional
+        The subject of each sample. One subject's samples do not count as independent.
+
+    Returns
+    -------
+    Embedding
+        The coordinates, and what was adjusted to get them.
+
+    Raises
+    ------
+    InputError
+        If the method is unknown, is not installed or lacks labels.
+
+    Examples
+    --------
+    >>> X = core.prepare(core.load_example("khan")).embedding_input
+    >>> core.embed(core.Geometry(X), "isomap", dims=2).coords.shape
+    (83, 2)
     """
     geometry = as_geometry(geometry)
     row, request = _checked(geometry, method, dims, kappa, labels)
@@ -38,7 +69,20 @@ def embed(
 def fit_embedding(
     geometry: Geometry, method: str, dims: int = 3, kappa: int = 10, training_labels: Labels = None
 ) -> Embedding:
-    """One fit on the given labels that places every sample: for scoring, not for pictures."""
+    """One fit on the given labels that places every sample: for scoring, not for pictures.
+
+    Parameters
+    ----------
+    geometry, method, dims, kappa
+        As for `embed`.
+    training_labels : array-like, optional
+        A class per training sample, and None or NaN for the others.
+
+    Returns
+    -------
+    Embedding
+        Labelled samples are placed by a fit that saw their labels.
+    """
     row, request = _checked(geometry, method, dims, kappa, training_labels)
     return _finished(geometry, row, request, row.fit(geometry, request), kappa)
 

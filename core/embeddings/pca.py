@@ -13,7 +13,20 @@ def pca(geometry: Geometry, request: Request) -> Axes:
 
 
 def gene_loadings(geometry: Geometry, dims: int = 3) -> np.ndarray:
-    """Genes x dims weights, each column of unit length: centred samples times these give PCA."""
+    """Each gene's weight on the principal axes.
+
+    Parameters
+    ----------
+    geometry : Geometry
+        The samples.
+    dims : int
+        The number of axes.
+
+    Returns
+    -------
+    numpy.ndarray
+        Genes x dims, each column of unit length: centred samples times these give PCA.
+    """
     vectors, values = geometry.principal(dims)
     weights = Centred(geometry.profiles).transposed_times(vectors)
     return weights / np.where(values > 0, np.linalg.norm(weights, axis=0), 1)

@@ -29,10 +29,24 @@ class Axes:
 
 @dataclass(frozen=True)
 class Embedding:
-    """`coords` is always n x dims; axes that the data cannot fill are zero.
+    """The samples' places in a few dimensions.
 
-    `kappa` is the value used, or None for a method without one. `pieces` counts the parts of
-    the neighbour graph. `variance_shares` has one entry per axis, for PCA and MDS only.
+    Attributes
+    ----------
+    coords : numpy.ndarray
+        Samples x dims. Axes that the data cannot fill are zero.
+    method : str
+        A key of `METHODS`.
+    kappa : int or None
+        The value used; None for a method without one.
+    axis_names : tuple of str
+        A title per axis.
+    pieces : int
+        The number of connected components of the neighbour graph.
+    variance_shares : numpy.ndarray or None
+        One entry per axis, for PCA and MDS only.
+    notes : tuple of str
+        What was adjusted or left out, in plain words.
     """
 
     coords: np.ndarray

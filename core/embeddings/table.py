@@ -13,10 +13,24 @@ from core.geometry import Geometry
 
 @dataclass(frozen=True)
 class Method:
-    """`separate` gives the class-separating axes of a method that reads labels.
+    """One embedding method of `METHODS`.
 
-    `standard` marks the six that are shown side by side. `nested` says that the first d axes
-    of a larger result are the d-dimensional result. `extra` names an optional package.
+    Attributes
+    ----------
+    name, title, short_title, description, axis_prefix : str
+        Its key, and the words that show it.
+    fit : callable
+        Gives the axes for a geometry and a request.
+    uses_kappa : bool
+        Whether κ changes the result.
+    separate : callable or None
+        Gives the class-separating axes of a method that reads labels.
+    standard : bool
+        Whether it is one of the six that are shown side by side.
+    nested : bool
+        Whether the first d axes of a larger result are the d-dimensional result.
+    extra : str or None
+        The optional package that it needs.
     """
 
     name: str

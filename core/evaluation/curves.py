@@ -36,13 +36,46 @@ def accuracy_by_dimension(
     chose_genes: Any = None,
     max_samples: int = MAX_SAMPLES,
 ) -> pd.DataFrame:
-    """Held-out scores, one row per method, dimension and repeat, on the same splits throughout.
+    """Score embeddings on held-out samples, on the same splits throughout.
 
-    `X` is a matrix or a `Geometry`. `prune` is the share of genes kept by t-statistic. Besides
-    `accuracy` there are `balanced_accuracy`, the validity measures of the test samples, and the
-    lines to beat: `majority` and `all_genes`. `neighbours` adds trustworthiness and continuity.
-    `chose_genes` marks samples whose labels chose the genes of `X`; they are never tested on.
-    Adjustments are listed in `attrs["notes"]`.
+    Parameters
+    ----------
+    X : matrix or Geometry
+        Samples x genes.
+    labels : array-like
+        A class per sample, with None or NaN for unlabelled.
+    methods : iterable of str
+        Keys of `METHODS`.
+    dims : int or iterable of int
+        The numbers of axes to score.
+    classifier : {"svm", "c45"}
+        A linear SVM, or C4.5 rules.
+    repeats, seed : int
+        The number of random splits, and their seed.
+    prune : float, optional
+        The share of genes to keep, by t-statistic.
+    subjects : array-like, optional
+        The subject of each sample. One subject's samples do not count as independent.
+    kappa : int
+        The number of neighbours, for the methods that use one; t-SNE's perplexity.
+    neighbours : bool
+        Adds trustworthiness and continuity.
+    chose_genes : array of bool, optional
+        The samples whose labels chose the genes of `X`. They are never tested on.
+    max_samples : int
+        A larger study is scored on a subsample.
+
+    Returns
+    -------
+    pandas.DataFrame
+        One row per method, dimension and repeat. Besides `accuracy` there are `balanced_accuracy`,
+        the validity measures of the test samples, and the lines to beat: `majority` and
+        `all_genes`. Adjustments are listed in `attrs["notes"]`.
+
+    Raises
+    ------
+    InputError
+        If the labels allow no split into training and test samples.
     """
     methods, kappa = checked_methods(methods), whole_number(kappa, "κ")
     protocol = make_protocol(

@@ -23,7 +23,18 @@ _KAPPAS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 16, 18, 20, 23, 26, 30, 35, 40, 45, 
 
 
 def default_kappas(n_samples: int) -> list[int]:
-    """Up to twenty values, closer together where the picture changes fastest."""
+    """Up to twenty values, closer together where the picture changes fastest.
+
+    Parameters
+    ----------
+    n_samples : int
+        The size of the study.
+
+    Returns
+    -------
+    list of int
+        Ascending values of κ that so many samples allow.
+    """
     return [kappa for kappa in _KAPPAS if kappa < n_samples] or [1]
 
 
@@ -42,13 +53,33 @@ def kappa_sweep(
     chose_genes: Any = None,
     max_samples: int = MAX_SAMPLES,
 ) -> pd.DataFrame:
-    """One row per κ: `kappa`, `kappa_used`, `pieces`, `stability`, `stable` and the measures.
+    """Score one method over a range of κ.
 
-    A method that reads no labels is scored on all labelled samples. With a `classifier`, which
-    adds its accuracies, or a method that reads labels, each value is a mean over test parts.
-    `neighbours` adds trustworthiness and continuity. Without usable labels they are always
-    given, and `icd` is blank.
-    `stability` is the picture's likeness to those at the neighbouring κ values of the sweep.
+    A method that reads no labels is scored on all labelled samples. With a `classifier`, or a
+    method that reads labels, each value is a mean over test parts.
+
+    Parameters
+    ----------
+    geometry : Geometry or matrix
+        The samples.
+    method : str
+        A key of `METHODS`, such as "pca" or "isomap".
+    kappas : int or iterable of int, optional
+        By default, `default_kappas`.
+    dims : int
+        The number of axes.
+    labels : array-like, optional
+        Without usable labels `icd` is blank, and `neighbours` is implied.
+    classifier : {"svm", "c45"}, optional
+        Adds its accuracies.
+    neighbours, repeats, subjects, seed, chose_genes, max_samples
+        As for `accuracy_by_dimension`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        One row per κ: `kappa`, `kappa_used`, `pieces`, `stability`, `stable` and the measures.
+        `stability` is the picture's likeness to those at the neighbouring κ values of the sweep.
     """
     [method] = checked_methods(method)
     geometry, dims = as_geometry(geometry), whole_number(dims, "The number of dimensions")

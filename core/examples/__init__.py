@@ -75,7 +75,23 @@ EXAMPLES = {
 
 
 def load_example(key: str = DEFAULT_EXAMPLE) -> "AnnData":
-    """A fresh copy of an example, with its values as published."""
+    """Load a fresh copy of an example study.
+
+    Parameters
+    ----------
+    key : str
+        "khan", "chiaretti", "bladder", "pbmc", "plasma" or "swiss-roll".
+
+    Returns
+    -------
+    AnnData
+        The study, with its values as published.
+
+    Examples
+    --------
+    >>> core.load_example("khan").shape
+    (83, 2308)
+    """
     import anndata as ad
 
     if key not in EXAMPLES:

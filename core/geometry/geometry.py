@@ -30,15 +30,21 @@ FEWEST_AXES = 3
 class Geometry:
     """Distances, neighbours and principal axes of the rows of `X`, each computed on first use.
 
-    Correlation distance is 1 - r; the Gram matrix and principal axes are then those of the
-    samples after each is centred and scaled to unit length. `X` is not copied, and must not
-    change afterwards. Returned arrays are shared and read-only. Safe to use from many threads.
+    Returned arrays are shared and read-only. Safe to use from many threads.
 
-    Past `EXACT_SAMPLES` samples, or with `exact=False`, no n x n array is made: leading
-    principal components stand in for the genes, and `notes` says so.
-
-    If `X` is batch-corrected, `batches` gives each sample's batch, as `Prepared.batches` does.
-    It changes no distance; the fits that read labels need it to be fair to held-out samples.
+    Parameters
+    ----------
+    X : array or sparse matrix
+        Samples x genes, without gaps. It is not copied, and must not change afterwards.
+    metric : {"euclidean", "correlation"}
+        Correlation distance is 1 - r; the Gram matrix and principal axes are then those of the
+        samples after each is centred and scaled to unit length.
+    exact : bool, optional
+        By default, True up to `EXACT_SAMPLES` samples. If False, no n x n array is made: leading
+        principal components stand in for the genes, and `notes` says so.
+    batches : array, optional
+        `Prepared.batches`, if `X` is batch-corrected. It changes no distance; the fits that read
+        labels need it to be fair to held-out samples.
     """
 
     def __init__(
@@ -226,7 +232,18 @@ class Geometry:
 
 
 def as_geometry(X: Any) -> Geometry:
-    """A geometry as it is, or the Euclidean one of a matrix."""
+    """Accept a matrix where a geometry is needed.
+
+    Parameters
+    ----------
+    X : Geometry or matrix
+        Samples x genes.
+
+    Returns
+    -------
+    Geometry
+        A geometry as it is, or the Euclidean one of a matrix.
+    """
     return X if isinstance(X, Geometry) else Geometry(X)
 
 

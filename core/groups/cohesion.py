@@ -32,7 +32,19 @@ DEFINITION = (
 
 @dataclass(frozen=True)
 class Cohesion:
-    """`pictures` has method, kappa and cohesion. `genes` has a cohesion per half of the genes."""
+    """How well a group stays together.
+
+    Attributes
+    ----------
+    pictures : pandas.DataFrame
+        Method, kappa and cohesion of each picture.
+    genes : numpy.ndarray
+        A cohesion per half of the genes.
+    evidence : Evidence
+        The finding in words.
+    notes : tuple of str
+        What was adjusted or left out, in plain words.
+    """
 
     pictures: pd.DataFrame
     genes: np.ndarray
@@ -55,7 +67,22 @@ class Cohesion:
 
 
 def group_cohesion(geometry: Geometry, members: Any, subjects: Labels = None) -> Cohesion | None:
-    """None if either side is too small to judge."""
+    """Measure how well a group stays together in other pictures and on other genes.
+
+    Parameters
+    ----------
+    geometry : Geometry
+        The samples.
+    members : array of bool
+        A mask of the group, over all samples.
+    subjects : array-like, optional
+        The subject of each sample. One subject's samples do not count as independent.
+
+    Returns
+    -------
+    Cohesion or None
+        None if either side is too small to judge.
+    """
     return [result for _, result in cohesion_steps(geometry, members, subjects)][-1]
 
 
@@ -74,17 +101,17 @@ def cohesion_steps(
     part, members = counted.geometry, counted.members
     steps, rows, genes = len(settings(part.n)) + GENE_DRAWS + 1, [], []
     for picture in pictures(part, dims=3):
-        rows.append((picture.method, picture.kappa, _keeping(picture.coords, members)))
+        rows.append((picture.method, picture.kappa, _neighbour_purity(picture.coords, members)))
         yield len(rows) / steps, None
     for coords in _from_gene_halves(part):
-        genes.append(_keeping(coords, members))
+        genes.append(_neighbour_purity(coords, members))
         yield (len(rows) + len(genes)) / steps, None
     table = pd.DataFrame(rows, columns=["method", "kappa", "cohesion"])
     evidence = Evidence(TITLE, _sentence(table, np.array(genes)), DEFINITION)
     yield 1.0, Cohesion(table, np.array(genes), evidence, counted.notes)
 
 
-def _keeping(coords: np.ndarray, members: np.ndarray) -> float:
+def _neighbour_purity(coords: np.ndarray, members: np.ndarray) -> float:
     size = int(members.sum())
     neighbours, _ = Geometry(coords).neighbours(min(NEIGHBOURS, size - 1))
     chance = (size - 1) / (len(members) - 1)

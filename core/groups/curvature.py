@@ -21,18 +21,20 @@ SHUFFLES = 4
 MOST_NEIGHBOURHOODS = 100
 
 
-def bend_p_value(signal: np.ndarray, members: np.ndarray, places: np.ndarray, wary: bool) -> float:
+def bend_p_value(
+    signal: np.ndarray, members: np.ndarray, places: np.ndarray, searched: bool
+) -> float:
     """The gap's p-value in balls, or 0 where no bend could have made the gap in `places`.
 
-    A search finds the one cut of a winding curve at which its bending hides, so it is `wary`.
+    A search finds the one cut of a winding curve that hides its bending, so `searched` is stricter.
     """
     if signal.shape[1] < 2 or (clearance := _clearance(places, members)) > PAST_ANY:
         return 0.0
     distances = cdist(signal, signal)
     shares, bending = local_shares(signal, distances), _bending(signal, members)
-    if clearance > PAST_SLIGHT and bending < (BENT_IF_THIN if wary else SLIGHT):
+    if clearance > PAST_SLIGHT and bending < (BENT_IF_THIN if searched else SLIGHT):
         return 0.0
-    winding = wary and len(shares) > 2 and shares[0] > WINDING
+    winding = searched and len(shares) > 2 and shares[0] > WINDING
     if not winding and bending < (BENT_IF_THIN if shares[:2].sum() > THIN else BENT):
         return 0.0
     return gap_p_value(_crossing_score(signal, distances, members))

@@ -21,7 +21,17 @@ COLUMNS = ["set", "direction", "overlap", "size", "expected", "p_value", "fdr", 
 
 @dataclass(frozen=True)
 class MatchedSets:
-    """Gene sets in terms of a study. Rows with the same symbols, such as probes, are one gene."""
+    """Gene sets in terms of a study. Rows with the same symbols, such as probes, are one gene.
+
+    Attributes
+    ----------
+    set_names, gene_names : tuple of str
+        The sets, and the study's distinct genes.
+    gene_of_row : numpy.ndarray
+        Each row's position in `gene_names`; negative for none.
+    pair_sets, pair_genes : numpy.ndarray
+        The set and the gene of each membership.
+    """
 
     set_names: tuple[str, ...]
     gene_names: tuple[str, ...]
@@ -32,7 +42,18 @@ class MatchedSets:
 
 @dataclass(frozen=True)
 class Enrichment:
-    """`table` has a row per set and direction ("higher" or "lower") with a marker, best first."""
+    """Gene sets that are over-represented among markers.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        A row per set and direction ("higher" or "lower") with a marker, best first: set, direction,
+        overlap, size, expected, p_value, fdr and genes.
+    n_higher, n_lower, n_background, n_sets : int
+        The numbers of markers in each direction, of genes compared, and of sets tested.
+    notes : tuple of str
+        What was adjusted or left out, in plain words.
+    """
 
     table: pd.DataFrame
     n_higher: int
@@ -46,6 +67,23 @@ def match_gene_sets(gene_sets: Mapping[str, Sequence[str]], *namings: Sequence[s
     """Match by whichever naming of the rows (symbols, identifiers) finds most, ignoring case.
 
     A row named `A;B` is one gene, which belongs to every set that holds A or B.
+
+    Parameters
+    ----------
+    gene_sets : mapping
+        Each set's name and its genes, as from `read_gene_sets`.
+    *namings : sequence of str
+        One or more ways to name all the study's genes.
+
+    Returns
+    -------
+    MatchedSets
+        For `enrich_markers`.
+
+    Raises
+    ------
+    InputError
+        If no gene of any set is named in the study.
     """
     listed = np.array([gene for genes in gene_sets.values() for gene in genes], dtype=object)
     codes, spellings = pd.factorize(listed)
@@ -64,7 +102,20 @@ def match_gene_sets(gene_sets: Mapping[str, Sequence[str]], *namings: Sequence[s
 
 
 def enrich_markers(markers: Markers, matched: MatchedSets) -> Enrichment:
-    """Test the higher and the lower markers against every set, by the hypergeometric tail."""
+    """Test the higher and the lower markers against every set, by the hypergeometric tail.
+
+    Parameters
+    ----------
+    markers : Markers
+        From `find_markers`.
+    matched : MatchedSets
+        From `match_gene_sets`.
+
+    Returns
+    -------
+    Enrichment
+        The sets that hold a marker, best first.
+    """
     shape = len(matched.set_names), len(matched.gene_names)
     ranked = markers.ranked.assign(gene=lambda table: matched.gene_of_row[table.index])
     # A gene with several probes is represented by its strongest.

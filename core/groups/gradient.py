@@ -47,11 +47,11 @@ def _strong_axes(geometry: Geometry) -> np.ndarray:
     axes, values = spectrum.axes[:, :MOST_AXES], spectrum.values[:MOST_AXES]
     # A few noisy samples make a long axis of their own, which no other sample shares.
     noisiness = geometry.squared_radii @ axes**2 / geometry.squared_radii.mean()
-    edge = geometry.cached("shuffled edge", lambda: shuffled_edge(geometry))
+    edge = geometry.cached("shuffled edge", lambda: null_eigenvalue_bound(geometry))
     return axes[:, values > edge * np.maximum(noisiness, 1)]
 
 
-def shuffled_edge(geometry: Geometry) -> float:
+def null_eigenvalue_bound(geometry: Geometry) -> float:
     """A bound on the first eigenvalue once each gene is shuffled, from the genes' variances.
 
     This is the upper edge of the Marchenko-Pastur law plus four Tracy-Widom deviations.

@@ -36,12 +36,24 @@ STRAY_VALUES, PRESENT_OR_ABSENT = 2, 0.5
 
 @dataclass(frozen=True)
 class Markers:
-    """`table` has a row per gene, in the matrix's order.
+    """Every gene's difference between two sets of samples.
 
-    Its columns are rank (1 is best), effect, log2_fold_change (not for z-scores), difference, auc,
-    t, p_value and fdr (not for drawn groups), mean_group, mean_other, n_group and n_other. If
-    values are missing, detected_group and detected_other of size_group and size_other follow, and
-    by_detection marks the genes whose effect comes from those counts and not from their values.
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        A row per gene, in the matrix's order: rank (1 is best), effect, log2_fold_change (not for
+        z-scores), difference, auc, t, p_value and fdr (not for drawn groups), mean_group,
+        mean_other, n_group and n_other. If values are missing, detected_group and detected_other of
+        size_group and size_other follow, and by_detection marks the genes whose effect comes from
+        those counts and not from their values.
+    n_group, n_other : int
+        The sizes of the two sides.
+    drawn : bool
+        Whether the group was picked by looking at these data.
+    prior_df : float
+        The degrees of freedom of the prior on the genes' variances.
+    notes : tuple of str
+        What was adjusted or left out, in plain words.
     """
 
     table: pd.DataFrame
@@ -73,12 +85,35 @@ def find_markers(
     drawn: bool = True,
     annotations: pd.DataFrame | None = None,
 ) -> Markers:
-    """Compare `members` with `others` (by default the rest) on normalised, unscaled values.
+    """Find the genes that differ between two sets of samples, by a moderated t-test.
 
-    `X` may be sparse, or hold NaN for missing values. A `drawn` group was picked by looking at
-    these data, which voids p-values, so it gets none. Given `prepared.scale`, fold changes of
-    counts come from the counts. The sample sheet, as `annotations`, tells a subject's tissues or
-    times from its repeats; without it only clear differences in the values do.
+    Parameters
+    ----------
+    X : array or sparse matrix
+        Normalised, unscaled values, samples x genes, with NaN for gaps.
+    members, others : array of bool
+        Masks of the two sides. By default `others` is the rest.
+    scale : {"log2", "ln", "linear", "z"}
+        Given `Prepared.scale`, fold changes of counts come from the counts.
+    batch : array-like, optional
+        Each sample's batch. Samples are compared within batches.
+    subjects : array-like, optional
+        The subject of each sample. One subject's samples do not count as independent.
+    drawn : bool
+        Whether the group was picked by looking at these data. That voids p-values, so it gets none.
+    annotations : pandas.DataFrame, optional
+        The sample sheet. It tells a subject's tissues or times from its repeats; without it only
+        clear differences in the values do.
+
+    Returns
+    -------
+    Markers
+        A row per gene.
+
+    Raises
+    ------
+    InputError
+        If a side has fewer than two subjects, or no gene varies.
     """
     if scale not in SCALES:
         raise InputError(f"Unknown scale {scale!r}. Choose from {', '.join(SCALES)}.")

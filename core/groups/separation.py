@@ -51,19 +51,19 @@ class _Projection:
 
 
 def separation(
-    geometry: Geometry, members: np.ndarray, wary: bool = False, splits: int = MOST_SPLITS
+    geometry: Geometry, members: np.ndarray, searched: bool = False, splits: int = MOST_SPLITS
 ) -> Separation:
-    """Test independent samples, at least `FEWEST` on each side. A search must be `wary`."""
+    """Test independent samples, at least `FEWEST` on each side. `searched` is stricter."""
     spectrum = spectrum_of(geometry)
     if not len(spectrum.values):
         return Separation(members)
-    whole = _in_one_direction(spectrum, members, wary)
+    whole = _in_one_direction(spectrum, members, searched)
     if whole.distinct or whole.bend or not splits or not (parts := _parts(spectrum, members)):
         return whole
     # One direction cannot set a cluster apart from others on both sides of it, or in a row.
     found = []
     for part in parts:
-        found.append(separation(geometry.subset(part), members[part], wary, splits - 1))
+        found.append(separation(geometry.subset(part), members[part], searched, splits - 1))
         if SECOND_TEST_PENALTY * found[-1].p_value > LEVEL:
             return whole
     weakest = max(found, key=lambda result: result.p_value)
@@ -84,7 +84,7 @@ def tidied(spectrum: Spectrum, members: np.ndarray) -> np.ndarray:
     return beyond if _agree(members, beyond) else members
 
 
-def _in_one_direction(spectrum: Spectrum, members: np.ndarray, wary: bool) -> Separation:
+def _in_one_direction(spectrum: Spectrum, members: np.ndarray, searched: bool) -> Separation:
     projection = _project(spectrum, members)
     beyond, agrees = projection.beyond, _agree(members, projection.beyond)
     p_gap, p_cloud = projection.p_gap, cloud.cloud_p_value(spectrum.axes, members, spectrum.ranks)
@@ -99,7 +99,7 @@ def _in_one_direction(spectrum: Spectrum, members: np.ndarray, wary: bool) -> Se
     if not result.distinct:
         return result
     signal = _signal_for(spectrum, beyond, projection.rank)
-    return replace(result, bend=curvature.bend_p_value(signal, beyond, projection.places, wary))
+    return replace(result, bend=curvature.bend_p_value(signal, beyond, projection.places, searched))
 
 
 def _project(spectrum: Spectrum, members: np.ndarray) -> _Projection:

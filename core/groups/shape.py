@@ -20,8 +20,8 @@ def judge_shape(whole: Geometry, counted: Counted, tries: int) -> Verdict:
     if min(counted.sizes) < FEWEST:
         headline = sentences.too_few(*counted.sizes, by_subject=counted.merged)
         return Verdict("too_few", "shape", headline, _outlier_evidence(counted))
-    found = separation(geometry, members, wary=tries > 0)
-    p_value = min(1.0, found.p_value * _search_price(tries))
+    found = separation(geometry, members, searched=tries > 0)
+    p_value = min(1.0, found.p_value * _multiplicity(tries))
     evidence = sentences.separation_evidence(found, members)
     kind: Kind = "not_separated"
     if p_value <= LEVEL:
@@ -35,7 +35,7 @@ def judge_shape(whole: Geometry, counted: Counted, tries: int) -> Verdict:
     return Verdict(kind, "shape", headline, evidence, p_value, found.p_value, projection=projection)
 
 
-def _search_price(tries: int) -> float:
+def _multiplicity(tries: int) -> float:
     """Most tries have no chance of passing. benchmarks/calibration.py checks this price."""
     return 3 + tries / 4 if tries else 1
 

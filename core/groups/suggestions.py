@@ -29,10 +29,20 @@ SAME_GROUP = 0.8
 
 @dataclass(frozen=True)
 class Suggestion:
-    """`members` is a mask over all samples, and `recurrence` the share of pictures showing it.
+    """A group that a search found.
 
-    If the group was found `within` a class, its verdict compares it with the rest of that class.
-    `tries` is the number of groups that the search tested.
+    Attributes
+    ----------
+    members : array of bool
+        A mask of the group, over all samples.
+    within : str or None
+        The class it was found in. Its verdict then compares it with the rest of that class.
+    recurrence : float
+        The share of pictures that show it.
+    verdict : Verdict
+        With allowance for the search.
+    tries : int
+        The number of groups that the search tested.
     """
 
     members: np.ndarray
@@ -45,9 +55,21 @@ class Suggestion:
 def suggest_groups(
     geometry: Geometry, labels: Labels = None, annotations: pd.DataFrame | None = None, **known: Any
 ) -> tuple[Suggestion, ...]:
-    """Groups in the whole study and inside each class of `labels`, the distinct ones first.
+    """Search for groups in the whole study and inside each class.
 
-    `known` may give `subjects`, `roles` and `quality`, as for `assess_group`.
+    Parameters
+    ----------
+    geometry : Geometry or matrix
+        The samples.
+    labels : array-like
+        A class per sample, with None or NaN for unlabelled.
+    annotations, **known
+        The sample sheet, and `subjects`, `roles` and `quality`, as for `assess_group`.
+
+    Returns
+    -------
+    tuple of Suggestion
+        The distinct ones first.
     """
     return [found for _, found in suggestion_steps(geometry, labels, annotations, **known)][-1]
 

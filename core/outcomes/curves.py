@@ -11,7 +11,17 @@ from core.common.errors import InputError
 
 @dataclass(frozen=True)
 class Curve:
-    """`steps` has time, at_risk, events, censored, survival, and its 95% band as low and high."""
+    """A Kaplan-Meier curve.
+
+    Attributes
+    ----------
+    steps : pandas.DataFrame
+        time, at_risk, events, censored, survival, and its 95% band as low and high.
+    n, events : int
+        The numbers of subjects and of events.
+    median : float or None
+        The median survival time, if it is reached.
+    """
 
     steps: pd.DataFrame
     n: int

@@ -46,11 +46,28 @@ def read_survival(
     event: str | None = None,
     values: Mapping[Any, Meaning] | None = None,
 ) -> pd.DataFrame:
-    """A row per sample: `time`, and `event` as 1, 0 for censored or NaN for unknown.
+    """Read follow-up from a sample sheet. Columns that are not given are guessed.
 
-    Columns that are not given are guessed, and whatever is not certain raises `InputError`. `time`
-    may be two columns: the time of the event, and the last follow-up of those without one. `values`
-    says which of the event's values are "event", "censored" or "unknown".
+    Parameters
+    ----------
+    sheet : pandas.DataFrame
+        A row per sample.
+    time : str or pair of str, optional
+        One column, or two: the time of the event, and the last follow-up of those without one.
+    event : str, optional
+        The column that says who had the event.
+    values : mapping, optional
+        Which of its values are "event", "censored" or "unknown".
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row per sample: `time`, and `event` as 1, 0 for censored or NaN for unknown.
+
+    Raises
+    ------
+    InputError
+        If a guess is not certain.
     """
     return survival_table(sheet, find_outcome(sheet, time, event, values))
 

@@ -17,6 +17,22 @@ FEWEST_EXPECTED_EVENTS = 5
 
 @dataclass(frozen=True)
 class Survival:
+    """The survival of a group beside that of the others.
+
+    Attributes
+    ----------
+    group, other : Curve
+        Their Kaplan-Meier curves.
+    expected_events : float
+        The group's events if both sides fared alike.
+    chi_square, p_value : float
+        The log-rank test.
+    time_title : str
+        The name of the time axis.
+    notes : tuple of str
+        What was adjusted or left out, in plain words.
+    """
+
     group: Curve
     other: Curve
     expected_events: float
@@ -29,7 +45,27 @@ class Survival:
 def compare_survival(
     outcome: pd.DataFrame, members: Any, others: Any = None, *, subjects: Labels = None
 ) -> Survival:
-    """`outcome` has a time and an event for each sample, as `read_survival` gives them."""
+    """Compare two sets of samples by Kaplan-Meier curves and the log-rank test.
+
+    Parameters
+    ----------
+    outcome : pandas.DataFrame
+        A time and an event for each sample, as `read_survival` gives them.
+    members, others : array of bool
+        Masks of the two sides. By default `others` is the rest.
+    subjects : array-like, optional
+        The subject of each sample. Each subject counts once.
+
+    Returns
+    -------
+    Survival
+        The two curves and the test.
+
+    Raises
+    ------
+    InputError
+        If a side has follow-up for fewer than two subjects.
+    """
     time, event = outcome["time"].to_numpy(float), outcome["event"].to_numpy(float)
     members, others, overlap = two_sides(members, others, len(time))
     known = ~np.isnan(time) & ~np.isnan(event)

@@ -28,17 +28,52 @@ GLANCE_SAMPLES, GLANCE_GENES = 128, 1500
 
 @dataclass(frozen=True)
 class Diagnosis:
-    kind: str  # counts, normalised, intensities, ratios, logged, z or coordinates
+    """What a study's values seem to be.
+
+    Attributes
+    ----------
+    kind : {"counts", "normalised", "intensities", "ratios", "logged", "z", "coordinates"}
+        The kind of values.
+    sentence : str
+        The reasons, in plain words.
+    recipe : Recipe
+        The preparation that suits them.
+    """
+
+    kind: str
     sentence: str
     recipe: Recipe
 
 
 def default_recipe(study: "AnnData") -> Recipe:
+    """Choose the preparation that suits a study's values.
+
+    Parameters
+    ----------
+    study : AnnData
+        Values as in the file.
+
+    Returns
+    -------
+    Recipe
+        Change single steps with `dataclasses.replace`.
+    """
     return diagnose(study).recipe
 
 
 def diagnose(study: "AnnData") -> Diagnosis:
-    """Judge the values from an evenly spaced part of the matrix."""
+    """Judge the values from an evenly spaced part of the matrix.
+
+    Parameters
+    ----------
+    study : AnnData
+        Values as in the file.
+
+    Returns
+    -------
+    Diagnosis
+        The kind of values, and the recipe for them.
+    """
     rows, lowest = _spread_rows(study.X), lowest_value(study.X)
     used = np.flatnonzero(((rows > 0) | (rows < 0)).any(axis=0))
     block = rows[:, used[evenly(len(used), GLANCE_GENES)]].astype(float)

@@ -27,25 +27,77 @@ MOST_GAPS_IN_PICTURES = 0.5
 
 @dataclass(frozen=True)
 class Prepared:
-    """Matrices are samples x genes, dense or sparse; some may be one and the same object."""
+    """Matrices are samples x genes, dense or sparse; some may be one and the same object.
 
-    samples: np.ndarray  # positions in study.obs
-    genes: np.ndarray  # positions in study.var
-    values: Any  # all kept genes: normalised, filled, corrected if asked, never scaled
-    measured: Any  # the same with NaN for what was filled in
-    uncorrected: Any  # `measured` before batch correction
-    embedding_input: Any  # the variable genes, scaled if asked
-    variable: np.ndarray  # their positions in `values`
-    scale: Scale  # of `values`: "log2", "ln", "linear" or "z"
-    depth: np.ndarray | None  # each sample's total in the file; None unless those are amounts
-    missing: np.ndarray  # each sample's share of missing values
+    Attributes
+    ----------
+    samples, genes : numpy.ndarray
+        Positions in `study.obs` and `study.var` of those that were kept.
+    values : matrix
+        All kept genes: normalised, filled, corrected if asked, never scaled.
+    measured : matrix
+        The same, with NaN for what was filled in.
+    uncorrected : matrix
+        `measured` before batch correction.
+    embedding_input : matrix
+        The variable genes, scaled if asked.
+    variable : numpy.ndarray
+        Their positions in `values`.
+    scale : {"log2", "ln", "linear", "z"}
+        The scale of `values`.
+    depth : numpy.ndarray or None
+        Each sample's total in the file; None unless those are amounts.
+    missing : numpy.ndarray
+        Each sample's share of missing values.
+    notes : tuple of str
+        What was adjusted or left out, in plain words.
+    batches : numpy.ndarray or None
+        The codes that `embedding_input` was corrected by; -1 for no batch.
+    loading : numpy.ndarray or None
+        Each sample's log2 level before normalisation.
+    """
+
+    samples: np.ndarray
+    genes: np.ndarray
+    values: Any
+    measured: Any
+    uncorrected: Any
+    embedding_input: Any
+    variable: np.ndarray
+    scale: Scale
+    depth: np.ndarray | None
+    missing: np.ndarray
     notes: tuple[str, ...]
-    batches: np.ndarray | None = None  # codes that `embedding_input` was corrected by; -1 for none
-    loading: np.ndarray | None = None  # each sample's log2 level before normalisation
+    batches: np.ndarray | None = None
+    loading: np.ndarray | None = None
 
 
 def prepare(study: "AnnData", recipe: Recipe | None = None) -> Prepared:
-    """Apply `recipe`, or the study's default. The study is left as it was."""
+    """Make a study's values fit for analysis.
+
+    Parameters
+    ----------
+    study : AnnData
+        Left as it was.
+    recipe : Recipe, optional
+        By default, the study's `default_recipe`.
+
+    Returns
+    -------
+    Prepared
+        The values for each use, and the samples and genes that were kept.
+
+    Raises
+    ------
+    InputError
+        If a step cannot be applied to these values.
+
+    Examples
+    --------
+    >>> study = core.load_example("khan")
+    >>> core.prepare(study, core.Recipe(variable_genes=500)).embedding_input.shape
+    (83, 500)
+    """
     if study.X is None or 0 in study.shape:
         raise InputError("The study has no samples or no genes left to prepare.")
     recipe = recipe or default_recipe(study)

@@ -28,18 +28,44 @@ FILLS = {"median": "The gene’s median", "low": "A low value", "zero": "Zero"}
 
 @dataclass(frozen=True)
 class Recipe:
-    """Steps run in the order of these fields. The defaults only drop blanks and fill gaps."""
+    """Steps run in the order of these fields. The defaults only drop blanks and fill gaps.
 
-    unit: str = "auto"  # what the file's values are; decides how fold changes are worked out
+    Attributes
+    ----------
+    unit : {"auto", "linear", "log2", "ln", "log10", "z"}
+        What the file's values are. It decides how fold changes are worked out.
+    zero_is_missing : bool
+        Whether zeros stand for missing values.
+    normalise : {"none", "ratios", "total", "stable", "median", "quantile"}
+        How samples are made comparable.
+    depth : float
+        The total that "ratios" and "total" scale to.
+    floor : float or None
+        Lower values are raised to this.
+    log, offset
+        Whether values become log2(x + `offset`).
+    fill : {"median", "low", "zero"}
+        What replaces a missing value.
+    batch : str or None
+        The sample-sheet column whose means are made equal.
+    protected : str or None
+        The column of classes that the correction must not erase; guessed if None.
+    variable_genes : int or None
+        How many of the most variable genes pictures and verdicts use; None for all.
+    standardise : bool
+        Whether those genes are scaled to unit variance.
+    """
+
+    unit: str = "auto"
     zero_is_missing: bool = False
     normalise: str = "none"
-    depth: float = 1e6  # the total that depth normalisation scales to
+    depth: float = 1e6
     floor: float | None = None
     log: bool = False
-    offset: float = 0.0  # added before the log
+    offset: float = 0.0
     fill: str = "median"
     batch: str | None = None
-    protected: str | None = None  # classes that the correction must not erase; None: guessed
+    protected: str | None = None
     variable_genes: int | None = None
     standardise: bool = False
 

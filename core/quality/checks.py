@@ -28,10 +28,26 @@ MOST_SAMPLES_FOR_COPIES = 10_000
 
 @dataclass(frozen=True)
 class SampleQuality:
-    table: pd.DataFrame  # per sample: depth, loading, missing, agreement, nearest (or NaN)
+    """The findings of the quality checks.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        Per sample: depth, loading, missing, agreement and nearest; NaN where unknown.
+    failed : numpy.ndarray
+        A mask of the samples that fail.
+    reasons : tuple of str
+        One per sample; empty for a sample that passes.
+    duplicates : numpy.ndarray
+        Pairs of positions, k x 2.
+    notes : tuple of str
+        What was adjusted or left out, in plain words.
+    """
+
+    table: pd.DataFrame
     failed: np.ndarray
-    reasons: tuple[str, ...]  # one per sample; empty for a sample that passes
-    duplicates: np.ndarray  # pairs of positions, k x 2
+    reasons: tuple[str, ...]
+    duplicates: np.ndarray
     notes: tuple[str, ...]
 
     def take(self, rows: np.ndarray) -> "SampleQuality":
@@ -54,10 +70,21 @@ def assess_quality(
     missing: np.ndarray | None = None,
     loading: np.ndarray | None = None,
 ) -> SampleQuality:
-    """Check every sample. The geometry is enough, whether its values are raw, logged or filtered.
+    """Check every sample for low depth, gaps, outlying values and duplicates.
 
-    `values` (all genes), `depth` (totals in the file) and `missing` (shares) sharpen the checks.
-    `loading` (log2 levels before normalisation) fails no sample, and is kept for verdicts.
+    Parameters
+    ----------
+    geometry : Geometry
+        It is enough by itself, whether its values are raw, logged or filtered.
+    values, depth, missing : optional
+        As in `Prepared`. They sharpen the checks.
+    loading : numpy.ndarray, optional
+        As in `Prepared`. It fails no sample, and is kept for verdicts.
+
+    Returns
+    -------
+    SampleQuality
+        The measures, and the samples that fail.
     """
     if values is None and depth is None and missing is None and loading is None:
         return geometry.cached("quality", lambda: _assess(geometry, geometry.X, None, None, None))

@@ -39,7 +39,15 @@ PROTOCOLS = {
 
 @dataclass(frozen=True)
 class CurvePlan:
-    """What to measure. `labelled_per_class=None` reveals every training label to the ranking."""
+    """What a curve of accuracy by gene count measures.
+
+    Attributes
+    ----------
+    methods, counts, labelled_per_class, repeats, seed, protocol, listed
+        As for `accuracy_by_gene_count`.
+    settings : RankSettings
+        The rankings' settings.
+    """
 
     methods: tuple[str, ...] = (*RANKINGS, RANDOM)
     counts: tuple[int, ...] = COUNTS
@@ -69,7 +77,18 @@ class CurvePlan:
 
 
 def list_method(listed: GeneList) -> str:
-    """The name under which a curve scores the list."""
+    """The name under which a curve scores the list.
+
+    Parameters
+    ----------
+    listed : GeneList
+        From `recognise_list`.
+
+    Returns
+    -------
+    str
+        `RECHOSEN` if the labels chose the list, and `LISTED` otherwise.
+    """
     return RECHOSEN if listed.chosen_by_labels else LISTED
 
 
@@ -88,13 +107,41 @@ def accuracy_by_gene_count(
     listed: GeneList | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
-    """A row per method, number of genes and repeat, with the columns of `METRICS`.
+    """Score each ranking's top genes on held-out samples.
 
-    A linear SVM (C = 1) is trained on each ranking's top genes and tested on 40% of the labelled
-    samples, which no ranking has seen the labels of. `methods` may include "random". `accuracy`
-    is the mean over one-against-rest classifiers; `plain_accuracy` is the multi-class one.
-    If `X` is batch-corrected, `batches` gives each sample's batch, as `Prepared.batches` does.
-    A `listed` from `recognise_list` is scored if `methods` includes its `list_method`.
+    A linear SVM (C = 1) is trained on those genes and tested on 40% of the labelled samples, which
+    no ranking has seen the labels of.
+
+    Parameters
+    ----------
+    X : array, DataFrame or sparse matrix
+        Samples x genes, with NaN for gaps.
+    labels : array-like
+        A class per sample, with None or NaN for unlabelled.
+    methods : sequence of str
+        Keys of `RANKINGS`, or "random".
+    counts : int or iterable of int
+        The numbers of top genes to score.
+    labelled_per_class : int, optional
+        How many training labels of each class the ranking sees; by default all.
+    repeats, seed : int
+        The number of random splits, and their seed.
+    subjects : array-like, optional
+        The subject of each sample. One subject's samples do not count as independent.
+    protocol : {"paper", "revealed"}
+        Whether the classifier learns from the whole training part, or from the ranking's labels.
+    batches : array, optional
+        `Prepared.batches`, if `X` is batch-corrected.
+    listed : GeneList, optional
+        From `recognise_list`. It is scored if `methods` includes its `list_method`.
+    **settings
+        The fields of `RankSettings`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row per method, number of genes and repeat, with the columns of `METRICS`. `accuracy` is
+        the mean over one-against-rest classifiers; `plain_accuracy` is the multi-class one.
     """
     named = tuple(dict.fromkeys(several(methods)))
     plan = CurvePlan(
@@ -113,7 +160,20 @@ def accuracy_by_gene_count(
 def curve_steps(
     X: Any, labels: Labels, plan: CurvePlan, subjects: Any = None, batches: Any = None
 ) -> Iterator[pd.DataFrame]:
-    """The table so far, after each method of each repeat."""
+    """Compute `accuracy_by_gene_count` a piece at a time.
+
+    Parameters
+    ----------
+    X, labels, subjects, batches
+        As for `accuracy_by_gene_count`.
+    plan : CurvePlan
+        What to measure.
+
+    Yields
+    ------
+    pandas.DataFrame
+        The table so far, after each method of each repeat.
+    """
     whole, classes, units, batches, notes = _study(X, labels, subjects, batches, plan.seed)
     trials.require_testable(classes, units)
     counts = np.unique(np.minimum(plan.counts, whole.n_genes))
@@ -145,9 +205,21 @@ def curve_steps(
 
 
 def smallest_panels(curve: pd.DataFrame, metric: str = "accuracy") -> pd.DataFrame:
-    """Per method, the fewest `genes` whose `value` is within a standard error of its `best`.
+    """Find, per method, the fewest genes that score within a standard error of its best.
 
     The allowance is never less than `CLOSE_ENOUGH`.
+
+    Parameters
+    ----------
+    curve : pandas.DataFrame
+        From `accuracy_by_gene_count`.
+    metric : str
+        A key of `METRICS`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        `method`, the panel's `genes` and `value`, and the peak's `best_genes` and `best`.
     """
     rows = []
     for method, own in curve.groupby("method", sort=False):
@@ -162,6 +234,18 @@ def beats_guessing(curve: pd.DataFrame, method: str) -> bool:
     """Whether the method's AUC, averaged along the curve, is two standard errors above one half.
 
     The splits overlap, so the error is Nadeau and Bengio's corrected one.
+
+    Parameters
+    ----------
+    curve : pandas.DataFrame
+        From `accuracy_by_gene_count`.
+    method : str
+        One of its methods.
+
+    Returns
+    -------
+    bool
+        False if there is only one split.
     """
     by_split = curve[curve["method"] == method].groupby("repeat")["auc"].mean()
     overlap = (1 - trials.TRAIN_SHARE) / trials.TRAIN_SHARE

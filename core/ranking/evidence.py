@@ -14,7 +14,15 @@ from core.stats.label_graphs import label_graphs
 
 
 class Evidence:
-    """Standardised genes with one set of labels. Each part is computed on first use."""
+    """Standardised genes with one set of labels. Each part is computed on first use.
+
+    Parameters
+    ----------
+    genes : StandardGenes
+        The matrix.
+    labels : array-like
+        A class per sample, with None or NaN for unlabelled.
+    """
 
     def __init__(self, genes: StandardGenes, labels: Labels) -> None:
         self.genes = genes

@@ -22,6 +22,11 @@ class StandardGenes:
 
     `values` is centred when dense, and left uncentred when sparse so that it stays so. No score
     depends on a gene's origin, so the same arithmetic serves both.
+
+    Parameters
+    ----------
+    X : array, DataFrame or sparse matrix
+        Samples x genes, with NaN for gaps.
     """
 
     values: Any

@@ -41,10 +41,18 @@ class Order:
 
 @dataclass(frozen=True)
 class GeneList:
-    """`genes` are columns of the matrix.
+    """A list of genes, and whether the labels chose it. Such a list separates even noise.
 
-    If `order` is set, the labels are taken to have chosen all but the `added` genes, and `places`
-    says where those stand in it. Such a list separates its samples even in noise.
+    Attributes
+    ----------
+    genes : tuple of int
+        Columns of the matrix.
+    order : Order or None
+        If set, the labels are taken to have chosen all but the `added` genes by this order.
+    places : tuple of int
+        Where the chosen genes stand in `order`.
+    added : tuple of int
+        The genes that owe nothing to the labels.
     """
 
     genes: tuple[int, ...]

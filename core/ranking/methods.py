@@ -99,10 +99,37 @@ PARTS = {
 def rank_genes(
     X: Any, method: str = "auto", labels: Labels = None, **settings: Any
 ) -> pd.DataFrame:
-    """`score`, `rank` (1 is best) and the score's parts, in X's gene order.
+    """Order every gene by how well it tells the classes apart.
 
-    `settings` are those of `RankSettings`. `attrs["notes"]` tells what was adjusted. To rank one
-    matrix many times, keep its `StandardGenes` or `Evidence` and call `ranking_table`.
+    To rank one matrix many times, keep its `StandardGenes` or `Evidence` and call `ranking_table`.
+
+    Parameters
+    ----------
+    X : array, DataFrame or sparse matrix
+        Samples x genes, with NaN for gaps.
+    method : str
+        A key of `RANKINGS`.
+    labels : array-like
+        A class per sample, with None or NaN for unlabelled.
+    **settings
+        The fields of `RankSettings`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        `score`, `rank` (1 is best) and the score's parts, in the gene order of `X`.
+        `attrs["notes"]` tells what was adjusted.
+
+    Raises
+    ------
+    InputError
+        If the method is unknown, or needs more labels.
+
+    Examples
+    --------
+    >>> X = [[1, 0], [2, 1], [2, 8], [1, 9]]
+    >>> core.rank_genes(X, "t", ["a", "a", "b", "b"])["rank"].tolist()
+    [2, 1]
     """
     find_ranking(method)
     table = ranking_table(Evidence(StandardGenes(X), labels), method, RankSettings(**settings))
@@ -110,6 +137,22 @@ def rank_genes(
 
 
 def ranking_table(evidence: Evidence, method: str, settings: RankSettings) -> pd.DataFrame:
+    """Rank genes that are already standardised.
+
+    Parameters
+    ----------
+    evidence : Evidence
+        The genes and their labels.
+    method : str
+        A key of `RANKINGS`.
+    settings : RankSettings
+        Its settings.
+
+    Returns
+    -------
+    pandas.DataFrame
+        As from `rank_genes`.
+    """
     found, order = _scores_and_order(evidence, method, settings)
     score, constant = found.score, evidence.genes.constant
     if constant.any():
@@ -123,7 +166,22 @@ def ranking_table(evidence: Evidence, method: str, settings: RankSettings) -> pd
 
 
 def gene_order(evidence: Evidence, method: str, settings: RankSettings) -> np.ndarray:
-    """Positions of all genes, best first. Ties go to the earlier gene."""
+    """Order genes without building a table.
+
+    Parameters
+    ----------
+    evidence : Evidence
+        The genes and their labels.
+    method : str
+        A key of `RANKINGS`.
+    settings : RankSettings
+        Its settings.
+
+    Returns
+    -------
+    numpy.ndarray
+        Positions of all genes, best first. Ties go to the earlier gene.
+    """
     return _scores_and_order(evidence, method, settings)[1]
 
 
@@ -134,7 +192,20 @@ def find_ranking(method: str) -> Ranking:
 
 
 def obstacle(method: str, class_sizes: np.ndarray) -> str | None:
-    """Why a ranking cannot run with so many labels per class, or None if it can."""
+    """Say why a ranking cannot run with so many labels.
+
+    Parameters
+    ----------
+    method : str
+        A key of `RANKINGS`.
+    class_sizes : numpy.ndarray
+        The number of labelled samples in each class.
+
+    Returns
+    -------
+    str or None
+        The reason and the remedy; None if it can run.
+    """
     ranking = find_ranking(method)
     if ranking.labels_needed and len(class_sizes) < 2:
         return (

@@ -23,7 +23,20 @@ SHORTEST_TOP, SHARE_ON_TOP, FEWEST_ON_TOP = 40, 0.7, 5
 def recognise_list(
     X: Any, labels: Labels, genes: Any, subjects: Any = None, batches: Any = None
 ) -> GeneList:
-    """The columns `genes` of X, marked if the labels chose them and so flatter their score."""
+    """Find out whether the labels chose a gene list, and so flatter its score.
+
+    Parameters
+    ----------
+    X, labels, subjects, batches
+        As for `accuracy_by_gene_count`.
+    genes : array of int
+        Columns of `X`.
+
+    Returns
+    -------
+    GeneList
+        The list, marked if the labels chose it.
+    """
     given = GeneList(tuple(np.unique(genes).tolist()))
     evidence = Evidence(StandardGenes(X), labels)
     if not given.genes or not 2 <= len(evidence.classes.names) <= MOST_CLASSES:

@@ -13,7 +13,17 @@ from core.stats.label_graphs import DEFAULT_GAMMA
 
 @dataclass(frozen=True)
 class RankSettings:
-    """semiMM's λ (`lam`), the graph's `k` neighbours, and the same-class weight `gamma`."""
+    """The settings of the graph-based rankings.
+
+    Attributes
+    ----------
+    lam : float
+        semiMM's λ, from 0 to 1.
+    k : int
+        The number of neighbours in the graph.
+    gamma : float
+        The weight of an edge between two samples of one class.
+    """
 
     lam: float = 0.6
     k: int = 5

@@ -16,11 +16,30 @@ from core.ranking.scores import RankSettings
 
 
 class GeneSelector(SelectorMixin, BaseEstimator):
-    """Keep the `n_genes` best genes under one of `RANKINGS`.
+    """A scikit-learn selector that keeps the best genes of a ranking.
 
-    In `y`, None and NaN mean unlabelled. Set `unlabelled=-1` for the convention of scikit-learn's
-    semi-supervised estimators; otherwise -1 is a class like any other. After fitting, `scores_`,
-    `ranking_` (1 is best) and `notes_` are those of `rank_genes`.
+    Parameters
+    ----------
+    method : str
+        A key of `RANKINGS`.
+    n_genes : int
+        How many genes to keep.
+    lam, k, gamma
+        As in `RankSettings`.
+    unlabelled : optional
+        A label that means unlabelled, as None and NaN do. Set -1 for the convention of scikit-
+        learn's semi-supervised estimators; otherwise -1 is a class like any other.
+
+    Attributes
+    ----------
+    scores_, ranking_, notes_
+        After fitting, those of `rank_genes`. Rank 1 is best.
+
+    Examples
+    --------
+    >>> X = [[1, 0], [2, 1], [2, 8], [1, 9]]
+    >>> core.GeneSelector("t", n_genes=1).fit(X, ["a", "a", "b", "b"]).get_support().tolist()
+    [False, True]
     """
 
     def __init__(

@@ -24,10 +24,30 @@ def stability_steps(
     draws: int = DRAWS,
     seed: int = 0,
 ) -> Iterator[np.ndarray]:
-    """After each draw, the share of draws so far in which each gene was among the `top`.
+    """Measure how often each gene stays on top when the labels are resampled.
 
     A draw keeps the labels of half of each class's subjects, and of at least two. Half a sample
     varies about as much as a bootstrap does, and puts no sample in the graph twice.
+
+    Parameters
+    ----------
+    evidence : Evidence
+        The genes and their labels.
+    method : str
+        A key of `RANKINGS`.
+    settings : RankSettings
+        Its settings.
+    top : int
+        How many genes count as the top.
+    subjects : array-like, optional
+        The subject of each sample. One subject's samples do not count as independent.
+    draws, seed : int
+        The number of draws, and their random seed.
+
+    Yields
+    ------
+    numpy.ndarray
+        After each draw, the share of draws so far in which each gene was among the `top`.
     """
     genes, classes = evidence.genes, evidence.classes
     if not find_ranking(method).reads_labels or len(classes.names) < 2:

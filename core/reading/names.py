@@ -73,7 +73,18 @@ def match_names(samples: Sequence[str], written: Sequence[str]) -> np.ndarray:
 
 
 def labels_from_names(names: Sequence[str]) -> dict[str, pd.Categorical]:
-    """Ways to group samples by parts of their names, keyed by a description; likeliest first."""
+    """Find ways to group samples by parts of their names.
+
+    Parameters
+    ----------
+    names : sequence of str
+        One name per sample.
+
+    Returns
+    -------
+    dict of pandas.Categorical
+        The groupings, keyed by a description, the likeliest first.
+    """
     parts = [re.split(r"[-_.\s/:|]+", name) for name in names]
     replicate = re.compile(r"(?i)[-_.\s]*((?<![a-z])(replicate|rep|r))?[-_.\s]*\d+$|[-_.\s][a-z]$")
     candidates = {

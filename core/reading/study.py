@@ -43,10 +43,29 @@ def read_study(
 ) -> "AnnData":
     """Read an expression matrix, with samples in rows and values as in the file.
 
-    `path` is a file, an archive, a folder or a list of them; sample sheets, gene tables and gene
-    sets among them are recognised. `options` are the fields of `ReadOptions`. `uns["reading"]`
-    says how the files were read. Raises `InputError`, or `AmbiguousInput` with choices.
-    `min_samples=1` admits the file of a single sample, which is no study by itself.
+    Parameters
+    ----------
+    path : path or list of paths
+        A file, an archive or a folder. Sample sheets, gene tables and gene sets among them are
+        recognised.
+    samples, genes : path or list of paths, optional
+        A sample sheet and a gene table.
+    min_samples : int
+        1 admits the file of a single sample, which is no study by itself.
+    **options
+        The fields of `ReadOptions`.
+
+    Returns
+    -------
+    AnnData
+        The study. `uns["reading"]` says how the files were read.
+
+    Raises
+    ------
+    AmbiguousInput
+        If the files can be read in several ways. It lists the choices.
+    InputError
+        If they cannot be read.
     """
     settings = ReadOptions(**options)
     with _unpacked(settings, path, samples, genes) as (found, sheet, gene_table):
@@ -78,7 +97,27 @@ def read_study(
 
 
 def annotate_study(study: "AnnData", path: Paths, **options: Any) -> "AnnData":
-    """A study with the same values, and with the sheets, gene tables or gene sets at `path`."""
+    """Add sample sheets, gene tables or gene sets to a study.
+
+    Parameters
+    ----------
+    study : AnnData
+        Left as it was.
+    path : path or list of paths
+        The files to add.
+    **options
+        The fields of `ReadOptions`.
+
+    Returns
+    -------
+    AnnData
+        A study with the same values and the further annotation.
+
+    Raises
+    ------
+    InputError
+        If none of the files fits the study.
+    """
     from anndata import AnnData
 
     settings = ReadOptions(**options)
@@ -99,7 +138,18 @@ def annotate_study(study: "AnnData", path: Paths, **options: Any) -> "AnnData":
 
 
 def read_gene_sets(path: Paths) -> dict[str, list[str]]:
-    """Read GMT files: each set's name and its genes, in file order."""
+    """Read gene sets in GMT format.
+
+    Parameters
+    ----------
+    path : path or list of paths
+        Files, archives or folders.
+
+    Returns
+    -------
+    dict
+        Each set's name and its genes, in file order.
+    """
     with _unpacked(ReadOptions(), path) as (found,):
         tables = found.gene_set_files + [t for t in found.tables if isinstance(t, TextTable)]
         require_any(found, tables, "a list of gene sets in GMT format")

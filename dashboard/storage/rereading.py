@@ -10,8 +10,8 @@ from anndata import AnnData
 
 from core.analysis.record import Record
 from core.analysis.refitting import Refit, gene_keys
+from core.common.arrays import dense
 from core.common.errors import InputError
-from core.geometry.matrix import dense
 from core.reading.annotation import column_texts, gene_column
 from core.reading.outdated import still_true
 from dashboard.address import POSITIONAL

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from benchmarks import group_simulations as simulate
 from core import Geometry, InputError, assess_group, load_example
-from core.groups.gradient import shuffled_edge
+from core.groups.gradient import null_eigenvalue_bound
 
 
 @pytest.fixture
@@ -81,7 +81,7 @@ def test_a_rolled_sheet_has_ends_but_no_groups():
 def test_the_shuffled_edge_is_just_above_real_shuffles(rng):
     X = simulate.factors(rng, 50) * rng.lognormal(0, 0.4, simulate.GENES)
     firsts = [Geometry(rng.permuted(X, axis=0)).principal(1)[1][0] for _ in range(20)]
-    assert max(firsts) < shuffled_edge(Geometry(X)) < 1.25 * np.mean(firsts)
+    assert max(firsts) < null_eigenvalue_bound(Geometry(X)) < 1.25 * np.mean(firsts)
 
 
 def test_none_all_and_one_get_a_plain_message(rng):

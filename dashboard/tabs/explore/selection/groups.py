@@ -28,7 +28,9 @@ def footer() -> html.Footer:
     label = html.Label("Name of the group", htmlFor="selection-name", className="selection-unseen")
     save = request_button("Save", "save", kind="primary", id="selection-save")
     tip = "Make a new plot of only these samples, which can show finer groups among them"
-    alone = request_button("Plot alone", "embed selection", kind="", id="selection-embed", title=tip)
+    alone = request_button(
+        "Plot alone", "embed selection", kind="", id="selection-embed", title=tip
+    )
     form = html.Div([label, name, save], className="selection-form")
     return html.Footer([form, alone])
 
@@ -68,7 +70,8 @@ def _row(analysis: Analysis, group: Group) -> html.Div:
         ),
         html.Span(f"{total:,}" if shown == total else f"{shown:,} of {total:,}", className="muted"),
         html.Span(
-            term("from the plot", DRAWN) if group.drawn else "from the sheet", className="selection-tag"
+            term("from the plot", DRAWN) if group.drawn else "from the sheet",
+            className="selection-tag",
         ),
         button(
             "Edit",
