@@ -1,71 +1,79 @@
 // The side panel's part in the browser (see dashboard/selection/).
-(() => {
-  const { actions, byId, selection, set } = eigenscope;
-  let page = null;
-  let lastMask = null;
-  let selectedSinceRequest = false;
 
-  actions.selectionRequest = async (button) => {
-    const box = button.closest(".selection-form, #selection-actions footer")?.querySelector("input, textarea");
-    const typed = box ? [box.value] : [];
-    const call = [...JSON.parse(button.dataset.request), ...typed];
-    selectedSinceRequest = false;
-    const selected = selection.now() && { ...selection.now(), hidden: selection.hidden() };
-    const { error } = await eigenscope.edits.send("selection", { call, selection: selected });
-    // The next group's name may have been typed meanwhile.
-    if (!error && box?.id === "selection-name" && box.value === typed[0]) set(box.id, { value: "" });
-  };
-  document.addEventListener("eigenscope:selection", () => (selectedSinceRequest = true));
+import { actions } from "../common/actions.js";
+import { read, set, underNewName } from "../common/dash.js";
+import { all, byId, within } from "../common/dom.js";
+import { state, watch } from "../common/store.js";
+import { sendEdit } from "../edits/queue.js";
+import * as legend from "../explore/legend.js";
+import { redraw } from "../explore/stage.js";
+import { startView, updateView } from "../shell/view.js";
+import { unpack } from "./masks.js";
+import * as selection from "./selection.js";
 
-  // A group is selected whole, so any hidden class that holds part of it is shown again.
-  async function choose({ mask, origin }, byUser = false) {
-    const members = selection.unpack(mask);
-    if (eigenscope.legend.reveal(members)) await eigenscope.redraw();
-    selection.choose(members, origin);
-    selectedSinceRequest = byUser;
+let page = null;
+let lastMask = null;
+let selectedSinceRequest = false;
+
+actions.selectionRequest = async (button) => {
+  const box = button.closest(".selection-form, #selection-actions footer")?.querySelector("input, textarea");
+  const typed = box ? [box.value] : [];
+  const call = [...JSON.parse(button.dataset.request), ...typed];
+  selectedSinceRequest = false;
+  const selected = selection.now() && { ...selection.now(), hidden: selection.hidden() };
+  const { error } = await sendEdit("selection", { call, selection: selected });
+  // The next group's name may have been typed meanwhile.
+  if (!error && box?.id === "selection-name" && box.value === typed[0]) set(box.id, { value: "" });
+};
+watch("selection", () => {
+  selectedSinceRequest = true;
+});
+
+// A group is selected whole, so any hidden class that holds part of it is shown again.
+async function choose({ mask, origin }, byUser = false) {
+  const members = unpack(mask);
+  if (legend.reveal(members)) await redraw();
+  selection.choose(members, origin);
+  selectedSinceRequest = byUser;
+}
+actions.selectionPick = ({ dataset }) => choose(JSON.parse(dataset.pick), true);
+actions.selectionUnfold = (button) => button.setAttribute("aria-expanded", button.ariaExpanded !== "true");
+
+function open(name) {
+  const opener = byId(`selection-open-${page}`);
+  set("selection-page", { data: name && { name, view: state.view } });
+  if (!name) opener?.focus();
+}
+actions.selectionPage = ({ dataset }) => open(dataset.page && dataset.page !== page ? dataset.page : null);
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && page && !within(event, ".dash-dropdown-content")) open(null);
+  if (event.key === "Enter" && within(event, ".selection-form input")) {
+    within(event, ".selection-form")?.querySelector("[data-request]").click();
   }
-  actions.selectionPick = ({ dataset }) => choose(JSON.parse(dataset.pick), true);
-  actions.selectionUnfold = (button) => (button.ariaExpanded = button.ariaExpanded !== "true");
+});
 
-  function open(name) {
-    const opener = byId(`selection-open-${page}`);
-    set("selection-page", { data: name && { name, view: { ...eigenscope.view.all() } } });
-    if (!name) opener?.focus();
+// The server's choice of samples gives way to one that the user has made since asking.
+export function follow(choice) {
+  if (!selectedSinceRequest) choose(choice);
+}
+
+export function keepRival(rival) {
+  const named = underNewName("selection-against", rival);
+  if (named !== rival) set("selection-against", { value: named });
+  startView(read("view"));
+  updateView({ "selection-against": named || null });
+}
+
+export function arrange(selected, opened) {
+  byId("explore-tab").classList.toggle("has-selection", Boolean(selected));
+  if (selected?.mask !== lastMask) byId("selection-body").scrollTop = 0;
+  lastMask = selected?.mask;
+  page = opened?.name ?? null;
+  byId("explore-tab").classList.toggle("drawer-open", page !== null);
+  byId("controls").inert = byId("centre").inert = page !== null;
+  for (const button of all("#selection-actions [data-page]")) {
+    button.ariaPressed = String(button.dataset.page === page);
   }
-  actions.selectionPage = ({ dataset }) => open(dataset.page && dataset.page !== page ? dataset.page : null);
-
-  document.addEventListener("keydown", ({ key, target }) => {
-    const inMenu = target.closest(".dash-dropdown-content");
-    if (key === "Escape" && page && !inMenu) open(null);
-    if (key === "Enter" && target.matches(".selection-form input")) {
-      target.closest(".selection-form").querySelector("[data-request]").click();
-    }
-  });
-
-  dash_clientside.selection = {
-    // The server's choice of samples gives way to one that the user has made since asking.
-    follow(choice) {
-      if (!selectedSinceRequest) choose(choice);
-    },
-
-    keepRival(rival) {
-      const named = eigenscope.underNewName("selection-against", rival);
-      if (named !== rival) set("selection-against", { value: named });
-      eigenscope.view.start(eigenscope.read("view"));
-      eigenscope.view.update({ "selection-against": named || null });
-    },
-
-    arrange(selected, opened) {
-      byId("explore-tab").classList.toggle("has-selection", Boolean(selected));
-      if (selected?.mask !== lastMask) byId("selection-body").scrollTop = 0;
-      lastMask = selected?.mask;
-      page = opened?.name ?? null;
-      byId("explore-tab").classList.toggle("drawer-open", page !== null);
-      byId("controls").inert = byId("centre").inert = page !== null;
-      for (const button of document.querySelectorAll("#selection-actions [data-page]")) {
-        button.ariaPressed = button.dataset.page === page;
-      }
-      if (page && !selected) open(null);
-    },
-  };
-})();
+  if (page && !selected) open(null);
+}

@@ -3,6 +3,7 @@
 The browser needs about as long to start Plotly as the server needs for its imports.
 """
 
+import hashlib
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import PurePosixPath
@@ -16,23 +17,34 @@ from dash import Dash, html
 from dashboard.resources import ASSETS, PLOTLY_JS
 
 _PLOTLY = f"/plotly-{plotly.__version__}.js"
-_FRAME_PATHS = ("/assets/", "/_dash-component-suites/", _PLOTLY)
+_MODULES = sorted(ASSETS.rglob("*.js"))
+# Modules import each other by relative paths, so the version goes in their folder's name. A browser
+# can then keep them for good, and never mixes those of two releases.
+_VERSION = hashlib.sha256(b"".join(file.read_bytes() for file in _MODULES)).hexdigest()[:12]
+_SCRIPTS = f"/assets-{_VERSION}/"
+_YEAR = 365 * 24 * 3600
+_PRELOADS = "".join(
+    f'<link rel="modulepreload" href=".{_SCRIPTS}{file.relative_to(ASSETS).as_posix()}">'
+    for file in _MODULES
+)
+_FRAME_PATHS = ("/assets/", _SCRIPTS, "/_dash-component-suites/", _PLOTLY)
 # Flask and Dash ask the system, and some PCs call a script plain text, which browsers then refuse.
 _CONTENT_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 # Plotly loads first: Dash would fetch it late, and its polyfills slow Plotly's start.
-_INDEX = """<!DOCTYPE html>
+_INDEX = f"""<!DOCTYPE html>
 <html lang="en">
 <head>
-{%metas%}<title>{%title%}</title>
+{{%metas%}}<title>{{%title%}}</title>
 <meta name="referrer" content="same-origin">
 <link rel="icon" href="assets/icon.svg">
-{%css%}
+{{%css%}}
 </head>
 <body>
-{%app_entry%}
-<footer>{%config%}<script src=".PLOTLY"></script>{%scripts%}{%renderer%}</footer>
+{{%app_entry%}}
+<footer>{{%config%}}<script src=".{_PLOTLY}"></script>{{%scripts%}}{{%renderer%}}</footer>
+{_PRELOADS}<script type="module" src=".{_SCRIPTS}main.js"></script>
 </body>
-</html>""".replace("PLOTLY", _PLOTLY)
+</html>"""
 
 
 def create_frame(path: str = "/", on_error: Callable[[Exception], Any] | None = None) -> Dash:
@@ -45,16 +57,22 @@ def create_frame(path: str = "/", on_error: Callable[[Exception], Any] | None = 
         requests_pathname_prefix=path,
         index_string=_INDEX,
         assets_folder=str(ASSETS),
+        assets_ignore=r"\.js$",
         suppress_callback_exceptions=True,
         shared_storage=None,
         on_error=on_error,
-        hooks={"callback_resolved": "eigenscope.answered"},
     )
+    # `assets/main.js` starts the renderer, once the callbacks that it names are there.
+    app.renderer = ""
     app.layout = html.Div()
 
     @app.server.get(_PLOTLY)
     def plotly_js() -> Any:
-        return flask.send_file(PLOTLY_JS, max_age=365 * 24 * 3600)
+        return flask.send_file(PLOTLY_JS, max_age=_YEAR)
+
+    @app.server.get(f"{_SCRIPTS}<path:name>")
+    def module(name: str) -> Any:
+        return flask.send_from_directory(ASSETS, name, max_age=_YEAR)
 
     @app.server.after_request
     def name_content_type(response: flask.Response) -> flask.Response:

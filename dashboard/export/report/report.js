@@ -1,8 +1,8 @@
 // Draws the report's figures one at a time, so that the text can be read meanwhile.
 (async () => {
-  for (const holder of document.querySelectorAll("[data-figure]")) {
+  for (const holder of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-figure]"))) {
     await new Promise((resolve) => setTimeout(resolve));
-    const { data, layout } = JSON.parse(holder.dataset.figure);
+    const { data, layout } = JSON.parse(String(holder.dataset.figure));
     await Plotly.newPlot(holder, data, layout, {
       responsive: true,
       displaylogo: false,

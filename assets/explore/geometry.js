@@ -1,0 +1,76 @@
+// Points on the screen: projection, outlines, and what a lasso or the mouse catches.
+
+/** The product of two 4 x 4 matrices, stored by columns.
+ * @param {number[]} a @param {number[]} b */
+export function multiply(a, b) {
+  return Array.from({ length: 16 }, (_, i) =>
+    [0, 1, 2, 3].reduce((sum, k) => sum + a[k * 4 + (i % 4)] * b[(i >> 2) * 4 + k], 0),
+  );
+}
+
+/** Points behind the camera get NaN, so that they are neither drawn nor lassoed.
+ * @param {number[]} m @param {{x: Numbers, y: Numbers, z?: Numbers}} points */
+export function projected(m, { x, y, z }) {
+  const [across, down, depth] = [0, 1, 2].map(() => new Float32Array(x.length));
+  for (let i = 0; i < x.length; i++) {
+    const height = z ? z[i] : 0;
+    const w = m[3] * x[i] + m[7] * y[i] + m[11] * height + m[15];
+    depth[i] = w;
+    across[i] = w > 0 ? (m[0] * x[i] + m[4] * y[i] + m[8] * height + m[12]) / w : NaN;
+    down[i] = w > 0 ? (m[1] * x[i] + m[5] * y[i] + m[9] * height + m[13]) / w : NaN;
+  }
+  return { x: across, y: down, depth };
+}
+
+/** The convex hull of [x, y] points, widened by `margin`.
+ * @param {number[][]} points @returns {number[][]} */
+export function hull(points, margin = 0) {
+  const half = (sorted) => {
+    const kept = [];
+    for (const [x, y] of sorted) {
+      while (kept.length > 1) {
+        const [[ax, ay], [bx, by]] = kept.slice(-2);
+        if ((bx - ax) * (y - ay) - (by - ay) * (x - ax) > 0) break;
+        kept.pop();
+      }
+      kept.push([x, y]);
+    }
+    return kept.slice(0, -1);
+  };
+  const sorted = points.toSorted((a, b) => a[0] - b[0] || a[1] - b[1]);
+  const corners = points.length < 3 ? points : [...half(sorted), ...half(sorted.reverse())];
+  if (!margin) return corners;
+  const turns = Array.from({ length: 16 }, (_, step) => (step * Math.PI) / 8);
+  return hull(corners.flatMap(([x, y]) => turns.map((a) => [x + margin * Math.cos(a), y + margin * Math.sin(a)])));
+}
+
+/** Even-odd rule, on the exact path. Edges are filed by pixel row, so a point meets only a few.
+ * @param {number[][]} path @param {Placed} placed @param {number} studySize */
+export function samplesInside(path, { x, y, samples }, studySize) {
+  const edgesByRow = new Map();
+  path.forEach((from, i) => {
+    const to = path[(i + 1) % path.length];
+    for (let row = Math.floor(Math.min(from[1], to[1])); row <= Math.max(from[1], to[1]); row++) {
+      if (!edgesByRow.has(row)) edgesByRow.set(row, []);
+      edgesByRow.get(row).push([...from, ...to]);
+    }
+  });
+  const mask = new Uint8Array(studySize);
+  samples.forEach((sample, i) => {
+    for (const [ax, ay, bx, by] of edgesByRow.get(Math.floor(y[i])) ?? []) {
+      if (ay > y[i] !== by > y[i] && x[i] < ax + ((bx - ax) * (y[i] - ay)) / (by - ay)) mask[sample] ^= 1;
+    }
+  });
+  return mask;
+}
+
+/** The closest sample within `reach` pixels, or null.
+ * @param {number[]} place @param {Placed} placed @param {number} reach */
+export function nearestSample([across, down], { x, y, samples }, reach) {
+  let [nearest, least] = [-1, reach];
+  samples.forEach((sample, i) => {
+    const distance = Math.hypot(x[i] - across, y[i] - down);
+    if (distance < least) [nearest, least] = [sample, distance];
+  });
+  return nearest < 0 ? null : nearest;
+}

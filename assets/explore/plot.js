@@ -1,0 +1,217 @@
+// The two permanent Plotly plots (3D and 2D), and where their points are on the screen.
+
+import { actions } from "../common/actions.js";
+import { numbers, range } from "../common/arrays.js";
+import { byId, themeColour } from "../common/dom.js";
+import { state, update } from "../common/store.js";
+import { updateView } from "../shell/view.js";
+import { multiply, projected } from "./geometry.js";
+import * as painting from "./painting.js";
+
+const config = {
+  displayModeBar: false,
+  showSendToCloud: false,
+  showTips: false,
+  scrollZoom: true,
+  doubleClick: "autosize",
+  plotGlPixelRatio: Math.max(1, devicePixelRatio),
+};
+const AXES_2D = ["xaxis", "yaxis"];
+let lastFrame = null;
+/** @type {Points} */
+let visible;
+let surfaces = [];
+let homeCamera = null;
+
+/** The answer that is drawn. Ask `ready` first where there may be none. */
+export const answer = () => /** @type {Plot} */ (state.plot);
+export const points = () => visible;
+export const ellipsoids = () => surfaces;
+export const ready = () => Boolean(state.plot && (is3d() ? scene()?.glplot : holder()._fullLayout));
+export const is3d = () => Boolean(state.plot?.figure.layout.scene);
+const holder = () => byId(is3d() ? "plot-3d" : "plot-2d");
+// Private to Plotly, which has no public projection. tests/browser/test_lasso.py guards it.
+export const scene = () => byId("plot-3d")._fullLayout?.scene?._scene;
+
+function decode(trace) {
+  for (const key of ["x", "y", "z", "customdata"])
+    if (trace[key]?.bdata !== undefined) trace[key] = numbers(trace[key]);
+  if (trace.marker?.color.bdata) trace.marker.color = numbers(trace.marker.color);
+}
+
+function gather(traces) {
+  const joined = (Kind, part) => {
+    const values = new Kind(traces.reduce((sum, { x }) => sum + x.length, 0));
+    let start = 0;
+    for (const trace of traces) {
+      values.set(part(trace) ?? [], start);
+      start += trace.x.length;
+    }
+    return values;
+  };
+  const [x, y, z] = ["x", "y", "z"].map((key) => joined(Float32Array, (trace) => trace[key]));
+  return {
+    x,
+    y,
+    z,
+    samples: joined(Int32Array, (trace) => trace.customdata),
+    colours: joined(Uint32Array, painting.colours),
+  };
+}
+
+// Plotly recompiles its shaders whenever a 3D axis changes its ticks, which doubles the time to
+// paint. The ticks have no labels, so the points are scaled into a fixed box instead.
+function fitBox({ data, layout }) {
+  for (const key of ["x", "y", "z"]) {
+    const [low, high] = range(data.flatMap((trace) => (trace.customdata ? range(trace[key]) : [])));
+    for (const trace of data) trace[key] = trace[key].map((value) => (high > low ? (value - low) / (high - low) : 0.5));
+    layout.scene[`${key}axis`].range = [-0.06, 1.06];
+  }
+}
+
+// Plotly gets only the corners of a crowd, to set its axes; the overlay paints the points.
+function corners(trace) {
+  const marker = { ...trace.marker, size: 0.01, symbol: "circle" };
+  if (typeof marker.color !== "string") marker.color = [marker.cmin, marker.cmax];
+  return {
+    ...trace,
+    marker,
+    customdata: undefined,
+    x: range(trace.x),
+    y: range(trace.y),
+    z: trace.z && range(trace.z),
+  };
+}
+
+// From straight above or below, the eye's place does not tell the turn, so it is tilted a little.
+function liveCamera() {
+  const camera = scene().getCamera();
+  const { eye, center } = camera;
+  const tilt = (center.z - eye.z) * 0.002;
+  if (Math.hypot(eye.x - center.x, eye.y - center.y) >= Math.abs(tilt)) return camera;
+  const { view } = scene().glplot.cameraParams;
+  return { ...camera, eye: { x: center.x + tilt * view[1], y: center.y + tilt * view[5], z: eye.z } };
+}
+
+// The style sheet cannot reach into WebGL.
+function themed(scene3d) {
+  for (const key of ["xaxis", "yaxis", "zaxis"]) {
+    scene3d[key].gridcolor = scene3d[key].linecolor = themeColour("--grid-3d");
+    scene3d[key].title.font.color = themeColour("--muted");
+  }
+  const { camera } = state.view;
+  return { ...scene3d, camera: scene() ? liveCamera() : camera?.eye ? camera : scene3d.camera };
+}
+
+function rimmed(trace) {
+  if (!trace.z || !trace.marker?.line.color) return trace;
+  return { ...trace, marker: { ...trace.marker, line: { ...trace.marker.line, color: themeColour("--surface") } } };
+}
+
+/** @param {Plot} next */
+export async function draw(next) {
+  if (next !== state.plot) {
+    if (lastFrame !== null && lastFrame !== next.frame) updateView({ zoom: null });
+    lastFrame = next.frame;
+    next.figure.data.forEach(decode);
+    if (next.figure.layout.scene) fitBox(next.figure);
+    update({ plot: next });
+  }
+  const traces = next.figure.data.filter(({ legendgroup }) => !state.hiddenClasses.includes(legendgroup));
+  visible = gather(traces.filter(({ customdata }) => customdata));
+  byId("stage").dataset.dims = is3d() ? "3" : "2";
+  const { clientWidth: width, clientHeight: height } = holder();
+  const layout = { ...structuredClone(next.figure.layout), width, height, showlegend: false, dragmode: "pan" };
+  if (is3d()) {
+    homeCamera = next.figure.layout.scene.camera;
+    layout.scene = themed(layout.scene);
+  } else {
+    const { zoom } = state.view;
+    for (const key of AXES_2D) {
+      if (Array.isArray(zoom?.[key])) Object.assign(layout[key], { range: [...zoom[key]], autorange: false });
+    }
+  }
+  // A surface would block hovering over the samples inside it, so the overlay draws its outline.
+  surfaces = traces.filter(({ type }) => type === "mesh3d");
+  const drawn = traces
+    .filter((trace) => !surfaces.includes(trace))
+    .map((trace) => rimmed(next.crowd && trace.customdata ? corners(trace) : trace));
+  const isNew = !holder().on;
+  await Plotly.react(holder(), drawn, layout, config);
+  if (isNew && !is3d()) holder().on("plotly_relayout", saveZoom);
+}
+
+function saveZoom() {
+  const axes = byId("plot-2d")._fullLayout;
+  const ranges = AXES_2D.map((key) => [key, axes[key].range.map((end) => Number(end.toPrecision(6)))]);
+  updateView({ zoom: AXES_2D.every((key) => axes[key].autorange) ? null : Object.fromEntries(ranges) });
+}
+
+// The 4 x 4 matrix, by columns, from data to pixels of the stage.
+export function transform() {
+  if (!is3d()) {
+    const [x, y] = AXES_2D.map((key) => {
+      const axis = holder()._fullLayout[key];
+      const [low, high] = axis.range;
+      const slope = ((key === "xaxis" ? 1 : -1) * axis._length) / (high - low);
+      return { slope, start: axis._offset - slope * (key === "xaxis" ? low : high) };
+    });
+    return [x.slope, 0, 0, 0, 0, y.slope, 0, 0, 0, 0, 0, 0, x.start, y.start, 0, 1];
+  }
+  const {
+    glplot,
+    dataScale: [sx, sy, sz],
+  } = scene();
+  const { model, view, projection } = glplot.cameraParams;
+  const box = glplot.canvas.getBoundingClientRect();
+  const stage = byId("stage").getBoundingClientRect();
+  const [across, down] = [box.width / 2, box.height / 2];
+  const toPixels = [
+    across,
+    0,
+    0,
+    0,
+    0,
+    -down,
+    0,
+    0,
+    0,
+    0,
+    1,
+    0,
+    box.left - stage.left + across,
+    box.top - stage.top + down,
+    0,
+    1,
+  ];
+  return [toPixels, projection, view, model, [sx, 0, 0, 0, 0, sy, 0, 0, 0, 0, sz, 0, 0, 0, 0, 1]].reduce(multiply);
+}
+
+export const project = (points) => projected(transform(), points);
+
+// The visible samples in pixels. Those panned or zoomed out of the plotting area get NaN.
+export function onScreen() {
+  const placed = { ...visible, ...project(visible), ...(!is3d() && { depth: null }) };
+  const { clientWidth: w, clientHeight: h } = holder();
+  const area = is3d() ? { l: 0, t: 0, w, h } : holder()._fullLayout._size;
+  placed.x = placed.x.map((x, i) =>
+    x < area.l || x > area.l + area.w || placed.y[i] < area.t || placed.y[i] > area.t + area.h ? NaN : x,
+  );
+  return placed;
+}
+
+export function saveCamera() {
+  if (!state.plot || !is3d() || !scene()) return;
+  const round = (_, value) => (typeof value === "number" ? Number(value.toFixed(5)) : value);
+  const { eye, center } = liveCamera();
+  updateView({ camera: JSON.parse(JSON.stringify({ eye, center }, round)) });
+}
+
+actions.resetView = async () => {
+  if (!ready()) return;
+  await Plotly.relayout(
+    holder(),
+    is3d() ? { "scene.camera": homeCamera } : { "xaxis.autorange": true, "yaxis.autorange": true },
+  );
+  if (is3d()) updateView({ camera: null });
+};

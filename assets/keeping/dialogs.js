@@ -1,2 +1,0 @@
-// What dialogs share.
-eigenscope.actions.closeDialog = (button) => button.closest("dialog").close();

@@ -1,0 +1,23 @@
+// The page's entry point. A ClientsideFunction(namespace, name) in Python is an export of a module named here.
+import { answered } from "./common/dash.js";
+import * as compare from "./compare/kappa.js";
+import * as sheet from "./data/sheet.js";
+import * as edits from "./edits/controls.js";
+import * as explore from "./explore/updates.js";
+import * as genes from "./genes/table.js";
+import * as selection from "./selection/panel.js";
+import * as survival from "./selection/survival.js";
+import * as shell from "./shell/tabs.js";
+import * as view from "./shell/view.js";
+import * as jobs from "./widgets/jobs.js";
+import "./data/sections.js";
+import "./explore/figure.js";
+import "./export/menu.js";
+import "./genes/labelling.js";
+import "./shell/header.js";
+import "./shell/studies.js";
+import "./widgets/sliders.js";
+import "./widgets/upload.js";
+
+Object.assign(dash_clientside, { compare, edits, explore, genes, jobs, selection, sheet, shell, survival, view });
+new DashRenderer({ callback_resolved: answered });
