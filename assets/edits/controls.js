@@ -4,6 +4,7 @@ import { actions } from "../common/actions.js";
 import { inputValues, read, triggeredBy } from "../common/dash.js";
 import { byId, within } from "../common/dom.js";
 import { state } from "../common/store.js";
+import { pause } from "../common/timing.js";
 import { editsSettled, sendEdit, shownProps, showStored, undoEdit } from "./queue.js";
 
 export { followEdit as saved } from "./queue.js";
@@ -40,6 +41,8 @@ async function holdClick(event) {
   const button = within(event, "[data-after-edits]");
   if (!button || button === released) return;
   event.stopPropagation();
+  // Browsers ignore a click made during another on the same button.
+  await pause();
   await editsSettled();
   released = button;
   button.click();

@@ -11,7 +11,23 @@ POSITIONS = """() => {
   return Array.from(samples, (sample, i) => [sample, x[i] + left, y[i] + top]);
 }"""
 TWO_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
-COUNT_PAINTS = "window.paints = 0; document.addEventListener('eigenscope:painted', () => paints++)"
+# The page has no globals. This lends its modules to tests and benchmarks as `eigenscope`, and
+# turns changes of its store into events.
+PROBE = """window.paints = 0;
+addEventListener("DOMContentLoaded", async () => {
+  const main = document.querySelector("script[type=module][src]");
+  if (!main) return;
+  const names = ["common/store", "common/dash", "common/dom", "shell/view", "explore/plot",
+    "selection/selection"];
+  const [{state, watch}, {set}, {byId}, {updateView}, plot, selection] =
+    await Promise.all(names.map(name => import(new URL(`${name}.js`, main.src))));
+  const view = {all: () => state.view, update: updateView};
+  window.eigenscope = {set, byId, plot, selection, view};
+  watch("painted", () => paints++);
+  for (const key of ["painted", "ranked", "selection"]) {
+    watch(key, () => document.dispatchEvent(new Event(`eigenscope:${key}`)));
+  }
+});"""
 
 
 def retype(box, text):
@@ -44,7 +60,7 @@ class Dashboard:
         self.page.set_viewport_size({"width": size[0], "height": size[1]})
         self.page.emulate_media(color_scheme="dark" if dark else "light")
         self.page.set_default_timeout(patience * 1000)
-        self.page.add_init_script(COUNT_PAINTS)
+        self.page.add_init_script(PROBE)
         self.page.on("pageerror", lambda error: self.faults.append(error.stack or str(error)))
         self.page.on("console", self._note_console)
         self.page.on("request", self._note_request)
