@@ -77,14 +77,14 @@ def drivers(analysis: Analysis) -> tuple[pd.DataFrame, np.ndarray]:
 def drivers_sentence(analysis: Analysis, table: pd.DataFrame) -> str:
     strong = table[(table["p_value"] < ALPHA) & (table["explained"] >= 0.2)]
     if strong.empty:
-        return "No column explains a fifth of any leading axis."
+        return "None of the main trends in the data follows a column of the sample sheet closely."
     top = strong.sort_values(["axis", "explained"], ascending=[True, False]).iloc[0]
-    share = f"{top['explained']:.0%} of that axis"
-    sentence = f"PC {top['axis'] + 1} follows {top['column']}, which explains {share}."
+    share = f"{top['explained']:.0%} of that trend"
+    trend = f"PC {top['axis'] + 1} follows {top['column']}, which explains {share}."
     technical = [name for name in strong["column"].unique() if is_technical(analysis, name)]
     if not technical:
-        return f"{sentence} No technical column stands out."
-    sentence += f" The picture is shaped by something technical: {listed(technical)}."
+        return f"No technical column stands out. {trend}"
+    sentence = f"Something technical shapes the plot: {listed(technical)}. {trend}"
     if DEPTH in technical and analysis.record.recipe.normalise == "none":
         sentence += " The samples are not normalised. Choose a normalisation under Preparation."
     return sentence

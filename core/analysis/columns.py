@@ -10,7 +10,7 @@ from core.samples.labels import MOST_CLASSES, MOST_LABELS
 ALL_GROUPS = "All groups"
 # With more values than this, a column serves as the labels only if they repeat.
 FEW_VALUES = 100
-DRAWN_LABELS = "These labels were drawn from the data, so their accuracy is no evidence for them."
+DRAWN_LABELS = "These labels were drawn from the data, so a high accuracy does not make them real."
 
 
 def group_column(name: str) -> str:

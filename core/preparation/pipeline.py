@@ -182,10 +182,10 @@ def _most_variable(values: Any, count: int, gaps: np.ndarray) -> tuple[np.ndarra
     if len(eligible) < max(FEWEST_GENES, len(gaps) // 10):
         eligible = np.arange(len(gaps))
     if patchy := len(gaps) - len(eligible):
-        notes.append(f"Pictures leave out {counted(patchy, 'gene')} missing in most samples.")
+        notes.append(f"Samples are not compared on {counted(patchy, 'gene')} that most lack.")
     if count < len(eligible):
         steps = sparse_steps if sparse.issparse(values) else dense_steps
         order = np.argsort(-steps.variances(values)[eligible], kind="stable")
         eligible = np.sort(eligible[order[:count]])
-        notes.append(f"Pictures use the {count:,} most variable of {len(gaps):,} genes.")
+        notes.append(f"Samples are compared on the {count:,} most variable of {len(gaps):,} genes.")
     return eligible, tuple(notes)

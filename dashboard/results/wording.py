@@ -117,7 +117,7 @@ def unbroken(sentence: str) -> str:
 
 
 def markers_sentence(markers: Markers, names: tuple[str, str] = _SIDES) -> str:
-    group, other = f"{names[0]} (n = {markers.n_group:,})", f"{names[1]} (n = {markers.n_other:,})"
+    group, other = names[0], f"{names[1]} ({markers.n_group:,} against {markers.n_other:,})"
     if markers.drawn:
         return (
             f"These genes differ most between {group} and {other}. They get no p-values, because "

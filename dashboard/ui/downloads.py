@@ -1,5 +1,6 @@
 """The CSV and xlsx buttons beside a table."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -24,7 +25,10 @@ def table_buttons(name: str) -> html.Div:
 def serve_table(
     app: Dash, name: str, states: Sequence[State], make: Callable[..., pd.DataFrame]
 ) -> None:
-    """Answer the buttons of `table_buttons(name)` with `make(*states)`."""
+    """Answer the buttons of `table_buttons(name)` with `make(*states)`.
+
+    The table's `attrs["subject"]`, if any, joins the name of the file.
+    """
 
     @app.callback(
         Output(f"{name}-download", "data"),
@@ -36,5 +40,6 @@ def serve_table(
         if not any(values[: len(FORMATS)]):
             return no_update
         format = str(ctx.triggered_id).rpartition("-")[2]
-        content = table_bytes(make(*values[len(FORMATS) :]), f".{format}")
-        return dcc.send_bytes(content, f"{name}.{format}")
+        table = make(*values[len(FORMATS) :])
+        stem = "-".join([name, *re.findall(r"\w+", table.attrs.get("subject", ""))])[:80]
+        return dcc.send_bytes(table_bytes(table, f".{format}"), f"{stem}.{format}")

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from anndata import AnnData
 from playwright.sync_api import expect
+from scipy import stats
 
 from tests.browser.driver import retype
 
@@ -121,6 +122,39 @@ def test_one_click_selects_a_suggestion_with_the_verdict_it_promised(open_study)
     expect(page.locator("#selection-headline")).to_have_text(promised)
 
 
+def test_no_answer_outlives_its_selection(lassoed):
+    page, markers = lassoed.page, lassoed.page.locator("#selection-top-markers")
+    lassoed.choose("selection-against", "B")
+    expect(markers).to_contain_text("the selection and B (14 against 40)")
+    page.click("#selection-open-markers")
+    with page.expect_download() as saved:
+        page.click("#markers-csv")
+    assert saved.value.suggested_filename == "markers-the-selection-vs-B.csv"
+    sides = pd.read_csv(saved.value.path())[["group", "compared_with"]].drop_duplicates()
+    assert sides.to_numpy().tolist() == [["the selection", "B"]]
+    page.click("#selection-close")
+
+    page.locator("#legend").get_by_text("A", exact=True).click()
+    expect(markers).to_contain_text("in A than in the rest (50 against 40)")
+    expect(page.locator("#selection-against")).to_have_text("the rest")
+    expect(page.locator("#selection-headline")).to_be_visible()
+
+    def answer(route):
+        asked = route.request.post_data
+        if "selection-verdict.children" in asked or "selection-top-markers.children" in asked:
+            return route.fulfill(status=204)
+        return route.continue_()
+
+    page.route("**/_dash-update-component", answer)
+    page.locator("#legend").get_by_text("B", exact=True).click()
+    for stale in ("#selection-headline", "#selection-why", "#selection-top-markers table"):
+        expect(page.locator(stale)).to_be_hidden()
+    page.unroute("**/_dash-update-component")
+    page.locator("#legend").get_by_text("A", exact=True).click()
+    expect(page.locator("#selection-headline")).to_be_visible()
+    expect(markers.locator("table")).to_be_visible()
+
+
 def test_comparing_within_a_class_and_with_another(lassoed):
     page = lassoed.page
     expect(page.locator("#selection-top-markers")).to_contain_text("14 against 76")
@@ -148,7 +182,7 @@ def test_a_group_is_saved_renamed_edited_deleted_and_restored(lassoed):
 
     retype(page.locator("#selection-name"), "<i>mine</i>")
     page.keyboard.press("Enter")
-    expect(groups.locator("header")).to_contain_text("<i>mine</i>14drawn")
+    expect(groups.locator("header")).to_contain_text("<i>mine</i>14from the data")
     retype(page.locator("#selection-name"), "<i>mine</i>")
     page.click("#selection-save")
     expect(page.locator("#toast-box")).to_contain_text("already a group")
@@ -196,9 +230,15 @@ def test_gene_sets_stay_with_the_study_and_survival_is_drawn(lassoed, tmp_path):
     page.click("#selection-open-gene-sets")
     assert download(page, "#gene-sets-csv").loc[0, ["set", "overlap"]].tolist() == ["planted", 29]
     page.click("#selection-open-survival")
-    expect(page.locator("#survival-page")).to_contain_text("Events come sooner in the selection")
-    expect(page.locator("#survival-curves .legend")).to_contain_text("Selected (14)")
-    assert download(page, "#survival-csv")["at_risk"].max() == 76
+    expect(page.locator("#survival-page")).to_contain_text("Survival is shorter in the selection")
+    expect(page.locator("#survival-curves .legend")).to_contain_text("the selection (14)")
+    curves, sheet = download(page, "#survival-csv"), planted().obs
+    assert curves["at_risk"].max() == 76
+    times = [
+        stats.CensoredData.right_censored(side["survival_months"], side["dead"] == 0)
+        for side in (sheet[:14], sheet[14:])
+    ]
+    assert curves["log_rank_p"].to_numpy() == pytest.approx(stats.logrank(*times).pvalue, rel=1e-4)
     lassoed.choose("survival-event", "relapse")
     expect(page.locator("#survival-page")).to_contain_text("“relapse” is read as event for “1”")
     page.reload()

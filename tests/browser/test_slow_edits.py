@@ -137,7 +137,7 @@ def test_a_page_says_so_when_another_window_renames_the_group_it_shows(dashboard
     page.get_by_role("button", name="Edit first").click()
     page.get_by_role("button", name="Use as labels").click()
     expect(page.locator("#label")).to_contain_text("Group: first")
-    page.locator("#selection-groups").get_by_role("button", name="Re-embed").click()
+    page.locator("#selection-groups").get_by_role("button", name="Plot alone").click()
     expect(page.locator("#plot-subtitle")).to_contain_text("20 samples")
     assert "renamed" not in banner.text_content()
 

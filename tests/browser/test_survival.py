@@ -36,7 +36,7 @@ def test_an_unclear_value_is_asked_and_the_answers_are_kept_and_undone(open_stud
     expect(curves).to_contain_text("what is meant by “Withdrawn”")
     expect_meaning("Not Reported", "Unknown")
     row("Withdrawn").get_by_text("Censored").click()
-    expect(curves).to_contain_text("Events come sooner in the selection")
+    expect(curves).to_contain_text("Survival is shorter in the selection")
     expect(page.locator("#survival-last_seen")).to_contain_text("days_to_last_follow_up")
 
     dashboard.choose("survival-event", "relapse")
@@ -49,4 +49,4 @@ def test_an_unclear_value_is_asked_and_the_answers_are_kept_and_undone(open_stud
     page.reload()
     page.click("#selection-open-survival")
     expect_meaning("Withdrawn", "Censored")
-    expect(curves).to_contain_text("Events come sooner in the selection")
+    expect(curves).to_contain_text("Survival is shorter in the selection")

@@ -65,10 +65,10 @@ def test_a_gene_panel_is_named_in_place_of_the_variable_genes(analysis):
         return markup(list(data.section(Draft(scoped, View({}), None))))
 
     usual, panel = opening(analysis), opening(analysis.changed(panel="p"))
-    assert "Pictures use the 300" in usual and "twelve genes" not in usual
-    assert "Verdicts use the 300" in panel and "twelve genes" in panel
+    assert "compared on the 300" in usual and "twelve genes" not in usual
+    assert "compared on the 300" in panel and "a gene panel instead: twelve genes" in panel
     assert "G0006, G0016" in panel and "G0016" not in usual
-    assert not re.search("Pictures (and verdicts )?use", panel)
+    assert "Verdicts and markers do not use the panel" in panel
 
 
 def test_the_methods_claim_no_correction_that_was_not_made(record):
@@ -96,8 +96,8 @@ def test_survival_columns_and_hidden_classes_are_those_of_the_page(analysis):
     study.obs["ended"] = [0, 0, 1, 1] * 10
     analysis = Analysis(replace(analysis.record, study=study), analysis.scope, Cache())
     chosen = {"survival-time": "age", "survival-event": "ended"}
-    assert "Log-rank" in drawn(groups.section, chosen)
-    assert "Log-rank" not in drawn(groups.section, {})
+    assert "log-rank p" in drawn(groups.section, chosen)
+    assert "log-rank p" not in drawn(groups.section, {})
     assert drawn(pictures.section, {"hidden": ["B"]}).count("legendonly") == 1
 
 

@@ -1,7 +1,5 @@
 """The report's first section: what was read, how it was prepared, and which samples are sound."""
 
-import re
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -20,7 +18,7 @@ MOST_LISTED, MOST_GENES = 50, 300
 def section(draft: Draft) -> Section:
     analysis = draft.analysis
     record, reading = analysis.record, analysis.record.study.uns.get("reading", {})
-    preparation = _applicable(analysis, analysis.applied_recipe.describe())
+    preparation = analysis.applied_recipe.describe()
     panel = _panel_sentences(analysis)
     draft.methods += [*_samples_used(analysis), *preparation, *panel[:1]]
     if panel:
@@ -37,11 +35,11 @@ def section(draft: Draft) -> Section:
         "Its genes": panel and listed(analysis.genes["name"][analysis.embedded_genes], MOST_GENES),
     }
     yield html.Dl([part for k, v in facts.items() if v for part in (html.Dt(k), html.Dd(v))])
-    yield notes([*reading.get("notes", ()), *_applicable(analysis, analysis.prepared.notes)])
+    yield notes([*reading.get("notes", ()), *analysis.prepared.notes])
     yield from _quality(draft)
     drivers, shares = batch_effects.drivers(analysis)
     if len(drivers):
-        yield html.H3("What the leading axes follow")
+        yield html.H3("What the main trends follow")
         yield html.P(batch_effects.drivers_sentence(analysis, drivers))
         yield graph(
             "drivers", 90 + 28 * drivers["column"].nunique(), drivers_heatmap(drivers, shares)
@@ -59,22 +57,17 @@ def _samples_used(analysis: Analysis) -> list[str]:
     if analysis.label_is_drawn:
         sentences.append(f"The classes of “{analysis.label}” were picked by looking at the data.")
     if (kept := analysis.prepared.values.shape) != (samples, genes):
-        sentences.append(f"In use are {counted(kept[0], 'sample')} and {counted(kept[1], 'gene')}.")
+        sentences.append(
+            f"That leaves {counted(kept[0], 'sample')} and {counted(kept[1], 'gene')}."
+        )
     return sentences
-
-
-def _applicable(analysis: Analysis, sentences: Iterable[str]) -> list[str]:
-    """Under a gene panel, the recipe's choice of genes holds for verdicts alone."""
-    if analysis.panel is None:
-        return list(sentences)
-    return [re.sub("^Pictures( and verdicts)?", "Verdicts", each) for each in sentences]
 
 
 def _panel_sentences(analysis: Analysis) -> list[str]:
     if analysis.panel is None:
         return []
     sentences = [
-        f"Pictures and the comparison of embeddings use a gene panel: {analysis.panel.title}."
+        f"Plots and the comparison of embeddings use a gene panel instead: {analysis.panel.title}."
     ]
     if (choosers := analysis.chosen_on) is not None:
         sentences.append(f"The labels of {counted(int(choosers.sum()), 'sample')} chose it.")

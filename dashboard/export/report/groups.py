@@ -10,7 +10,6 @@ from core.analysis.job import Progress
 from core.analysis.sample_groups import (
     SampleGroup,
     class_groups,
-    other_name,
     saved_groups,
     suggested_group,
     unsaved_selection,
@@ -25,12 +24,12 @@ from dashboard.figures.survival import survival_curves
 from dashboard.results import wording
 from dashboard.results.selection import verdict_picture
 from dashboard.results.settings import survival_columns
-from dashboard.results.verdict import composition, verdict_badge
+from dashboard.results.verdict import composition, side_names, verdict_badge, within_name
 from dashboard.ui.widgets import graph, message, notes, table, term
 
 MOST_CLASSES, MOST_SUGGESTED, MOST_NAMES, MARKERS, GENE_SETS = 8, 4, 200, 10, 5
 _NOTHING = (
-    "A search of the embeddings found no group. To have others judged, choose a label "
+    "The search found no group to suggest. To have a group judged, choose a label "
     "column, or select samples in the dashboard and save them as a group."
 )
 
@@ -87,9 +86,10 @@ def _judged(draft: Draft, side: SampleGroup) -> list[Any]:
     analysis = draft.analysis
     verdict = analysis.verdict(side)
     in_view = analysis.subset is not None and side.within == analysis.subset[1]
-    within = f", within {side.within}" if side.within and not in_view else ""
-    name = ("Found by the search" if side.suggested and not side.origin else side.name) + within
-    title = f"{name}: {counted(side.size, 'sample')}"
+    within = f", within {within_name(analysis, side)}" if side.within and not in_view else ""
+    names = side_names(analysis, side)
+    name = names[0] if side.origin else "Found by the search" if side.suggested else "Selected"
+    title = f"{name}{within}: {counted(side.size, 'sample')}"
     draft.findings.append([html.B(title), " ", verdict_badge(verdict)])
     is_class = side.origin is not None and side.origin[0] == analysis.label
     left = [
@@ -102,7 +102,7 @@ def _judged(draft: Draft, side: SampleGroup) -> list[Any]:
     right = []
     try:
         found = analysis.markers(side)
-        right += [*_markers(analysis, found), *_gene_sets(analysis, side)]
+        right += [*_markers(analysis, found, names), *_gene_sets(analysis, side)]
     except InputError as error:
         right.append(message(str(error)))
     right += _survival(draft, side)
@@ -117,7 +117,7 @@ def _judged(draft: Draft, side: SampleGroup) -> list[Any]:
     ]
 
 
-def _markers(analysis: Analysis, found: Markers) -> list[Any]:
+def _markers(analysis: Analysis, found: Markers, names: tuple[str, str]) -> list[Any]:
     shown = {name: wording.STATISTICS[name] for name in wording.shown_statistics(found)}
     rows = [
         [
@@ -127,7 +127,7 @@ def _markers(analysis: Analysis, found: Markers) -> list[Any]:
         for _, gene in found.ranked.head(MARKERS).join(analysis.genes).iterrows()
     ]
     titles = ["Marker", *(term(each.title, each.definition) for each in shown.values())]
-    return [table(titles, rows), notes([wording.markers_sentence(found), *found.notes])]
+    return [html.P(wording.markers_sentence(found, names)), table(titles, rows), notes(found.notes)]
 
 
 def _gene_sets(analysis: Analysis, side: SampleGroup) -> list[Any]:
@@ -139,8 +139,8 @@ def _gene_sets(analysis: Analysis, side: SampleGroup) -> list[Any]:
         return [notes([str(error)])]
     best = found.table[found.table["fdr"] < FDR_LIMIT].head(GENE_SETS).itertuples()
     rows = [(s.set, s.direction, f"{s.overlap} of {s.size}", f"{s.fdr:.2g}") for s in best]
-    sets = table(["Gene set", "Markers", "Overlap", "FDR"], rows) if rows else None
-    return [sets, notes([wording.enrichment_sentence(found), *found.notes])]
+    sets = table(["Gene set", "Direction", "Markers in it", "FDR"], rows) if rows else None
+    return [html.P(wording.enrichment_sentence(found)), sets, notes(found.notes)]
 
 
 def _survival(draft: Draft, side: SampleGroup) -> list[Any]:
@@ -151,13 +151,9 @@ def _survival(draft: Draft, side: SampleGroup) -> list[Any]:
         found = draft.analysis.survival(side, None, outcome)
     except InputError as error:
         return [notes([str(error)])]
-    figure = survival_curves(found, (side.name, other_name(side, None)))
-    sentence: list[Any] = [
-        term("Log-rank test.", wording.LOG_RANK),
-        " ",
-        wording.survival_sentence(found),
-    ]
-    return [graph("survival", 300, figure), html.P(sentence), notes(found.notes)]
+    names = side_names(draft.analysis, side)
+    figure = graph("survival", 300, survival_curves(found, names))
+    return [html.P(wording.survival_sentence(found, names)), figure, notes(found.notes)]
 
 
 def _method_sentences(analysis: Analysis, sides: list[SampleGroup]) -> list[str]:

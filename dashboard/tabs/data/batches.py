@@ -33,8 +33,9 @@ from dashboard.ui.widgets import (
 )
 
 EXPLAINS = (
-    "Adjusted R² of each principal axis on each column. A number is printed where it is beyond "
-    "chance (F test, corrected for the number of cells). Under each axis is its share of variance."
+    "How much of each main trend (principal component) a column explains, as adjusted R². A number "
+    "is printed where it is beyond chance (F test, corrected for the number of cells). Under each "
+    "trend is its share of all variation."
 )
 CORRECTION = (
     "Moves each batch’s gene means to their common mean, like limma’s removeBatchEffect. It uses "
@@ -51,11 +52,11 @@ COLOURS = {"batch": "Batch", "class": "Class"}
 
 
 def layout(analysis: Analysis, view: View) -> Any:
-    title = _heading(term("What drives the leading axes", EXPLAINS), "batches-drivers")
+    title = _heading(term("What the main trends follow", EXPLAINS), "batches-drivers")
     driving: list[Any] = [title, html.P(id="batches-sentence"), graph("axis-drivers", 260)]
     counts = [
         _heading("Samples by batch and class", "batches-counts"),
-        html.P("Correction is safe where each batch holds the classes in like proportions."),
+        html.P("Correction is safe where each batch holds a similar mix of the classes."),
         html.Div(id="batches-table"),
     ]
     choices = effects.batch_choices(analysis)
@@ -104,7 +105,7 @@ def register(app: Dash, services: Services) -> None:
         analysis = whole_study(services.analysis(scope))
         drivers, shares = _drivers(analysis)
         sentence, figure = (
-            "Add a sample sheet to see which of its columns shape the picture.",
+            "Add a sample sheet to see which of its columns shape the plot.",
             blank(),
         )
         if len(drivers):
@@ -194,12 +195,16 @@ def _drivers(analysis: Analysis) -> Any:
 def _cost(analysis: Analysis, trial: effects.Trial, column: str) -> list[Any]:
     if trial.refusal:
         return [message(trial.refusal, "error")]
-    state = "Corrected in every tab." if analysis.record.recipe.batch == column else "A preview."
-    share = f"{trial.before.batch_share:.0%} of the variance lies between the batches."
+    state = (
+        "Corrected in every tab."
+        if analysis.record.recipe.batch == column
+        else "A preview; nothing is changed yet."
+    )
+    share = f"{trial.before.batch_share:.0%} of all variation lies between the batches."
     sentence: list[Any] = [html.Strong(state), f" Before correction, {share}"]
     if (lost := trial.signal_lost) is not None:
-        sentence += [f" Removing it also removes {lost:.0%} of the ", term("class signal", SIGNAL)]
-        sentence.append(f" in the column “{analysis.label}”.")
+        sentence += [f" Correcting also removes {lost:.0%} of the ", term("differences", SIGNAL)]
+        sentence.append(f" between the classes of “{analysis.label}”.")
     return [
         message(sentence, "warning" if (lost or 0) > HEAVY_LOSS else "info"),
         notes(trial.notes if lost is None else (*trial.notes, TINY_BATCHES)),

@@ -63,13 +63,13 @@ SETTINGS: dict[str, tuple[str, str, Any]] = {
     ),
     "variable_genes": (
         "Variable genes",
-        "Pictures and verdicts use this many genes, those that vary most. No label is used to "
+        "Plots and verdicts use this many genes, those that vary most. No label is used to "
         "choose them. Rankings and markers always use all genes.",
         "All",
     ),
     "standardise": (
         "Scaling",
-        "Unit variance gives every gene the same weight in pictures and verdicts.",
+        "Unit variance gives every gene the same weight in plots and verdicts.",
         {False: "None", True: "Unit variance"},
     ),
 }
@@ -128,6 +128,7 @@ def register(app: Dash, services: Services) -> None:
         Output("preparation-steps", "children"),
         Output("values-in-file", "figure"),
         Output("values-prepared", "figure"),
+        Output("preparation-controls", "className"),
         *(Output(id, "aria-pressed") for id in PRESETS),
         state.shared("data"),
     )
@@ -139,6 +140,7 @@ def register(app: Dash, services: Services) -> None:
             [steps, notes(prepared.notes)],
             _histogram(analysis.record.study.X, "In the file"),
             _histogram(prepared.measured, f"Prepared{SCALE_TITLES.get(prepared.scale, '')}"),
+            "" if prepared.missing.any() else "complete",
             *(str(preset == recipe).lower() for preset in _presets(analysis).values()),
         ]
 

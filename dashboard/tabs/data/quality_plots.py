@@ -15,22 +15,22 @@ MOST_PLOTTED, MOST_IN_HEATMAP = 400, 200
 PLOTS = {
     "quality-depth": (
         "Depth",
-        "A very short bar is a failed sample.",
+        "A sample with a very short bar gave little signal.",
         "The sum of a sample’s values in the file: for counts, its library size.",
     ),
     "quality-missing": (
         "Missing values",
-        "Tall bars are mostly filled in, not measured.",
+        "A sample with a tall bar has many values that were not measured.",
         "The share of a sample’s values that are missing, among genes measured in any sample.",
     ),
     "quality-distributions": (
         "Value distributions",
-        "After preparation they should look alike.",
+        "After preparation, all samples should span much the same values.",
         "Each sample’s median, middle half, and 1st to 99th percentile, without zeros.",
     ),
     "quality-outliers": (
         "Outliers",
-        "Low down: like no other sample. Far left: a distinct class, or a shared fault.",
+        "A sample low down resembles no other. Those far left share a class, or a fault.",
         "Pearson correlations over up to 2,000 expressed genes, on a log scale.",
     ),
     "quality-correlations": (
@@ -61,7 +61,7 @@ def _figures(analysis: Analysis) -> list[Figure]:
     figures = [
         plots.sample_bars(shown, depth, "Total in the file", ".3~s")
         if np.isfinite(depth).any()
-        else blank("These values are not amounts, so they have no depth."),
+        else blank("Depth applies only to counts and intensities."),
         plots.sample_bars(shown, missing, "Missing", ".1~%")
         if missing.any()
         else blank("No value is missing."),

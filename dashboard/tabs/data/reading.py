@@ -6,7 +6,6 @@ import dash_ag_grid as dag
 import numpy as np
 from anndata import AnnData
 from dash import ALL, Dash, Input, Output, ctx, html, set_props
-from scipy import sparse
 
 from core.analysis.analysis import Analysis
 from core.analysis.record import Record
@@ -79,15 +78,14 @@ def _summary(record: Record) -> list[Any]:
     size = html.Strong(f"{counted(study.n_obs, 'sample')} × {counted(study.n_vars, 'gene')}")
     if "file" not in reading:
         return [size, f" in {record.name}. Upload your own files to see how they are read."]
-    kept = " Zeros are not stored." if sparse.issparse(study.X) else ""
-    return [size, f" from {reading['file']}, read as {reading['format']}.{kept}"]
+    return [size, f" from {reading['file']}, read as {reading['format']}."]
 
 
 def _details(record: Record) -> list[Any]:
     reading = record.study.uns["reading"]
     shown = [html.Div([html.H3("The first values"), _corner(record.study)], className="stack")]
     if "columns" in reading:
-        title = html.H3("Columns of the file. Tick another box to correct one.")
+        title = html.H3("How each column was read. Tick another box to correct it.")
         shown.append(html.Div([title, _columns_grid(reading)], className="stack"))
     controls = _controls(reading) if "options" in reading else []
     return [

@@ -75,7 +75,7 @@ def _embed_class(services: Services, question: Question, column: str, value: str
 
 def _require_enough(size: int) -> None:
     if size < 4:
-        raise InputError("Re-embedding needs at least 4 samples. Select more.")
+        raise InputError("A plot needs at least 4 samples. Select more.")
 
 
 def _rename(services: Services, question: Question, name: str, typed: str) -> Props:

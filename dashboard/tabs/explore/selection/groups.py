@@ -70,7 +70,7 @@ def _row(analysis: Analysis, group: Group) -> html.Div:
         ),
         html.Span(f"{total:,}" if shown == total else f"{shown:,} of {total:,}", className="muted"),
         html.Span(
-            term("from the plot", DRAWN) if group.drawn else "from the sheet",
+            term("from the data", DRAWN) if group.drawn else "from the sheet",
             className="selection-tag",
         ),
         button(

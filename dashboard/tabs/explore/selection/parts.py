@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 import orjson
-from dash import Dash, Input, State, html
+import pandas as pd
+from dash import ClientsideFunction, Dash, Input, Output, State, html
 
 from core.analysis.analysis import Analysis
-from core.analysis.sample_groups import SampleGroup, class_group, other_name, selected_group
+from core.analysis.sample_groups import SampleGroup, class_group, selected_group
+from dashboard.results.verdict import side_names
 from dashboard.services import Services
 from dashboard.ui.edits import Handler, serve_edit
 from dashboard.ui.state import Props, shared
@@ -47,7 +49,27 @@ class Question:
 
     @property
     def names(self) -> tuple[str, str]:
-        return self.side.name, other_name(self.side, self.other)
+        return side_names(self.analysis, self.side, self.other)
+
+    def download(self, table: pd.DataFrame) -> pd.DataFrame:
+        """`table` with both sides named, in its rows and in the name of its file."""
+        table = table.assign(group=self.names[0], compared_with=self.names[1])
+        table.attrs["subject"] = " vs ".join(self.names)
+        return table
+
+
+def awaited(app: Dash, id: str, *inputs: Input) -> Output:
+    """Marks `id` as busy when `inputs` change, so that an answer that fails hides the last one.
+
+    The callback that fills `id` takes the output returned, and sets it to "false".
+    """
+    app.clientside_callback(
+        ClientsideFunction("selection", "busy"),
+        Output(id, "aria-busy", allow_duplicate=True),
+        *inputs,
+        prevent_initial_call=True,
+    )
+    return Output(id, "aria-busy")
 
 
 def rival_value(column: str, value: str) -> str:

@@ -12,7 +12,7 @@ from core.analysis.verdicts import suggestions_job
 from core.common.wording import counted, listed
 from core.groups.suggestions import Suggestion
 from core.reading.sample_lists import match_names
-from dashboard.results.verdict import composition, verdict_badge
+from dashboard.results.verdict import class_name, composition, verdict_badge
 from dashboard.services import Services
 from dashboard.tabs.explore.selection.parts import (
     AFTER_PLOT,
@@ -29,8 +29,8 @@ from dashboard.ui.widgets import button
 
 SHOWN_AT_FIRST = 4
 SUGGESTIONS = (
-    "Groups that turn up again and again across methods and κ, in the whole study or within one "
-    "class. Their verdicts allow for the search that found them."
+    "Samples that sit together in many kinds of plot, in the whole study or within one class. "
+    "Each is judged more strictly than a group you pick, because the search tried many."
 )
 
 
@@ -43,7 +43,7 @@ def invitation() -> html.Div:
     )
     found = html.Div(id="selection-suggested", className="stack")
     suggested = section(
-        "Suggested subclusters",
+        "Suggested groups",
         found,
         job_status("suggestions"),
         id="selection-suggestions",
@@ -73,7 +73,7 @@ def register(app: Dash, services: Services) -> None:
         if more := cards[SHOWN_AT_FIRST:]:
             folded = [html.Summary(f"{len(more)} more"), html.Div(more, className="stack")]
             return [[*cards[:SHOWN_AT_FIRST], html.Details(folded)]]
-        return [cards or html.P("No group recurs across methods and κ here.", className="muted")]
+        return [cards or html.P("The search found no group to suggest.", className="muted")]
 
     outputs = [Output("selection-suggested", "children")]
     follow(app, services, "suggestions", inputs=AFTER_PLOT, outputs=outputs, start=start, show=show)
@@ -85,7 +85,9 @@ def _card(analysis: Analysis, suggestion: Suggestion) -> html.Button:
     parts = [
         html.Span([html.B(size), verdict_badge(verdict)]),
         html.Span(
-            f"Within {within}" if within else composition(analysis, suggestion.members),
+            f"Within {class_name(analysis.label, within)}"
+            if within
+            else composition(analysis, suggestion.members),
             className="muted",
         ),
     ]
@@ -109,7 +111,7 @@ def _paste(services: Services, question: Question, text: str) -> Props:
     members = named.members[analysis.samples]
     sentences = [f"Found {counted(int(members.sum()), 'sample')}."]
     if hidden := int(named.members.sum() - members.sum()):
-        sentences.append(f"Not in the plot, because left out or outside the subset: {hidden:,}.")
+        sentences.append(f"Excluded, or not among the samples plotted: {hidden:,}.")
     if named.unknown:
         sentences.append(f"Not in this study: {listed(named.unknown)}.")
     if not members.any():

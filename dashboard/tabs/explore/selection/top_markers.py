@@ -11,9 +11,16 @@ from core.analysis.columns import group_column
 from core.common.errors import InputError
 from core.groups.markers import Markers
 from dashboard.address import View
+from dashboard.results.verdict import class_name
 from dashboard.results.wording import STATISTICS, markers_sentence, shown_statistics, statistic
 from dashboard.services import Services
-from dashboard.tabs.explore.selection.parts import COMPARISON, Question, request_button, rival_value
+from dashboard.tabs.explore.selection.parts import (
+    COMPARISON,
+    Question,
+    awaited,
+    request_button,
+    rival_value,
+)
 from dashboard.ui import state
 from dashboard.ui.edits import Handler
 from dashboard.ui.widgets import dropdown, field, notes, options, table, term
@@ -50,22 +57,28 @@ def register(app: Dash, services: Services) -> None:
     @app.callback(
         Output("selection-top-markers", "children"),
         Output("selection-glimpse", "children"),
+        *(awaited(app, id, *COMPARISON) for id in ("selection-top-markers", "selection-glimpse")),
         *COMPARISON,
         prevent_initial_call=True,
     )
     def show(*values: Any) -> Any:
-        question = Question.of(services, *values)
-        if not question.answerable:
-            return None, None
         try:
-            found = question.analysis.markers(question.side, question.other)
+            answer = _answer(Question.of(services, *values))
         except InputError as error:
-            return html.P(str(error), className="muted"), None
-        best = found.table.nsmallest(SHOWN, "rank").dropna(subset="effect")
-        best = best.join(question.analysis.genes)
-        sentence = html.P(markers_sentence(found), className="muted")
-        line = [html.Span("Top markers"), *(_gene_button(*row) for row in best.head(4).iterrows())]
-        return [_table(found, best), sentence, notes(found.notes)], line
+            answer = html.P(str(error), className="muted"), None
+        return *answer, "false", "false"
+
+
+def _answer(question: Question) -> tuple[Any, Any]:
+    if not question.answerable:
+        return None, None
+    found = question.analysis.markers(question.side, question.other)
+    best = found.table.nsmallest(SHOWN, "rank").dropna(subset="effect")
+    best = best.join(question.analysis.genes)
+    sentence = html.P(markers_sentence(found, question.names), className="muted")
+    title = f"Against {question.names[1]}" if question.other else "Top markers"
+    line = [html.Span(title), *(_gene_button(*row) for row in best.head(4).iterrows())]
+    return [sentence, _table(found, best), notes(found.notes)], line
 
 
 def _rivals(analysis: Analysis) -> dict[str, str]:
@@ -79,7 +92,7 @@ def _rivals(analysis: Analysis) -> dict[str, str]:
         origins += [(group_column(group.name), group.name) for group in shown]
         if analysis.label in analysis.record.study.obs:
             origins += [(analysis.label or "", name) for name in analysis.classes.names]
-    return {"": "the rest"} | {rival_value(*origin): origin[1] for origin in origins}
+    return {"": "the rest"} | {rival_value(*origin): class_name(*origin) for origin in origins}
 
 
 def _table(found: Markers, best: pd.DataFrame) -> html.Div:
@@ -102,7 +115,7 @@ def _detection(gene: Any) -> list[Any]:
     ):
         return []
     counts = statistic(gene, "detected_group"), statistic(gene, "detected_other")
-    return [html.Div(html.Small("Detected in {}, others {}".format(*counts)), className="muted")]
+    return [html.Div(html.Small("Detected in {}, against {}".format(*counts)), className="muted")]
 
 
 def _gene_button(row: Any, gene: Any) -> Any:

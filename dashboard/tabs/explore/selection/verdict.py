@@ -15,10 +15,16 @@ from core.groups.cohesion import Cohesion
 from core.groups.results import FEWEST, Evidence
 from core.groups.sentences import EVERYTHING
 from dashboard.results.selection import verdict_picture
-from dashboard.results.verdict import composition, verdict_badge
+from dashboard.results.verdict import class_name, composition, verdict_badge, within_name
 from dashboard.results.wording import badge, unbroken
 from dashboard.services import Services
-from dashboard.tabs.explore.selection.parts import SELECTION, Question, request_button, section
+from dashboard.tabs.explore.selection.parts import (
+    SELECTION,
+    Question,
+    awaited,
+    request_button,
+    section,
+)
 from dashboard.ui import state
 from dashboard.ui.edits import Handler
 from dashboard.ui.following import follow, job_status
@@ -50,14 +56,15 @@ def register(app: Dash, services: Services) -> None:
         Output("selection-evidence", "children"),
         Output("selection-picture", "hidden"),
         Output("separation", "figure"),
+        awaited(app, "selection-verdict", *SELECTION),
         *SELECTION,
         prevent_initial_call=True,
     )
     def judge(scope: dict[str, Any], selection: Any) -> Any:
         try:
-            return _answer(Question.of(services, scope, selection))
+            return *_answer(Question.of(services, scope, selection)), "false"
         except InputError as error:
-            return message(str(error), "warning"), None, None, True, no_update
+            return message(str(error), "warning"), None, None, True, no_update, "false"
 
     def start(scope: dict[str, Any], selection: Any) -> Job | None:
         question = Question.of(services, scope, selection)
@@ -66,10 +73,14 @@ def register(app: Dash, services: Services) -> None:
             return None
         return cohesion_job(analysis, side.members, pool(analysis, side.source))
 
+    def show(cohesion: Cohesion | None, scope: dict[str, Any], selection: Any) -> list[Any]:
+        if cohesion is None:
+            return [None]
+        question = Question.of(services, scope, selection)
+        return [_evidence(cohesion.beside(question.analysis.verdict(question.side)))]
+
     outputs = [Output("selection-cohesion", "children")]
-    follow(
-        app, services, "cohesion", inputs=SELECTION, outputs=outputs, start=start, show=_cohesion
-    )
+    follow(app, services, "cohesion", inputs=SELECTION, outputs=outputs, start=start, show=show)
 
 
 def _answer(question: Question) -> tuple[Any, ...]:
@@ -86,7 +97,7 @@ def _answer(question: Question) -> tuple[Any, ...]:
 def _heading(question: Question) -> html.Header:
     analysis, side = question.analysis, question.side
     size = counted(side.size, "sample")
-    title = f"{side.name}: {size}" if side.origin else size
+    title = f"{question.names[0]}: {size}" if side.origin else size
     if side.size == 1:
         title = str(analysis.names[side.members][0])
     in_class = side.within in analysis.classes.names
@@ -94,7 +105,7 @@ def _heading(question: Question) -> html.Header:
     parts: list[Any] = [html.H2(title)]
     if question.answerable:
         rest = f"against the other {other_samples(analysis, side).sum():,}"
-        within = side.within or (analysis.subset and analysis.subset[1])
+        within = within_name(analysis, side)
         parts.append(html.Span(f"{rest} in {within}" if within else rest, className="muted"))
     if not own_label:
         parts.append(html.P(composition(analysis, side.members), className="muted"))
@@ -110,9 +121,12 @@ def _offer(question: Question) -> Any:
     name = enclosing_class(question.analysis, question.side)
     if name is None or question.side.size < FEWEST:
         return None
-    sentence, offer = f"All are {name}, which alone may set them apart. ", f"Compare within {name}"
+    title = class_name(question.analysis.label, name)
+    sentence = f"All of them belong to {title}, and that may be what sets them apart. "
+    offer = f"Compare them with the rest of {title}"
     if question.side.within == name:
-        sentence, offer = "This plot of all classes may hide it. ", f"Re-embed {name} alone"
+        sentence = "The other classes may hide this group in the plot. "
+        offer = f"Plot only the samples of {title}"
     return html.P(
         [sentence, request_button(offer, "within", name, kind="link", id="selection-within")]
     )
@@ -121,10 +135,6 @@ def _offer(question: Question) -> Any:
 def _evidence(evidence: Evidence) -> html.P:
     title = html.B(term(evidence.title, evidence.definition))
     return html.P([title, " ", unbroken(evidence.sentence)], className="selection-finding")
-
-
-def _cohesion(cohesion: Cohesion | None, *_: Any) -> list[Any]:
-    return [None if cohesion is None else _evidence(cohesion.evidence)]
 
 
 def _compare_within(services: Services, question: Question, name: str) -> Props:

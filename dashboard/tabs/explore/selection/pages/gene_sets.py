@@ -29,7 +29,7 @@ OVERLAP = (
     "How many of the set’s measured genes are among the markers. The p-value is the "
     "hypergeometric chance of at least as many, if the markers were any measured genes."
 )
-EXPECTED = "The overlap that a random list of as many measured genes would have, on average."
+EXPECTED = "How many a random list of as many measured genes would have in it, on average."
 
 
 def layout(analysis: Analysis, view: View) -> Any:
@@ -41,13 +41,12 @@ def layout(analysis: Analysis, view: View) -> Any:
 
 
 def register(app: Dash, services: Services) -> None:
+    def saved(*values: Any) -> pd.DataFrame:
+        question = Question.of(services, *values)
+        return question.download(_enrichment(question).table)
+
     serve_page(app, services, "gene-sets-page", _content)
-    serve_table(
-        app,
-        "gene-sets",
-        states(*COMPARISON),
-        lambda *v: _enrichment(Question.of(services, *v)).table,
-    )
+    serve_table(app, "gene-sets", states(*COMPARISON), saved)
 
     @app.callback(Output("gene-sets-kept", "children"), state.shared("explore"))
     def say_kept(scope: dict[str, Any]) -> Any:
@@ -81,12 +80,12 @@ def _enrichment(question: Question) -> Enrichment:
 
 def _content(question: Question) -> list[Any]:
     if not question.analysis.record.gene_sets:
-        return [heading(TITLE, question, "Learn which pathways the markers belong to.")]
+        return [heading(TITLE, question, "Add gene sets to see which pathways the markers are in.")]
     result = _enrichment(question)
     top = heading(TITLE, question, enrichment_sentence(result), table_buttons("gene-sets"))
     if result.table.empty:
-        return [top, message("No set holds any of the markers.", "empty")]
-    titles = ["Set", "Markers", term("Overlap", OVERLAP), term("Expected", EXPECTED)]
+        return [top, message("None of the markers is in any of the gene sets.", "empty")]
+    titles = ["Gene set", "Direction", term("Markers in it", OVERLAP), term("By chance", EXPECTED)]
     titles += [term("FDR", STATISTICS["fdr"].definition), "Genes"]
     rows = [_row(found) for _, found in result.table.head(SHOWN).iterrows()]
     more = [f"The best {SHOWN} are shown; the download has all."] * (len(result.table) > SHOWN)

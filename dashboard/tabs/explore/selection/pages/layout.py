@@ -7,7 +7,7 @@ from dash import Dash, Input, Output, html
 
 from core.common.errors import InputError
 from dashboard.services import Services
-from dashboard.tabs.explore.selection.parts import COMPARISON, Question
+from dashboard.tabs.explore.selection.parts import COMPARISON, Question, awaited
 from dashboard.ui.widgets import message
 
 
@@ -16,19 +16,20 @@ def serve_page(
 ) -> None:
     """Fill `id` with `make(question, *controls)`, or with the reason why there is nothing."""
 
-    @app.callback(Output(id, "children"), *COMPARISON, *controls)
+    inputs = *COMPARISON, *controls
+
+    @app.callback(Output(id, "children"), awaited(app, id, *inputs), *inputs)
     def fill(scope: Any, selection: Any, against: Any, *values: Any) -> Any:
-        question = Question.of(services, scope, selection, against)
-        if not question.answerable:
-            return message("Select some of the samples, but not all.", "empty")
         try:
-            return make(question, *values)
+            question = Question.of(services, scope, selection, against)
+            if not question.answerable:
+                raise InputError("Select some of the samples, but not all.")
+            return make(question, *values), "false"
         except InputError as error:
-            return message(str(error), "empty")
+            return message(str(error), "empty"), "false"
 
 
 def heading(title: str, question: Question, sentence: Any, tools: Any = None) -> html.Header:
-    group = question.side.name if question.side.origin else "the selection"
-    other = question.names[1]
+    group, other = question.names
     line = html.Div([html.H2(f"{title}: {group} against {other}"), tools], className="tools")
     return html.Header([line, html.P(sentence, className="lead")])

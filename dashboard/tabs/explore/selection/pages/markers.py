@@ -29,7 +29,7 @@ def layout(analysis: Analysis, view: View) -> Any:
 def register(app: Dash, services: Services) -> None:
     def table(*values: Any) -> pd.DataFrame:
         question = Question.of(services, *values)
-        return question.analysis.marker_table(question.side, question.other)
+        return question.download(question.analysis.marker_table(question.side, question.other))
 
     serve_page(app, services, "markers-page", _content)
     serve_table(app, "markers", states(*COMPARISON), table)
@@ -63,7 +63,8 @@ def _content(question: Question) -> list[Any]:
     key = fingerprint(found.table["effect"].to_numpy())
     grid = html.Div(_grid(found, bool((genes["description"] != "").any())), key=key)
     plot = graph("volcano", "100%", volcano(found, genes["name"]))
-    top = heading(TITLE, question, markers_sentence(found), table_buttons("markers"))
+    sentence = markers_sentence(found, question.names)
+    top = heading(TITLE, question, sentence, table_buttons("markers"))
     return [top, html.Div([plot, grid], className="selection-pair"), notes(found.notes)]
 
 

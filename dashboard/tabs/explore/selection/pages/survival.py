@@ -33,7 +33,7 @@ def register(app: Dash, services: Services) -> None:
         result = _survival(question, address)
         names = question.names
         steps = pd.concat([result.group.steps, result.other.steps], keys=names, names=["side"])
-        return steps.reset_index("side")
+        return question.download(steps.reset_index("side").assign(log_rank_p=result.p_value))
 
     serve_page(app, services, "survival-page", _content, [ADDRESS])
     serve_table(app, "survival", states(*COMPARISON, ADDRESS), table)
@@ -47,8 +47,8 @@ def _survival(question: Question, address: dict[str, Any]) -> Survival:
 
 def _content(question: Question, address: dict[str, Any]) -> list[Any]:
     result = _survival(question, address)
-    sentence = [term("Log-rank test.", LOG_RANK), " ", survival_sentence(result)]
+    sentence = [survival_sentence(result, question.names), " ", term("About this test", LOG_RANK)]
     figure = survival_curves(result, question.names)
-    key = "Bands are 95% intervals; ticks mark the end of follow-up without an event."
+    key = "Shading is the 95% confidence interval. A tick marks a censored subject."
     top = heading(TITLE, question, sentence, table_buttons("survival"))
     return [top, graph("survival-curves", "100%", figure), notes([key, *result.notes])]
