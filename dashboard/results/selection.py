@@ -4,7 +4,7 @@ import numpy as np
 
 from core.analysis.analysis import Analysis
 from core.analysis.provenance import pool, searched
-from core.analysis.sample_groups import SampleGroup, other_name, other_samples
+from core.analysis.sample_groups import SampleGroup, other_samples
 from core.differential.design import two_sides
 from core.samples.columns import column_kind
 from core.samples.labels import Classes
@@ -12,6 +12,7 @@ from dashboard.figures.class_styles import class_styles
 from dashboard.figures.heatmap import Bar, heatmap
 from dashboard.figures.separation import separation
 from dashboard.figures.theme import Figure, Style
+from dashboard.results.verdict import side_names
 
 HEATMAP_GENES = 40
 _MOST_BARS = 4
@@ -39,7 +40,7 @@ def marker_heatmap(
     others = other_samples(analysis, side, other)
     members, others, _ = two_sides(side.members, others, len(others))
     rows = np.flatnonzero(members | others)
-    names = side.name, other_name(side, other)
+    names = side_names(analysis, side, other)
     # Greys, so that they are not taken for classes.
     styles = {names[0]: Style("#4b5563", "circle"), names[1]: Style("#d1d5db", "circle")}
     bars = [Bar("Compared", Classes((~members[rows]).astype(int), names), styles)]

@@ -12,7 +12,6 @@ from core.groups.cohesion import Cohesion
 from core.groups.results import ColumnMatch
 from core.groups.sentences import separation_evidence
 from core.groups.separation import Separation
-from dashboard.figures.separation import separation
 from dashboard.results.wording import badge
 
 DISTINCT = Verdict("distinct", "shape", "", p_value=0.01, p_alone=0.01)
@@ -81,10 +80,3 @@ def test_cohesion_explains_itself_where_it_seems_to_contradict(verdict, cohesion
 def test_a_class_is_named_with_its_column_only_where_it_needs_it():
     titles = [class_title("relapse", value) for value in ("1", "Yes", "24h", "EWS")]
     assert titles == ["relapse = 1", "relapse = Yes", "relapse = 24h", "EWS"]
-
-
-def test_the_names_of_the_sides_stand_outside_the_dots_beside_their_own_row():
-    figure = separation(np.linspace(0, 1, 10), np.arange(10) > 6, list("abcdefghij"))
-    selected, rest = figure["layout"]["annotations"]
-    assert selected["text"] == "Selected" and selected["y"] > 0 > rest["y"]
-    assert all((each["x"], each["xanchor"]) == (0, "right") for each in (selected, rest))

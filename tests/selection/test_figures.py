@@ -53,8 +53,10 @@ def test_the_separation_picture_counts_every_sample():
     assert [sum(trace["customdata"]) for trace in bars] == [30, 970]
 
 
-def test_each_side_is_named_in_the_corner_that_it_leaves_free():
+def test_each_side_is_named_in_the_margin_beside_its_own_dots():
     members, names = np.arange(10) < 4, list("abcdefghij")
-    for direction, corners in ((1, [1, 0]), (-1, [0, 1])):
-        labels = separation(direction * np.arange(10.0), members, names)["layout"]["annotations"]
-        assert [label["x"] for label in labels] == corners
+    for direction in (1, -1):
+        figure = separation(direction * np.arange(10.0), members, names)
+        selected, rest = labels = figure["layout"]["annotations"]
+        assert selected["text"] == "Selected" and selected["y"] > 0 > rest["y"]
+        assert all((label["x"], label["xanchor"]) == (0, "right") for label in labels)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import orjson
 import pandas as pd
-from dash import ClientsideFunction, Dash, Input, Output, State, html
+from dash import Dash, Input, Output, State, html
 
 from core.analysis.analysis import Analysis
 from core.analysis.sample_groups import SampleGroup, class_group, selected_group
@@ -63,12 +63,6 @@ def awaited(app: Dash, id: str, *inputs: Input) -> Output:
 
     The callback that fills `id` takes the output returned, and sets it to "false".
     """
-    app.clientside_callback(
-        ClientsideFunction("selection", "busy"),
-        Output(id, "aria-busy", allow_duplicate=True),
-        *inputs,
-        prevent_initial_call=True,
-    )
     return Output(id, "aria-busy")
 
 
