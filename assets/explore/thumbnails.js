@@ -67,8 +67,9 @@ function showScores() {
 async function loadPicture(button, question, turn) {
   const { method, kappa: usesKappa } = button.dataset;
   const key = `${JSON.stringify(question.scope)} ${usesKappa === "True" && question.view.kappa}`;
-  if (pictures.get(method)?.key === key) return;
-  button.ariaBusy = "true";
+  const isLoaded = pictures.get(method)?.key === key;
+  button.ariaBusy = String(!isLoaded);
+  if (isLoaded) return;
   const answer = await turn.ask("explore/thumbnail", question);
   const picture = { key, subject: subject(question.scope), failed: Boolean(answer.error) };
   if (!answer.error) {

@@ -1,4 +1,4 @@
-"""Edits to the open study, which `assets/edits.js` sends one at a time and in order.
+"""Edits to the open study, which `assets/edits/queue.js` sends one at a time and in order.
 
 They are not callbacks: Dash drops one that is superseded while it waits, and sends the others at
 once, so that the earlier can be handled last.

@@ -50,7 +50,7 @@ def segmented(id: Any, choices: Mapping[Any, str] | Iterable[Any], value: Any) -
 
 
 def slider(id: Any, low: float, high: float, step: float, value: float) -> dcc.Slider:
-    """With a box to type in, which `assets/sliders.js` holds to the value in use."""
+    """With a box to type in, which `assets/widgets/sliders.js` holds to the value in use."""
     return dcc.Slider(low, high, step, marks=None, value=value, id=id, updatemode="drag")
 
 

@@ -1,4 +1,4 @@
-"""The header's Export menu, and the routes behind it. `assets/keeping/export.js` drives them."""
+"""The header's Export menu, and the routes behind it. `assets/export/menu.js` drives them."""
 
 import re
 from collections.abc import Callable
