@@ -6,17 +6,14 @@ import threading
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import diskcache
-import psutil
 
 import core
-from core.common.memory import Memory
+from core.analysis.cache import MemoryCache
 from dashboard.storage.codec import decode, encode
 from dashboard.storage.home import remove_folder
-
-T = TypeVar("T")
 
 DISK_BYTES = 2**30
 
@@ -35,28 +32,16 @@ class BytesOnly(diskcache.Disk):
         return super().fetch(mode, filename, value, read)
 
 
-class Cache:
+class Cache(MemoryCache):
     """With no folder, results stay in memory."""
 
     def __init__(self, folder: Path | None = None, disk_bytes: int = DISK_BYTES) -> None:
+        super().__init__()
         self._folder, self._disk_bytes = folder, disk_bytes
         self._disk: diskcache.Cache | None = None
         self._index_file: int | None = None
         self._opening = threading.Lock()
         self._version = code_version() if folder else ""
-        self.results = Memory(max_bytes=2**27, max_entries=1024)
-        # Prepared matrices and geometries: too large to write, and quick to make again.
-        self.working = Memory(max_bytes=psutil.virtual_memory().total // 12, max_entries=64)
-
-    def get(self, key: str, compute: Callable[[], T]) -> T:
-        def from_disk() -> T:
-            result = self.read(key)
-            if result is None:
-                result = compute()
-                self.write(key, result)
-            return result
-
-        return self.results.get(key, from_disk)
 
     def read(self, key: str) -> Any:
         """The result on disk, or None. A damaged entry is a miss, and is then overwritten."""
@@ -76,11 +61,6 @@ class Cache:
         with self._opening:
             self._disk = None
             return self._folder is None or remove_folder(self._folder)
-
-    def forget(self) -> None:
-        """Drop all that is in memory."""
-        self.results.clear()
-        self.working.clear()
 
     def _on_disk(self, action: Callable[[diskcache.Cache], Any]) -> Any:
         if self._folder is None:
