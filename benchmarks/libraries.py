@@ -1,7 +1,5 @@
 """Our routines beside the library calls that could replace them, in seconds of processor time."""
 
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -18,8 +16,7 @@ from benchmarks.common import format_seconds, print_table
 from core.differential.gene_auc import gene_auc
 from core.geometry.graphs import undirected_graph
 from core.geometry.paths import shortest_paths
-from core.stats.association import fisher_p_value, hypergeometric_tail
-from core.stats.inference import false_discovery_rate
+from core.stats.association import hypergeometric_tail
 
 Work = Callable[[], Any]
 
@@ -81,12 +78,6 @@ def rows() -> Iterator[list[str]]:
         lambda: stats.mannwhitneyu(X[members], X[~members], method="asymptotic"),
     )
     rng = np.random.default_rng(0)
-    p_values = rng.random(20_000)
-    yield compared(
-        "FDR, 20,000 genes",
-        lambda: false_discovery_rate(p_values),
-        lambda: stats.false_discovery_control(p_values),
-    )
     sizes = rng.integers(10, 500, 5000)
     hits = rng.binomial(sizes, 0.01)
     yield compared(
@@ -94,27 +85,10 @@ def rows() -> Iterator[list[str]]:
         lambda: hypergeometric_tail(hits, sizes, 200, 20_000),
         lambda: stats.hypergeom.sf(hits - 1, 20_000, sizes, 200),
     )
-    chosen = X[:, 0] > 0
-    table = stats.contingency.crosstab(chosen, members).count
-    yield compared(
-        "Fisher's test, 100 columns",
-        lambda: [fisher_p_value(chosen, members) for _ in range(100)],
-        lambda: [stats.fisher_exact(table, alternative="less") for _ in range(100)],
-    )
     yield from map(paths_row, (200, 1000))
     yield from map(tsne_row, (200, 1000))
-
-
-def import_time() -> str:
-    """What `scipy.stats` adds to a process that has loaded our own statistics."""
-    program = (
-        "import time, core.groups; start = time.process_time(); "
-        "import scipy.stats; print(time.process_time() - start)"
-    )
-    return format_seconds(float(subprocess.check_output([sys.executable, "-c", program])))
 
 
 if __name__ == "__main__":
     with threadpool_limits(1):
         print_table(["Task", "Ours", "Library", "Ratio"], rows())
-    print(f"Importing scipy.stats takes {import_time()}.")

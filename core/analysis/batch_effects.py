@@ -7,11 +7,10 @@ import pandas as pd
 
 from core.analysis.analysis import Analysis, whole_study
 from core.analysis.columns import role_of
+from core.common.arrays import dense, evenly
 from core.common.wording import listed
 from core.geometry import Geometry
-from core.geometry.matrix import dense
 from core.preparation import batches
-from core.preparation.defaults import evenly
 from core.samples.columns import column_kind
 from core.samples.labels import encode_labels
 from core.stats.inference import ALPHA

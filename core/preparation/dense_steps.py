@@ -126,7 +126,7 @@ def _equalise_distributions(X: np.ndarray) -> None:
     grid = np.linspace(0, 1, X.shape[1])
     target = np.zeros(X.shape[1])
     for row in X:
-        seen = np.count_nonzero(~np.isnan(row))
+        seen = int(np.count_nonzero(~np.isnan(row)))
         order = np.argsort(row)[:seen]
         ordered = row[order]
         target += np.interp(grid, np.linspace(0, 1, seen), ordered) / len(X)

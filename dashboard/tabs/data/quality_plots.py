@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.analysis.analysis import Analysis
-from core.preparation.defaults import evenly
+from core.common.arrays import evenly
 from core.quality import SampleQuality
 from core.quality.summaries import clustered_correlations, samples_to_show, value_quantiles
 from dashboard.figures import quality as plots
