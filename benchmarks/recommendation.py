@@ -34,10 +34,12 @@ def main() -> None:
     def row(name: str) -> list[str]:
         found = list(shuffled_advice(arguments.data / name, arguments.shuffles))
         means = np.mean([(advice.best_seen, advice.score) for advice in found], axis=0)
+        rows = np.mean([score for advice in found for score in advice.standings.values()])
         claims = sum(advice.kind != "chance" for advice in found)
-        return [name, *(f"{mean:.1%}" for mean in means), f"{claims} of {len(found)}"]
+        return [name, *(f"{mean:.1%}" for mean in (*means, rows)), f"{claims} of {len(found)}"]
 
-    header = ["Study", "The winner's own score", "The score quoted", "Called better than chance"]
+    scores = ["The best setting's own score", "The score quoted", "The scorecard's mean"]
+    header = ["Study", *scores, "Called better than chance"]
     print_table(header, map(row, TWO_CLASS_STUDIES))
 
 

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from core.common.wording import counted
+from core.common.wording import counted, listed
 from core.comparison.tasks import LARGEST, OTHERS
 from core.embeddings import METHODS
 from core.evaluation.classifiers import BASELINES
@@ -34,12 +34,14 @@ class Summary:
     `by_study`: each study's and method's means over dimensions and repeats.
     `tests`: each linear against each nonlinear method; `difference` is nonlinear minus linear.
     `extremes`: per measure the best and worst method, and in how many studies each is so.
+    `conclusion` names the most accurate method, and `sentence` sums up `tests`.
     """
 
     curves: pd.DataFrame
     by_study: pd.DataFrame
     tests: pd.DataFrame
     extremes: pd.DataFrame
+    conclusion: str
     sentence: str
 
 
@@ -54,8 +56,9 @@ def summarise(rows: pd.DataFrame) -> Summary:
         for measure in measures
     )[["pruned", "measure", "method", "dims", "mean", "sd"]].reset_index(drop=True)
     tests = paired_tests(rows)
-    sentence = _sentence(tests, rows["study"].nunique())
-    return Summary(curves, by_study, tests, extremes(by_study), sentence)
+    where = f"Over {count} studies" if (count := rows["study"].nunique()) > 1 else "In this study"
+    said = f"{where}, {_most_accurate(by_study)}", f"{where}, {_test_results(tests)}"
+    return Summary(curves, by_study, tests, extremes(by_study), *said)
 
 
 def paired_tests(rows: pd.DataFrame) -> pd.DataFrame:
@@ -107,19 +110,28 @@ def _means(rows: pd.DataFrame, keys: list[str], columns: list[str]) -> pd.DataFr
     return rows.groupby(keys, sort=False)[columns].mean().reset_index()
 
 
-def _sentence(tests: pd.DataFrame, studies: int) -> str:
-    where = f"Over {studies} studies" if studies > 1 else "In this one study"
+def _most_accurate(by_study: pd.DataFrame) -> str:
+    means = by_study[~by_study["pruned"]].groupby("method", sort=False)["balanced_accuracy"].mean()
+    best = means.index[means.round(2) == means.round(2).max()]
+    names = listed((METHODS[name].short_title for name in best), most=len(METHODS))
+    return (
+        f"the highest average accuracy is {means.max():.0%}, with {names}. Guessing gives "
+        f"{by_study['chance'].mean():.0%}."
+    )
+
+
+def _test_results(tests: pd.DataFrame) -> str:
     if tests.empty:
-        return f"{where}, no linear method was paired with a nonlinear one."
+        return "no linear method was compared with a nonlinear one."
     clear = tests.loc[tests["p_t_holm"] < ALPHA, "favours"]
     comparisons = counted(len(tests), "comparison")
     if clear.empty:
         return (
-            f"{where}, none of the {comparisons} of a linear with a nonlinear method shows a clear "
-            "difference, once their number is allowed for."
+            "neither linear nor nonlinear methods are clearly better: none of the "
+            f"{comparisons} shows more of a difference than chance could give."
         )
     nonlinear = int((clear == "nonlinear").sum())
     return (
-        f"{where}, the nonlinear method clearly wins {nonlinear} of the {comparisons} and the "
-        f"linear one wins {len(clear) - nonlinear}, once their number is allowed for."
+        f"a nonlinear method is clearly better in {nonlinear} of the {comparisons}, and a linear "
+        f"one in {len(clear) - nonlinear}."
     )

@@ -25,6 +25,16 @@ class Plan:
     kappa: int = 10
     prune: float = 0.1
 
+    @property
+    def averaging(self) -> str:
+        """What a method's average over several studies covers, as a sentence."""
+        span = " to ".join(map(str, dict.fromkeys([min(self.dims), max(self.dims)])))
+        return (
+            "Accuracy is the share of test samples put in the right class, with every class "
+            f"counting equally. It is averaged over {span} axes, on all genes and with κ = "
+            f"{self.kappa}, so no method is at its own best setting."
+        )
+
     def nearest_dims(self, wanted: int) -> int:
         return min(self.dims, key=lambda dims: abs(dims - wanted))
 

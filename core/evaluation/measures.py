@@ -17,72 +17,54 @@ class Measure:
     share: bool = False
 
 
-_SCALED = "on the test samples, after scaling each axis to run from 0 to 1"
-_BALANCED = "The share of each class's test samples that {} gets right, averaged over classes."
+_SCALED = "It is measured on the test samples, with each axis scaled to run from 0 to 1."
+_PLAIN = "The share of test samples that are put in the right class by {}."
+_BALANCED = _PLAIN + " Every class counts equally, however few samples it has."
+_SVM = "a classifier that draws straight boundaries (a linear SVM)"
+_C45 = "a few if-then rules (C4.5)"
 
 MEASURES = {
     measure.name: measure
     for measure in (
+        Measure("balanced_accuracy", "SVM balanced accuracy", _BALANCED.format(_SVM), share=True),
+        Measure("accuracy", "SVM accuracy", _PLAIN.format(_SVM), share=True),
         Measure(
-            "balanced_accuracy",
-            "SVM balanced accuracy",
-            _BALANCED.format("a linear SVM") + " Guessing scores 1 / number of classes.",
-            share=True,
+            "c45_balanced_accuracy", "C4.5 balanced accuracy", _BALANCED.format(_C45), share=True
         ),
-        Measure(
-            "accuracy",
-            "SVM accuracy",
-            "The share of test samples that a linear SVM gets right, trained and tuned on the "
-            "other third of the labelled samples.",
-            share=True,
-        ),
-        Measure(
-            "c45_balanced_accuracy",
-            "C4.5 balanced accuracy",
-            _BALANCED.format("C4.5's rule set"),
-            share=True,
-        ),
-        Measure(
-            "c45_accuracy",
-            "C4.5 accuracy",
-            "The share of test samples that C4.5's if-then rules get right, built and tuned on the "
-            "other third of the labelled samples.",
-            share=True,
-        ),
+        Measure("c45_accuracy", "C4.5 accuracy", _PLAIN.format(_C45), share=True),
         Measure(
             "icd",
             "Centroid distance",
-            f"Intercluster distance (ICD): how far apart the class centres lie, averaged over "
-            f"pairs of classes, {_SCALED}.",
+            f"How far apart the centres of the classes lie, on average (ICD). {_SCALED}",
         ),
         Measure(
             "radius",
             "Mean radius",
-            f"The mean distance of a class's samples from its centre, {_SCALED}. Small is tight.",
+            f"How far a class's samples lie from its centre, on average. {_SCALED}",
             larger_is_better=False,
         ),
         Measure(
             "spread",
             "SD of radius",
-            f"The standard deviation of a class's distances from its centre, {_SCALED}.",
+            f"How much a class's samples differ in their distance from its centre. {_SCALED}",
             larger_is_better=False,
         ),
         Measure(
             "silhouette",
             "Silhouette",
-            f"From −1 to 1: how much nearer a sample is to its own class than to the next, "
-            f"{_SCALED}. Near 0 means that the classes overlap.",
+            "How much nearer a sample is to its own class than to the next, from −1 to 1. "
+            f"Near 0 means that the classes overlap. {_SCALED}",
         ),
         Measure(
             "trustworthiness",
             "Trustworthiness",
-            "Whether a sample's nearest neighbours in the picture are near it in the genes too. "
+            "Whether samples that lie close together in the picture have similar expression. "
             "1 is perfect and a random picture scores 0.5. It needs no labels.",
         ),
         Measure(
             "continuity",
             "Continuity",
-            "Whether a sample's nearest neighbours in the genes stay near it in the picture. "
+            "Whether samples with similar expression lie close together in the picture. "
             "1 is perfect and a random picture scores 0.5. It needs no labels.",
         ),
     )

@@ -1,12 +1,12 @@
-"""One recommended method, κ and dimension, with an accuracy that the choice has not inflated."""
+"""Each method at its own best setting, with accuracies that the choice has not inflated."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from core.common.wording import counted, listed
+from core.common.errors import InputError
 from core.embeddings import METHODS
 from core.evaluation.measures import balanced_accuracy
 from core.evaluation.protocol import Protocol
@@ -21,88 +21,131 @@ NEGLIGIBLE = 0.01
 PICTURE_DIMS = 3
 
 
-@dataclass(frozen=True)
-class Recommendation:
-    """`kind` is "clear", "tied" or "chance". `kappa` is 0 for a method that has none.
+class Setting(NamedTuple):
+    """A method, its κ (0 if it has none) and a number of axes."""
 
-    With labels, `score` is the balanced accuracy of choosing in this way, on test samples that took
-    no part in the choice, and `best_seen` is the winner's own, which is too high. Without labels
-    both are the mean of trustworthiness and continuity. `tied_with` names methods.
-    """
-
-    kind: str
     method: str
     kappa: int
     dims: int
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    """Which embedding to use, and how every method fares at its own best setting.
+
+    Attributes
+    ----------
+    kind
+        "chance" if the labels are predicted no better than by guessing, else "clear" or "tied".
+    standings
+        Each method's best setting and its score, best first. With labels this is the balanced
+        accuracy on test samples that took no part in choosing the setting. Without, it is the
+        mean of trustworthiness and continuity.
+    tied_with
+        The methods that the first one does not clearly beat.
+    in_pieces
+        The methods left out because their neighbour graph is in pieces at every κ tried.
+    picture
+        The best setting that can be drawn.
+    score
+        What to expect of the first method, allowing also for the choice among methods.
+    best_seen
+        The highest score of any setting, which is too high because it was picked.
+    chance, lowest
+        What guessing scores, and the lower 95% limit of `score`. None without labels.
+    """
+
+    kind: Literal["clear", "tied", "chance"]
+    standings: dict[Setting, float]
+    tied_with: tuple[str, ...]
+    in_pieces: tuple[str, ...]
+    picture: Setting
     score: float
     best_seen: float
-    tied_with: tuple[str, ...]
-    sentence: str
-    explanation: str
+    chance: float | None = None
+    lowest: float | None = None
+
+    @property
+    def best(self) -> Setting:
+        """The setting that comes first."""
+        return next(iter(self.standings))
 
 
 def recommend(protocol: Protocol, scores: Scores) -> Recommendation:
-    """Choose among every setting in `scores`, each of which must have all its repeats."""
-    settings, rows = _settings(scores.table, protocol.geometry.metric)
+    """Choose among the settings whose neighbour graph is in one piece.
+
+    Parameters
+    ----------
+    protocol
+        The splits that were scored.
+    scores
+        The candidate settings, each with all its repeats.
+
+    Returns
+    -------
+    Recommendation
+    """
+    table, in_pieces = _candidates(scores.table, protocol.geometry.metric)
+    frame = table[SETTING].drop_duplicates(ignore_index=True)
+    settings = [Setting(*row) for row in frame.itertuples(index=False)]
+    rows, dims = table.index.to_numpy().reshape(len(frame), -1), frame["dims"].to_numpy()
+    correct = scores.correct[rows]
     if protocol.splits:
-        return _by_accuracy(protocol, settings, scores.correct[rows])
-    faithfulness = scores.table[["trustworthiness", "continuity"]].mean(axis=1).to_numpy()
-    return _by_neighbours(settings, faithfulness[rows])
+        seen = _per_repeat(protocol, correct)
+    else:
+        seen = scores.table[["trustworthiness", "continuity"]].mean(axis=1).to_numpy()[rows]
+    means = seen.mean(axis=1)
+
+    # By the position of each method's best setting: its scores, and which samples it gets right.
+    fair, right = {}, {}
+    for own in frame.groupby("method", sort=False).indices.values():
+        best = int(own[_choose(means[own], dims[own])])
+        fair[best] = seen[best]
+        if protocol.splits:
+            right[best] = _chosen_without_them(protocol, correct[own], dims[own])
+            fair[best] = _per_repeat(protocol, right[best])
+    # Scores that look equal on the page go to the method with fewer axes.
+    first, *rivals = sorted(fair, key=lambda i: (-round(float(fair[i].mean()), 2), dims[i]))
+    standings = {settings[i]: float(fair[i].mean()) for i in (first, *rivals)}
+
+    def is_close(rival: int) -> bool:
+        if protocol.splits:
+            return _p_of_lead(protocol, right[first] - right[rival]) >= ALPHA
+        lead = fair[first] - fair[rival]
+        return lead.mean() < NEGLIGIBLE / 2 or paired_t(lead) >= ALPHA
+
+    tied = tuple(settings[rival].method for rival in rivals if is_close(rival))
+    drawn = np.lexsort((-means, np.abs(dims - PICTURE_DIMS)))[0]
+    picture = settings[first if dims[first] <= PICTURE_DIMS else drawn]
+    found, score = (standings, tied, in_pieces, picture), standings[settings[first]]
+    kind: Literal["clear", "tied"] = "tied" if tied else "clear"
+    if not protocol.splits:
+        return Recommendation(kind, *found, score, float(means.max()))
+    overall = _per_repeat(protocol, _chosen_without_them(protocol, correct, dims))
+    score = min(score, float(overall.mean()))
+    chance, better, lowest = _against_guessing(protocol, score)
+    return Recommendation(
+        kind if better else "chance", *found, score, float(means.max()), chance, lowest
+    )
 
 
-def _settings(table: pd.DataFrame, metric: str) -> tuple[pd.DataFrame, np.ndarray]:
-    """The distinct settings, and the table's rows as settings x repeats."""
+def _candidates(table: pd.DataFrame, metric: str) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """The rows of the distinct usable settings in order, and the methods that have none."""
     present = set(table["method"])
-    twins = [name for name in present if twin_of(name, metric) in present - {name}]
+    methods = [m for m in METHODS if m in present and twin_of(m, metric) not in present - {m}]
     table = table.reset_index(drop=True).drop_duplicates([*SETTING, "repeat"])
-    table = table[~table["method"].isin(twins)]
-    order = table["method"].map(list(METHODS).index)
+    whole = table.groupby(SETTING)["pieces"].transform("max") <= 1
+    table = table[whole & table["method"].isin(methods)]
+    if table.empty:
+        raise InputError("The neighbour graph is in pieces at every κ tried. Try a larger κ.")
+    order = table["method"].map(methods.index)
     table = table.assign(order=order).sort_values(["order", "kappa", "dims", "repeat"])
-    settings = table[SETTING].drop_duplicates(ignore_index=True)
-    return settings, table.index.to_numpy().reshape(len(settings), -1)
+    return table, tuple(name for name in methods if name not in set(table["method"]))
 
 
 def _choose(means: np.ndarray, dims: np.ndarray) -> int:
     """Among settings next to the best, the one with fewest axes, and then the highest score."""
     return int(np.lexsort((-means, dims, means < means.max() - NEGLIGIBLE))[0])
-
-
-def _rivals(settings: pd.DataFrame, means: np.ndarray, winner: int) -> dict[str, int]:
-    """Each other method's own choice, best first."""
-    dims = settings["dims"].to_numpy()
-    own = settings.groupby("method", sort=False).indices
-    chosen = {name: int(rows[_choose(means[rows], dims[rows])]) for name, rows in own.items()}
-    del chosen[settings.at[winner, "method"]]
-    return dict(sorted(chosen.items(), key=lambda rival: -means[rival[1]]))
-
-
-def _by_accuracy(protocol: Protocol, settings: pd.DataFrame, correct: np.ndarray) -> Recommendation:
-    dims = settings["dims"].to_numpy()
-    means = _per_repeat(protocol, correct).mean(axis=-1)
-    winner = _choose(means, dims)
-    tied = tuple(
-        name
-        for name, rival in _rivals(settings, means, winner).items()
-        if _p_of_lead(protocol, correct[winner] - correct[rival]) >= ALPHA
-    )
-    score = float(_per_repeat(protocol, _chosen_without_them(protocol, correct, dims)).mean())
-    chance, better, low = _against_guessing(protocol, score)
-    outcome = f"expect a balanced accuracy of about {score:.0%} (guessing gives {chance:.0%})"
-    kind, sentence = "tied" if tied else "clear", _sentence(settings.iloc[winner], tied, outcome)
-    if not better:
-        kind = "chance"
-        sentence = (
-            "No embedding can be shown to predict these labels: choosing the best gives a balanced "
-            f"accuracy of {score:.0%}, which is no clear gain on guessing ({chance:.0%})."
-        )
-    explanation = (
-        f"The winner among {len(settings)} settings scored {means[winner]:.0%}, but the best of "
-        f"many is partly lucky. The {score:.0%} comes from making the choice again within every "
-        "split and scoring it on test samples that took no part in it. With this many samples, "
-        f"the truth could be as low as {low:.0%}."
-    ) + (_for_a_picture(settings, means, winner) if better else "")
-    found = (*_named(settings.iloc[winner]), score, float(means[winner]), tied)
-    return Recommendation(kind, *found, sentence, explanation)
 
 
 def _against_guessing(protocol: Protocol, score: float) -> tuple[float, bool, float]:
@@ -165,52 +208,3 @@ def _p_of_lead(protocol: Protocol, gains: np.ndarray) -> float:
     sampling = float(np.sqrt((by_class.var() / by_class.size()).sum()) / by_class.ngroups)
     error = max(resampled_error(per_repeat, overlap), sampling)
     return t_test(float(per_repeat.mean()), error, len(splits) - 1)
-
-
-def _by_neighbours(settings: pd.DataFrame, scores: np.ndarray) -> Recommendation:
-    means = scores.mean(axis=1)
-    winner = _choose(means, settings["dims"].to_numpy())
-    # More axes always keep more neighbours, so rivals are met at the winner's dimension.
-    level = np.where(settings["dims"] <= settings.at[winner, "dims"], means, -np.inf)
-    tied = [
-        name
-        for name, rival in _rivals(settings, level, winner).items()
-        if means[winner] - means[rival] < NEGLIGIBLE / 2
-        or paired_t(scores[winner] - scores[rival]) >= ALPHA
-    ]
-    score = float(means[winner])
-    outcome = f"it scores {score:.2f} for keeping neighbours (1 is perfect, 0.5 is random)"
-    explanation = (
-        "The score is the mean of trustworthiness and continuity, which need no labels. Of the "
-        f"settings within {NEGLIGIBLE} of the best, the one with fewest axes is taken."
-    ) + _for_a_picture(settings, means, winner)
-    found = (*_named(settings.iloc[winner]), score, score)
-    sentence = _sentence(settings.iloc[winner], tied, outcome)
-    return Recommendation("tied" if tied else "clear", *found, tuple(tied), sentence, explanation)
-
-
-def _named(setting: pd.Series) -> tuple[str, int, int]:
-    return str(setting["method"]), int(setting["kappa"]), int(setting["dims"])
-
-
-def _in_words(setting: pd.Series) -> str:
-    method, kappa, dims = _named(setting)
-    with_kappa = f" with κ = {kappa}" if kappa else ""
-    return f"{METHODS[method].short_title}{with_kappa} in {counted(dims, 'dimension')}"
-
-
-def _for_a_picture(settings: pd.DataFrame, means: np.ndarray, winner: int) -> str:
-    """What to look at, when the winner has more axes than can be drawn."""
-    drawable = (settings["dims"] <= PICTURE_DIMS).to_numpy()
-    if drawable[winner] or not drawable.any():
-        return ""
-    best = settings.iloc[int(np.where(drawable, means, -np.inf).argmax())]
-    return f" Of the settings that can be drawn, {_in_words(best)} comes first."
-
-
-def _sentence(setting: pd.Series, tied: Sequence[str], outcome: str) -> str:
-    choice = _in_words(setting)
-    if not tied:
-        return f"Use {choice}: {outcome}."
-    rivals = listed((METHODS[name].short_title for name in tied), most=len(METHODS))
-    return f"{choice} comes first, but cannot be told apart from {rivals} on this study: {outcome}."

@@ -43,7 +43,7 @@ def lines_to_beat(measure: str, means: Mapping[str, float]) -> dict[str, float]:
         return {}
     if "balanced" in measure:
         return {"SVM on all genes": means["all_genes_balanced"], "Guessing": means["chance"]}
-    return {"SVM on all genes": means["all_genes"], "Largest class": means["majority"]}
+    return {"SVM on all genes": means["all_genes"], "Guessing the largest class": means["majority"]}
 
 
 def by_dimension(
@@ -60,8 +60,8 @@ def by_dimension(
         x = f"x{number + 1 if number else ''}"
         start, end = number / len(panels) + _GAP * bool(number), (number + 1) / len(panels)
         layout[x.replace("x", "xaxis")] = axis(
-            "Dimensions", domain=[start, end], anchor="y", range=span, tickvals=dims, showgrid=False
-        ) | {"fixedrange": True, "tickangle": 0}
+            "Number of axes", domain=[start, end], anchor="y", range=span, tickvals=dims
+        ) | {"fixedrange": True, "tickangle": 0, "showgrid": False}
         captions.append(_caption(f"<b>{text(panel.title)}</b>", start, 1, "left", INK))
         if panel.curves is None:
             captions.append(_caption("Computing…", (start + end) / 2, 0.5, "center", MUTED))
@@ -107,7 +107,7 @@ def by_kappa(curves: pd.DataFrame, measure: Measure, kappa: int | None = None) -
                 "y": [None],
                 "mode": "markers",
                 "marker": swatch,
-                "name": "Graph in pieces",
+                "name": "Samples in unlinked groups",
             }
         )
     strips = axis("Stable", domain=[0, 0.1], range=[len(groups) - 0.5, -0.5], fixedrange=True)
@@ -207,10 +207,10 @@ def _level(name: str, value: float, span: list[float], dash: str) -> Trace:
 
 
 def _kappa_remark(point: Any) -> str:
-    pieces = f"<br>The graph is in {point.pieces} pieces" if point.pieces > 1 else ""
+    pieces = f"<br>The samples fall into {point.pieces} unlinked groups" if point.pieces > 1 else ""
     if np.isnan(point.stability):
         return pieces
-    return f"{pieces}<br>{'Stable' if point.stable else 'Changing'}: likeness {point.stability:.2f}"
+    return f"{pieces}<br>{point.stability:.0%} of the picture stays the same at the next κ"
 
 
 def _cells(kappas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,50 +1,26 @@
-"""The advice and the curves of a comparison of embeddings, for the page and the report."""
-
-from typing import Any
+"""The curves of a comparison of embeddings, for the page and the report."""
 
 import pandas as pd
-from dash import html
 
 from core.analysis.assessment import Assessment
-from core.analysis.columns import DRAWN_LABELS
-from core.embeddings import METHODS
+from core.comparison.tasks import Plan
 from core.evaluation.measures import MEASURES, measure_columns, measure_of
 from core.evaluation.scorecard import mean_curves
 from dashboard.figures.comparison import Panel, by_dimension, lines_to_beat
 from dashboard.figures.theme import Figure, blank
-from dashboard.ui.widgets import button, message, notes
 
-GENES = {"all": "All genes", "pruned": "Pruned"}
-ACCURACIES = {"balanced_accuracy": "Balanced", "accuracy": "Plain"}
-_CLASSIFIERS = {"": "SVM", "c45_": "C4.5"}
-_HEADLINES = {"clear": "Recommended", "tied": "No single winner", "chance": "Nothing to recommend"}
+GENES = {"all": "All genes", "pruned": "Top genes"}
+ACCURACIES = {"balanced_accuracy": "Classes count equally", "accuracy": "Samples count equally"}
+_CLASSIFIERS = {"": "SVM", "c45_": "C4.5 rules"}
 
 
-def advice(result: Assessment, drawn_labels: bool = False) -> list[Any]:
-    said = notes([*filter(None, [result.why_unlabelled]), *result.notes])
-    if (found := result.recommendation) is None:
-        return [
-            html.H2("Which embedding should I trust?"),
-            html.P("Working it out…", className="compare-sentence muted"),
-            said,
-        ]
-    title = _HEADLINES[found.kind] + ("" if result.lines else ", judged without labels")
-    use = button(
-        f"Show {METHODS[found.method].short_title} in Explore",
-        "compare-use",
-        "primary",
-        data_action="followAdvice",
-        data_method=found.method,
-        data_kappa=found.kappa,
-    )
-    return [
-        html.H2(title, className=found.kind),
-        html.P(found.sentence, className="compare-sentence"),
-        None if found.kind == "chance" else use,
-        message(DRAWN_LABELS, "warning") if drawn_labels else None,
-        html.P(found.explanation, className="lead"),
-        said,
-    ]
+def axes(count: int) -> str:
+    return "1 axis" if count == 1 else f"{count} axes"
+
+
+def one_setting(plan: Plan, at: int, genes: str) -> str:
+    """Names the setting that all methods share in the table of every measure."""
+    return f"{axes(plan.nearest_dims(at))}, κ = {plan.kappa}, {genes_title(genes, plan.prune)}"
 
 
 def scorecard_columns(rows: pd.DataFrame) -> list[str]:
@@ -76,7 +52,7 @@ def validity_figure(result: Assessment, measure: str, prune: float) -> Figure:
 
 
 def genes_title(genes: str, prune: float) -> str:
-    return "all genes" if genes == "all" else f"pruned to {prune:.0%}"
+    return "all genes" if genes == "all" else f"top {prune:.0%} of genes"
 
 
 def all_rows(result: Assessment) -> pd.DataFrame:

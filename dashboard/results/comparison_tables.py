@@ -66,7 +66,7 @@ def rules_table(rules: ReadableRules) -> html.Div:
         ]
         for rule in rules.table.itertuples()
     )
-    return table(["Rule", "Class", "Right in training", "Right in testing"], body)
+    return table(["Rule", "Class", "Right on training samples", "Right on test samples"], body)
 
 
 def tests_table(tests: pd.DataFrame, p_column: str) -> html.Div:
@@ -81,7 +81,7 @@ def tests_table(tests: pd.DataFrame, p_column: str) -> html.Div:
 
     body = (
         [
-            f"{METHODS[nonlinear].short_title} − {METHODS[linear].short_title}",
+            f"{METHODS[nonlinear].short_title} minus {METHODS[linear].short_title}",
             *map(cell, pair.itertuples()),
         ]
         for (linear, nonlinear), pair in tests.groupby(["linear", "nonlinear"], sort=False)
@@ -94,7 +94,7 @@ def extremes_table(extremes: pd.DataFrame, studies: int) -> html.Div:
         if not row[mark]:
             return "All equal"
         value = number(row[f"{mark}_value"], measure_of(row["measure"]))
-        count = f", {mark} in {row[f'{mark}_in_studies']} of {studies}" if studies > 1 else ""
+        count = f", {mark} in {row[f'{mark}_in_studies']} of {studies} studies" if studies > 1 else ""
         return [row[mark], html.Small(f" {value}{count}")]
 
     body = (
@@ -104,7 +104,7 @@ def extremes_table(extremes: pd.DataFrame, studies: int) -> html.Div:
         ]
         for measure, both in extremes.groupby("measure", sort=False)
     )
-    return table(["Measure", "Best", "Worst", "Best, pruned", "Worst, pruned"], body)
+    return table(["Measure", "Best", "Worst", "Best on top genes", "Worst on top genes"], body)
 
 
 def studies_table(by_study: pd.DataFrame, column: str) -> html.Div:

@@ -19,7 +19,8 @@ def made_up_rows(studies, lead=0.0):
     names = ["study", "pruned", "method", "dims", "repeat"]
     rows = pd.MultiIndex.from_product(levels, names=names).to_frame(index=False)
     level = 0.5 + 0.03 * rows["study"] + lead * (rows["method"] == "lem")
-    scores = {m: level + rng.normal(0, 0.02, len(rows)) for m in (*PAPER_MEASURES, *BASELINES)}
+    measures = (*PAPER_MEASURES, *BASELINES, "balanced_accuracy")
+    scores = {m: level + rng.normal(0, 0.02, len(rows)) for m in measures}
     return rows.assign(**scores, train=10, test=20)
 
 
@@ -44,6 +45,11 @@ def test_equal_methods_show_no_difference_once_the_tests_are_counted():
     summary = summarise(made_up_rows(9))
     assert (summary.tests["p_t"] < 0.05).any()
     assert "none of the 126" in summary.sentence
+
+
+def test_the_conclusion_names_the_most_accurate_method():
+    assert "accuracy is 72%, with LEM." in summarise(made_up_rows(9, lead=0.1)).conclusion
+    assert "LEM" not in summarise(made_up_rows(9, lead=-0.1)).conclusion
 
 
 def test_a_single_study_gets_the_corrected_test():

@@ -11,9 +11,10 @@ from core.evaluation.kappa import STABLE
 from core.evaluation.measures import measure_of
 from dashboard.address import View
 from dashboard.figures.comparison import by_kappa
+from dashboard.results.comparison import axes
 from dashboard.services import Services
 from dashboard.tabs.compare.controls import Choices, follow_choices, serve_result
-from dashboard.tabs.compare.pickers import measure_dropdown
+from dashboard.tabs.compare.pickers import measure_dropdown, shown_measure
 from dashboard.ui import state
 from dashboard.ui.downloads import table_buttons
 from dashboard.ui.following import job_status
@@ -25,8 +26,8 @@ STABILITY = (
     "once it is turned and scaled to fit."
 )
 PIECES = (
-    "With few neighbours, some samples have no chain of neighbours to the rest. The pieces are "
-    "kept apart, but the distances between them mean little."
+    "With few neighbours, no chain of neighbours joins some samples to the rest. The groups are "
+    "drawn apart, but the distances between them mean little, so such a κ is never recommended."
 )
 
 
@@ -34,12 +35,12 @@ def layout(view: View) -> Any:
     lead: list[Any] = [
         "Click a point to use its κ everywhere. Prefer a κ where the picture is ",
         term("stable", STABILITY),
-        " (filled points, and the strips below) and the graph is not ",
-        term("in pieces", PIECES),
-        ".",
+        " (filled points), and avoid one that leaves the samples in ",
+        term("unlinked groups", PIECES),
+        " (grey).",
     ]
     return card(
-        html.Span(["Sensitivity to κ", html.Span(id="compare-kappa-dims", className="muted")]),
+        html.Span(["Does κ matter?", html.Span(id="compare-kappa-dims", className="muted")]),
         html.P(lead, className="lead compare-two-lines"),
         graph("compare-kappa-curves", 330),
         job_status("compare-sweep"),
@@ -63,10 +64,10 @@ def register(app: Dash, services: Services) -> None:
 
     def show(curves: pd.DataFrame, choices: Choices) -> list[Any]:
         at, measure = choices.own
-        shown = measure_of(measure if measure in curves else "trustworthiness")
+        shown = measure_of(shown_measure(measure, curves, "balanced_accuracy"))
         return [
             by_kappa(curves, shown, choices.plan.kappa),
-            f" in {choices.plan.nearest_dims(at)}D",
+            f" On {axes(choices.plan.nearest_dims(at))}",
         ]
 
     outputs = {"compare-kappa-curves": "figure", "compare-kappa-dims": "children"}

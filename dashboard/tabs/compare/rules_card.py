@@ -6,11 +6,10 @@ from dash import Dash, html
 
 from core.analysis.assessment import rules_steps
 from core.analysis.job import Job
-from core.common.wording import counted
 from core.embeddings import METHODS
 from core.evaluation.c45_rules import ReadableRules
 from dashboard.address import View
-from dashboard.results.comparison import genes_title
+from dashboard.results.comparison import one_setting
 from dashboard.results.comparison_tables import rules_table
 from dashboard.services import Services
 from dashboard.tabs.compare.controls import Choices, follow_choices, serve_result
@@ -21,15 +20,15 @@ from dashboard.ui.widgets import card, dropdown, term
 
 _OWN = ("compare-rules-method", "compare-at", "compare-genes")
 C45 = (
-    "C4.5 grows a decision tree, prunes it, turns each path into a rule, drops the conditions that "
-    "do not help, and keeps only the rules that pay for their length."
+    "The rules come from C4.5, which builds a decision tree on the training samples and keeps only "
+    "the conditions that help."
 )
 
 
 def layout(view: View) -> Any:
     method = view.get("compare-rules-method", "pca", METHODS)
     return card(
-        term("C4.5's rules", C45),
+        term("Simple rules that tell the classes apart", C45),
         job_status("compare-rules"),
         html.Div(id="compare-rules", className="stack compare-table"),
         tools=[
@@ -55,10 +54,9 @@ def register(app: Dash, services: Services) -> None:
     def show(rules: ReadableRules, choices: Choices) -> list[Any]:
         (method, at, genes), plan = choices.own, choices.plan
         lead = (
-            f"Learnt from the first split of {METHODS[method].short_title} in "
-            f"{counted(plan.nearest_dims(at), 'dimension')}, {genes_title(genes, plan.prune)}, as "
-            "chosen on the scorecard. The first rule that fits a sample names its class, and is "
-            f"right for {rules.accuracy:.0%} of that split's test samples."
+            f"These rules put {rules.accuracy:.0%} of the test samples in the right class. Read "
+            "from the top: the first rule that fits a sample names its class. They come from the "
+            f"first repeat of {METHODS[method].short_title} ({one_setting(plan, at, genes)})."
         )
         return [[html.P(lead, className="lead"), rules_table(rules)]]
 

@@ -4,7 +4,7 @@ from operator import attrgetter
 from typing import Any
 
 import orjson
-from dash import Dash, Output, html
+from dash import Dash, Input, Output, html
 
 from core.analysis.analysis import Analysis
 from core.analysis.job import Job
@@ -27,25 +27,21 @@ from dashboard.ui.following import job_status
 from dashboard.ui.widgets import card, dropdown, field, graph, notes, options, segmented, term
 
 P_VALUES = {
-    "p_t_holm": "t-test, Holm",
+    "p_t_holm": "t-test, corrected",
     "p_t": "t-test, uncorrected",
-    "p_wilcoxon_holm": "Wilcoxon, Holm",
+    "p_wilcoxon_holm": "Wilcoxon, corrected",
     "p_wilcoxon": "Wilcoxon, uncorrected",
 }
 _MEASURES = measure_titles(measure_columns(dict.fromkeys([*MEASURES, *PAPER_MEASURES])))
 _OWN = ("compare-studies", "compare-mean-measure", "compare-tests-genes", "compare-p")
 _TABLES = ("curves", "by_study", "tests", "extremes")
 PAIRED = (
-    "Each study gives one value per method: its mean over dimensions and splits. With a single "
-    "study the splits are paired instead, by the corrected resampled t-test, and Wilcoxon's test "
-    "does not apply. Holm's correction allows for making 63 tests."
+    "Each study gives one average per method. A single study is tested over its repeats, by the "
+    "corrected resampled t-test. Corrected p-values allow for making 63 tests (Holm's method)."
 )
 
 
-def cards(analysis: Analysis, view: View) -> list[Any]:
-    def chosen(id: str, choices: dict[str, str]) -> tuple[str, dict[str, str], str]:
-        return id, choices, view.get(id, next(iter(choices)), choices)
-
+def answer(analysis: Analysis, view: View) -> list[Any]:
     others = [id for id in view.get("compare-studies", []) if isinstance(id, str)]
     picker = dropdown("compare-studies", others, others, multi=True, placeholder="Add studies")
     top = [
@@ -56,24 +52,30 @@ def cards(analysis: Analysis, view: View) -> list[Any]:
     return [
         html.Section(top, className="card wide"),
         card(
-            "Mean over studies",
-            graph("compare-mean-curves", 330),
-            lead="Every study counts once, and bars show the spread between studies.",
+            "Study by study",
+            html.Div(id="compare-by-study", className="compare-table"),
+            lead="Each method's average on all genes. ▲ marks a study's best and ▼ its worst.",
             tools=[
-                dropdown(*chosen("compare-mean-measure", _MEASURES)),
-                table_buttons("compare-curves"),
+                dropdown(*_chosen(view, "compare-mean-measure", _MEASURES)),
+                table_buttons("compare-by_study"),
             ],
             wide=True,
         ),
+    ]
+
+
+def cards(view: View) -> list[Any]:
+    return [
         card(
-            "Study by study",
-            html.Div(id="compare-by-study", className="compare-table"),
-            lead="The same measure: each study's mean over dimensions and splits, on all genes.",
-            tools=table_buttons("compare-by_study"),
+            "Do more axes help?",
+            graph("compare-mean-curves", 330),
+            lead="Every study counts once, and bars show how much the studies differ.",
+            tools=table_buttons("compare-curves"),
             wide=True,
         ),
         card(
-            "Nonlinear against linear",
+            "Are nonlinear methods better than linear ones?",
+            html.P(id="compare-tests-sentence"),
             html.Div(id="compare-tests", className="compare-table"),
             lead=[
                 "Each cell is the difference between two methods, with the p-value of a ",
@@ -81,8 +83,8 @@ def cards(analysis: Analysis, view: View) -> list[Any]:
                 ". ▲ marks a clear win for the nonlinear method, and ▼ for the linear one.",
             ],
             tools=[
-                segmented(*chosen("compare-tests-genes", GENES)),
-                dropdown(*chosen("compare-p", P_VALUES)),
+                segmented(*_chosen(view, "compare-tests-genes", GENES)),
+                dropdown(*_chosen(view, "compare-p", P_VALUES)),
                 table_buttons("compare-tests"),
             ],
             wide=True,
@@ -90,7 +92,7 @@ def cards(analysis: Analysis, view: View) -> list[Any]:
         card(
             "Best and worst",
             html.Div(id="compare-extremes", className="compare-table"),
-            lead="By the mean over studies, dimensions and splits.",
+            lead="Averaged over the studies and the numbers of axes.",
             tools=table_buttons("compare-extremes"),
             wide=True,
         ),
@@ -112,7 +114,12 @@ def register(app: Dash, services: Services) -> None:
         summary = result.summary
         tests = summary.tests[summary.tests["pruned"] == (genes == "pruned")]
         return [
-            [html.P(summary.sentence, className="compare-sentence"), notes(result.notes)],
+            [
+                html.P(summary.conclusion, className="compare-sentence"),
+                html.P(choices.plan.averaging, className="lead"),
+                notes(result.notes),
+            ],
+            summary.sentence,
             mean_figure(summary, measure, choices.plan.prune),
             studies_table(summary.by_study[~summary.by_study["pruned"]], measure),
             tests_table(tests, p_column),
@@ -121,6 +128,7 @@ def register(app: Dash, services: Services) -> None:
 
     outputs = {
         "compare-several-summary": "children",
+        "compare-tests-sentence": "children",
         "compare-mean-curves": "figure",
         **dict.fromkeys(("compare-by-study", "compare-tests", "compare-extremes"), "children"),
     }
@@ -134,9 +142,17 @@ def register(app: Dash, services: Services) -> None:
         start=job,
         show=show,
     )
-    state.remember(app, *_OWN)
+    state.remember(app, *_OWN[:2])
+    state.remember(app, *_OWN[2:])
     for name in _TABLES:
         serve_result(app, f"compare-{name}", _OWN, job, attrgetter(f"summary.{name}"))
+
+    @app.callback(Output("compare-p", "options"), Input("compare-studies", "value"))
+    def offer_tests(others: list[str] | None) -> list[Any]:
+        return [
+            option | {"disabled": "wilcoxon" in option["value"] and not others}
+            for option in options(P_VALUES)
+        ]
 
     @app.callback(Output("compare-studies", "options"), state.shared("compare"))
     def offer_studies(scope: dict[str, Any]) -> list[Any]:
@@ -151,6 +167,10 @@ def mean_figure(summary: Summary, measure: str, prune: float) -> Figure:
     ]
     lines = lines_to_beat(measure, summary.by_study[list(BASELINES)].mean().to_dict())
     return by_dimension(panels, measure_of(measure), lines)
+
+
+def _chosen(view: View, id: str, choices: dict[str, str]) -> tuple[str, dict[str, str], str]:
+    return id, choices, view.get(id, next(iter(choices)), choices)
 
 
 def _other_studies(services: Services, scope: dict[str, Any]) -> dict[str, str]:
