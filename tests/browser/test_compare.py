@@ -44,10 +44,10 @@ def test_the_tab_fills_and_its_numbers_agree_with_one_another(open_study):
     expect(rows.first).to_contain_text(f"{curves[0]['y'][1]:.1%}")
     expect(page.locator("#compare-rules tbody tr").first).to_contain_text(re.compile("if .*PC"))
 
-    dashboard.press("compare-genes", "Pruned")
+    dashboard.press("compare-genes", "Top genes")
     expect(rows.first).to_contain_text(f"{curves[8]['y'][1]:.1%}")
-    dashboard.press("compare-accuracy-kind", "Plain")
-    expect(page.locator("#compare-accuracy")).to_contain_text("Largest class (33%)")
+    dashboard.press("compare-accuracy-kind", "Samples count equally")
+    expect(page.locator("#compare-accuracy")).to_contain_text("Guessing the largest class (33%)")
     dashboard.choose("compare-measure", "SD of radius, B")
     expect(page.locator("#compare-validity .ytitle")).to_have_text("SD of radius, B")
     with page.expect_download() as saved:
@@ -75,7 +75,10 @@ def test_clicking_the_kappa_curve_sets_kappa_everywhere_but_not_the_advice(open_
     dashboard.choose("compare-neighbours", "4")
     expect(page).to_have_url(re.compile("kappa=4(&|$)"))
     method = finished(dashboard).locator("#compare-use").get_attribute("data-method")
+    promise = page.locator(".compare-picture .muted").inner_text()
     page.click("#compare-use")
+    score = re.search(r"scores (\d+%)", promise)[1]
+    expect(page.locator(f".thumbnail[data-method={method}] .score")).to_have_text(score)
     expect(page.locator(f".thumbnail[data-method={method}]")).to_have_attribute(
         "aria-pressed", "true"
     )
@@ -104,10 +107,14 @@ def test_without_usable_labels_the_reason_is_given_and_neighbours_decide(open_st
     expect(page.locator("#compare-scorecard th")).to_have_text(
         ["Method", "Trustworthiness", "Continuity"]
     )
-    expect(page.locator("#compare-accuracy")).to_be_hidden()
+    for idle in ("accuracy", "prune", "repeats", "subject"):
+        expect(page.locator(f"#compare-{idle}")).to_be_hidden()
+    expect(page.locator("#compare-kappa-measure")).to_have_text("Trustworthiness")
     dashboard.choose("label", "class")
-    expect(page.locator("#compare-advice")).to_contain_text("balanced accuracy")
+    expect(page.locator("#compare-advice")).to_contain_text("in the right class")
     expect(page.locator("#compare-accuracy")).to_be_visible()
+    expect(page.locator("#compare-kappa-measure")).to_have_text("SVM balanced accuracy")
+    expect(page.locator("#compare-kappa-curves .ytitle")).to_have_text("SVM balanced accuracy")
 
 
 def test_a_subject_column_is_used_and_its_absence_is_pointed_out(open_study):
@@ -121,7 +128,7 @@ def test_a_subject_column_is_used_and_its_absence_is_pointed_out(open_study):
     expect(advice).to_contain_text("24 independent units")
     expect(advice).to_contain_text("Nothing to recommend")
     dashboard.choose("compare-subject", "None")
-    expect(advice).to_contain_text("expect a balanced accuracy")
+    expect(advice).to_contain_text("tells the classes apart best")
     dashboard.page.get_by_role("button", name="Use “patient”").click()
     expect(advice).to_contain_text("Nothing to recommend")
     expect(dashboard.page.locator("#compare-subject-hint")).to_be_hidden()
@@ -150,7 +157,7 @@ def test_several_studies_are_compared_and_one_without_labels_is_left_out(open_st
     dashboard = open_study(blobs(), **QUICK | {"compare-view": "several"})
     page = dashboard.page
     summary = page.locator("#compare-several-summary")
-    expect(summary).to_contain_text("In this one study")
+    expect(summary).to_contain_text("In this study")
     page.click("#compare-studies")
     for name in others:
         page.locator(".dash-dropdown-content").get_by_text(name, exact=True).click()
