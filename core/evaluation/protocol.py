@@ -147,10 +147,10 @@ def _with_duplicates(subjects: np.ndarray, geometry: Geometry, notes: list[str])
     units = geometry.units(subjects)
     if (count := np.unique(units).size) < units.size:
         by_subject = np.unique(subjects).size
-        causes = ["subject"] * (by_subject < units.size) + ["near-duplicate"] * (count < by_subject)
+        causes = ["subject"] * (by_subject < units.size) + ["near-identical values"] * (count < by_subject)
         notes.append(
-            f"The {units.size:,} samples form {count:,} independent units (by "
-            f"{' and '.join(causes)}), and no split divides one."
+            f"The {units.size:,} samples count as {count:,} independent ones, grouped by "
+            f"{' and '.join(causes)}. A group is never used for both training and testing."
         )
     return units
 
@@ -167,7 +167,7 @@ def _with_small_batches(
     before, after = _units_per_class(classes, units), _units_per_class(classes, merged)
     if merged.max() == units.max() or (after < np.minimum(before, ENOUGH_UNITS)).any():
         return units
-    notes.append(f"No split divides a corrected batch of {SMALL_BATCH} samples or fewer.")
+    notes.append(f"Corrected batches of up to {SMALL_BATCH} samples are trained or tested whole.")
     return merged
 
 
@@ -189,7 +189,7 @@ def _testable(classes: Classes, units: np.ndarray, spent: np.ndarray, notes: lis
     )
     if usable.sum() < 2:
         raise InputError(f"{reason} give that. Label more samples to measure accuracy.")
-    notes.append(f"{reason} give that. Those samples are embedded but not scored.")
+    notes.append(f"{reason} give that. Those samples are drawn but not scored.")
     return classes.among(usable[classes.codes])
 
 
@@ -206,17 +206,17 @@ def _split(codes: np.ndarray, units: np.ndarray, spent: np.ndarray, seed: list[i
 def _remarks(classes: Classes, spent: np.ndarray) -> list[str]:
     notes = []
     if unlabelled := int((~classes.labelled).sum()):
-        notes.append(f"Unlabelled samples ({unlabelled:,}) shape the embeddings but get no score.")
+        notes.append(f"Unlabelled samples ({unlabelled:,}) shape the pictures but get no score.")
     if chosen := int((spent & classes.labelled).sum()):
         notes.append(f"The {chosen:,} samples whose labels chose the genes are never tested on.")
     sizes = classes.sizes
     if sizes.max() >= UNEVEN * sizes.min():
         notes.append(
             f"The classes are uneven ({sizes.max():,} against {sizes.min():,}): always guessing "
-            f"the largest is right {sizes.max() / sizes.sum():.0%} of the time, so read balanced "
-            "accuracy."
+            f"the largest is right {sizes.max() / sizes.sum():.0%} of the time, so the main "
+            "score counts every class equally."
         )
     if sizes.min() < 5:
         name = classes.names[int(sizes.argmin())]
-        notes.append(f"“{name}” has only {sizes.min()} samples, so its share of a score is rough.")
+        notes.append(f"“{name}” has only {sizes.min()} samples, so its score is uncertain.")
     return notes

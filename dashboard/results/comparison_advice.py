@@ -42,12 +42,12 @@ def expectation(found: Recommendation) -> str:
     if found.chance is None:
         return f"It scores {found.score:.2f}, where 1 is perfect and a random picture scores 0.5."
     said = (
-        f"Expect about {found.score:.0%} of unlabelled samples to be put in the right class, where "
-        f"guessing gives {found.chance:.0%}."
+        f"Expect about {found.score:.0%} of further samples from this study to be put in the "
+        f"right class, where guessing gives {found.chance:.0%}."
     )
     if (own := f"{found.standings[found.best]:.0%}") != f"{found.score:.0%}":
         said += f" That is below the scorecard's {own} because coming first is partly luck."
-    return f"{said} With this many samples it could be as low as {found.lowest:.0%}."
+    return f"{said} With a study of this size it could be as low as {found.lowest:.0%}."
 
 
 def advice(result: Assessment, drawn_labels: bool = False) -> list[Any]:

@@ -125,7 +125,7 @@ def test_a_subject_column_is_used_and_its_absence_is_pointed_out(open_study):
     study.obs["patient"] = [f"P{number}" for number in patient]
     dashboard = open_study(study, label="class", **QUICK)
     advice = finished(dashboard).locator("#compare-advice")
-    expect(advice).to_contain_text("24 independent units")
+    expect(advice).to_contain_text("count as 24 independent ones")
     expect(advice).to_contain_text("Nothing to recommend")
     dashboard.choose("compare-subject", "None")
     expect(advice).to_contain_text("tells the classes apart best")
