@@ -1,0 +1,56 @@
+"""What the Compare tab promises, and that studies are compared like with like."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from core.analysis.analysis import Analysis, Scope
+from core.analysis.assessment import assessment_steps
+from core.analysis.cache import Cache
+from core.analysis.record import Panel, Record
+from core.analysis.studies import comparison_steps
+from core.comparison.tasks import Plan
+from dashboard.results.comparison_advice import advice
+from dashboard.results.picture import Picture
+from dashboard.results.scores import thumbnail_score
+from dashboard.tabs.compare.pickers import LABEL_FREE, measure_choices
+from tests.evaluation.studies import planted
+
+
+def record_of(X, labels):
+    obs = pd.DataFrame({"class": labels}, index=[f"s{i}" for i in range(len(X))])
+    return Record.of(AnnData(X.astype(np.float32), obs), "Planted")
+
+
+def test_the_button_promises_the_score_of_its_thumbnail():
+    record = record_of(*planted(96, 90, classes=8, shift=2.5))
+    analysis = Analysis(record, Scope(label="class"), Cache())
+    steps = assessment_steps(analysis, Plan(("pca",), (3, 8)), repeats=3)
+    result = next(step.result for step in steps if step.result.recommendation)
+    found, shown = result.recommendation, thumbnail_score(analysis, Picture("pca"))
+    assert found.best.dims == 8 and found.score > shown["value"] + 0.1
+    assert f"On three, PCA does best and scores {shown['text']}." in str(advice(result))
+
+
+def test_a_gene_panel_is_set_aside_when_studies_are_compared():
+    noise = Panel("noise", list(range(100, 120)), [])
+    record = replace(record_of(*planted(30)), panels={"noise": noise})
+
+    def compared(panel):
+        analysis = Analysis(record, Scope(label="class", panel=panel), Cache())
+        plan = Plan(("pca",), (2,))
+        return list(comparison_steps(analysis, names=["A"], plan=plan, repeats=2))[-1].result
+
+    on_panel, whole = compared("noise"), compared(None)
+    pd.testing.assert_frame_equal(on_panel.summary.by_study, whole.summary.by_study)
+    assert "panel is set aside" in on_panel.notes[0] and "panel" not in whole.notes[0]
+
+
+def test_a_measure_that_needs_labels_keeps_its_place_while_there_are_none():
+    assert measure_choices("silhouette", LABEL_FREE, "icd") == {
+        "silhouette": "Trustworthiness",
+        "continuity": "Continuity",
+    }
+    assert list(measure_choices("continuity", LABEL_FREE, "icd")) == LABEL_FREE
