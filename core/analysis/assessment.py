@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -17,9 +17,10 @@ from core.embeddings import METHODS
 from core.evaluation.c45_rules import readable_rules
 from core.evaluation.classifiers import baselines
 from core.evaluation.curves import STANDARD_METHODS, checked_methods, dimension_blocks
+from core.evaluation.headline import Headline, headline_score
 from core.evaluation.kappa import default_kappas, kappa_blocks, kappa_curves
 from core.evaluation.protocol import Protocol, make_protocol
-from core.evaluation.recommendation import Recommendation, recommend
+from core.evaluation.recommendation import PICTURE_DIMS, Recommendation, recommend
 from core.evaluation.scores import C45_COLUMNS, Block, Scores, collect, with_c45
 from core.evaluation.scoring import Scorer
 
@@ -41,7 +42,7 @@ class Assessment:
     """`rows` has "all" genes and, with labels, "pruned"; each is a table as in `Scores`.
 
     `lines` holds the means of `baselines`. Without usable labels it is empty, and
-    `why_unlabelled` says why.
+    `why_unlabelled` says why. `picture_score` is what Explore shows for the recommended picture.
     """
 
     rows: dict[str, pd.DataFrame] = field(default_factory=dict)
@@ -49,6 +50,7 @@ class Assessment:
     recommendation: Recommendation | None = None
     notes: tuple[str, ...] = ()
     why_unlabelled: str = ""
+    picture_score: str = ""
 
 
 def compare_embeddings(analysis: Analysis, repeats: int | None = None, **plan: Any) -> Assessment:
@@ -98,7 +100,7 @@ def assessment_steps(analysis: Analysis, plan: Plan, repeats: int = 10) -> Itera
     stages = _stages(analysis, protocol, plan)
     lines = baselines(protocol).mean().to_dict() if protocol.splits else {}
     blocks: dict[str, list[Block]] = {}
-    advice, width = None, len(_usable(plan.methods, protocol))
+    advice, promised, width = None, "", len(_usable(plan.methods, protocol))
     given = (*protocol.notes, *([_ON_A_PANEL] if analysis.panel else []))
 
     def so_far() -> Assessment:
@@ -107,7 +109,7 @@ def assessment_steps(analysis: Analysis, plan: Plan, repeats: int = 10) -> Itera
         scores = {name: collect(made) for name, made in whole.items() if name != "candidates"}
         rows = {genes: _joined(scores, genes) for genes in scores if not genes.endswith("c45")}
         notes = (*given, *(scores["all"].notes if "all" in scores else ()))
-        return Assessment(rows, lines, advice, notes, protocol.why_unlabelled)
+        return Assessment(rows, lines, advice, notes, protocol.why_unlabelled, promised)
 
     latest = _now_and_then(so_far)
     for number, (name, stage) in enumerate(stages.items()):
@@ -115,9 +117,23 @@ def assessment_steps(analysis: Analysis, plan: Plan, repeats: int = 10) -> Itera
             blocks.setdefault(name, []).append(block)
             yield Progress((number + count / stage.size) / len(stages), stage.message, latest())
         if name == "candidates":
-            advice = recommend(protocol, collect(blocks.pop(name)))
+            advice = _advice(analysis, protocol, collect(blocks.pop(name)))
+            method, kappa, _ = advice.picture
+            promised = picture_score(analysis, method, kappa or USUAL_KAPPA).text
             latest = _now_and_then(so_far)
     yield Progress(1, result=so_far())
+
+
+def picture_score(analysis: Analysis, method: str, kappa: int) -> Headline:
+    """The score of a picture's first three axes: under its thumbnail, and in the advice."""
+    embedding = analysis.embedding(method, kappa)
+
+    def score() -> Headline:
+        shown = replace(embedding, coords=embedding.coords[:, :PICTURE_DIMS])
+        known = analysis.classes, analysis.subjects, analysis.chosen_on
+        return headline_score(analysis.geometry, shown, *known)
+
+    return analysis.cached("headline", score, method, embedding.kappa)
 
 
 def kappa_job(
@@ -164,6 +180,20 @@ def rules_steps(
     yield Progress(1, result=readable_rules(scorer, method, kappa))
 
 
+def _advice(analysis: Analysis, protocol: Protocol, scores: Scores) -> Recommendation:
+    """A large study is scored on a subsample, whose graph can be whole where the study's is not."""
+    table = scores.table
+    while True:
+        found = recommend(protocol, scores)
+        for method, kappa, _ in (found.best, found.picture):
+            if kappa and (pieces := analysis.embedding(method, kappa).pieces) > 1:
+                sparser = (table["method"] == method) & (table["kappa"] <= kappa)
+                table.loc[sparser, "pieces"] = pieces
+                break
+        else:
+            return found
+
+
 @dataclass(frozen=True)
 class _Stage:
     message: str
@@ -186,13 +216,13 @@ def _stages(analysis: Analysis, protocol: Protocol, plan: Plan) -> dict[str, _St
     candidates = chain(usual.blocks, sweep.blocks)
     kappa, prune = plan.kappa, plan.prune
     stages = {
-        "all": curves("Scoring the embeddings", "svm", None, kappa),
+        "all": curves("Scoring each method", "svm", None, kappa),
         "candidates": _Stage("Trying other values of κ", usual.size + sweep.size, candidates),
     }
     if protocol.splits:
-        stages["pruned"] = curves("Scoring them on pruned genes", "svm", prune, kappa)
-        stages["all c45"] = curves("Building C4.5's rules", "c45", None, kappa)
-        stages["pruned c45"] = curves("Building C4.5's rules on pruned genes", "c45", prune, kappa)
+        stages["pruned"] = curves("Scoring them on the top genes", "svm", prune, kappa)
+        stages["all c45"] = curves("Finding simple rules", "c45", None, kappa)
+        stages["pruned c45"] = curves("Finding simple rules on the top genes", "c45", prune, kappa)
     return stages
 
 

@@ -51,6 +51,11 @@ def comparison_steps(
     notes: list[str] = []
     result = None
     for number, (name, analysis) in enumerate(zip(names, analyses, strict=True)):
+        if analysis.panel:
+            analysis = analysis.changed(panel=None)
+            notes.append(f"The gene panel is set aside, so that {name} is scored like the others.")
+        if analysis.subset_name:
+            notes.append(f"Of {name}, only {analysis.subset_name} is scored.")
         tasks, said = planned(analysis, name, plan, repeats)
         notes += said
         if not tasks:

@@ -147,7 +147,9 @@ def _with_duplicates(subjects: np.ndarray, geometry: Geometry, notes: list[str])
     units = geometry.units(subjects)
     if (count := np.unique(units).size) < units.size:
         by_subject = np.unique(subjects).size
-        causes = ["subject"] * (by_subject < units.size) + ["near-identical values"] * (count < by_subject)
+        causes = ["subject"] * (by_subject < units.size) + ["near-identical values"] * (
+            count < by_subject
+        )
         notes.append(
             f"The {units.size:,} samples count as {count:,} independent ones, grouped by "
             f"{' and '.join(causes)}. A group is never used for both training and testing."

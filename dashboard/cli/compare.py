@@ -87,10 +87,11 @@ def run(arguments: argparse.Namespace) -> None:
     for table, target in zip(tables, targets, strict=True):
         write_table(table, target)
     if arguments.json:
-        found = {"sentence": summary.sentence, "by_study": summary.by_study.to_dict("records")}
-        print_json(found | {"files": targets, "notes": notes})
+        found = {"conclusion": summary.conclusion, "sentence": summary.sentence}
+        by_study = summary.by_study.to_dict("records")
+        print_json(found | {"by_study": by_study, "files": targets, "notes": notes})
         return
-    _print(summary)
+    _print(summary, tasks[0].plan.averaging)
     print(f"Wrote {', '.join(target.name for target in targets)} to {printable(arguments.out)}")
 
 
@@ -168,9 +169,9 @@ def _compute(tasks: list["Task"], arguments: argparse.Namespace) -> "pd.DataFram
     return in_order(finished)
 
 
-def _print(summary: "Summary") -> None:
+def _print(summary: "Summary", averaging: str) -> None:
     unpruned = summary.by_study[~summary.by_study["pruned"]]
     table = unpruned.pivot_table("balanced_accuracy", "study", "method", sort=False)
-    print("SVM balanced accuracy on all genes, averaged over dimensions and splits:\n")
+    print(f"{summary.conclusion}\n{averaging}\n")
     print(table.rename(printable).rename_axis(index=None, columns=None).round(3).to_string())
     print(f"\n{summary.sentence}")

@@ -13,7 +13,11 @@ from dashboard.results.comparison import axes
 from dashboard.results.comparison_tables import method_name
 from dashboard.ui.widgets import button, message, notes, table, term
 
-_HEADLINES = {"clear": "Recommended", "tied": "Best, but not a clear winner", "chance": "Nothing to recommend"}
+_HEADLINES = {
+    "clear": "Recommended",
+    "tied": "Best, but not a clear winner",
+    "chance": "Nothing to recommend",
+}
 _ACCURACY = (
     "A classifier learns the classes from a third of the samples and is tested on the rest. Every "
     "class counts equally (balanced accuracy). The samples that a method is scored on took no part "

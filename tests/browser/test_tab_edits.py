@@ -256,7 +256,7 @@ def test_a_slow_scorecard_gives_way_to_a_newer_one(open_study):
     expect(page.locator("#compare-advice > .lead")).to_be_visible()
     expect(page.locator("#compare-tab progress")).to_have_count(0)
     release = hold(page, CALLBACKS, answering("compare-scorecard"))
-    dashboard.press("compare-genes", "Pruned")
+    dashboard.press("compare-genes", "Top genes")
     release.arrived()
     dashboard.choose("label", "No labels")
     expect(scorecard.locator("th")).to_have_count(3)

@@ -7,11 +7,16 @@ import pandas as pd
 from anndata import AnnData
 
 from core.analysis.analysis import Analysis, Scope
-from core.analysis.assessment import assessment_steps
+from core.analysis.assessment import _advice, assessment_steps
 from core.analysis.cache import Cache
 from core.analysis.record import Panel, Record
 from core.analysis.studies import comparison_steps
 from core.comparison.tasks import Plan
+from core.evaluation.kappa import kappa_blocks
+from core.evaluation.protocol import make_protocol
+from core.evaluation.recommendation import recommend
+from core.evaluation.scores import collect
+from core.evaluation.scoring import Scorer
 from dashboard.results.comparison_advice import advice
 from dashboard.results.picture import Picture
 from dashboard.results.scores import thumbnail_score
@@ -32,6 +37,16 @@ def test_the_button_promises_the_score_of_its_thumbnail():
     found, shown = result.recommendation, thumbnail_score(analysis, Picture("pca"))
     assert found.best.dims == 8 and found.score > shown["value"] + 0.1
     assert f"On three, PCA does best and scores {shown['text']}." in str(advice(result))
+
+
+def test_a_graph_that_is_whole_only_in_the_scored_subsample_is_not_advised():
+    analysis = Analysis(record_of(*planted(80, 40, shift=4)), Scope(label="class"), Cache())
+    protocol = make_protocol(analysis.geometry, analysis.classes, repeats=2, max_samples=24)
+    scores = collect(kappa_blocks(Scorer(protocol, [3]), ["isomap"], [14, 23]))
+    scores.table["kappa"] = scores.table["kappa"].replace(23, 50)
+    assert recommend(protocol, scores).best.kappa == 14
+    assert [analysis.embedding("isomap", kappa).pieces for kappa in (14, 50)] == [2, 1]
+    assert _advice(analysis, protocol, scores).best.kappa == 50
 
 
 def test_a_gene_panel_is_set_aside_when_studies_are_compared():

@@ -21,40 +21,46 @@ from dashboard.results import gene_counts
 from dashboard.results.comparison import (
     ACCURACIES,
     accuracy_figure,
-    advice,
-    genes_title,
+    one_setting,
     scorecard_columns,
 )
+from dashboard.results.comparison_advice import advice, conclusion, expectation, standings_table
 from dashboard.results.comparison_tables import scorecard_table
 from dashboard.results.genes import heatmap_height, heatmap_sentence, top_heatmap
 from dashboard.results.settings import comparison_plan, curve_options, ranking_options
 from dashboard.ui.widgets import graph, message, notes, table
 
-_SCORECARD = "Mean ± standard deviation over splits. ▲ marks the best method and ▼ the worst."
+_ONE_SETTING = (
+    "This setting may not suit every method. ▲ marks the best and ▼ the worst, and ± is the "
+    "standard deviation between repeats."
+)
 
 
 def comparison(draft: Draft) -> Section:
     analysis, view = draft.analysis, draft.view
     plan, repeats = comparison_plan(view, analysis)
     result = yield from assessment.assessment_job(analysis, plan, repeats).run(end=0.9)
-    if result.recommendation and not analysis.label_is_drawn:
-        lead = "Embeddings of the gene panel" if analysis.panel else "Embeddings"
-        lead += ", trained on a third of the labelled samples: " if result.lines else ": "
-        draft.findings.append([html.Span(lead, className="muted"), result.recommendation.sentence])
+    found = result.recommendation
+    if not analysis.label_is_drawn:
+        lead = html.Span("On the gene panel: " if analysis.panel else "", className="muted")
+        draft.findings.append([lead, f"{conclusion(found)} {expectation(found)}"])
     yield html.Div(advice(result, analysis.label_is_drawn), className="stack")
+    yield from (html.H3("Each method at its best setting"), standings_table(found))
     shown = view.get("compare-genes", "all", result.rows)
     dims = plan.nearest_dims(view.get("compare-at", assessment.USUAL_DIMS))
     columns = scorecard_columns(result.rows["all"])
-    title = f"Scores in {counted(dims, 'dimension')}, {genes_title(shown, plan.prune)}"
-    yield html.H3(title)
-    yield from (scorecard_table(result.rows[shown], dims, columns), notes([_SCORECARD]))
+    yield html.H3(f"Every measure at one setting: {one_setting(plan, dims, shown)}")
+    yield from (scorecard_table(result.rows[shown], dims, columns), notes([_ONE_SETTING]))
     if result.lines:
         kind = view.get("compare-accuracy-kind", "balanced_accuracy", ACCURACIES)
         figure = accuracy_figure(result, kind, plan.prune)
-        yield from (html.H3("Accuracy by dimension"), graph("accuracy", 330, figure))
+        yield from (
+            html.H3(f"Do more axes help? (κ = {plan.kappa})"),
+            graph("accuracy", 330, figure),
+        )
     curves = yield from assessment.kappa_job(analysis, plan.methods, dims, repeats).run(start=0.9)
     measure = measure_of("balanced_accuracy" if result.lines else "trustworthiness")
-    yield html.H3("Sensitivity to κ")
+    yield html.H3("Does κ matter?")
     yield graph("kappa", 320, by_kappa(curves, measure, plan.kappa))
     draft.methods += [*_comparison_methods(draft, plan, repeats, bool(result.lines)), *result.notes]
 
@@ -120,7 +126,8 @@ def _comparison_methods(draft: Draft, plan: Plan, repeats: int, labelled: bool) 
         f"“{draft.analysis.label}”, over {repeats} stratified splits that train on a third of the "
         "labelled samples and test on the rest.",
         f"{together} on one side of each split.",
-        f"Pruning keeps {plan.prune:.0%} of the genes, by t-statistic on the training samples.",
+        "Each method's κ and number of axes are chosen on test samples other than those scored.",
+        f"The top {plan.prune:.0%} of genes are picked by t-statistic on the training samples.",
     ]
 
 

@@ -33,12 +33,12 @@ INPUTS = [
 STATES = [State(given.component_id, given.component_property) for given in INPUTS]
 
 PRUNING = (
-    "Pruning keeps the genes that differ most between the classes, by t-statistic. They are chosen "
-    "anew from each split's training samples, among the genes that the embeddings use."
+    "Some results are also given for the top genes alone: those that differ most between the "
+    "classes. They are picked anew in each repeat, by t-statistic on its training samples."
 )
 SPLITS = (
-    "Each split trains on a third of the labelled samples and tests on the rest. All methods get "
-    "the same splits; more of them steady the curves."
+    "Each repeat learns from a random third of the labelled samples and is tested on the rest. All "
+    "methods get the same samples. More repeats give steadier scores and take longer."
 )
 
 
@@ -108,6 +108,15 @@ def serve_result(
 
 
 def layout(analysis: Analysis, view: View) -> html.Div:
+    controls = [
+        segmented("compare-view", VIEWS, view.get("compare-view", "one", VIEWS)),
+        *subject.layout("compare", "Subjects", analysis.record),
+    ]
+    hint = html.Div(_subject_hint(analysis), id="compare-subject-hint")
+    return html.Div([html.Div(controls, className="row"), hint], id="compare-controls")
+
+
+def settings(analysis: Analysis, view: View) -> html.Div:
     def choice(name: str, choices: Any, value: int) -> dcc.Dropdown:
         return dropdown(f"compare-{name}", choices, value)
 
@@ -116,26 +125,24 @@ def layout(analysis: Analysis, view: View) -> html.Div:
     kappas = _kappas(analysis, kappa)
     extras = [name for name in EXTRAS if name in plan.methods]
     controls = [
-        segmented("compare-view", VIEWS, view.get("compare-view", "one", VIEWS)),
         field(
             "Neighbours (κ)", dropdown("compare-neighbours", kappas, min(kappa, kappas[-1])), KAPPA
         ),
-        field("Dimensions from", choice("from", dims, plan.dims[0])),
-        field("to", choice("to", dims, plan.dims[-1])),
-        field("Pruning keeps", choice("prune", SHARES, round(100 * plan.prune)), PRUNING),
-        field("Splits", choice("repeats", REPEATS, repeats), SPLITS),
-        *subject.layout("compare", "Subjects", analysis.record),
+        field("Fewest axes", choice("from", dims, plan.dims[0])),
+        field("Most axes", choice("to", dims, plan.dims[-1])),
+        field("Top genes", choice("prune", SHARES, round(100 * plan.prune)), PRUNING),
+        field("Repeats", choice("repeats", REPEATS, repeats), SPLITS),
         field(
             "Also compare",
             dropdown("compare-extras", EXTRAS, extras, multi=True, placeholder="No other method"),
         ),
     ]
-    hint = html.Div(_subject_hint(analysis), id="compare-subject-hint")
-    return html.Div([html.Div(controls, className="row"), hint], id="compare-controls")
+    return html.Div(controls, id="compare-settings", className="row")
 
 
 def register(app: Dash, services: Services) -> None:
-    state.remember(app, "compare-view", *_OWN)
+    state.remember(app, "compare-view")
+    state.remember(app, *_OWN)
     app.clientside_callback(
         ClientsideFunction("compare", "syncKappa"),
         Output("compare-neighbours", "value"),
@@ -163,8 +170,8 @@ def _subject_hint(analysis: Analysis) -> Any:
     if analysis.record.subject or not (seen := guess_subject(analysis.record.study.obs)):
         return None
     sentence = (
-        f"“{seen}” looks like a subject column. If several samples come from one subject and it is "
-        "not named, the scores below are too high."
+        f"“{seen}” seems to say which samples come from the same subject. Until it is chosen under "
+        "Subjects, the scores below may be too high."
     )
     use = edit_button(f"Use “{seen}”", "subject", {"value": seen})
     return message([sentence, use], "warning")

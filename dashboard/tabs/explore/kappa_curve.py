@@ -11,9 +11,9 @@ from core.embeddings import METHODS
 from core.evaluation.curves import STANDARD_METHODS
 from core.evaluation.headline import QUICK_SAMPLES, quick_repeats
 from core.evaluation.measures import measure_of
+from core.evaluation.recommendation import PICTURE_DIMS
 from dashboard.figures.comparison import METHOD_STYLES, kappa_sparkline
 from dashboard.figures.theme import CONFIG, blank
-from dashboard.results.scores import SCORED_AXES
 from dashboard.services import Services
 from dashboard.ui import state
 from dashboard.ui.following import follow, job_status
@@ -41,7 +41,7 @@ def register(app: Dash, services: Services) -> None:
             return None
         analysis = services.analysis(scope)
         repeats = quick_repeats(len(analysis.samples))
-        return kappa_job(analysis, STANDARD_METHODS, SCORED_AXES, repeats, "svm", QUICK_SAMPLES)
+        return kappa_job(analysis, STANDARD_METHODS, PICTURE_DIMS, repeats, "svm", QUICK_SAMPLES)
 
     def show(curves: pd.DataFrame | None, *values: Any) -> list[Any]:
         if curves is None:
