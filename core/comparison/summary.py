@@ -132,6 +132,6 @@ def _test_results(tests: pd.DataFrame) -> str:
         )
     nonlinear = int((clear == "nonlinear").sum())
     return (
-        f"a nonlinear method is clearly better in {nonlinear or 'none'} of the {comparisons}, and a linear "
-        f"one in {len(clear) - nonlinear or 'none'}."
+        f"a nonlinear method is clearly better in {nonlinear or 'none'} of the {comparisons}, "
+        f"and a linear one in {len(clear) - nonlinear or 'none'}."
     )

@@ -147,11 +147,10 @@ def _with_duplicates(subjects: np.ndarray, geometry: Geometry, notes: list[str])
     units = geometry.units(subjects)
     if (count := np.unique(units).size) < units.size:
         by_subject = np.unique(subjects).size
-        causes = ["subject"] * (by_subject < units.size) + ["near-identical values"] * (
-            count < by_subject
-        )
+        causes = ["by subject"] * (by_subject < units.size)
+        causes += ["where they are nearly identical"] * (count < by_subject)
         notes.append(
-            f"The {units.size:,} samples count as {count:,} independent ones, grouped by "
+            f"The {units.size:,} samples count as {count:,} independent ones, grouped "
             f"{' and '.join(causes)}. A group is never used for both training and testing."
         )
     return units

@@ -15,7 +15,7 @@ from dashboard.ui.widgets import button, message, notes, table, term
 
 _HEADLINES = {
     "clear": "Recommended",
-    "tied": "Best, but not a clear winner",
+    "tied": "No clear winner",
     "chance": "Nothing to recommend",
 }
 _ACCURACY = (

@@ -94,9 +94,7 @@ def extremes_table(extremes: pd.DataFrame, studies: int) -> html.Div:
         if not row[mark]:
             return "All equal"
         value = number(row[f"{mark}_value"], measure_of(row["measure"]))
-        count = (
-            f", {mark} in {row[f'{mark}_in_studies']} of {studies} studies" if studies > 1 else ""
-        )
+        count = f", {mark} in {row[f'{mark}_in_studies']} of {studies}" if studies > 1 else ""
         return [row[mark], html.Small(f" {value}{count}")]
 
     body = (

@@ -8,7 +8,6 @@ from anndata import AnnData
 
 from core.analysis.analysis import Analysis, Scope
 from core.analysis.assessment import _advice, assessment_steps
-from core.analysis.cache import Cache
 from core.analysis.record import Panel, Record
 from core.analysis.studies import comparison_steps
 from core.comparison.tasks import Plan
@@ -20,6 +19,7 @@ from core.evaluation.scoring import Scorer
 from dashboard.results.comparison_advice import advice
 from dashboard.results.picture import Picture
 from dashboard.results.scores import thumbnail_score
+from dashboard.storage.cache import Cache
 from dashboard.tabs.compare.pickers import LABEL_FREE, measure_choices
 from tests.evaluation.studies import planted
 
