@@ -105,10 +105,11 @@ def test_the_scorecard_is_of_the_genes_on_the_screen(analysis):
     def scorecard(genes):
         parts = results.comparison(Draft(analysis, View(QUICK | {"compare-genes": genes}), None))
         page = written(parts)
-        return re.search("<h3>Scores in 3 dimensions, (.*?)</h3>(.*?)</table>", page).groups()
+        heading = "<h3>Every measure at one setting: 3 axes, κ = 10, (.*?)</h3>(.*?)</table>"
+        return re.search(heading, page).groups()
 
     (whole, all_scores), (part, pruned_scores) = scorecard("all"), scorecard("pruned")
-    assert whole == "all genes" and part.startswith("pruned") and all_scores != pruned_scores
+    assert whole == "all genes" and part.startswith("top") and all_scores != pruned_scores
 
 
 def test_drawn_labels_are_called_so_beside_the_scores(analysis):
