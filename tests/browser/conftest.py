@@ -8,6 +8,12 @@ from dashboard.storage.store import Store
 from tests import running
 from tests.browser.driver import Dashboard
 
+# A test's page is gone before optimising its code, or collecting its garbage, has paid off.
+SHORT_LIVED_PAGES = (
+    "--js-flags=--no-turbofan --no-flush-bytecode --min-semi-space-size=64"
+    " --max-semi-space-size=64 --initial-old-space-size=1000"
+)
+
 
 def pytest_collection_modifyitems(items):
     for item in items:
@@ -17,7 +23,7 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="package")
 def browser():
-    with running.chromium() as chromium:
+    with running.chromium(SHORT_LIVED_PAGES) as chromium:
         yield chromium
 
 

@@ -6,7 +6,6 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.driver import Dashboard
 from tests.browser.studies import blobs
 
 COORDS = """() => {
@@ -168,7 +167,7 @@ def test_names_stay_text_and_a_column_of_many_values_draws(open_study):
 def test_adjustments_and_failures_are_shown(open_study):
     dashboard = open_study(blobs(n=8, classes=("A", "B")), method="isomap", label="")
     page = dashboard.page
-    expect(page.locator("#plot-notes")).to_contain_text(re.compile("κ.*7"))
+    expect(page.locator("#plot-title")).to_have_text("Isomap, κ = 7")
     dashboard.press("method", "LDA")
     expect(page.locator("#plot-message")).to_contain_text("label")
     dashboard.repainting(lambda: dashboard.choose("label", "class"))
@@ -176,10 +175,9 @@ def test_adjustments_and_failures_are_shown(open_study):
     expect(page.locator("#plot-notes")).to_contain_text(re.compile("one axis|first axis", re.I))
 
 
-def test_the_dark_theme_is_remembered(browser, server):
-    dashboard = Dashboard(browser, server).open(study="example-swiss-roll")
+def test_the_dark_theme_is_remembered(open_study):
+    dashboard = open_study(blobs())
     dashboard.page.click("#theme")
     dashboard.page.reload()
     dashboard.painted()
     assert np.asarray(Image.open(io.BytesIO(dashboard.page.screenshot()))).mean() < 100
-    dashboard.close()

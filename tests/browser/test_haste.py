@@ -12,12 +12,13 @@ from tests.browser.driver import retype
 from tests.browser.studies import blobs
 
 
-def press_twice(button, how):
-    if how == "double click":
-        button.dblclick()
-    else:
-        button.click()
-        button.click()
+def twice(button):
+    """Yields after a double click, and again after two single ones."""
+    button.dblclick()
+    yield
+    button.click()
+    button.click()
+    yield
 
 
 def with_group(open_study):
@@ -26,42 +27,35 @@ def with_group(open_study):
     return dashboard
 
 
-@pytest.mark.parametrize("how", ["double click", "two clicks"])
-def test_filling_a_column_twice_can_still_be_undone(open_study, how):
+def test_filling_a_column_twice_can_still_be_undone(open_study):
     dashboard = open_study(blobs(12), tab="data")
     page = dashboard.page
     retype(page.locator("#data-value"), "oops")
-    press_twice(page.locator("#data-fill"), how)
-    assert set(dashboard.stored().study.obs["class"]) == {"oops"}
-    page.click("#data-undo")
-    assert dashboard.stored().study.obs["class"].tolist() == list("ABC") * 4
+    for _ in twice(page.locator("#data-fill")):
+        assert set(dashboard.stored().study.obs["class"]) == {"oops"}
+        page.click("#data-undo")
+        assert dashboard.stored().study.obs["class"].tolist() == list("ABC") * 4
 
 
-@pytest.mark.parametrize("how", ["double click", "two clicks"])
-def test_replacing_a_group_twice_can_still_be_undone(open_study, how):
+def test_replacing_a_group_twice_can_still_be_undone(open_study):
     dashboard = with_group(open_study)
     page = dashboard.page
     page.click("#legend >> text=B")
-    press_twice(page.get_by_role("button", name="Set to selection"), how)
-    assert len(dashboard.stored().groups[0].samples) == 20
-    page.locator("#selection-groups").get_by_role("button", name="Undo").click()
-    assert dashboard.stored().groups[0].samples == ["S0", "S1", "S2", "S3"]
+    for _ in twice(page.get_by_role("button", name="Set to selection")):
+        assert len(dashboard.stored().groups[0].samples) == 20
+        page.locator("#selection-groups").get_by_role("button", name="Undo").click()
+        assert dashboard.stored().groups[0].samples == ["S0", "S1", "S2", "S3"]
 
 
-def test_a_double_click_saves_one_group(open_study):
+def test_a_double_click_and_a_held_enter_key_each_save_one_group(open_study):
     dashboard = open_study(blobs(), dims=2)
     dashboard.page.click("#legend >> text=B")
     dashboard.page.dblclick("#selection-save")
     assert [group.name for group in dashboard.stored().groups] == ["Selection 1"]
-
-
-def test_a_held_enter_key_saves_one_group(open_study):
-    dashboard = open_study(blobs(), dims=2)
-    dashboard.page.click("#legend >> text=B")
     dashboard.page.click("#selection-name")
     for _ in range(3):
         dashboard.page.keyboard.down("Enter")
-    assert [group.name for group in dashboard.stored().groups] == ["Selection 1"]
+    assert [group.name for group in dashboard.stored().groups] == ["Selection 1", "Selection 2"]
 
 
 @pytest.mark.parametrize("arrives", [True, False])
