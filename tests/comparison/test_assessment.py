@@ -44,6 +44,8 @@ def test_a_graph_that_is_whole_only_in_the_scored_subsample_is_not_advised():
     protocol = make_protocol(analysis.geometry, analysis.classes, repeats=2, max_samples=24)
     scores = collect(kappa_blocks(Scorer(protocol, [3]), ["isomap"], [14, 23]))
     scores.table["kappa"] = scores.table["kappa"].replace(23, 50)
+    # With equal scores the smaller κ comes first.
+    scores.correct[scores.correct == 0] = 1
     assert recommend(protocol, scores).best.kappa == 14
     assert [analysis.embedding("isomap", kappa).pieces for kappa in (14, 50)] == [2, 1]
     assert _advice(analysis, protocol, scores).best.kappa == 50
