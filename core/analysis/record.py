@@ -49,12 +49,6 @@ class Group:
     suggested: bool = False
     source: Source | None = None
 
-    @classmethod
-    def from_json(cls, saved: dict[str, Any]) -> "Group":
-        source = saved.get("source")
-        fields: dict[str, Any] = saved | {"source": source and Source(**source)}
-        return cls(**fields)
-
 
 @dataclass(frozen=True)
 class Panel:

@@ -14,6 +14,7 @@ from core.analysis.record import Group
 from core.common.errors import InputError
 from core.common.wording import counted
 from dashboard.services import Services
+from dashboard.storage.documents import decision_from
 from dashboard.tabs.explore.selection.parts import Question, rival_value, selection_props
 from dashboard.ui.edits import Handler, undo_button, undoable
 from dashboard.ui.state import Props, label_props, subset_props, toast_props
@@ -144,7 +145,7 @@ def _restore(
     services: Services, question: Question, fields: dict[str, Any], put_in: list[str] | None
 ) -> Props:
     """A group that has changed since stays as it is, and the old members come back beside it."""
-    old = Group.from_json(fields)
+    (old,) = decision_from("groups", [fields])
     said: Props = {}
 
     def restored(latest: list[Group]) -> list[Group]:
