@@ -9,6 +9,9 @@ from typing import Any
 _HOMES = {
     "InputError": "core.common.errors",
     "Analysis": "core.analysis.analysis",
+    "Group": "core.analysis.record",
+    "Panel": "core.analysis.record",
+    "Provenance": "core.analysis.record",
     "read_study": "core.reading",
     "load_example": "core.examples",
     "Recipe": "core.preparation",

@@ -5,34 +5,22 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[1]
 
-# A part of `core` may import from its own row and from those above it.
-ORDER = [
-    {
-        "errors",
-        "limits",
-        "arguments",
-        "labels",
-        "columns",
-        "outcomes",
-        "dates",
-        "formulas",
-        "wording",
-    },
-    {"folds", "contrasts", "label_graphs", "statistics"},
-    {"reading", "read_options", "examples"},
-    {"batches"},
-    {"preparation"},
-    {"geometry"},
-    {"quality"},
-    {"embeddings"},
-    {"learning"},
-    {"evaluation"},
-    {"ranking", "comparison"},
-    {"groups"},
-]
-LEVELS = {part: level for level, parts in enumerate(ORDER) for part in parts}
+# A part may import from itself and from the steps before its own. Tabs are parts of their own.
+ORDER = {
+    "core": "common samples stats reading examples preparation geometry quality embeddings "
+    "classifiers evaluation ranking,comparison differential outcomes groups analysis",
+    "dashboard": "address,resources storage jobs services figures ui results export tabs web cli",
+}
+LEVELS = {
+    (package, part): (rank, level)
+    for rank, (package, order) in enumerate(ORDER.items())
+    for level, parts in enumerate(order.split())
+    for part in parts.split(",")
+}
 
 
 def imported(source):
@@ -43,27 +31,56 @@ def imported(source):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-def breaches(part, source):
-    def allowed(package, other=None, *_):
-        if package == "core":
-            return LEVELS.get(other, len(ORDER)) <= LEVELS[part]
-        return package not in ("dash", "plotly", "flask", "dashboard", "benchmarks", "tests")
-
-    return [name for name in imported(source) if not allowed(*name.split("."))]
+def part_of(name):
+    words = name.split(".")
+    return tuple(words[: 3 if words[:2] == ["dashboard", "tabs"] else 2])
 
 
-def test_core_imports_only_earlier_stages():
+def breaches(module, source):
+    own = part_of(module)
+
+    def allowed(other):
+        if other[0] not in ORDER:
+            web = ("dash", "plotly", "flask") if own[0] == "core" else ()
+            return other[0] not in (*web, "benchmarks", "tests")
+        if other[:2] not in LEVELS:
+            return (own[0], other[0]) == ("dashboard", "core")
+        return other == own or LEVELS[other[:2]] < LEVELS[own[:2]]
+
+    return [name for name in imported(source) if not allowed(part_of(name))]
+
+
+@pytest.mark.parametrize("package", ORDER)
+def test_imports_run_one_way(package):
     found = {}
-    for path in (ROOT / "core").rglob("*.py"):
-        part = path.relative_to(ROOT / "core").parts[0].removesuffix(".py")
-        if part != "__init__" and (names := breaches(part, path.read_text())):
-            found[str(path)] = names
-    assert found == {}
+    for path in (ROOT / package).rglob("*.py"):
+        module = ".".join(path.relative_to(ROOT).with_suffix("").parts)
+        if module != f"{package}.__init__":
+            found[module] = breaches(module, path.read_text("utf-8"))
+    assert {module: names for module, names in found.items() if names} == {}
+    assert len(list((ROOT / package).glob("*.py"))) <= 5
 
 
-def test_a_backward_import_is_noticed():
-    source = "import plotly\nfrom core.groups import assess_group\nfrom core.errors import X"
-    assert breaches("geometry", source) == ["plotly", "core.groups.assess_group"]
+@pytest.mark.parametrize(
+    "module, backward",
+    [
+        ("core.geometry.matrix", "plotly"),
+        ("core.geometry.matrix", "core.groups"),
+        ("core.ranking.curve", "core.comparison"),
+        ("core.analysis.markers", "dashboard.address"),
+        ("dashboard.export.script", "dashboard.tabs.genes"),
+        ("dashboard.tabs.genes.tab", "dashboard.tabs.compare"),
+    ],
+)
+def test_a_backward_import_is_noticed(module, backward):
+    source = f"import {backward}\nimport {module}\nfrom core.common.errors import InputError"
+    assert breaches(module, source) == [backward]
+
+
+def test_help_loads_no_numerical_library():
+    listing = "import sys, dashboard.cli as c; c.parse(['rank', 'x']); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", listing], cwd=ROOT, text=True).split()
+    assert "dashboard.cli.rank" in loaded and not {"numpy", "pandas", "dash"} & set(loaded)
 
 
 def test_figures_need_no_dash():

@@ -21,6 +21,7 @@ from core.analysis.masks import pack_mask, unpack_mask
 from core.analysis.panels import gene_panel
 from core.analysis.record import Panel, Record
 from core.analysis.sample_groups import sample_group
+from core.analysis.scores import embedding_score
 from core.analysis.survival import outcome, survival
 from core.analysis.verdicts import suggestions, verdict
 from core.common.errors import InputError
@@ -97,6 +98,7 @@ class Analysis:
     ranking = ranked_genes
     gene_panel = gene_panel
     accuracy_by_gene_count = accuracy_by_gene_count
+    embedding_score = embedding_score
     compare_embeddings = compare_embeddings
 
     def __init__(
@@ -137,7 +139,7 @@ class Analysis:
         return self.cache.results.get(fingerprint(self.key, name, settings), compute)
 
     def from_values(self, name: str, compute: Callable[[], T]) -> T:
-        """As `memoised`, for a large object made from `prepared` alone and shared by every label."""
+        """As `memoised`, for a large object made from `prepared` alone, whatever the label."""
         return self.cache.working.get((self._prepared_key, name), compute)
 
     def from_names(self, name: str, compute: Callable[[], T], *settings: Any) -> T:
@@ -160,6 +162,7 @@ class Analysis:
 
     @property
     def prepared(self) -> Prepared:
+        """The values of the samples in use, after the recipe."""
         return self.cache.working.get(self._prepared_key, self._prepare)
 
     @property
@@ -169,10 +172,12 @@ class Analysis:
 
     @property
     def names(self) -> pd.Index:
+        """Names of the samples in use."""
         return self.record.study.obs_names[self.samples]
 
     @property
     def sheet(self) -> pd.DataFrame:
+        """The sample sheet's rows for the samples in use."""
         return self.record.study.obs.iloc[self.samples]
 
     @property
@@ -185,10 +190,12 @@ class Analysis:
 
     @property
     def labels(self) -> pd.Series | None:
+        """The label column, if there is one."""
         return self.column(self.label) if self.label else None
 
     @property
     def classes(self) -> Classes:
+        """The labels as codes and names."""
         return self.memoised("classes", lambda: encode_labels(self.labels, len(self.samples)))
 
     @property
@@ -198,6 +205,7 @@ class Analysis:
 
     @property
     def subset_name(self) -> str | None:
+        """The subset as it reads in a sentence."""
         if self.subset is None:
             return None
         column, value = self.subset
@@ -205,6 +213,7 @@ class Analysis:
 
     @property
     def subjects(self) -> pd.Series | None:
+        """The subject column, if there is one."""
         subject = self.record.subject
         return self.column(subject) if subject and subject in self.all_columns else None
 
@@ -215,6 +224,7 @@ class Analysis:
 
     @property
     def geometry(self) -> Geometry:
+        """The distances between samples, shared by every method and κ."""
         growth = 32 * min(len(self._chosen), 4000) ** 2
         return self.cache.working.get(
             self._geometry_key,
@@ -233,6 +243,7 @@ class Analysis:
 
     @property
     def embedding_input(self) -> Any:
+        """The values that are embedded: the variable genes, or the panel's."""
         if self.panel is None:
             return self.prepared.embedding_input
         columns = self.embedded_genes
@@ -258,6 +269,21 @@ class Analysis:
         return self.cache.results.get((self._prepared_key, "quality"), assess)
 
     def embedding(self, method: str, kappa: int = 10, dims: int = PICTURE_AXES) -> Embedding:
+        """Place the samples on the axes of an embedding.
+
+        Parameters
+        ----------
+        method : {"pca", "lda", "mds", "isomap", "lle", "lem", "mmp", "tsne", "umap"}
+        kappa : int
+            The number of neighbours, for methods that have one.
+        dims : int
+            The number of axes.
+
+        Returns
+        -------
+        Embedding
+            Its `coords` have a row per entry of `names`.
+        """
         return self.cache.get(
             fingerprint(self.embedding_key(method, kappa), dims),
             lambda: embed(self.geometry, method, dims, kappa, self.labels, self.subjects),
@@ -272,6 +298,7 @@ class Analysis:
         return fingerprint(key, method, about.uses_kappa and kappa)
 
     def column(self, name: str) -> pd.Series:
+        """A column of the sheet or of a saved group, for the samples in use."""
         return self.all_columns[name].iloc[self.samples]
 
     def gene_row(self, position: int | None) -> int | None:

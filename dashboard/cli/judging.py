@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from core.analysis.analysis import Analysis
-from core.analysis.sample_groups import SampleGroup, class_group, picked_group
+from core.analysis.sample_groups import SampleGroup, picked_group
 from core.common.errors import InputError
 from core.common.wording import counted, listed
 from core.groups import Verdict
@@ -119,7 +119,4 @@ def _listed_side(analysis: Analysis, path: Path, notes: list[str]) -> SampleGrou
 def _class_side(analysis: Analysis, value: str) -> SampleGroup:
     if analysis.label is None:
         raise InputError("--class needs a column of classes. Name one with --label.")
-    if value not in analysis.classes.names:
-        known = listed(analysis.classes.names, 20)
-        raise InputError(f"“{analysis.label}” has no class “{value}”. It has {known}.")
-    return class_group(analysis, analysis.label, value)
+    return analysis.sample_group((analysis.label, value))

@@ -9,8 +9,7 @@ from typing import Any
 import pandas as pd
 
 from core.analysis.analysis import Analysis, Scope
-from core.analysis.columns import FEW_VALUES, label_choices, many_classes_note, sample_columns
-from core.analysis.record import Record
+from core.analysis.columns import many_classes_note, sample_columns
 from core.common.errors import InputError
 from core.common.hashing import fingerprint
 from core.common.wording import listed
@@ -18,10 +17,8 @@ from core.preparation import AS_IN_FILE, Recipe
 from core.preparation.batches import correctable_batches
 from core.reading.formats.tenx import with_partners
 from core.samples.columns import guess_label
-from core.samples.labels import MOST_LABELS
 from dashboard.address import View
 from dashboard.cli import options
-from dashboard.storage.cache import Cache
 from dashboard.storage.opening import add_files, read_record
 from dashboard.storage.store import Store
 
@@ -38,24 +35,18 @@ def open_analysis(arguments: argparse.Namespace) -> tuple[Analysis, View]:
         _require_column(columns, column, options.flag(name))
     # An exported analysis may have lost its label column in another program.
     label = View(view).get("label", guess_label(record.study.obs), ["", *columns]) or None
-    count = columns[label].nunique() if label else 0
-    if count > FEW_VALUES and label not in label_choices(columns):
-        raise InputError(
-            f"“{label}” has {count:,} different values. Give --label a column of at most "
-            f"{MOST_LABELS:,} classes, not of names or measurements."
-        )
-    record = replace(
+    analysis = Analysis(
         record,
+        Scope(record.id, subset=view.get("subset"), panel=view.get("panel")),
+        label=label,
+        metric=view.get("metric", Scope.metric),
         recipe=_recipe(record.recipe, arguments, label),
         subject=record.subject if arguments.subject is None else arguments.subject or None,
-        excluded=[*record.excluded, *_known(arguments.exclude or [], record)],
+        excluded=[*record.excluded, *(arguments.exclude or [])],
     )
-    scope = Scope(record.id, label, view.get("subset"), view.get("panel"))
-    scope = replace(scope, metric=view.get("metric", scope.metric))
-    analysis = Analysis(record, scope, Cache())
     if arguments.batch:
         # The dashboard would go on without the correction; a command must refuse.
-        correctable_batches(analysis.sheet, arguments.batch, record.recipe.protected)
+        correctable_batches(analysis.sheet, arguments.batch, analysis.record.recipe.protected)
     return analysis, View(view)
 
 
@@ -129,9 +120,3 @@ def _require_column(columns: pd.DataFrame, name: str, flag: str) -> None:
         known = f"The columns are {listed(columns, 20)}."
         remedy = known if columns.shape[1] else "Give the sample sheet with --samples."
         raise InputError(f"There is no column “{name}” for {flag}. {remedy}")
-
-
-def _known(samples: list[str], record: Record) -> list[str]:
-    if unknown := [name for name in samples if name not in record.study.obs_names]:
-        raise InputError(f"--exclude names no sample of this study: {listed(unknown)}.")
-    return samples

@@ -61,8 +61,9 @@ def test_the_verdict(store, analysis, origin):
     names = run(store, analysis, {}, selection)
     found = names["verdict"]
     markers = analysis.markers(selected_group(analysis, selection))
-    assert list(names["markers"].table) == list(markers.table)
-    np.testing.assert_allclose(names["markers"].table, markers.table, atol=1e-9)
+    table = names["markers"].sort_index().drop(columns=analysis.genes.columns)
+    assert list(table) == list(markers.table)
+    np.testing.assert_allclose(table, markers.table, atol=1e-9)
     expected = analysis.verdict(selected_group(analysis, selection))
     assert (found.p_value, found.evidence) == (expected.p_value, expected.evidence)
     assert (found.auc is None) == (origin is None)
@@ -72,10 +73,10 @@ def test_the_verdict(store, analysis, origin):
     "view", [{}, {"genes-method": "semimm", "genes-lam": 0.2, "genes-per_class": 2}]
 )
 def test_the_ranking(store, analysis, view):
-    found = run(store, analysis, view | {"tab": "genes"})["ranking"]
+    found = run(store, analysis, view | {"tab": "genes"})["ranking"].sort_index()
     expected = gene_ranking.ranking(analysis, ranking_options(View(view)))
     assert found["rank"].tolist() == expected["rank"].tolist()
-    assert found.index.tolist() == analysis.genes["id"].tolist()
+    assert found["id"].tolist() == analysis.genes["id"].tolist()
 
 
 def test_the_comparison(store, analysis):
@@ -92,7 +93,7 @@ def test_a_correction_that_the_subset_does_not_allow_is_left_out(store, record):
     for subset in (None, ["batch", "early"]):
         analysis = Analysis(batched, Scope(record.id, subset=subset), Cache())
         names = run(store, analysis, {})
-        assert names["recipe"].batch == (None if subset else "batch")
+        assert names["analysis"].applied_recipe.batch == (None if subset else "batch")
         np.testing.assert_allclose(
             names["coordinates"], analysis.embedding("pca").coords, atol=1e-9
         )

@@ -1,0 +1,194 @@
+"""The page, the commands, the report and a copied script give the same numbers."""
+
+import base64
+import io
+import json
+from contextlib import closing
+from dataclasses import replace
+from html import escape
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import core
+from core.groups.markers import find_markers
+from dashboard import cli
+from dashboard.export import report
+from dashboard.export.report.markup import markup
+from dashboard.figures.gene_counts import gene_count_figure
+from dashboard.results import wording
+from dashboard.services import Services
+from dashboard.storage.opening import add_files
+from dashboard.tabs.genes.answers import saved_table
+from dashboard.ui.widgets import graph
+from dashboard.web.app import create_app
+from tests.small_study import small_study, write_files
+
+VIEW = {"method": "isomap", "kappa": 8, "compare-to": 3, "compare-repeats": 3}
+
+
+def plasma():
+    study = core.load_example("plasma")
+    study.obs = core.Analysis(study).labels.rename("class").to_frame()
+    return study[:, :200].copy()
+
+
+@pytest.fixture(
+    scope="module", params=[lambda: small_study(36, 200), plasma], ids=["simulated", "plasma"]
+)
+def case(request, tmp_path_factory):
+    study, folder, rng = request.param(), tmp_path_factory.mktemp("files"), np.random.default_rng(0)
+    study.obs = study.obs[["class"]].assign(
+        os_days=rng.integers(1, 900, study.n_obs), dead=rng.integers(0, 2, study.n_obs)
+    )
+    write_files(folder, study)
+    (folder / "members.txt").unlink()
+    with closing(Services(tmp_path_factory.mktemp("home"))) as services:
+        id = add_files(services.store, folder, None)
+        services.store.edit(id, lambda now: {"recipe": replace(now.recipe, fill="median")})
+        scope = {"study": id, "label": "class"}
+        analysis, app = services.analysis(scope), create_app(services, "/")
+        name, client = analysis.classes.names[0], app.server.test_client()
+        mask = analysis.mask_text(analysis.sample_group(name).members)
+        asked = {"scope": scope, "view": VIEW, "page": "p"}
+        asked["selection"] = {"mask": mask, "origin": ["class", name]}
+        out = tmp_path_factory.mktemp("out")
+
+        def script(tab):
+            text = client.post("/export/python", json=asked | {"view": VIEW | {"tab": tab}}).json
+            exec(text["script"], names := {})
+            return names
+
+        def command(verb, *words):
+            cli.main([verb, str(folder), "--label", "class", "--fill", "median", *map(str, words)])
+
+        def callback(output, values):
+            """The page's answer for `output`, given its controls' values by id."""
+            key, about = next((k, v) for k, v in app.callback_map.items() if output in k)
+            given = {
+                part: [each | {"value": values.get(each["id"])} for each in about[part]]
+                for part in ("inputs", "state")
+            }
+            named = (part.split(".") for part in key.strip(".").split("..."))
+            outputs = [{"id": id, "property": prop} for id, prop in named]
+            first = "{id}.{property}".format(**about["inputs"][0])
+            body = {"output": key, "outputs": outputs if outputs[1:] else outputs[0], **given}
+            answer = client.post("/_dash-update-component", json=body | {"changedPropIds": [first]})
+            return answer.json["response"]
+
+        controls = {f"{tab}-scope": scope for tab in ("explore", "compare")}
+        controls |= {"explore-selection": asked["selection"], "survival-address": {}}
+        controls |= {"genes-asked": asked, "genes-protocol": "revealed", "compare-kappa": 8}
+        controls |= {"compare-from": 2, "compare-to": 3, "compare-prune": 10, "compare-repeats": 3}
+
+        def download(table):
+            answer = callback(f"{table}-download.data", controls | {f"{table}-csv": 1})
+            content = base64.b64decode(answer[f"{table}-download"]["data"]["content"])
+            return pd.read_csv(io.BytesIO(content))
+
+        *_, last = report.steps(analysis, VIEW, asked["selection"])
+        yield SimpleNamespace(
+            services=services,
+            asked=asked,
+            name=name,
+            out=out,
+            plot=lambda: client.post("/explore/plot", json=asked).json,
+            panel=lambda output: json.dumps(callback(output, controls), ensure_ascii=False),
+            download=download,
+            command=command,
+            script=script,
+            report=last.result,
+        )
+
+
+def test_the_embedding(case):
+    coordinates = case.script("explore")["coordinates"].to_numpy()[:, :3]
+    case.command("embed", "--method", "isomap", "--kappa", 8, "--out", case.out / "xyz.csv")
+    assert_allclose(pd.read_csv(case.out / "xyz.csv").iloc[:, 1:], coordinates, atol=1e-6)
+    traces = [trace for trace in case.plot()["figure"]["data"] if "bdata" in trace.get("x", ())]
+    assert all(trace["x"]["bdata"] in case.report for trace in traces)
+    x = np.concatenate([np.frombuffer(base64.b64decode(t["x"]["bdata"]), "f4") for t in traces])
+    # The page scales the points into a fixed box.
+    assert np.corrcoef(np.sort(x), np.sort(coordinates[:, 0]))[0, 1] == pytest.approx(1)
+
+
+def test_verdict_markers_gene_sets_and_survival(case, capsys):
+    script = case.script("explore")
+    capsys.readouterr()
+    case.command("group", "--class", case.name, "--json", "--out", case.out / "markers.csv")
+    command = json.loads(capsys.readouterr().out)
+    verdict, markers, survival = (script[name] for name in ("verdict", "markers", "survival"))
+    assert (command["headline"], command["p_value"]) == (verdict.headline, verdict.p_value)
+    assert wording.unbroken(verdict.headline) in case.panel("selection-verdict.children")
+    assert escape(verdict.headline) in case.report
+
+    numbers = ["rank", "effect", "fdr"]
+    for table in (case.download("markers"), pd.read_csv(case.out / "markers.csv")):
+        assert_allclose(table[numbers], markers[numbers], rtol=1e-6)
+    for _, gene in markers.head(5).iterrows():
+        assert wording.statistic(gene, "effect") in case.report
+    assert_allclose(case.download("gene-sets")["fdr"], script["enriched"].table["fdr"], rtol=1e-6)
+    assert markup(wording.enrichment_sentence(script["enriched"])) in case.report
+
+    assert command["survival"]["p_value"] == pytest.approx(survival.p_value)
+    steps = pd.concat([survival.group.steps, survival.other.steps])
+    assert_allclose(case.download("survival")[steps.columns], steps, rtol=1e-6)
+    assert wording.number(survival.p_value, ".2g") in case.report
+
+    analysis = script["analysis"]
+    if analysis.prepared.missing.any():
+        # The control: on filled values, other genes would lead.
+        filled = find_markers(analysis.prepared.values, script["group"].members)
+        assert filled.ranked.index[:20].tolist() != markers.index[:20].tolist()
+
+
+def test_the_ranking_and_its_accuracy(case):
+    script = case.script("genes")
+    ranking, curve = script["ranking"], script["curve"]
+    case.command("rank", "--out", case.out / "genes.csv")
+    for table in (saved_table(case.services, case.asked), pd.read_csv(case.out / "genes.csv")):
+        assert table["name"].tolist() == ranking["name"].tolist()
+        assert_allclose(table["score"], ranking["score"], rtol=1e-6)
+    assert all(f">{score:#.3g}<" in case.report for score in ranking["score"][:20])
+    assert_allclose(case.download("genes-curve")["accuracy"], curve["accuracy"], rtol=1e-6)
+    figure = gene_count_figure(curve, "balanced_accuracy", "auto")
+    assert markup(graph("counts", 340, figure)) in case.report
+
+
+def test_the_comparison(case):
+    comparison = case.script("compare")["comparison"]
+    settings = ["--dims", "2", "3", "--kappa", "8", "--repeats", "3", "--jobs", "1"]
+    case.command("compare", *settings, "--out", case.out / "compared")
+    command = pd.read_csv(case.out / "compared" / "scores.csv").query("not pruned")
+    page = case.download("compare-scores").query("genes == 'all'")
+    expected, *others = (
+        table.groupby(["method", "dims"])["balanced_accuracy"].mean()
+        for table in (comparison.rows["all"], page, command)
+    )
+    for other in others:
+        assert_allclose(other, expected, rtol=1e-6)
+    assert escape(comparison.recommendation.sentence) in case.report
+
+
+def test_a_group_in_any_form_and_what_is_refused():
+    study = small_study()
+    names = study.obs_names[study.obs["class"] == "A"].tolist()
+    analysis = core.Analysis(study, excluded=["S40"], groups={"mine": names})
+    assert (analysis.label, analysis.record.subject) == ("class", "subject")
+    expected = analysis.names.isin(names)
+    forms = ["A", ("class", "A"), "mine", names, expected, study.obs["class"] == "A"]
+    assert all((analysis.sample_group(form).members == expected).all() for form in forms)
+    assert ["fdr" in analysis.marker_table(form) for form in forms] == [True] * 2 + [False] * 4
+    for wrong in (
+        {"label": "x"},
+        {"subject": "x"},
+        {"excluded": ["x"]},
+        {"subset": ("class", "x")},
+    ):
+        with pytest.raises(core.InputError, match=r"\bx\b"):
+            core.Analysis(study, **wrong)
+    with pytest.raises(core.InputError, match="A, B and C"):
+        analysis.verdict("Z")
