@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -17,10 +17,9 @@ from core.embeddings import METHODS
 from core.evaluation.c45_rules import readable_rules
 from core.evaluation.classifiers import baselines
 from core.evaluation.curves import STANDARD_METHODS, checked_methods, dimension_blocks
-from core.evaluation.headline import Headline, headline_score
 from core.evaluation.kappa import default_kappas, kappa_blocks, kappa_curves
 from core.evaluation.protocol import Protocol, make_protocol
-from core.evaluation.recommendation import PICTURE_DIMS, Recommendation, recommend
+from core.evaluation.recommendation import Recommendation, recommend
 from core.evaluation.scores import C45_COLUMNS, Block, Scores, collect, with_c45
 from core.evaluation.scoring import Scorer
 
@@ -119,21 +118,9 @@ def assessment_steps(analysis: Analysis, plan: Plan, repeats: int = 10) -> Itera
         if name == "candidates":
             advice = _advice(analysis, protocol, collect(blocks.pop(name)))
             method, kappa, _ = advice.picture
-            promised = picture_score(analysis, method, kappa or USUAL_KAPPA).text
+            promised = analysis.embedding_score(method, kappa or USUAL_KAPPA).text
             latest = _now_and_then(so_far)
     yield Progress(1, result=so_far())
-
-
-def picture_score(analysis: Analysis, method: str, kappa: int) -> Headline:
-    """The score of a picture's first three axes: under its thumbnail, and in the advice."""
-    embedding = analysis.embedding(method, kappa)
-
-    def score() -> Headline:
-        shown = replace(embedding, coords=embedding.coords[:, :PICTURE_DIMS])
-        known = analysis.classes, analysis.subjects, analysis.chosen_on
-        return headline_score(analysis.geometry, shown, *known)
-
-    return analysis.cached("headline", score, method, embedding.kappa)
 
 
 def kappa_job(

@@ -6,11 +6,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from core.evaluation import Headline, headline_score
+from core.evaluation.recommendation import PICTURE_DIMS
 
 if TYPE_CHECKING:
     from core.analysis.analysis import Analysis
-
-SCORED_AXES = 3
 
 
 def embedding_score(analysis: Analysis, method: str, kappa: int = 10) -> Headline:
@@ -29,7 +28,7 @@ def embedding_score(analysis: Analysis, method: str, kappa: int = 10) -> Headlin
     embedding = analysis.embedding(method, kappa)
 
     def score() -> Headline:
-        shown = replace(embedding, coords=embedding.coords[:, :SCORED_AXES])
+        shown = replace(embedding, coords=embedding.coords[:, :PICTURE_DIMS])
         known = analysis.classes, analysis.subjects, analysis.chosen_on
         return headline_score(analysis.geometry, shown, *known)
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 from core.analysis.analysis import Analysis
-from core.analysis.assessment import picture_score
 from dashboard.results.picture import Picture
 
 _TASKS = {
@@ -13,7 +12,7 @@ _TASKS = {
 
 
 def thumbnail_score(analysis: Analysis, picture: Picture) -> dict[str, Any] | None:
-    found = picture_score(analysis, picture.method, picture.kappa)
+    found = analysis.embedding_score(picture.method, picture.kappa)
     return {
         # Rounded as shown, so that equal-looking scores are marked alike.
         "value": round(found.value, 2),
