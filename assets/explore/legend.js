@@ -19,9 +19,10 @@ function row({ name, count, colour, symbol }, index) {
   const mark = element("button", `mark ${symbol}`);
   mark.style.setProperty("--colour", colour);
   mark.title = mark.ariaLabel = `${isHidden(name) ? "Show" : "Hide"} ${name}`;
-  const label = Object.assign(element("button", "name", name), { title: `Select ${name} (Shift adds, Alt subtracts)` });
+  const label = element("button", "name", name);
+  label.title = isHidden(name) ? mark.title : `Select ${name} (Shift adds, Alt subtracts)`;
   Object.assign(mark.dataset, { action: "hideClass", index });
-  Object.assign(label.dataset, { action: "selectClass", index });
+  Object.assign(label.dataset, { action: isHidden(name) ? "hideClass" : "selectClass", index });
   const line = element("div", isHidden(name) ? "hidden-class" : "");
   line.append(mark, label, element("span", "count", count.toLocaleString("en")));
   return line;

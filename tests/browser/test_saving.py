@@ -29,7 +29,8 @@ def test_the_turned_view_is_saved_as_shapes_with_near_samples_in_front(open_stud
     dashboard.move_camera((140, -40), 0)
     svg = saved(dashboard.page, "eigenplot")
     assert svg.find(".//{*}image") is None
-    assert {"Isomap, κ = 10", "Test study · 60 samples · 40 genes", "class", MARKUP} < {*words(svg)}
+    subtitle = "Test study · 60 samples · 40 genes · Euclidean distance"
+    assert {"Isomap, κ = 10", subtitle, "class", MARKUP} < {*words(svg)}
     points = (p for p in svg.iterfind(".//{*}path") if p.get("class", "").startswith("point"))
     drawn = np.array([re.findall(r"[\d.]+", p.get("transform")) for p in points], dtype=float)
     depth = np.array(dashboard.page.evaluate("[...eigenscope.plot.onScreen().depth]"))

@@ -122,7 +122,8 @@ def _answer(analysis: Analysis, picture: Picture, embedding: Embedding) -> dict[
         "source": analysis.embedding_key(picture.method, picture.kappa),
         "flip": picture.flip,
         "title": _title(picture, embedding),
-        "subtitle": f"{n_samples:,} samples · {len(analysis.embedded_genes):,} genes",
+        "subtitle": f"{n_samples:,} samples · {len(analysis.embedded_genes):,} genes · "
+        f"{analysis.scope.metric.capitalize()} distance",
         "notes": notes,
         "legend": [
             {
