@@ -128,7 +128,7 @@ def _comparison(analysis: Analysis, view: View) -> list[str]:
         call_line("comparison = analysis.compare_embeddings", repeats=repeats, **asdict(plan)),
         f"scores = comparison.rows[{'pruned' if pruned else 'all'!r}]",
         "print(scores.groupby(['method', 'dims']).mean(numeric_only=True))",
-        "print(comparison.recommendation.sentence)",
+        "print(comparison.recommendation.standings)",
     ]
 
 

@@ -14,12 +14,14 @@ import pytest
 from numpy.testing import assert_allclose
 
 import core
+from core.analysis.sample_groups import suggestion_origin
 from core.groups.markers import find_markers
 from dashboard import cli
 from dashboard.export import report
 from dashboard.export.report.markup import markup
 from dashboard.figures.gene_counts import gene_count_figure
 from dashboard.results import wording
+from dashboard.results.comparison_advice import standings_table
 from dashboard.services import Services
 from dashboard.storage.opening import add_files
 from dashboard.tabs.genes.answers import saved_table
@@ -57,8 +59,9 @@ def case(request, tmp_path_factory):
         asked["selection"] = {"mask": mask, "origin": ["class", name]}
         out = tmp_path_factory.mktemp("out")
 
-        def script(tab):
-            text = client.post("/export/python", json=asked | {"view": VIEW | {"tab": tab}}).json
+        def script(tab, **changes):
+            question = asked | {"view": VIEW | {"tab": tab}} | changes
+            text = client.post("/export/python", json=question).json
             exec(text["script"], names := {})
             return names
 
@@ -170,7 +173,7 @@ def test_the_comparison(case):
     )
     for other in others:
         assert_allclose(other, expected, rtol=1e-6)
-    assert escape(comparison.recommendation.sentence) in case.report
+    assert markup(standings_table(comparison.recommendation)) in case.report
 
 
 def test_a_group_in_any_form_and_what_is_refused():
@@ -192,3 +195,12 @@ def test_a_group_in_any_form_and_what_is_refused():
             core.Analysis(study, **wrong)
     with pytest.raises(core.InputError, match="A, B and C"):
         analysis.verdict("Z")
+
+
+def test_a_suggestion_keeps_its_verdict_in_a_script(case):
+    analysis = case.services.analysis(case.asked["scope"])
+    found = analysis.suggestions()[0]
+    mask, origin = analysis.mask_text(found.members), suggestion_origin(analysis)
+    script = case.script("explore", selection={"mask": mask, "origin": origin})
+    assert script["group"].suggested
+    assert script["verdict"].p_value == pytest.approx(found.verdict.p_value)
