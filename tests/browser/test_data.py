@@ -89,7 +89,8 @@ def test_bad_files_leave_the_study_and_questions_are_answered(open_study, files)
     expect(page.locator('#data-reading [aria-label="Separator"]')).to_contain_text("semicolon")
 
     reloading(dashboard, page.locator("#data-reading label", has_text="Samples").click)
-    assert record_of(dashboard).study.shape == (40, 13)
+    turned = record_of(dashboard).study
+    assert turned.shape == (40, 12) and "Length" in turned.obs
 
     (files / "odd.csv").write_text("gene\ta\tb\tc\nA\t1,234\t5\t1\nB\t7\tlow\t2\nC\t3\t4\t9\n")
     dashboard.upload("data-upload", files / "odd.csv")
