@@ -68,6 +68,9 @@ export function keepRival(rival) {
 export function arrange(selected, opened) {
   byId("explore-tab").classList.toggle("has-selection", Boolean(selected));
   if (selected?.mask !== lastMask) byId("selection-body").scrollTop = 0;
+  // What the last selection was compared with is no choice for this one.
+  const replaced = lastMask && selected?.mask !== lastMask;
+  if (replaced && state.view["selection-against"]) set("selection-against", { value: "" });
   lastMask = selected?.mask;
   page = opened?.name ?? null;
   byId("explore-tab").classList.toggle("drawer-open", page !== null);

@@ -197,12 +197,6 @@ def other_samples(
     return ~side.members
 
 
-def other_name(side: SampleGroup, other: SampleGroup | None) -> str:
-    if other is None:
-        return "the rest" if side.within is None else f"the rest of {side.within}"
-    return f"the other {other.name}" if other.name == side.name else other.name
-
-
 def enclosing_class(analysis: Analysis, side: SampleGroup) -> str | None:
     """The one larger class that holds every member, if the plot shows other samples too."""
     classes, record = analysis.classes, analysis.record

@@ -122,7 +122,7 @@ def test_one_click_selects_a_suggestion_with_the_verdict_it_promised(open_study)
     expect(page.locator("#selection-headline")).to_have_text(promised)
 
 
-def test_no_answer_outlives_its_selection(lassoed):
+def test_a_new_selection_is_compared_with_the_rest_and_downloads_name_both_sides(lassoed):
     page, markers = lassoed.page, lassoed.page.locator("#selection-top-markers")
     lassoed.choose("selection-against", "B")
     expect(markers).to_contain_text("the selection and B (14 against 40)")
@@ -137,22 +137,6 @@ def test_no_answer_outlives_its_selection(lassoed):
     page.locator("#legend").get_by_text("A", exact=True).click()
     expect(markers).to_contain_text("in A than in the rest (50 against 40)")
     expect(page.locator("#selection-against")).to_have_text("the rest")
-    expect(page.locator("#selection-headline")).to_be_visible()
-
-    def answer(route):
-        asked = route.request.post_data
-        if "selection-verdict.children" in asked or "selection-top-markers.children" in asked:
-            return route.fulfill(status=204)
-        return route.continue_()
-
-    page.route("**/_dash-update-component", answer)
-    page.locator("#legend").get_by_text("B", exact=True).click()
-    for stale in ("#selection-headline", "#selection-why", "#selection-top-markers table"):
-        expect(page.locator(stale)).to_be_hidden()
-    page.unroute("**/_dash-update-component")
-    page.locator("#legend").get_by_text("A", exact=True).click()
-    expect(page.locator("#selection-headline")).to_be_visible()
-    expect(markers.locator("table")).to_be_visible()
 
 
 def test_comparing_within_a_class_and_with_another(lassoed):

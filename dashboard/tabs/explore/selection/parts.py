@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import orjson
 import pandas as pd
-from dash import Dash, Input, Output, State, html
+from dash import Dash, Input, State, html
 
 from core.analysis.analysis import Analysis
 from core.analysis.sample_groups import SampleGroup, class_group, selected_group
@@ -56,14 +56,6 @@ class Question:
         table = table.assign(group=self.names[0], compared_with=self.names[1])
         table.attrs["subject"] = " vs ".join(self.names)
         return table
-
-
-def awaited(app: Dash, id: str, *inputs: Input) -> Output:
-    """Marks `id` as busy when `inputs` change, so that an answer that fails hides the last one.
-
-    The callback that fills `id` takes the output returned, and sets it to "false".
-    """
-    return Output(id, "aria-busy")
 
 
 def rival_value(column: str, value: str) -> str:

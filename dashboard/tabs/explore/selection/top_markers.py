@@ -14,13 +14,7 @@ from dashboard.address import View
 from dashboard.results.verdict import class_name
 from dashboard.results.wording import STATISTICS, markers_sentence, shown_statistics, statistic
 from dashboard.services import Services
-from dashboard.tabs.explore.selection.parts import (
-    COMPARISON,
-    Question,
-    awaited,
-    request_button,
-    rival_value,
-)
+from dashboard.tabs.explore.selection.parts import COMPARISON, Question, request_button, rival_value
 from dashboard.ui import state
 from dashboard.ui.edits import Handler
 from dashboard.ui.widgets import dropdown, field, notes, options, table, term
@@ -57,16 +51,14 @@ def register(app: Dash, services: Services) -> None:
     @app.callback(
         Output("selection-top-markers", "children"),
         Output("selection-glimpse", "children"),
-        *(awaited(app, id, *COMPARISON) for id in ("selection-top-markers", "selection-glimpse")),
         *COMPARISON,
         prevent_initial_call=True,
     )
     def show(*values: Any) -> Any:
         try:
-            answer = _answer(Question.of(services, *values))
+            return _answer(Question.of(services, *values))
         except InputError as error:
-            answer = html.P(str(error), className="muted"), None
-        return *answer, "false", "false"
+            return html.P(str(error), className="muted"), None
 
 
 def _answer(question: Question) -> tuple[Any, Any]:
@@ -99,10 +91,7 @@ def _table(found: Markers, best: pd.DataFrame) -> html.Div:
     left_out = "effect", "t", "detected_group", "detected_other"
     columns = [name for name in shown_statistics(found) if name not in left_out]
     rows = [
-        [
-            [_gene_button(row, gene), *_detection(gene)],
-            *(statistic(gene, name) for name in columns),
-        ]
+        [[_gene_button(row, gene), *_detection(gene)], *(statistic(gene, name) for name in columns)]
         for row, gene in best.iterrows()
     ]
     titles = [term(STATISTICS[name].title, STATISTICS[name].definition) for name in columns]

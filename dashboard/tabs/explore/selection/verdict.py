@@ -18,13 +18,7 @@ from dashboard.results.selection import verdict_picture
 from dashboard.results.verdict import class_name, composition, verdict_badge, within_name
 from dashboard.results.wording import badge, unbroken
 from dashboard.services import Services
-from dashboard.tabs.explore.selection.parts import (
-    SELECTION,
-    Question,
-    awaited,
-    request_button,
-    section,
-)
+from dashboard.tabs.explore.selection.parts import SELECTION, Question, request_button, section
 from dashboard.ui import state
 from dashboard.ui.edits import Handler
 from dashboard.ui.following import follow, job_status
@@ -56,15 +50,14 @@ def register(app: Dash, services: Services) -> None:
         Output("selection-evidence", "children"),
         Output("selection-picture", "hidden"),
         Output("separation", "figure"),
-        awaited(app, "selection-verdict", *SELECTION),
         *SELECTION,
         prevent_initial_call=True,
     )
     def judge(scope: dict[str, Any], selection: Any) -> Any:
         try:
-            return *_answer(Question.of(services, scope, selection)), "false"
+            return _answer(Question.of(services, scope, selection))
         except InputError as error:
-            return message(str(error), "warning"), None, None, True, no_update, "false"
+            return message(str(error), "warning"), None, None, True, no_update
 
     def start(scope: dict[str, Any], selection: Any) -> Job | None:
         question = Question.of(services, scope, selection)

@@ -7,7 +7,7 @@ from dash import Dash, Input, Output, html
 
 from core.common.errors import InputError
 from dashboard.services import Services
-from dashboard.tabs.explore.selection.parts import COMPARISON, Question, awaited
+from dashboard.tabs.explore.selection.parts import COMPARISON, Question
 from dashboard.ui.widgets import message
 
 
@@ -16,17 +16,15 @@ def serve_page(
 ) -> None:
     """Fill `id` with `make(question, *controls)`, or with the reason why there is nothing."""
 
-    inputs = *COMPARISON, *controls
-
-    @app.callback(Output(id, "children"), awaited(app, id, *inputs), *inputs)
+    @app.callback(Output(id, "children"), *COMPARISON, *controls)
     def fill(scope: Any, selection: Any, against: Any, *values: Any) -> Any:
         try:
             question = Question.of(services, scope, selection, against)
             if not question.answerable:
                 raise InputError("Select some of the samples, but not all.")
-            return make(question, *values), "false"
+            return make(question, *values)
         except InputError as error:
-            return message(str(error), "empty"), "false"
+            return message(str(error), "empty")
 
 
 def heading(title: str, question: Question, sentence: Any, tools: Any = None) -> html.Header:
