@@ -83,7 +83,7 @@ class Analysis:
     --------
     >>> analysis = core.Analysis(core.load_example("khan"))
     >>> picture = analysis.embedding("isomap", kappa=8)
-    >>> best = analysis.marker_table("EWS").head()
+    >>> best = analysis.marker_table("Ewing sarcoma").head()
     """
 
     # Each kind of result is a module of functions that take the analysis first.

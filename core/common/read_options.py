@@ -46,6 +46,8 @@ class ReadOptions:
         Whether the absent cells of short rows are read as missing.
     strand, class_order : str or None
         The column of STAR counts to use, and how a CLS file lists its classes.
+    combine
+        How several matrices are combined into one study.
     sheet_key : str or None
         The sheet column that names the samples.
     """

@@ -16,7 +16,17 @@ QUICK_SAMPLES = 600
 
 @dataclass(frozen=True)
 class Headline:
-    """`measure` is a key of `MEASURES`; `text` is the value as it should be shown."""
+    """The one score that is shown beside a picture.
+
+    Attributes
+    ----------
+    measure : str
+        A key of `MEASURES`.
+    value : float
+        The score.
+    text, title, definition : str
+        The value as it should be shown, its name, and how it was computed.
+    """
 
     measure: str
     value: float
@@ -40,6 +50,20 @@ def headline_score(
     """Held-out balanced accuracy where the labels allow it, and trustworthiness otherwise.
 
     A picture drawn from labels is not scored itself: its method is fitted anew on each split.
+
+    Parameters
+    ----------
+    geometry : Geometry
+        The samples.
+    embedding : Embedding
+        Their picture.
+    labels, subjects, chose_genes : optional
+        As for `accuracy_by_dimension`.
+
+    Returns
+    -------
+    Headline
+        The score, and which measure it is.
     """
     protocol = make_protocol(
         geometry,

@@ -8,7 +8,17 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Measure:
-    """`name` is a column of the result tables. `share` marks values shown as percentages."""
+    """A way to score a picture.
+
+    Attributes
+    ----------
+    name : str
+        Its column in the result tables.
+    title, definition : str
+        Its name for people, and how it is computed.
+    larger_is_better, share : bool
+        Its direction, and whether it is shown as a percentage.
+    """
 
     name: str
     title: str
@@ -72,7 +82,18 @@ MEASURES = {
 
 
 def measure_of(column: str) -> Measure:
-    """The measure of a column. `radius:AML` is the radius of the class AML."""
+    """Describe a column of the result tables.
+
+    Parameters
+    ----------
+    column : str
+        A key of `MEASURES`. `radius:AML` is the radius of the class AML.
+
+    Returns
+    -------
+    Measure
+        Its title and definition.
+    """
     name, _, class_name = column.partition(":")
     general = MEASURES[name]
     title = f"{general.title}, {class_name}" if class_name else general.title
