@@ -117,7 +117,7 @@ def assessment_steps(analysis: Analysis, plan: Plan, repeats: int = 10) -> Itera
             yield Progress((number + count / stage.size) / len(stages), stage.message, latest())
         if name == "candidates":
             advice = _advice(analysis, protocol, collect(blocks.pop(name)))
-            method, kappa, _ = advice.picture
+            method, kappa = advice.picture.method, advice.picture.kappa
             promised = analysis.embedding_score(method, kappa or USUAL_KAPPA).text
             latest = _now_and_then(so_far)
     yield Progress(1, result=so_far())
@@ -172,7 +172,7 @@ def _advice(analysis: Analysis, protocol: Protocol, scores: Scores) -> Recommend
     table = scores.table
     while True:
         found = recommend(protocol, scores)
-        for method, kappa, _ in (found.best, found.picture):
+        for method, kappa in ((s.method, s.kappa) for s in (found.best, found.picture)):
             if kappa and (pieces := analysis.embedding(method, kappa).pieces) > 1:
                 sparser = (table["method"] == method) & (table["kappa"] <= kappa)
                 table.loc[sparser, "pieces"] = pieces

@@ -1,7 +1,7 @@
 """Each method at its own best setting, with accuracies that the choice has not inflated."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,8 @@ NEGLIGIBLE = 0.01
 PICTURE_DIMS = 3
 
 
-class Setting(NamedTuple):
+@dataclass(frozen=True)
+class Setting:
     """A method, its κ (0 if it has none) and a number of axes."""
 
     method: str

@@ -106,7 +106,7 @@ def standings_table(found: Recommendation) -> html.Div:
 
 def _promise(found: Recommendation, score: str) -> str:
     """Explore scores three axes at one κ, so its number is not the scorecard's."""
-    method, kappa, _ = found.picture
+    method, kappa = found.picture.method, found.picture.kappa
     name = _title(method) + (f" with κ = {kappa}" if kappa else "")
     if found.best.dims > PICTURE_DIMS:
         return f"Explore can draw only three axes. On three, {name} does best and scores {score}."

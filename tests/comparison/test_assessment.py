@@ -20,6 +20,7 @@ from dashboard.results.comparison_advice import advice
 from dashboard.results.picture import Picture
 from dashboard.results.scores import thumbnail_score
 from dashboard.storage.cache import Cache
+from dashboard.storage.codec import decode, encode
 from dashboard.tabs.compare.pickers import LABEL_FREE, measure_choices
 from tests.evaluation.studies import planted
 
@@ -37,6 +38,7 @@ def test_the_button_promises_the_score_of_its_thumbnail():
     found, shown = result.recommendation, thumbnail_score(analysis, Picture("pca"))
     assert found.best.dims == 8 and found.score > shown["value"] + 0.1
     assert f"On three, PCA does best and scores {shown['text']}." in str(advice(result))
+    assert str(advice(decode(encode(result)))) == str(advice(result))
 
 
 def test_a_graph_that_is_whole_only_in_the_scored_subsample_is_not_advised():

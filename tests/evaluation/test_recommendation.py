@@ -8,7 +8,7 @@ from core.common.errors import InputError
 from core.evaluation.curves import STANDARD_METHODS, dimension_blocks
 from core.evaluation.kappa import kappa_blocks
 from core.evaluation.protocol import make_protocol
-from core.evaluation.recommendation import recommend
+from core.evaluation.recommendation import Setting, recommend
 from core.evaluation.scorecard import scorecard
 from core.evaluation.scores import collect
 from core.evaluation.scoring import Scorer
@@ -34,7 +34,7 @@ def test_the_quoted_accuracy_is_not_inflated_but_the_winners_own_is():
 
 def test_a_clear_winner_is_named_with_its_kappa_and_dimension():
     result = recommended(*rings(), methods=["pca", "lda", "lem"], kappa=14)
-    assert (result.kind, result.best) == ("clear", ("lem", 14, 5))
+    assert (result.kind, result.best) == ("clear", Setting("lem", 14, 5))
     assert conclusion(result).startswith("Use LEM on 5 axes with κ = 14")
     assert result.score > 0.95
 
@@ -63,7 +63,7 @@ def test_each_method_stands_at_its_own_best_setting_and_the_picture_has_three_ax
     result = recommended(X, labels, ["pca", "isomap"], dims=[3, 5], kappa=40, repeats=3)
     plain = core.accuracy_by_dimension(X, labels, ["pca", "isomap"], [3, 5], repeats=3, kappa=40)
     means = plain.groupby(["dims", "method"])["balanced_accuracy"].mean()
-    assert set(result.standings) == {("pca", 0, 5), ("isomap", 40, 5)}
+    assert set(result.standings) == {Setting("pca", 0, 5), Setting("isomap", 40, 5)}
     for setting, score in result.standings.items():
         assert score == pytest.approx(means[5, setting.method], abs=0.02)
     assert list(result.standings.values()) == sorted(result.standings.values(), reverse=True)
