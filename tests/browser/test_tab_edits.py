@@ -269,8 +269,8 @@ def test_the_controls_come_back(open_study):
     dashboard = open_study(study(), tab="data", **{"compare-to": 3, "compare-repeats": 3})
     page = dashboard.page
     dashboard.choose("label", "2020")
-    dashboard.choose("batches-column", "2020")
     dashboard.press("batches-colour", "Class")
+    dashboard.choose("batches-column", "2020")
     retype(page.locator("#data-search"), "null")
     page.click("#data-grid .ag-header-cell[col-id=name]")
     dashboard.tab("Genes")
