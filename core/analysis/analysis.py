@@ -123,8 +123,8 @@ class Analysis:
         self._prepared_key = fingerprint(record.matrix_hash, record.recipe, chosen, batches)
         self._geometry_key = fingerprint(self._prepared_key, self.panel, scope.metric)
         labels = self.all_columns.get(self.label or "")
-        decisions = record.subject, record.verdict_roles, self.label, self.label_is_drawn
-        self.key = fingerprint(self._geometry_key, self._sheet_key, labels, decisions)
+        decided = record.subject, record.verdict_roles, self.label, self.label_is_drawn
+        self.key = fingerprint(self._geometry_key, self._sheet_key, labels, decided)
 
     def changed(self, **scope: Any) -> "Analysis":
         """The same study under another scope, such as `panel=None` for label-free genes."""

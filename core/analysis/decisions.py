@@ -51,7 +51,7 @@ def decide(study: AnnData | Record, scope: Scope | None, **given: Any) -> tuple[
     scope = scope or Scope(record.id, guess_label(record.study.obs))
     if not given:
         return record, scope
-    viewed = {name: given.pop(name) for name in ("label", "subset", "metric") if name in given}
+    viewed: dict[str, Any] = {n: given.pop(n) for n in ("label", "subset", "metric") if n in given}
     if "panel" in given:
         panel = given.pop("panel")
         given["panels"], viewed["panel"] = {"panel": panel} if panel else {}, "panel"
