@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from core.analysis.job import Job, Progress
+from core.analysis.marked_classes import marked_classes
 from core.analysis.settings import RankingOptions
 from core.common.hashing import fingerprint
 from core.common.memory import Memory
@@ -62,7 +63,8 @@ def ranked_genes(
     Returns
     -------
     pandas.DataFrame
-        Names, rank, score and class means, best first, indexed by the row in `genes`.
+        Names, rank, score and class means, best first, indexed by the row in `genes`. With two
+        classes or more, `marked_class`, `direction` and `log2_fold_change` follow, as in `markers`.
     """
     find_ranking(method)
     return own_table(on_all_genes(analysis), RankingOptions(method, **settings)).sort_values("rank")
@@ -127,10 +129,11 @@ def gene_table(
     choice: RankingOptions,
     rankings: Mapping[str, pd.DataFrame] | None = None,
     stability: np.ndarray | None = None,
+    marks: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """Every gene's names, rank, score and parts, other ranks and class means, in gene order.
+    """Every gene's names, rank, score and parts, other ranks, class means and marked class.
 
-    `rankings` are computed unless given. `attrs["notes"]` are those of the chosen ranking.
+    `rankings` and `marks` are computed unless given. `attrs["notes"]` are the chosen ranking's.
     """
     if rankings is None:
         methods = dict.fromkeys([choice.method, *usable_methods(analysis, choice)])
@@ -146,6 +149,7 @@ def gene_table(
     columns |= {part: own[part] for part in own.columns.drop(["rank", "score"])}
     columns |= {f"rank_{m}": table["rank"] for m, table in rankings.items() if m != choice.method}
     columns |= _class_means(analysis, revealed(analysis, choice))
+    columns |= dict((marks_job(analysis, choice).result() if marks is None else marks).items())
     table = pd.DataFrame(columns, copy=False)
     table.attrs["notes"] = tuple(own.attrs.get("notes", ()))
     return table
@@ -157,6 +161,15 @@ def ranking_job(analysis: Analysis, choice: RankingOptions) -> Job:
 
 def stability_job(analysis: Analysis, choice: RankingOptions) -> Job:
     return Job(_stability_steps, analysis, **asdict(replace(choice.ranking(), top=choice.top)))
+
+
+def marks_job(analysis: Analysis, choice: RankingOptions) -> Job:
+    """It depends on the labels in use alone, so no slider repeats it."""
+    return Job(_marks_steps, analysis, per_class=choice.per_class, draw=choice.draw)
+
+
+def _marks_steps(analysis: Analysis, **chosen: Any) -> Iterator[Progress]:
+    yield Progress(1, result=marked_classes(analysis, revealed(analysis, RankingOptions(**chosen))))
 
 
 def _ranking_steps(analysis: Analysis, **chosen: Any) -> Iterator[Progress]:

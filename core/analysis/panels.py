@@ -63,8 +63,8 @@ def pasted_panel(analysis: Analysis, pasted: str) -> Panel:
         f"{counted(len(rows), 'gene')} chosen afresh on half of the labels, in place of a "
         "pasted list that all of them seemed to have chosen"
     )
-    rows = listed.fair_genes(gene_ranking.evidence(analysis, half))
-    return _panel(analysis, title, rows, np.isin(units, units[half.labelled]))
+    fair = listed.fair_genes(gene_ranking.evidence(analysis, half))
+    return _panel(analysis, title, fair, np.isin(units, units[half.labelled]), rows)
 
 
 def ranked_panel(analysis: Analysis, choice: RankingOptions) -> Panel:
@@ -75,11 +75,12 @@ def ranked_panel(analysis: Analysis, choice: RankingOptions) -> Panel:
         return _panel(analysis, title, rows, None)
     classes = gene_ranking.revealed(analysis, choice)
     units = analysis.geometry.units(analysis.subjects)
+    asked = rows
     if np.isin(units, units[classes.labelled]).mean() > CHOOSING_SHARE:
         classes = _half_of(classes, units)
         order = gene_order(gene_ranking.evidence(analysis, classes), choice.method, choice.settings)
         rows, title = order[: choice.top], f"{title}, chosen afresh on half of the labels"
-    return _panel(analysis, title, rows, np.isin(units, units[classes.labelled]))
+    return _panel(analysis, title, rows, np.isin(units, units[classes.labelled]), asked)
 
 
 def _half_of(classes: Classes, units: np.ndarray) -> Classes:
@@ -87,6 +88,9 @@ def _half_of(classes: Classes, units: np.ndarray) -> Classes:
     return classes.among(half)
 
 
-def _panel(analysis: Analysis, title: str, rows: np.ndarray, choosers: np.ndarray | None) -> Panel:
+def _panel(
+    analysis: Analysis, title: str, rows: np.ndarray, choosers: np.ndarray | None, asked: Any = ()
+) -> Panel:
     names = [] if choosers is None else analysis.names[choosers].tolist()
-    return Panel(title, analysis.prepared.genes[rows].tolist(), names)
+    ids = analysis.genes["id"].iloc[list(asked)].tolist()
+    return Panel(title, analysis.prepared.genes[rows].tolist(), names, asked=ids)

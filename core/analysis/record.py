@@ -64,12 +64,15 @@ class Panel:
         The samples whose labels chose the genes.
     pasted
         Whether the user gave the list, so that it is not known which labels chose it.
+    asked
+        The identifiers of the genes that were asked for, if the labels may have replaced some.
     """
 
     title: str
     genes: list[int]
     chosen_on: list[str]
     pasted: bool = False
+    asked: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)

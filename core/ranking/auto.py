@@ -33,7 +33,7 @@ def auto_score(evidence: Evidence, settings: RankSettings) -> Scores:
     if len(classes.names) < 2:
         targets = main_axes(coordinates)
         relevance = np.linalg.norm(_correlations(genes, targets), axis=0)[None]
-        note = "With fewer than two classes labelled, auto ranks by the study's main axes."
+        note = "With fewer than two classes labelled, Auto ranks by the study's main patterns."
         return _rank(genes, targets, relevance, prior, np.sqrt(prior), (note,))
     beliefs, doubts = spread_labels(coordinates, classes)
     relevance = np.abs(_correlations(genes, beliefs) + _shrunken_contrasts(evidence)) / 2

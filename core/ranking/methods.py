@@ -33,15 +33,15 @@ class Ranking:
 RANKINGS = {
     "auto": Ranking(
         "Auto",
-        "Spreads your labels to similar samples, prefers genes that vary strongly, and passes "
-        "over genes that repeat a better one. Works without labels too.",
+        "Finds a short list of genes that work well together. A good gene can rank low if a better "
+        "one shows the same pattern. Works with few labels, or none.",
         auto_score,
         labels_needed=0,
     ),
     "semimm": Ranking(
         "semiMM",
-        "Blends a gene's margin between neighbouring samples (weight λ) with its information "
-        "about the class. Unlabelled samples take part.",
+        "Prefers genes that separate similar samples of different classes, and whose level "
+        "predicts the class. Unlabelled samples help.",
         scores.semimm_score,
         labels_needed=1,
         larger_is_better=False,
@@ -49,27 +49,27 @@ RANKINGS = {
     ),
     "lsdf": Ranking(
         "LSDF",
-        "Differences between classes, over differences within a class and between neighbours. "
-        "Unlabelled samples take part.",
+        "Prefers genes that differ between classes but agree between similar samples. Unlabelled "
+        "samples help.",
         scores.lsdf_score,
         labels_needed=1,
         settings=("k", "gamma"),
     ),
     "fisher": Ranking(
         "Fisher",
-        "Spread between the class means over spread within the classes, on labelled samples.",
+        "Prefers genes that differ much between classes and little within them.",
         scores.fisher_score,
         labels_needed=2,
     ),
     "t": Ranking(
         "t-statistic",
-        "A class's distance from the rest in standard errors, on labelled samples.",
+        "Prefers genes that set one class apart from the rest, as in a t-test.",
         scores.t_score,
         labels_needed=2,
     ),
     "laplacian": Ranking(
         "Laplacian",
-        "How little a gene differs between neighbouring samples. Reads no labels.",
+        "Prefers genes that agree between similar samples. It does not use your labels.",
         scores.laplacian_score,
         labels_needed=0,
         larger_is_better=False,
@@ -79,20 +79,22 @@ RANKINGS = {
 }
 
 PARTS = {
-    "t": "Signed t. With two classes, positive means higher in the second by name; with more, "
-    "it is the t of the class that stands furthest from the rest.",
-    "between": "Sum of squares between the class means of the standardised gene.",
-    "within": "Sum of squares within the classes.",
-    "roughness": "Squared differences between neighbouring samples.",
-    "spread": "Variance over all samples, each weighted by its number of neighbours.",
-    "separation": "Squared differences over every pair of samples with different labels.",
-    "class_roughness": "Squared differences in classes (weight γ) and to unlabelled neighbours.",
-    "margin": "Differences within classes minus those between neighbours of different classes, "
-    "over the weighted variance. Smaller is better.",
-    "nmi": "Normalised mutual information of the gene's tertile and the class, from 0 to 1.",
-    "relevance": "Correlation with the class, once the labels are spread to similar samples. "
-    "Without labels, correlation with the main axes of the study.",
-    "prior": "Weight for how strongly the gene varies beside the others, from 0 to 1.",
+    "t": "The t-statistic. With two classes, positive means higher in the second by name. With "
+    "more, it belongs to the class that differs most from the rest.",
+    "between": "How much the class means differ (a sum of squares). Larger is better.",
+    "within": "How much the samples of one class differ (a sum of squares). Smaller is better.",
+    "roughness": "How much the gene differs between similar samples. Smaller is better.",
+    "spread": "How much the gene varies over all samples. Larger is better.",
+    "separation": "How much samples of different classes differ. Larger is better.",
+    "class_roughness": "How much the gene differs within classes and between similar samples. "
+    "Smaller is better.",
+    "margin": "Differences within classes, minus those between similar samples of different "
+    "classes. Smaller is better.",
+    "nmi": "How well the gene’s level (low, middle or high) predicts the class, from 0 to 1. This "
+    "is normalised mutual information.",
+    "relevance": "How closely the gene follows a class (a correlation). Without labels, how "
+    "closely it follows the study’s main patterns.",
+    "prior": "How strongly the gene varies compared with the others, from 0 to 1.",
 }
 
 
@@ -253,6 +255,6 @@ def _notes(evidence: Evidence, ranking: Ranking, settings: RankSettings) -> list
     ):
         notes.append(
             f"Only one sample is labelled in {lone} of the {len(classes.names)} classes, "
-            "so its quirks count as class differences."
+            "so whatever is unusual in it counts as a class difference."
         )
     return notes

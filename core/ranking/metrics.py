@@ -5,25 +5,23 @@ import numpy as np
 from core.stats.inference import auc
 
 METRICS = {
-    "plain_accuracy": (
-        "Accuracy",
-        "The share of test samples whose own class has the largest margin.",
-    ),
+    "plain_accuracy": ("Accuracy", "The share of test samples that are given the right class."),
     "balanced_accuracy": (
         "Balanced accuracy",
-        "The share called right within each class, averaged over classes.",
+        "The share of test samples given the right class, with every class counting equally.",
     ),
     "accuracy": (
         "Accuracy, one against rest",
-        "The accuracy of each class-against-the-rest classifier, averaged. With three or more "
-        "classes it runs above plain accuracy.",
+        "How often “is it this class or not?” is answered correctly, averaged over classes. With "
+        "three or more classes it is higher than plain accuracy.",
     ),
-    "precision": ("Precision", "Of the samples called a class, the share that are; class mean."),
-    "recall": ("Recall", "Of the samples in a class, the share called so; class mean."),
-    "f1": ("F-score", "The harmonic mean of precision and recall; class mean."),
+    "precision": ("Precision", "Of the samples predicted to be in a class, the share that are."),
+    "recall": ("Recall", "Of the samples in a class, the share that are predicted to be."),
+    "f1": ("F-score", "Precision and recall in one number. It is high only if both are."),
     "auc": (
         "AUC",
-        "The chance that a member of a class gets a larger margin than a non-member; class mean.",
+        "How often a sample of a class scores higher for it than another sample does. 1 is "
+        "perfect, and 0.5 is guessing.",
     ),
 }
 

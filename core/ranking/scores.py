@@ -54,7 +54,7 @@ def t_score(evidence: Evidence, settings: RankSettings) -> Scores:
         return Scores(np.abs(signed[1]), {"t": signed[1]})
     strength = np.abs(signed)
     strongest = np.take_along_axis(signed, strength.argmax(axis=0)[None], axis=0)[0]
-    note = "The classes take turns, each by its own t, so the scores do not fall evenly with rank."
+    note = "Each class in turn adds its best gene, so a lower gene can have a higher score."
     return Scores(np.abs(strongest), {"t": strongest}, round_robin(strength), (note,))
 
 

@@ -69,4 +69,4 @@ def stability_steps(
 def too_few_to_resample(classes: Classes, units: np.ndarray) -> str | None:
     if max(map(len, units_per_class(classes, units)), default=0) >= 3:
         return None
-    return "Resampling the labels needs three labelled samples or subjects in some class."
+    return "“Stays on top” needs a class with three labelled samples or subjects."

@@ -55,8 +55,8 @@ def trial_notes(
     notes = []
     if (distinct := len(np.unique(units))) < len(units):
         notes.append(
-            f"Subjects and near-duplicates stay on one side of each split ({len(units):,} samples "
-            f"in {distinct:,} units)."
+            "Samples of one subject, and near-duplicates, never test each other "
+            f"({len(units):,} samples count as {distinct:,})."
         )
     if per_class and (trained < per_class).any():
         short = listed(names[trained < per_class])
@@ -67,6 +67,6 @@ def trial_notes(
         notes.append(f"Always guessing the largest class would be right {largest:.0%} of the time.")
     if len(trial.test) < 15:
         notes.append(
-            f"A split tests only {counted(len(trial.test), 'sample')}: the curve is rough."
+            f"The curve is rough: each test has only {counted(len(trial.test), 'sample')}."
         )
     return notes

@@ -23,19 +23,18 @@ def metric_text(value: float, metric: str) -> str:
 def gene_count_figure(curve: pd.DataFrame, metric: str, emphasised: str) -> Figure:
     """`curve` is from `accuracy_by_gene_count`. A star marks each smallest sufficient panel.
 
-    A pasted list is one point, and takes the emphasis.
+    A pasted list is one point.
     """
     looks = theme.styles(RANKINGS)
     panels = smallest_panels(curve, metric).set_index("method")
     traces: list[dict[str, Any]] = []
-    pasted = curve["method"].isin(_LISTS).any()
     for method, own in curve.groupby("method", sort=False):
         by_count = own.groupby("genes")[metric].agg(["mean", "std"]).fillna(0)
         if method in _LISTS:
             traces.append(_point(by_count, method, metric))
             continue
         colour = looks[method].colour if method in looks else theme.MUTED
-        chosen = method == emphasised and not pasted
+        chosen = method == emphasised
         if chosen:
             traces.insert(0, _band(by_count, colour))
         traces.append(_line(by_count["mean"], method, colour, chosen, metric))

@@ -44,14 +44,17 @@ def heatmap_height(choice: RankingOptions) -> int:
 
 def heatmap_sentence(analysis: Analysis, choice: RankingOptions) -> str:
     count = counted(min(choice.top, len(analysis.genes)), "gene")
-    sentence = f"The top {count}, clustered, each scaled to its own mean and deviation."
+    sentence = (
+        f"Colour shows where each of the top {count} is above or below its own average. Similar "
+        "genes and samples are placed together."
+    )
     if not gene_ranking.reads_labels(analysis, choice):
         return sentence
     if _choosers(analysis, choice) is not None:
-        return f"{sentence} Judge them by the samples that had no say in choosing them."
+        return f"{sentence} Judge the genes by the samples that were not used to choose them."
     return (
-        f"{sentence} These same labels chose them, which would make even noise look clear; the "
-        "accuracy curve is the fair test."
+        f"{sentence} Clear blocks are no proof, because the genes were chosen to separate these "
+        "very samples. “How few genes are enough?” is the fair test."
     )
 
 

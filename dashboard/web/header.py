@@ -8,6 +8,7 @@ from dash import ClientsideFunction, Dash, Input, Output, dcc, html
 from core.analysis.analysis import Analysis
 from core.analysis.columns import DRAWN_LABELS, label_choices, many_classes_note, too_many_classes
 from core.common.errors import InputError
+from dashboard.results.panel_genes import panel_genes
 from dashboard.services import Services
 from dashboard.tabs import TITLES
 from dashboard.ui import edits
@@ -100,7 +101,7 @@ def _banner(analysis: Analysis) -> list[Any]:
     def line(sentence: str, action: str, cleared: str) -> html.Div:
         return html.Div([sentence, button(action, data_action="clear", data_store=cleared)])
 
-    scope, lines = analysis.scope, []
+    scope, lines = analysis.scope, list[Any]()
     if analysis.subset:
         sentence = f"Only {analysis.subset_name} is shown. The plot is worked out anew for it."
         lines.append(line(sentence, "Back to all samples", "subset"))
@@ -109,14 +110,15 @@ def _banner(analysis: Analysis) -> list[Any]:
         lines.append(line(sentence, "Dismiss", "subset"))
     if analysis.panel:
         sentence = f"The plots use only {analysis.panel.title}."
-        if analysis.panel.chosen_on:
-            sentence += " The hollow samples were used to pick them, so judge by the filled ones."
-        else:
-            # Values that cannot be prepared are reported by the tabs.
-            with suppress(InputError):
-                if analysis.chosen_on is not None:
-                    sentence += " They seem picked from these labels, so no accuracy is given."
-        lines.append(line(sentence, "Back to all genes", "panel"))
+        genes = []
+        # Values that cannot be prepared are reported by the tabs.
+        with suppress(InputError):
+            genes = [panel_genes(analysis, analysis.panel)]
+            if analysis.panel.chosen_on:
+                sentence += " The hollow samples picked them, so judge by the filled ones."
+            elif analysis.chosen_on is not None:
+                sentence += " They seem picked from these labels, so no accuracy is given."
+        lines += [line(sentence, "Back to all genes", "panel"), *genes]
     if analysis.label and (note := many_classes_note(analysis.label, len(analysis.classes.names))):
         lines.append(html.Div(note))
     if analysis.label_is_drawn:

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import core
 from dashboard.storage.store import Store
-from tests.browser.driver import point_at, retype
+from tests.browser.driver import TWO_FRAMES, point_at, retype
 from tests.ranking.studies import planted
 
 
@@ -59,6 +59,8 @@ def test_the_table_follows_method_and_sliders_and_survives_a_reload(open_study):
     page = dashboard.page
     expect_rows(page, expected_top(study, "auto"))
     expect(cell(page, 0, "stability")).to_have_text(re.compile(r"\d+%"))
+    for idle in ("#genes-lam", "#genes-k", "#genes-gamma", "#genes-protocol"):
+        expect(page.locator(idle)).to_be_hidden()
     dashboard.press("genes-method", "semiMM")
     seen, settings = [expected_top(study, "semimm")], {}
     expect_rows(page, seen[0])
@@ -143,37 +145,89 @@ def test_editing_labels_reranks_and_keeps_the_original_column(open_study):
     assert sheet["class"].count() == 6 and sheet["class (edited)"].count() == 7
 
 
-@pytest.mark.parametrize(("shift", "verdict"), [(2, "genes are enough"), (0, "no panel")])
+@pytest.mark.parametrize(
+    ("shift", "verdict"), [(2, "genes are enough"), (0, "no better than guessing")]
+)
 def test_the_curve_tells_signal_from_noise(open_study, shift, verdict):
     dashboard = open_study(make_study(shift=shift), tab="genes", **{"genes-per_class": 4})
     page = dashboard.page
     expect(page.locator("#genes-enough")).to_contain_text(verdict)
     expect(page.locator("#genes-accuracy .legendtext")).to_have_count(7)
-    expect(page.locator("#genes-curve-notes")).to_contain_text("SVM on the same labels")
+    expect(page.locator("#genes-curve-notes")).to_contain_text("SVM) on the same labels")
     if shift:
         dashboard.press("genes-protocol", "All training labels")
-        expect(page.locator("#genes-curve-notes")).to_contain_text("10 splits. Each ranks with 4")
-        expect(page.locator("#genes-curve-notes")).to_contain_text("SVM on all of that 60%")
+        expect(page.locator("#genes-curve-notes")).to_contain_text(
+            "10 tests. Each test picks genes with 4"
+        )
+        expect(page.locator("#genes-curve-notes")).to_contain_text("SVM) on all of that 60%")
         dashboard.choose("genes-metric", "AUC")
-        expect(page.locator("#genes-enough")).to_contain_text("AUC on held-out samples")
+        expect(page.locator("#genes-enough")).to_contain_text("AUC on test samples")
         assert len(download(page, "genes-curve-csv")) == 7 * 60 * 10
 
 
-def test_embedding_with_the_top_genes_holds_samples_out(open_study):
+def open_filter(page, grid, column):
+    """Open a column's filter, and walk the pointer from the heading onto its box."""
+    opener = page.locator(f"#{grid} [col-id={column}] .ag-header-cell-filter-button")
+    point_at(opener)
+    opener.click()
+    point_at(box := page.locator(".ag-filter input").first, steps=12)
+    page.evaluate(TWO_FRAMES)
+    return box
+
+
+def test_filters_stay_open_under_the_pointer_and_compare_what_is_shown(open_study):
     dashboard = open_study(make_study(), tab="genes")
     page = dashboard.page
-    expect(page.locator("#genes-count")).to_have_text("600 genes")
+    expect(cell(page, 0, "marked_class")).to_contain_text("class")
+    expect(page.locator("#genes-grid [col-id=score]")).to_have_count(0)
+    shown = cell(page, 4, "log2_fold_change").inner_text()
+    box = open_filter(page, "genes-grid", "log2_fold_change")
+    page.locator(".ag-filter .ag-select").first.click()
+    page.get_by_role("option", name="Equals").click()
+    retype(box, shown)
+    expect(page.locator("#genes-count")).to_contain_text("of 600 genes")
+    expect(cell(page, 0, "log2_fold_change")).to_have_text(shown)
+    expect(box).to_be_visible()
+    page.keyboard.press("Escape")
+    dashboard.press("genes-side", "Edit labels")
+    retype(open_filter(page, "genes-samples", "sample"), "S07")
+    expect(page.locator("#genes-samples .ag-row [col-id=sample]")).to_have_text(["S07"])
+
+
+def test_a_bookmarked_filter_shows_its_column(open_study):
+    rule = {"filterType": "number", "type": "lessThanOrEqual", "filter": 7}
+    page = open_study(make_study(), tab="genes", **{"genes-grid-filters": {"rank_t": rule}}).page
+    expect(page.locator("#genes-count")).to_have_text("7 of 600 genes")
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    expect(page.locator("#genes-grid .ag-header-cell[col-id=rank_t]")).to_be_visible()
+
+
+def test_embedding_lists_its_genes_and_a_pasted_list_does_not_take_their_place(open_study):
+    study = make_study()
+    dashboard = open_study(study, tab="genes", **{"genes-pasted": "probe3 probe400 probe500"})
+    page = dashboard.page
+    expect(page.locator("#genes-lead")).to_contain_text("Only the genes of your pasted list")
+    expect(page.locator("#genes-embed-list")).to_have_text("Embed with your 3 pasted genes")
+    expect(page.locator("#genes-enough")).to_contain_text(re.compile("are enough.*your 3 pasted"))
     page.click("#genes-embed")
     dashboard.painted()
     expect(page.locator("#banner")).to_contain_text("the top 20 genes by Auto")
     (panel,) = stored(dashboard).panels.values()
     assert len(panel.genes) == 20 and len(panel.chosen_on) == 20
+    used, top = (
+        study.var["symbol"].iloc[panel.genes].tolist(),
+        expected_top(study, "auto", count=20),
+    )
+    replaced = "Replaced: " + ", ".join(name for name in top if name not in used)
+    expect(page.locator("#panel-genes p")).to_have_text([", ".join(used), replaced])
+    expect(page.locator("#panel-genes b")).to_have_text([name for name in used if name not in top])
 
 
 def test_without_labels_auto_ranks_and_fisher_says_what_to_do(open_study):
     dashboard = open_study(make_study(), tab="genes", label="")
     page = dashboard.page
     expect(page.locator("#genes-lead")).to_contain_text("without labels")
+    expect(page.locator("#genes-per_class")).to_be_hidden()
     dashboard.press("genes-method", "Fisher")
     expect(page.locator("#genes-message")).to_contain_text("needs labels from at least two classes")
     dashboard.press("genes-method", "Laplacian")
@@ -185,5 +239,8 @@ def test_a_large_study_is_ranked_in_the_background(open_study):
     study = make_study(n=4100, genes=40, per_class=4, markers=4)
     page = open_study(study, tab="genes").page
     expect_rows(page, expected_top(study, "auto", count=5))
+    page.get_by_text("All columns").click()
+    expect(cell(page, 0, "marked_class")).to_have_text(re.compile("class"))
+    page.set_viewport_size({"width": 2400, "height": 900})
     expect(cell(page, 0, "rank_semimm")).to_have_text(re.compile(r"\d+"))
     expect(page.locator("#genes-heatmap .ytick text")).to_have_count(20)

@@ -67,7 +67,7 @@ def test_a_pasted_list_is_scored_unless_the_labels_chose_it(open_study):
     page.keyboard.insert_text("\n".join(expected_top(study, "auto", count=20)))
     expect(sentence).to_contain_text("These labels seem to have chosen your list")
     expect(sentence).to_contain_text("not reliably better than guessing")
-    page.click("#genes-embed")
+    page.click("#genes-embed-list")
     expect(page.locator("#banner")).to_contain_text("chosen afresh on half of the labels")
     dashboard.tab("Compare")
     expect(page.locator("#compare-advice h2")).to_have_text("Nothing to recommend")

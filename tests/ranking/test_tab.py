@@ -15,6 +15,7 @@ from core.analysis.settings import RankingOptions
 from dashboard.address import View
 from dashboard.results.settings import ranking_options
 from dashboard.storage.cache import Cache
+from dashboard.tabs.genes.grid import row_texts
 from dashboard.tabs.genes.labelling import edited_column, relabel
 from dashboard.tabs.genes.query import in_order, narrowed
 from tests.ranking.studies import planted
@@ -86,6 +87,50 @@ def test_rows_are_filtered_and_sorted_with_ties_in_rank_order():
     table = pd.DataFrame({"rank": [4, 3, 2, 1], "stability": [0.55, 0.55, 0.9, 0.1]})
     kept = narrowed(table, {"stability": {"type": "inRange", "filter": 55, "filterTo": 90}})
     assert in_order(table, kept, [{"colId": "stability", "sort": "desc"}]).tolist() == [2, 1, 0]
+
+
+@pytest.mark.parametrize("column", ["score", "stability", "log2_fold_change"])
+def test_a_filter_compares_the_number_that_a_cell_shows(column):
+    rng = np.random.default_rng(0)
+    values = np.r_[rng.normal(size=200) * 10.0 ** rng.integers(-4, 9, 200), 9.9996, 999.96, -1e-5]
+    table = pd.DataFrame({column: np.arange(41) / 40 if column == "stability" else values})
+    texts = [row[column] for row in row_texts(table, np.arange(len(table)))]
+    shown = np.array([float(t.replace("−", "-").replace(",", "").rstrip("%")) for t in texts])
+    for number in shown:
+        kept = narrowed(table, {column: {"type": "equals", "filter": number}})
+        np.testing.assert_array_equal(kept, shown == number)
+
+
+def test_the_table_says_which_class_a_gene_marks_and_by_how_much():
+    labels = np.repeat(["A", "B", "C", None], 10)
+    X = np.random.default_rng(0).normal(0, 0.3, (40, 50))
+    X[labels == "B", 0] += 2
+    X[labels == "C", 1] -= 3
+    X[labels == "A", 2] = np.nan
+    X[10, 0] = np.nan
+    analysis = analysis_of(X, labels)
+    table = analysis.ranking().sort_index()
+    assert table["marked_class"][:3].tolist() == ["B", "C", "A"]
+    assert table["direction"][:3].tolist() == ["higher", "lower", "detected less"]
+    values = analysis.gene_values(0)
+    change = np.nanmean(values[10:20]) - np.r_[values[:10], values[20:30]].mean()
+    assert table["log2_fold_change"][0] == pytest.approx(change, rel=1e-5)
+    only_b = {"marked_class": {"filterType": "text", "type": "equals", "filter": "b"}}
+    assert narrowed(table, only_b)[:3].tolist() == [True, False, False]
+
+
+def test_fold_changes_of_counts_are_those_of_the_markers():
+    labels = np.repeat(["A", "B"], 30)
+    means = np.full((60, 400), 50.0)
+    means[:, 0], means[:, 1] = np.repeat([0.5, 4], 30), np.repeat([400, 100], 30)
+    counts = np.random.default_rng(0).poisson(means)
+    ratios = np.abs(np.log2(counts[30:, :2].sum(axis=0) / counts[:30, :2].sum(axis=0)))
+    analysis = analysis_of(counts - 8, labels)
+    table = analysis.ranking().sort_index()
+    assert table["marked_class"][:2].tolist() == ["B", "A"]
+    np.testing.assert_allclose(table["log2_fold_change"][:2], ratios, atol=0.15)
+    assert table["log2_fold_change"][0] == analysis.markers("B").table["log2_fold_change"][0]
+    assert set(table["direction"]) == {"higher"}
 
 
 def test_an_edit_overwrites_neither_the_sheet_nor_an_earlier_edit():

@@ -109,6 +109,12 @@ def _top_table(best: pd.DataFrame) -> Any:
     columns = {"Rank": best["rank"], "Gene": best["name"]}
     if best["description"].any():
         columns["Description"] = best["description"].str.slice(0, 90)
+    if "marked_class" in best:
+        columns |= {"Class it marks": best["marked_class"], "Direction": best["direction"]}
+    if "log2_fold_change" in best:
+        columns["log2 fold change"] = (
+            best["log2_fold_change"].map("{:.2f}".format).replace("nan", "")
+        )
     columns["Score"] = best["score"].map("{:#.3g}".format)
     means = [name for name in best if name.startswith("mean_")][:6]
     columns |= {f"Mean in {name[5:]}": best[name].map("{:.2f}".format) for name in means}

@@ -10,7 +10,6 @@ from core.analysis.job import Job
 from core.ranking import (
     LISTED,
     METRICS,
-    PROTOCOLS,
     RECHOSEN,
     smallest_panels,
 )
@@ -28,24 +27,21 @@ from dashboard.ui.following import follow, job_status
 PROTOCOL_TITLES = {"revealed": "The same labels", "paper": "All training labels"}
 
 PROTOCOL = (
-    f"The same labels: {PROTOCOLS['revealed']} This is your situation if you have few labels.\n"
-    f"All training labels: {PROTOCOLS['paper']} This is the semiMM paper’s protocol, and it "
-    "scores higher. With all labels per class the two are the same."
+    "The same labels: the few labels that picked the genes also train the prediction. This is "
+    "your situation if you have few labels.\n"
+    "All training labels: the few pick the genes, but every sample outside the test trains the "
+    "prediction, which scores higher."
 )
 
 
 def layout(view: View) -> html.Section:
     titles = {name: title for name, (title, _) in METRICS.items()}
     chosen = curve_options(view)
+    protocol = widgets.segmented("genes-protocol", PROTOCOL_TITLES, chosen.protocol)
     controls = [
         widgets.field("Measure", widgets.dropdown("genes-metric", titles, chosen.metric)),
-        widgets.field(
-            "The classifier learns from",
-            widgets.segmented("genes-protocol", PROTOCOL_TITLES, chosen.protocol),
-            PROTOCOL,
-        ),
-        html.P(
-            "Choose 2, 4 or 6 labels per class on the left to see these differ.", id="genes-hint"
+        html.Div(
+            widgets.field("Train the prediction on", protocol, PROTOCOL), id="genes-protocol-field"
         ),
     ]
     panels = html.Div([html.Div(id="genes-panels"), table_buttons("genes-panels")])
@@ -121,4 +117,6 @@ def _panel_table(panels: pd.DataFrame, metric: str) -> html.Div:
         for method, genes, value, _, best in panels.itertuples(index=False)
         if method not in (LISTED, RECHOSEN)
     ]
-    return widgets.table(["Ranking", widgets.term("Enough genes", ENOUGH), "Score", "Best"], rows)
+    best = widgets.term("Best score", "The ranking’s highest score with any number of genes.")
+    enough = widgets.term("Genes needed", ENOUGH)
+    return widgets.table(["Ranking", enough, "Their score", best], rows)

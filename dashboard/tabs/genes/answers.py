@@ -11,10 +11,10 @@ from core.analysis import gene_ranking
 from core.analysis.analysis import Analysis
 from core.analysis.gene_lists import gene_index, pasted_genes
 from core.analysis.job import Progress
+from core.analysis.marked_classes import blank_marks
 from core.analysis.settings import RankingOptions
 from core.common.errors import InputError
 from core.common.wording import counted, listed
-from core.ranking import RANKINGS
 from dashboard.address import View
 from dashboard.results.settings import ranking_options
 from dashboard.services import Services
@@ -22,6 +22,9 @@ from dashboard.tabs.genes import grid
 from dashboard.tabs.genes.query import Query, in_order, narrowed
 
 BLOCK_ROWS = 60
+# Past this many values times classes, the fold changes come after the rest of the table.
+QUICK_MARKS = 3_000_000
+PASTED_LEAD = "Only the genes of your pasted list are shown. “Show all”, below, clears the list."
 
 
 def asked(services: Services, question: dict[str, Any]) -> tuple[Analysis, RankingOptions]:
@@ -37,8 +40,10 @@ def answer(services: Services, question: dict[str, Any]) -> dict[str, Any]:
         return {"busy": f"Ranking {counted(len(analysis.genes), 'gene')}…"}
     stability = _stability(services, question, analysis, choice)
     shares = stability.result if stability.done else np.full(len(analysis.genes), np.nan)
-    table = gene_ranking.gene_table(analysis, choice, rankings, shares)
-    rows, unmatched = _matching(analysis, table, Query(**question["query"]))
+    marks = _marks(services, question["page"], analysis, choice)
+    table = gene_ranking.gene_table(analysis, choice, rankings, shares, marks.result)
+    query = Query(**question["query"])
+    rows, unmatched = _matching(analysis, table, query)
     block = rows[question["start"] : question["start"] + BLOCK_ROWS]
     texts = grid.row_texts(table, block)
     for row, gene in zip(texts, block.tolist(), strict=True):
@@ -46,16 +51,21 @@ def answer(services: Services, question: dict[str, Any]) -> dict[str, Any]:
             "gene": int(analysis.prepared.genes[gene]),
             "top": bool(table["rank"].iat[gene] <= choice.top),
         }
+        if not marks.done:
+            row |= dict.fromkeys(marks.result, "…")
     notes = [f"Not in this study: {listed(unmatched, 12)}."] if unmatched else []
     described = analysis.from_names("described", lambda: bool(analysis.genes["description"].any()))
+    # A column that sorts or filters the rows is never hidden.
+    everything = question["view"].get("genes-columns") == "all"
+    wanted = set(table) if everything else query.columns
     return {
         "rows": texts,
         "count": len(rows),
         "total": len(table),
-        "columns": grid.column_definitions(table, choice, described),
-        "lead": _lead(analysis, choice),
-        "notes": [*notes, *table.attrs["notes"], *filter(None, [stability.error])],
-        "pending": waiting or not stability.done,
+        "columns": grid.column_definitions(table, choice, described, wanted),
+        "lead": PASTED_LEAD if query.pasted.strip() else _lead(analysis, choice),
+        "notes": [*notes, *table.attrs["notes"], *filter(None, [marks.error, stability.error])],
+        "pending": waiting or not (marks.done and stability.done),
     }
 
 
@@ -92,6 +102,18 @@ def _rankings(
     return ready, False
 
 
+def _marks(services: Services, page: str, analysis: Analysis, choice: RankingOptions) -> Progress:
+    """Its result is blank until it is done."""
+    job = gene_ranking.marks_job(analysis, choice)
+    classes = gene_ranking.revealed(analysis, choice)
+    if analysis.prepared.values.size * len(classes.names) <= QUICK_MARKS:
+        return Progress(1, result=job.result(), done=True)
+    progress = services.jobs.ask(f"{page} marks", job, wait=0)
+    if progress.result is None:
+        return replace(progress, result=blank_marks(analysis, classes))
+    return progress
+
+
 def _stability(
     services: Services, question: dict[str, Any], analysis: Analysis, choice: RankingOptions
 ) -> Progress:
@@ -119,14 +141,12 @@ def _matching(
 
 
 def _lead(analysis: Analysis, choice: RankingOptions) -> str:
-    title, samples = RANKINGS[choice.method].title, len(analysis.samples)
+    samples = counted(total := len(analysis.samples), "sample")
     if not gene_ranking.reads_labels(analysis, choice):
-        return (
-            f"{title} ranks by the structure of all {counted(samples, 'sample')}, without labels."
-        )
+        return f"The first genes best follow the main patterns in all {samples}, without labels."
     used = int(gene_ranking.revealed(analysis, choice).labelled.sum())
-    share = "all" if used == samples else f"{used:,} of"
+    share = "all" if used == total else f"{used:,} of"
     return (
-        f"Genes that tell the classes of “{analysis.label}” apart, from the labels of {share} "
-        f"{counted(samples, 'sample')}. Click a gene to see it."
+        f"The first genes best tell the classes of “{analysis.label}” apart, judged on {share} "
+        f"{samples}. Click a gene to see its values."
     )

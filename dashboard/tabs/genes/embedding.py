@@ -1,4 +1,4 @@
-"""“Embed with these genes”: a gene panel for Explore and Compare."""
+"""The buttons that embed with the top genes or a pasted list: a panel for Explore and Compare."""
 
 from typing import Any
 
@@ -14,10 +14,9 @@ from dashboard.ui.state import Props
 
 def register(app: Dash, services: Services) -> None:
     @serve_edit(app, services, "panel")
-    def embed(scope: dict[str, Any], question: dict[str, Any], pasted: str | None) -> Props:
+    def embed(scope: dict[str, Any], question: dict[str, Any], pasted: str | None = None) -> Props:
         analysis, choice = asked(services, question | {"scope": scope})
-        own_list = (pasted or "").strip()
-        panel = pasted_panel(analysis, own_list) if own_list else ranked_panel(analysis, choice)
+        panel = ranked_panel(analysis, choice) if pasted is None else pasted_panel(analysis, pasted)
         key = fingerprint(panel)[:12]
         services.store.edit(scope["study"], lambda now: {"panels": now.panels | {key: panel}})
         return {"panel": {"data": key}, "tab": {"data": "explore"}}

@@ -50,7 +50,10 @@ def layout() -> html.Div:
         button("Unlabel", "genes-unlabel", data_action="unlabelTicked", data_once=""),
     ]
     parts = [
-        html.P("Tick samples, then label or unlabel them. The ranking follows.", className="lead"),
+        html.P(
+            "Tick samples, then give them a class or remove it. The genes are ranked again.",
+            className="lead",
+        ),
         html.Div(samples, id="genes-sample-list"),
         html.Div(actions, className="row"),
         html.Datalist(id="genes-classes"),

@@ -27,7 +27,7 @@ def gene_layout(view: View) -> html.Div:
         html.H3(id="genes-gene-name"),
         html.P(id="genes-gene-about", className="lead"),
         graph("genes-values", "100%"),
-        button("Colour the eigenplot by this gene", "genes-colour", data_action="colourByGene"),
+        button("Colour Explore by this gene", "genes-colour", data_action="colourByGene"),
         dcc.Store("genes-colouring"),
         dcc.Store("genes-gene", data=view.get("genes-gene", -1)),
     ]

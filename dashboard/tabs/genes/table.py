@@ -13,7 +13,7 @@ from dashboard.services import Services
 from dashboard.tabs.genes.answers import BLOCK_ROWS, answer, saved_table
 from dashboard.ui.downloads import serve_table, table_buttons
 from dashboard.ui.state import shared
-from dashboard.ui.widgets import button, card
+from dashboard.ui.widgets import button, card, segmented
 
 GRID_OPTIONS = {
     "cacheBlockSize": BLOCK_ROWS,
@@ -25,11 +25,13 @@ GRID_OPTIONS = {
     "groupHeaderHeight": 24,
     "tooltipShowDelay": 300,
     "animateRows": False,
+    "hidePaddedHeaderRows": True,
     "suppressFieldDotNotation": True,
     "suppressMovableColumns": True,
     "suppressNoRowsOverlay": True,
     "suppressOverlays": ["noMatchingRows"],
 }
+COLUMNS = {"main": "Main columns", "all": "All columns"}
 
 
 def layout(view: View) -> html.Section:
@@ -46,8 +48,8 @@ def layout(view: View) -> html.Section:
         [html.Summary("Paste a list", className="button"), pasted], id="genes-paste"
     )
     footer = [
+        segmented("genes-columns", COLUMNS, view.get("genes-columns", "main", COLUMNS)),
         html.Span(id="genes-count", role="status"),
-        html.Span("Scroll sideways for more. Each heading sorts and filters.", id="genes-more"),
         button("Show all", kind="quiet", data_action="showAllGenes"),
         html.Div(["Save these rows:", table_buttons("genes-found")], className="tools"),
     ]
@@ -79,6 +81,7 @@ def register(app: Dash, services: Services) -> None:
         Output("genes-asked", "data"),
         shared("genes"),
         *(Input(id, "data" if id == "genes-draw" else "value") for id in RANKING_CONTROLS),
+        Input("genes-columns", "value"),
         Input("genes-search", "value"),
         Input("genes-pasted", "value"),
         State("page", "data"),
