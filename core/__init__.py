@@ -11,7 +11,7 @@ _HOMES = {
     "Analysis": "core.analysis.analysis",
     "Group": "core.analysis.record",
     "Panel": "core.analysis.record",
-    "Source": "core.analysis.record",
+    "Provenance": "core.analysis.record",
     "read_study": "core.reading",
     "load_example": "core.examples",
     "Recipe": "core.preparation",

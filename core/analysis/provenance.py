@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.analysis.record import Source
+from core.analysis.record import Provenance
 from core.groups.suggestions import Suggestion
 
 if TYPE_CHECKING:
@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 USUAL_TRIES = 12
 
 
-def source_of(analysis: Analysis, suggestion: Suggestion | None = None) -> Source | None:
+def source_of(analysis: Analysis, suggestion: Suggestion | None = None) -> Provenance | None:
     """For a group picked in this view. One drawn on the whole study needs none."""
     if suggestion is None and analysis.subset is None:
         return None
-    source = Source(metric=analysis.scope.metric, tries=suggestion.tries if suggestion else 0)
+    source = Provenance(metric=analysis.scope.metric, tries=suggestion.tries if suggestion else 0)
     if analysis.subset:
         source = replace(source, samples=analysis.names.tolist(), within=analysis.subset[1])
     if suggestion and suggestion.within is not None:
@@ -32,7 +32,7 @@ def source_of(analysis: Analysis, suggestion: Suggestion | None = None) -> Sourc
     return source
 
 
-def as_seen(analysis: Analysis, source: Source, members: np.ndarray) -> Source:
+def as_seen(analysis: Analysis, source: Provenance, members: np.ndarray) -> Provenance:
     """A subset that cuts into the compared samples asks a new question, about those on screen."""
     if analysis.subset is None:
         return source
@@ -40,20 +40,20 @@ def as_seen(analysis: Analysis, source: Source, members: np.ndarray) -> Source:
     if not (pool(whole, source) & ~whole.names.isin(analysis.names)).any():
         return source
     inside = pool(analysis, source)
-    here = Source(analysis.names.tolist(), metric=analysis.scope.metric, tries=source.tries)
+    here = Provenance(analysis.names.tolist(), metric=analysis.scope.metric, tries=source.tries)
     if inside.all() or not (inside & ~members).any():
         return here
     return replace(here, compared=analysis.names[inside].tolist(), within=source.within)
 
 
-def pool(analysis: Analysis, source: Source | None) -> np.ndarray:
+def pool(analysis: Analysis, source: Provenance | None) -> np.ndarray:
     """The group and the samples that it is compared with, as a mask."""
     if source is None or source.pool is None:
         return np.ones(len(analysis.samples), dtype=bool)
     return analysis.names.isin(source.pool)
 
 
-def searched(analysis: Analysis, source: Source) -> Analysis:
+def searched(analysis: Analysis, source: Provenance) -> Analysis:
     """The samples and genes that the group was found on, under the study's present preparation."""
     whole = analysis.changed(subset=None, panel=None, metric=source.metric)
     return whole if source.samples is None else restricted(whole, source.samples)

@@ -15,7 +15,7 @@ from core.samples.columns import guess_subject
 
 
 @dataclass(frozen=True)
-class Source:
+class Provenance:
     """How a group was found, so that it gets the same verdict from any view of the study.
 
     `samples` were in the picture (None for all), and the genes follow from them. The group is
@@ -47,7 +47,7 @@ class Group:
     drawn: bool = True
     outlined: bool = True
     suggested: bool = False
-    source: Source | None = None
+    source: Provenance | None = None
 
 
 @dataclass(frozen=True)

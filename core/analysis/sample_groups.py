@@ -12,7 +12,7 @@ import pandas as pd
 from core.analysis.columns import drawn_columns, group_column
 from core.analysis.decisions import known_class, known_samples
 from core.analysis.provenance import USUAL_TRIES, as_seen, pool, source_of
-from core.analysis.record import Group, Source
+from core.analysis.record import Group, Provenance
 from core.common.arguments import sample_mask
 from core.common.errors import InputError
 from core.groups.suggestions import Suggestion
@@ -39,7 +39,7 @@ class SampleGroup:
     members: np.ndarray
     origin: list[str] | None = None
     drawn: bool = True
-    source: Source | None = None
+    source: Provenance | None = None
 
     @property
     def size(self) -> int:
@@ -67,7 +67,9 @@ class SampleGroup:
 GroupLike = SampleGroup | Suggestion | str | Collection[Any]
 
 
-def sample_group(analysis: Analysis, group: GroupLike, found: Source | None = None) -> SampleGroup:
+def sample_group(
+    analysis: Analysis, group: GroupLike, found: Provenance | None = None
+) -> SampleGroup:
     """Some samples, with where they came from, which decides who gets a p-value.
 
     Parameters
@@ -76,7 +78,7 @@ def sample_group(analysis: Analysis, group: GroupLike, found: Source | None = No
         A class of the label column, the name of a saved group, a `(column, class)` tuple, one of
         `suggestions()`, sample names, or a mask over `names`. Names and masks count as picked by
         looking at the data, so their markers get no p-values.
-    found : Source, optional
+    found : Provenance, optional
         The search or subset that names or a mask came from.
 
     Returns
@@ -135,7 +137,7 @@ def class_group(analysis: Analysis, column: str, value: str) -> SampleGroup:
     return SampleGroup(members, [column, value], computed or saved, source)
 
 
-def _saved_source(analysis: Analysis, group: Group, members: np.ndarray) -> Source | None:
+def _saved_source(analysis: Analysis, group: Group, members: np.ndarray) -> Provenance | None:
     if group.source:
         return as_seen(analysis, group.source, members)
     return _search_source(analysis, analysis, members) if group.suggested else None
@@ -150,13 +152,13 @@ def suggestion_origin(analysis: Analysis) -> list[Any]:
     return [*SUGGESTED, analysis.label, analysis.subset, analysis.scope.metric]
 
 
-def _search_source(analysis: Analysis, search: Analysis, members: np.ndarray) -> Source:
+def _search_source(analysis: Analysis, search: Analysis, members: np.ndarray) -> Provenance:
     """The suggestion in `search` that has these members; failing that, a search of this view."""
     mask = analysis.mask_text(members)
     for found in search.suggestions():
         if search.mask_text(found.members) == mask:
-            return as_seen(analysis, source_of(search, found) or Source(), members)
-    here = source_of(analysis) or Source(metric=analysis.scope.metric)
+            return as_seen(analysis, source_of(search, found) or Provenance(), members)
+    here = source_of(analysis) or Provenance(metric=analysis.scope.metric)
     return replace(here, tries=USUAL_TRIES)
 
 

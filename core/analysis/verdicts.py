@@ -9,7 +9,7 @@ import numpy as np
 
 from core.analysis.job import Job, Progress
 from core.analysis.provenance import pool, restricted, searched
-from core.analysis.record import Source
+from core.analysis.record import Provenance
 from core.analysis.sample_groups import GroupLike, SampleGroup
 from core.groups import Verdict, assess_group
 from core.groups.cohesion import cohesion_steps
@@ -82,7 +82,7 @@ def verdict_settings(analysis: Analysis) -> dict[str, Any]:
     }
 
 
-def _as_found(analysis: Analysis, side: SampleGroup, source: Source) -> Verdict:
+def _as_found(analysis: Analysis, side: SampleGroup, source: Provenance) -> Verdict:
     found_in = searched(analysis, source)
     return assess_group(
         found_in.geometry,

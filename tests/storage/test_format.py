@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from core.analysis.analysis import Analysis, Scope
-from core.analysis.record import Group, Panel, Source
+from core.analysis.record import Group, Panel, Provenance
 from core.preparation import Recipe
 from dashboard.storage.cache import Cache
 from dashboard.storage.migrations import FORMAT_VERSION
@@ -64,7 +64,7 @@ def test_format_2_opens_with_what_it_added(tmp_path, kind):
         record, _ = read_record(FIXTURES / "analysis-2.h5ad")
     np.testing.assert_array_equal(record.study.X, VALUES)
     names = [f"{i:03}" for i in range(10)]
-    source = Source(names, names[:5], "A", "correlation", tries=3)
+    source = Provenance(names, names[:5], "A", "correlation", tries=3)
     assert record.groups[1] == Group("found", ["003", "004"], suggested=True, source=source)
     assert record.panels["q"] == Panel("mine", [2, 19], [], pasted=True)
     assert (record.recipe.normalise, record.recipe.fill) == ("stable", "low")

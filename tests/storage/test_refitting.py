@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from core.analysis.record import DECISIONS, Group, Panel, Record, Source
+from core.analysis.record import DECISIONS, Group, Panel, Provenance, Record
 from core.analysis.refitting import Refit, gene_keys
 from core.preparation import Recipe, default_recipe
 from tests.small_study import small_study
 
-SOURCE = Source(["S01", "S02", "S03", "S04"], ["S01", "S02", "S03"], "A", tries=2)
+SOURCE = Provenance(["S01", "S02", "S03", "S04"], ["S01", "S02", "S03"], "A", tries=2)
 
 
 @pytest.fixture
