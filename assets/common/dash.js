@@ -36,7 +36,27 @@ export function underNewName(id, value) {
   return value ?? new Map(read("renamed")).get(lastChosen[id]) ?? "";
 }
 
-// Dash calls this after every callback, and itself says nothing of a failure.
+const NO_AXIS = { visible: false };
+// What takes the place of a result, by property. Controls and stores keep what they hold.
+const emptied = () => ({
+  // An element with nothing at all in it says that it is still loading.
+  children: { namespace: "dash_html_components", type: "Span", props: {} },
+  figure: { data: [], layout: { xaxis: NO_AXIS, yaxis: NO_AXIS, paper_bgcolor: "#0000", plot_bgcolor: "#0000" } },
+  rowData: [],
+  getRowsResponse: { rowData: [], rowCount: 0 },
+});
+
+/** Dash calls this before it shows a callback's result, and would leave the last one up after a failure.
+ * The result is changed in place, so that Dash still drops it if a newer one has been asked for. */
 export function answered(callback, result) {
-  if (result?.error && !callback.clientside_function) toast(NOT_ANSWERING, "error");
+  if (callback.clientside_function || !result) return;
+  const values = Object.values(result.data ?? {}).flatMap(Object.values);
+  if (result.error) toast(NOT_ANSWERING, "error");
+  else if (!values.some((value) => value?.callbackFailed)) return;
+  const empty = emptied();
+  result.data = {};
+  for (const { id, property } of callback.outputs) {
+    const [prop] = property.split("@");
+    if (prop in empty) result.data[id] = { ...result.data[id], [prop]: empty[prop] };
+  }
 }

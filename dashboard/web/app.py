@@ -4,7 +4,7 @@ import logging
 from typing import Any
 
 import flask
-from dash import Dash
+from dash import Dash, ctx
 
 from core.common.errors import InputError
 from dashboard.services import Services
@@ -18,18 +18,24 @@ log = logging.getLogger(__name__)
 
 def create_app(services: Services, path: str = "/") -> Dash:
     """`path` is where a proxy shows the page. `access.Gate` must stand in front of the app."""
-    app = create_frame(path, _show_error)
+    app = create_frame(path, _report_failure)
     _add_routes(app.server, services)
     layout.register(app, services)
     return app
 
 
-def _show_error(error: Exception) -> None:
+def _report_failure(error: Exception) -> Any:
     if isinstance(error, InputError):
         toast(str(error), "error")
     else:
         log.error("A callback failed", exc_info=error)
         toast(f"Something went wrong ({error!r}). Your work is saved; try reloading.", "error")
+    return _failed(ctx.outputs_list) or None
+
+
+def _failed(outputs: Any) -> Any:
+    """Marks each output, for `assets/common/dash.js` to empty."""
+    return [*map(_failed, outputs)] if isinstance(outputs, list) else {"callbackFailed": True}
 
 
 def _add_routes(server: flask.Flask, services: Services) -> None:
