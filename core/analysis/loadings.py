@@ -26,7 +26,7 @@ def leading_genes(analysis: Analysis, axes: Sequence[int]) -> str:
         return f"PC {axis}: {', '.join(names[analysis.embedded_genes[heaviest]])}"
 
     filled = [axis for axis in dict.fromkeys(axes) if weights[:, axis - 1].any()]
-    return f"Genes that weigh most. {' · '.join(map(leaders, filled))}." if filled else ""
+    return f"Genes that shape each axis most. {' · '.join(map(leaders, filled))}." if filled else ""
 
 
 def gene_weights(analysis: Analysis) -> np.ndarray:

@@ -96,7 +96,7 @@ def _checked(
     if reason := row.unavailable_reason:
         raise InputError(reason)
     dims = whole_number(dims, "The number of dimensions")
-    kappa = min(whole_number(kappa, "κ"), geometry.n - 1) if row.uses_kappa else 0
+    kappa = min(whole_number(kappa, "κ"), row.largest_kappa(geometry.n)) if row.uses_kappa else 0
     if not row.uses_labels:
         return row, Request(dims, kappa)
     classes = encode_labels(labels, geometry.n)
@@ -117,8 +117,8 @@ def _finished(
     coords, notes = padded(axes.coords, request.dims), [*geometry.notes, *axes.notes]
     if row.uses_kappa and request.kappa < asked_kappa:
         notes.append(
-            f"κ was lowered from {asked_kappa} to {request.kappa}, because there are only "
-            f"{geometry.n} samples."
+            f"κ was lowered from {asked_kappa} to {request.kappa}, the most that {row.short_title} "
+            f"can use with {geometry.n} samples."
         )
     if axes.pieces > 1:
         notes.append(split_note(axes.pieces, request.kappa))
@@ -126,7 +126,7 @@ def _finished(
     if geometry.exact or row.uses_kappa:
         notes += _merge_identical(geometry.identical(), coords)
     if (filled := np.count_nonzero(coords.any(axis=0))) < request.dims:
-        notes.append(f"The samples fill only {filled} of the {request.dims} axes; the rest are 0.")
+        notes.append(f"The samples differ along only {filled} of the {request.dims} axes.")
     coords *= axis_signs(coords, geometry.ranks)
     numbered = (f"{row.axis_prefix} {axis + 1}" for axis in range(len(axes.names), request.dims))
     return Embedding(

@@ -73,8 +73,8 @@ def _graph_and_pieces(geometry: Geometry, kappa: int) -> tuple[sparse.csr_array,
 
 def split_note(pieces: int, kappa: int) -> str:
     return (
-        f"At κ = {kappa} the neighbour graph falls into {pieces:,} pieces. Each is drawn in its "
-        "own shape, and the gaps between them are not to scale. A larger κ may join them."
+        f"The gaps between groups are not to scale: at κ = {kappa} the samples fall into "
+        f"{pieces:,} pieces with no neighbours in common. A larger κ may join them."
     )
 
 

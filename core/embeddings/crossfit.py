@@ -17,8 +17,8 @@ Separate = Callable[[Geometry, Request], np.ndarray]
 
 FOLDS, FOLDS_IF_MANY, MANY_SAMPLES = 10, 5, 500
 EXPLANATION = (
-    "A sample’s own label is withheld from the fit that places it, so classes look apart "
-    "only if they can be predicted."
+    "Classes look apart here only if their genes tell them apart, because each sample is placed "
+    "without using its own label."
 )
 
 

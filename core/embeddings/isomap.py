@@ -19,4 +19,4 @@ def _connected_isomap(piece: Piece, dims: int) -> Axes:
     if geometry.exact or count == geometry.n:
         return Axes(classical_scaling(shortest_paths(graph), dims, geometry.ranks))
     coords = landmark_scaling(geometry, lambda sources: dijkstra(graph, indices=sources), dims)
-    return Axes(coords, notes=("Isomap is approximate: paths are measured from landmarks only.",))
+    return Axes(coords, notes=("This plot is approximate: some samples serve as landmarks.",))

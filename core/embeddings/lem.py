@@ -15,7 +15,7 @@ def lem(geometry: Geometry, request: Request) -> Axes:
     axes = piece_by_piece(geometry, request, connected_lem)
     if request.kappa < geometry.n - 1:
         return axes
-    note = "Every sample is joined to every other, so LEM shows principal axes. Try a lower κ."
+    note = "Try a lower κ. With every sample a neighbour of every other, LEM only repeats PCA."
     return replace(axes, notes=(note,))
 
 

@@ -59,7 +59,7 @@ def _lle_of_parts(piece: Piece, part: np.ndarray, dims: int) -> Axes:
         return lle(alone, Request(count, min(kappa, alone.n - 1)))
 
     axes = side_by_side(piece.geometry, part, draw, dims, to_scale=False)
-    note = "For LLE, groups that take no neighbour from outside count as pieces of the graph."
+    note = "LLE draws a group separately if its samples have neighbours only within it."
     return replace(axes, notes=tuple(dict.fromkeys((note, *axes.notes))))
 
 

@@ -10,7 +10,7 @@ from core.embeddings.results import Axes, Request
 from core.embeddings.scaling import classical_scaling, landmark_count, landmark_scaling
 from core.geometry import Geometry
 
-SAME_AS_PCA = "With Euclidean distance, classical MDS is the same picture as PCA."
+SAME_AS_PCA = "MDS gives the same picture as PCA unless you set Distance to Correlation."
 
 
 def mds(geometry: Geometry, request: Request) -> Axes:
@@ -18,7 +18,7 @@ def mds(geometry: Geometry, request: Request) -> Axes:
         return replace(pca(geometry, request), notes=(SAME_AS_PCA,))
     if geometry.exact:
         return Axes(classical_scaling(geometry.distances, request.dims, geometry.ranks))
-    note = f"MDS is approximate: it uses the distances to {landmark_count(geometry.n)} landmarks."
+    note = f"This plot is approximate: {landmark_count(geometry.n)} samples serve as landmarks."
     distances_from = partial(_estimated_distances, geometry)
     return Axes(landmark_scaling(geometry, distances_from, request.dims), notes=(note,))
 

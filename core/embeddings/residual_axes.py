@@ -16,10 +16,10 @@ def with_remainder(geometry: Geometry, separating: np.ndarray, prefix: str, dims
     if count == dims:
         return Axes(separating[:, :dims], names)
     names += tuple(f"Residual PC {axis + 1}" for axis in range(dims - count))
-    which = {0: "No axis discriminates", 1: "Only the first axis discriminates"}.get(
-        count, f"Only the first {count} axes discriminate"
+    which = {0: "No axis separates", 1: "Only the first axis separates"}.get(
+        count, f"Only the first {count} axes separate"
     )
-    note = f"{which} between the classes. The others are principal axes of what remains."
+    note = f"{which} the classes. “Residual” axes show the largest differences that remain."
     rest = _remaining_axes(geometry, separating, dims - count)
     return Axes(np.column_stack([separating, rest]), names, notes=(note,))
 

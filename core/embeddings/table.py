@@ -31,6 +31,8 @@ class Method:
         Whether the first d axes of a larger result are the d-dimensional result.
     extra : str or None
         The optional package that it needs.
+    largest_kappa : callable
+        Gives the largest κ that it can use on a number of samples.
     """
 
     name: str
@@ -44,6 +46,7 @@ class Method:
     standard: bool = True
     nested: bool = True
     extra: str | None = None
+    largest_kappa: Callable[[int], int] = lambda n: n - 1
 
     @property
     def uses_labels(self) -> bool:
@@ -68,7 +71,7 @@ _ROWS = (
         "pca",
         "Principal component analysis",
         "PCA",
-        "The directions in which the samples vary most.",
+        "Shows the largest differences between samples. Start here.",
         pca.pca,
         "PC",
     ),
@@ -76,7 +79,7 @@ _ROWS = (
         "lda",
         "Linear discriminant analysis",
         "LDA",
-        "The directions that best separate the labelled classes.",
+        "Uses your labels to find the view that best separates the classes.",
         lda.lda,
         "LD",
         separate=lda.discriminants,
@@ -85,7 +88,7 @@ _ROWS = (
         "mds",
         "Classical multidimensional scaling",
         "MDS",
-        "Keeps the distances between all samples as well as a flat picture can.",
+        "Places samples so that their distances match how much they differ.",
         mds.mds,
         "MDS",
     ),
@@ -93,7 +96,7 @@ _ROWS = (
         "isomap",
         "Isomap",
         "Isomap",
-        "Keeps distances measured along chains of neighbours, which unrolls curved shapes.",
+        "Follows chains of similar samples, which shows gradual trends.",
         isomap.isomap,
         "Isomap",
         uses_kappa=True,
@@ -102,7 +105,7 @@ _ROWS = (
         "lle",
         "Locally linear embedding",
         "LLE",
-        "Keeps the way each sample is a blend of its κ nearest neighbours.",
+        "Places each sample among the κ that are most like it.",
         lle.lle,
         "LLE",
         uses_kappa=True,
@@ -111,7 +114,7 @@ _ROWS = (
         "lem",
         "Laplacian Eigenmaps",
         "LEM",
-        "Keeps neighbours close together, which draws out clusters.",
+        "Keeps similar samples close together, which brings out clusters.",
         lem.lem,
         "LEM",
         uses_kappa=True,
@@ -120,7 +123,7 @@ _ROWS = (
         "mmp",
         "Maximum margin projection",
         "MMP",
-        "Pushes the labelled classes apart while unlabelled samples stay near their neighbours.",
+        "Uses your labels to push classes apart; unlabelled samples stay near similar ones.",
         mmp.mmp,
         "MMP",
         uses_kappa=True,
@@ -131,24 +134,28 @@ _ROWS = (
         "tsne",
         "t-distributed stochastic neighbour embedding",
         "t-SNE",
-        "Keeps close neighbours together; sizes and gaps mean little. κ is its perplexity.",
+        "Shows clusters, but their sizes and the gaps mean little. κ is its perplexity.",
         tsne.tsne,
         "t-SNE",
         uses_kappa=True,
         standard=False,
         nested=False,
+        # Near a perplexity of n - 1 all samples are equally close, and there is nothing to draw.
+        largest_kappa=lambda n: min(n - 1, max(2, (n - 1) // 2)),
     ),
     Method(
         "umap",
         "Uniform manifold approximation and projection",
         "UMAP",
-        "Packs neighbours into tight islands; sizes and gaps mean little.",
+        "Shows tight clusters, but their sizes and the gaps mean little.",
         umap.umap,
         "UMAP",
         uses_kappa=True,
         standard=False,
         nested=False,
         extra="umap",
+        # Its count of neighbours includes the sample itself, and must be below n.
+        largest_kappa=lambda n: max(1, n - 2),
     ),
 )
 

@@ -101,7 +101,7 @@ def test_loadings_name_the_genes_behind_an_axis():
     study = blobs(shift=0)
     study.X[:, 17] += np.linspace(-5, 5, 60)
     shown = analysis(study, recipe=core.Recipe(variable_genes=10))
-    assert leading_genes(shown, [1]).startswith("Genes that weigh most. PC 1: G17, ")
+    assert leading_genes(shown, [1]).startswith("Genes that shape each axis most. PC 1: G17, ")
     table = loadings_table(shown).set_index("id")
     expected = PCA(1).fit(study[:, table.index].X).components_[0]
     np.testing.assert_allclose(table["PC 1"].abs(), np.abs(expected), atol=1e-5)

@@ -134,7 +134,8 @@ def test_sparse_input_gives_the_same_picture(draw, metric):
 def test_kappa_at_or_past_the_sample_count_is_lowered_visibly(draw, method, kappa):
     X, labels = study(8)
     result = draw(X, labels, kappa=kappa)
-    assert result.kappa == (7 if method.uses_kappa else None)
+    largest = {"tsne": 3, "umap": 6}.get(method.name, 7)
+    assert result.kappa == (largest if method.uses_kappa else None)
     assert any("κ was lowered" in note for note in result.notes) == method.uses_kappa
     assert_same_picture(draw(X[::-1], labels[::-1], kappa=kappa).coords[::-1], result.coords)
 

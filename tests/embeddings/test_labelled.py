@@ -128,7 +128,7 @@ def test_two_classes_in_three_dimensions_say_that_one_axis_discriminates(method)
     X, labels = study()
     result = embed(Geometry(X), method, labels=labels == "a")
     assert result.axis_names[1:] == ("Residual PC 1", "Residual PC 2")
-    assert any("Only the first axis discriminates" in note for note in result.notes)
+    assert any("Only the first axis separates" in note for note in result.notes)
     np.testing.assert_allclose(np.corrcoef(result.coords.T), np.eye(3), atol=1e-9)
 
 
@@ -148,7 +148,7 @@ def test_one_label_a_class_can_be_fitted_but_not_pictured(method):
     X, _ = study()
     geometry, labels = Geometry(X), ["a", "b"] + [None] * 46
     picture = embed(geometry, method, labels=labels)
-    assert any("No axis discriminates" in note for note in picture.notes)
+    assert any("No axis separates" in note for note in picture.notes)
     assert axis_agreement(picture.coords, embed(geometry, "pca").coords).min() > 0.999999
     assert fit_embedding(geometry, method, 3, 10, labels).coords.std(axis=0).min() > 0
 
