@@ -16,6 +16,7 @@ import "./export/menu.js";
 import "./genes/labelling.js";
 import "./shell/header.js";
 import "./shell/studies.js";
+import "./widgets/dropdowns.js";
 import "./widgets/sliders.js";
 import "./widgets/upload.js";
 

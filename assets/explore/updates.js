@@ -6,6 +6,7 @@ import { LatestWins } from "../common/requests.js";
 import { state, update } from "../common/store.js";
 import { Timer } from "../common/timing.js";
 import { startView, updateView } from "../shell/view.js";
+import { arrange, limitKappa } from "./controls.js";
 import { chooseTool } from "./pointer.js";
 import { showFailure, showPlot, showStatus, watchSize } from "./stage.js";
 import * as thumbnails from "./thumbnails.js";
@@ -45,10 +46,14 @@ async function fetchPlot(question, turn) {
   });
 }
 
-function followControls(scope, tab, ...rest) {
+function followControls(scope, tab, limits, ...rest) {
   const [initial, page] = rest.slice(-2);
-  const settings = Object.fromEntries(Object.entries(inputValues(2)).map(([id, value]) => [id, value ?? null]));
+  const settings = Object.fromEntries(Object.entries(inputValues(3)).map(([id, value]) => [id, value ?? null]));
   startView(initial);
+  // Other tabs share κ, and are not bound by the method that Explore was left on.
+  const limit = limits[tab === "explore" ? settings.method : "isomap"];
+  if (limitKappa(settings.kappa, limit)) return;
+  arrange(settings, limit, scope.label);
   if (settings.dims !== state.view.dims || !byId("stage").dataset.tool)
     chooseTool(settings.dims === 3 ? "move" : "lasso");
   updateView(settings);
@@ -57,7 +62,6 @@ function followControls(scope, tab, ...rest) {
   if (!lastAsked) watchSize();
   const flip = lastAsked ? [] : initial.flip;
   lastAsked = asked;
-  byId("controls").dataset.dims = settings.dims;
   quiet.stop();
   requests.run((turn) => fetchPlot({ scope, page, view: { ...settings, flip } }, turn));
 }

@@ -5,9 +5,9 @@ from typing import Any
 from core.analysis.analysis import Analysis
 from dashboard.results.picture import Picture
 
-_TASKS = {
-    "balanced_accuracy": "predict the labels of unseen samples",
-    "trustworthiness": "keep true neighbours together (1 is perfect)",
+_MEANINGS = {
+    "balanced_accuracy": "how often each picture puts a test sample in its right class",
+    "trustworthiness": "how well each picture keeps similar samples together (1 is perfect)",
 }
 
 
@@ -17,6 +17,6 @@ def thumbnail_score(analysis: Analysis, picture: Picture) -> dict[str, Any] | No
         # Rounded as shown, so that equal-looking scores are marked alike.
         "value": round(found.value, 2),
         "text": found.text,
-        "sentence": f"Scores: how well the first three axes {_TASKS[found.measure]}.",
-        "definition": f"{found.title}. {found.definition}",
+        "sentence": f"Scores show {_MEANINGS[found.measure]}.",
+        "definition": f"{found.definition} It uses the first three axes. ({found.title})",
     }

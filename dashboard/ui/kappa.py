@@ -2,18 +2,19 @@
 
 from core.analysis.analysis import Analysis
 from core.common.errors import InputError
+from core.embeddings import METHODS
 
 LARGEST_KAPPA = 50
 KAPPA = (
-    "How many nearest samples each sample is joined to, for Isomap, LLE and Laplacian Eigenmaps. "
-    "Small values follow fine structure; large ones come closer to PCA."
+    "How many of the most similar samples count as a sample's neighbours. A small κ shows fine "
+    "detail, and a large one the overall shape. Trust what stays over a range of κ."
 )
 
 
-def largest_kappa(analysis: Analysis, asked: int) -> int:
+def largest_kappa(analysis: Analysis, asked: int, method: str = "isomap") -> int:
     """An address may ask for more than `LARGEST_KAPPA`, but not for more than the samples allow."""
     try:
-        others = len(analysis.samples) - 1
+        n_samples = len(analysis.samples)
     except InputError:
-        others = analysis.record.study.n_obs - 1
-    return max(2, min(max(asked, LARGEST_KAPPA), others))
+        n_samples = analysis.record.study.n_obs
+    return max(2, min(max(asked, LARGEST_KAPPA), METHODS[method].largest_kappa(n_samples)))

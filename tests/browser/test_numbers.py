@@ -22,7 +22,7 @@ def expect_in_use(page, slider, value):
 
 def test_the_number_shown_is_the_value_used(open_study):
     study = make_study(n=60, per_class=6, shift=1.2)
-    dashboard = open_study(study, **{"genes-method": "semimm"})
+    dashboard = open_study(study, method="isomap", **{"genes-method": "semimm"})
     page = dashboard.page
     for keys, then, value in [
         ("80", None, 50),

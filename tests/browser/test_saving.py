@@ -42,7 +42,7 @@ def test_the_turned_view_is_saved_as_shapes_with_near_samples_in_front(open_stud
 
 
 def test_the_curve_under_the_slider_is_saved_with_axes_and_a_legend(open_study):
-    page = open_study(blobs(), dims=2).page
+    page = open_study(blobs(), dims=2, method="isomap").page
     expect(page.locator("#kappa-curve-key")).to_contain_text("LEM")
     expected = {"Sensitivity to κ", "Neighbours (κ)", "SVM balanced accuracy", "Isomap", "LEM"}
     assert expected < set(words(saved(page, "kappa-curve")))

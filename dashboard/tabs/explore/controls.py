@@ -4,35 +4,36 @@ import re
 from typing import Any
 
 import numpy as np
-from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update, set_props
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 
 from core.analysis.analysis import PICTURE_AXES, Analysis
 from core.analysis.loadings import loadings_table
 from core.common.errors import InputError
 from core.embeddings import METHODS
+from core.embeddings.table import Method
 from dashboard.results.picture import Picture
 from dashboard.services import Services
 from dashboard.tabs.explore import kappa_curve
 from dashboard.ui.downloads import serve_table, table_buttons
-from dashboard.ui.kappa import KAPPA, largest_kappa
+from dashboard.ui.kappa import KAPPA, LARGEST_KAPPA, largest_kappa
 from dashboard.ui.state import gene_option, scope_state
-from dashboard.ui.widgets import dropdown, field, notes, options, segmented, slider, term
+from dashboard.ui.widgets import button, dropdown, field, notes, options, segmented, slider, term
 
 # Everything that the plot follows, by component id.
 SETTINGS = ("method", "kappa", "dims", "axis-x", "axis-y", "axis-z", "colour", "gene", "overlays")
 _MOST_MATCHES = 30
 
 DISTANCE = (
-    "Euclidean distance compares the values themselves. Correlation (1 − r) compares the shapes of "
-    "two profiles and ignores their level and spread."
+    "How two samples are compared. Euclidean compares their expression values. Correlation asks "
+    "only whether the same genes are high and low in both, whatever their overall level."
 )
 LOADINGS = (
-    "The weight of each gene in the first six principal axes. The percentage beside a PCA axis is "
-    "its share of all the variance."
+    "Download how much each gene contributes to each of the first six axes. The percentage beside "
+    "an axis is how much of the variation between samples it shows."
 )
 OVERLAYS = {
-    "ellipses": term("Class ellipses", "Each ellipse holds about 95% of a bell-shaped class."),
-    "graph": term("Neighbour graph", "Draws a line from every sample to its κ closest ones."),
+    "ellipses": term("Class ellipses", "Outlines where about 95% of each class is expected."),
+    "graph": term("Neighbour graph", "Draws a line from each sample to the κ most like it."),
 }
 
 
@@ -46,6 +47,12 @@ def layout(analysis: Analysis, picture: Picture) -> html.Aside:
         for name, m in METHODS.items()
     ]
     most = largest_kappa(analysis, picture.kappa)
+    kappa = [
+        field("Neighbours (κ)", slider("kappa", 2, most, 1, min(picture.kappa, most)), KAPPA),
+        kappa_curve.layout(),
+        html.P(id="kappa-limit", className="notes"),
+        dcc.Store("kappa-limits", data=_kappa_limits(analysis, picture.kappa)),
+    ]
     numbers = range(1, PICTURE_AXES + 1)
     axes = [
         field(f"{letter.upper()} axis", dropdown(f"axis-{letter}", numbers, axis))
@@ -57,10 +64,15 @@ def layout(analysis: Analysis, picture: Picture) -> html.Aside:
         field(
             "Method", dcc.RadioItems(methods, picture.method, id="method", className="segmented")
         ),
-        field("Neighbours (κ)", slider("kappa", 2, most, 1, min(picture.kappa, most)), KAPPA),
-        kappa_curve.layout(),
+        *(
+            html.Details([html.Summary(f"Why is {m.short_title} greyed out?"), notes([reason])])
+            for m in METHODS.values()
+            if (reason := m.unavailable_reason)
+        ),
+        html.Div(kappa, id="kappa-controls", className="stack"),
         field("Colour by", dropdown("colour", _colours(analysis), picture.colour)),
         field("Colour by gene", _gene_search(analysis, picture)),
+        button(None, "gene-off", data_action="dropGeneColours"),
         html.Div(axes, className="row", id="axes"),
         field("Distance", segmented("metric", metrics, analysis.scope.metric), DISTANCE),
         dcc.Checklist(overlays, list(picture.overlays), id="overlays"),
@@ -76,16 +88,14 @@ def register(app: Dash, services: Services) -> None:
     @app.callback(
         Output("colour", "options"),
         Output("prepared-as", "children"),
-        Output("kappa", "max"),
+        Output("kappa-limits", "data"),
         Input("scope", "data"),
         State("kappa", "value"),
         prevent_initial_call=True,
     )
     def follow_scope(scope: dict[str, Any], kappa: int) -> Any:
         analysis = services.analysis(scope)
-        if (most := largest_kappa(analysis, kappa)) < kappa:
-            set_props("kappa", {"value": most})
-        return options(_colours(analysis)), _preparation(analysis), most
+        return options(_colours(analysis)), _preparation(analysis), _kappa_limits(analysis, kappa)
 
     @app.callback(
         Output("gene", "options"),
@@ -110,6 +120,18 @@ def register(app: Dash, services: Services) -> None:
     )
 
 
+def _kappa_limits(analysis: Analysis, kappa: int) -> dict[str, Any]:
+    """By method: whether it uses κ, where the slider ends, and why if it ends early."""
+
+    def limit(method: Method) -> dict[str, Any]:
+        most = largest_kappa(analysis, kappa, method.name)
+        reason = f"{most} is the largest κ that {method.short_title} can use with these samples."
+        capped = method.uses_kappa and most < LARGEST_KAPPA
+        return {"used": method.uses_kappa, "most": most, "reason": reason if capped else ""}
+
+    return {name: limit(method) for name, method in METHODS.items()}
+
+
 def _colours(analysis: Analysis) -> dict[str, str]:
     return {name: name for name in analysis.all_columns} | {"": "Nothing"}
 
@@ -123,7 +145,7 @@ def _gene_search(analysis: Analysis, picture: Picture) -> dcc.Dropdown:
         [] if row is None else [gene_option(analysis, row)],
         None if row is None else picture.gene,
         id="gene",
-        placeholder="Search name or description",
+        placeholder="Search for a gene",
         search_order="original",
         labels={"no_options_found": "Type a gene's name or description"},
     )

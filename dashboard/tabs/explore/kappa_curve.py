@@ -3,7 +3,7 @@
 from typing import Any
 
 import pandas as pd
-from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
+from dash import ClientsideFunction, Dash, Input, Output, dcc, html
 
 from core.analysis.assessment import kappa_job
 from core.analysis.job import Job
@@ -67,15 +67,16 @@ def register(app: Dash, services: Services) -> None:
         ClientsideFunction("compare", "markKappa"),
         Output("kappa-curve-marker", "style"),
         Input("kappa", "value"),
-        State("kappa", "max"),
+        Input("kappa", "max"),
     )
 
 
 def _key(curves: pd.DataFrame, name: str) -> list[Any]:
     measure = measure_of(name)
     meaning = (
-        f"{measure.title} of the first three axes at each κ. {measure.definition} Where the "
-        "background is grey, the neighbour graph is in pieces. " + " ".join(curves.attrs["notes"])
+        "Each line shows how a method's score changes with κ; higher is better. Click the curve to "
+        f"choose a κ. {measure.definition} Where the background is grey, κ is too small to link "
+        "all the samples. " + " ".join(curves.attrs["notes"])
     )
     methods = [
         html.B(METHODS[method].short_title, style={"color": METHOD_STYLES[method].colour})

@@ -17,7 +17,7 @@ TOOLS = {
     "move": ("Move", "Drag to turn or pan, scroll to zoom"),
     "lasso": ("Lasso", "Draw around samples to select them"),
     "add": ("+", "Add to the selection (or hold Shift)"),
-    "subtract": ("−", "Subtract from the selection (or hold Alt)"),
+    "subtract": ("−", "Remove from the selection (or hold Alt)"),
 }
 EDITS = {"invertSelection": "Invert", "clearSelection": "Clear", "undoSelection": "Undo"}
 
@@ -50,6 +50,7 @@ def register(app: Dash, services: Services) -> None:
         ClientsideFunction("explore", "update"),
         Input("explore-scope", "data"),
         Input("tab", "data"),
+        Input("kappa-limits", "data"),
         *(Input(id, "value") for id in controls.SETTINGS),
         State("view", "data"),
         State("page", "data"),

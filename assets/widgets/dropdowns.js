@@ -1,0 +1,22 @@
+// Typing in an open list goes to its search box. Dash focuses the chosen option, where text is lost.
+import { within } from "../common/dom.js";
+
+const LIST = ".dash-dropdown-content";
+
+function focusSearch() {
+  /** @type {HTMLElement | null} */
+  const search = document.querySelector(`${LIST} .dash-dropdown-search`);
+  search?.focus();
+}
+
+addEventListener("focusin", (event) => {
+  const cameFrom = /** @type {Element | null} */ (event.relatedTarget);
+  if (within(event, LIST) && !cameFrom?.closest(LIST)) focusSearch();
+});
+
+// The key's text then lands in the box, and so does what Ctrl-V pastes. Space chooses an option.
+addEventListener(
+  "keydown",
+  (event) => within(event, `${LIST}, .dash-dropdown`) && /^(\S|Backspace)$/.test(event.key) && focusSearch(),
+  true,
+);
