@@ -36,7 +36,7 @@ class ReadOptions:
         The column that names the rows.
     value_columns, annotation_columns : tuple of str
         Columns to read as measurements, and as labels or annotation.
-    sample_columns, repeats
+    sample_columns, combine
         For a long table: the columns that name the sample, and how repeated rows are combined.
     separator, decimal, encoding : str or None
         What separates cells, the decimal mark, and the encoding of text that is not Unicode.
@@ -46,8 +46,6 @@ class ReadOptions:
         Whether the absent cells of short rows are read as missing.
     strand, class_order : str or None
         The column of STAR counts to use, and how a CLS file lists its classes.
-    combine
-        How several matrices are combined into one study.
     sheet_key : str or None
         The sheet column that names the samples.
     """

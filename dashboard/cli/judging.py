@@ -71,11 +71,14 @@ def as_text(judged: Judged) -> str:
 
 
 def as_json(analysis: Analysis, judged: Judged) -> dict[str, Any]:
-    fields = "distinct kind lead p_value headline explained_by quality_flags auc auc_p_value"
+    fields = "conclusion distinct kind lead p_value headline explained_by quality_flags"
     return {
         "study": study_json(analysis),
         "members": judged.members,
-        **{name: getattr(judged.verdict, name) for name in [*fields.split(), "evidence"]},
+        **{
+            name: getattr(judged.verdict, name)
+            for name in [*fields.split(), "auc", "auc_p_value", "evidence"]
+        },
         "markers": judged.markers.head(SHOWN_MARKERS).to_dict("records"),
         "survival": judged.survival and _survival_json(judged.survival),
         "notes": list(dict.fromkeys(judged.notes)),

@@ -13,6 +13,7 @@ from _thread import interrupt_main
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -28,6 +29,7 @@ from dashboard.storage.home import open_home, read_token
 USAGE = "%(prog)s [FILE] [--samples SHEET] [options]\n       %(prog)s COMMAND FILE [options]"
 DEFAULT_PORT = 8050
 LOOPBACK = "127.0.0.1"
+_FIRST_PLOT_SECONDS = 5
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
@@ -101,7 +103,10 @@ def _load_app(home: Path, path: str, cleanup: ExitStack) -> Any:
         from dashboard.services import Services
         from dashboard.web.app import create_app
     sys.setswitchinterval(usual)
-
+    # The first plot does not need it, and the first selection should not wait for it.
+    later = threading.Timer(_FIRST_PLOT_SECONDS, import_module, ["scipy.stats"])
+    later.daemon = True
+    later.start()
     return create_app(cleanup.enter_context(closing(Services(home))), path)
 
 

@@ -154,7 +154,8 @@ def survival_sentence(survival: Survival, names: tuple[str, str] = _SIDES) -> st
         how = "shorter" if group.events > survival.expected_events else "longer"
         finding = f"Survival is {how} in {ours} than in {theirs}"
     medians = [
-        "not reached" if c.median is None else f"{c.median:g}" for c in (group, survival.other)
+        "not reached" if c.median is None else f"{round(c.median, 1):,g}"
+        for c in (group, survival.other)
     ]
     return (
         f"{finding} (log-rank p = {number(survival.p_value, '.2g')}). In {ours}, "
