@@ -9,6 +9,7 @@ from typing import Annotated, Any, NamedTuple
 from anndata import AnnData
 
 from core.analysis.refitting import Refit, survival_columns
+from core.analysis.subtype_choices import SubtypeChoices
 from core.common.hashing import matrix_hash
 from core.preparation import Recipe, default_recipe
 from core.samples.columns import guess_subject
@@ -98,6 +99,8 @@ class Decisions:
         Saved groups of samples, gene panels by id, and each gene set's genes.
     survival
         The arguments of `core.read_survival` that the user chose.
+    subtypes
+        The cut of the subtype tree and the edits to it, for the whole study and for each subset.
     """
 
     recipe: Annotated[Recipe, Refit.recipe] = field(default_factory=Recipe)
@@ -110,6 +113,9 @@ class Decisions:
         default_factory=dict
     )
     survival: Annotated[dict[str, Any], Refit.survival] = field(default_factory=dict)
+    subtypes: Annotated[dict[str, SubtypeChoices], Refit.subtypes, "separate"] = field(
+        default_factory=dict
+    )
 
     def refitted(self, refit: Refit) -> tuple["Record", set[str]]:
         """Carry these decisions over to a changed study.

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from anndata import AnnData
 
+from core.analysis.subtype_choices import SubtypeChoices, SubtypeEdit
 from core.preparation import Recipe, default_recipe
 from core.reading.matrix import unique_names
 from core.samples.columns import guess_subject
@@ -75,6 +76,13 @@ class Refit:
         """With their genes in their new positions."""
         return {key: moved for key, panel in panels.items() if (moved := self._panel(panel))}
 
+    def subtypes(self, choices: dict[str, SubtypeChoices]) -> dict[str, SubtypeChoices]:
+        """With the edits that have a sample left."""
+        return {
+            key: replace(its, edits=[e for e in map(self._subtype_edit, its.edits) if e.samples])
+            for key, its in choices.items()
+        }
+
     def gene_sets(self, sets: Mapping[str, list[str]]) -> Mapping[str, list[str]]:
         """Joined by any that came with the study's files."""
         return {**self.new.gene_sets, **sets} if self.new.gene_sets else sets
@@ -99,6 +107,10 @@ class Refit:
             compared = source.compared and self._present(source.compared)
             source = replace(source, samples=samples, compared=compared)
         return replace(group, samples=self.samples(group.samples), source=source)
+
+    def _subtype_edit(self, edit: SubtypeEdit) -> SubtypeEdit:
+        into = edit.into and self._present(edit.into)
+        return replace(edit, samples=self.samples(edit.samples), into=into)
 
     def _panel(self, panel: "Panel") -> "Panel | None":
         places = self._genes.get_indexer([self.gene_keys.get(at) for at in panel.genes])
