@@ -17,6 +17,7 @@ import "./genes/labelling.js";
 import "./shell/header.js";
 import "./shell/studies.js";
 import "./widgets/dropdowns.js";
+import "./widgets/inputs.js";
 import "./widgets/sliders.js";
 import "./widgets/upload.js";
 

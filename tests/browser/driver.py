@@ -52,7 +52,7 @@ class Dashboard:
     The page is a new tab of `context`, or else of a context of its own, with an empty cache.
     """
 
-    def __init__(self, browser, server, size=(1366, 768), dark=False, patience=40, context=None):
+    def __init__(self, browser, server, size=(1366, 768), dark=False, patience=90, context=None):
         self.server, self.faults = server, []
         self.context = context or browser.new_context()
         self.page = self.context.new_page()

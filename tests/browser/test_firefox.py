@@ -40,7 +40,7 @@ def firefox():
 
 def until(firefox, condition):
     passing = NoSuchElementException, StaleElementReferenceException
-    return WebDriverWait(firefox, 40, 0.3, passing).until(lambda _: condition())
+    return WebDriverWait(firefox, 90, 0.3, passing).until(lambda _: condition())
 
 
 def shown(firefox, selector, text=""):

@@ -15,6 +15,11 @@ from tests.browser.driver import Dashboard, point_at, retype
 from tests.serving.proxy import tls_proxy
 from tests.small_study import small_record, small_study
 
+LATE_TIMERS = """() => {
+  const later = setTimeout;
+  window.setTimeout = (task, delay, ...rest) => later(task, delay || 40, ...rest);
+}"""
+
 
 def row_of(page, study):
     return page.locator("#studies tr").filter(has=page.locator(f"input[id*='{study}']"))
@@ -29,6 +34,8 @@ def test_studies_are_renamed_deleted_and_reopened(open_study, server):
     dashboard = open_study(small_study())
     page, own = dashboard.page, dashboard.study()
     page.get_by_role("button", name="Manage").click()
+    # On a busy page, timers come after the keys that follow them.
+    page.evaluate(LATE_TIMERS)
     retype(row_of(page, own).get_by_role("textbox"), "<b>Trial</b> 7")
     page.keyboard.press("Enter")
     expect(page.locator("#study")).to_contain_text("<b>Trial</b> 7")
