@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from core.common.hashing import fingerprint
@@ -28,22 +27,12 @@ class Progress:
 Work = Callable[..., Iterator[Progress]]
 
 
-def keyed_by(key: Callable[[Analysis], str]) -> Callable[[Work], Work]:
-    """For work that depends on less than `Analysis.key`, so that other changes do not redo it."""
-
-    def mark(work: Work) -> Work:
-        vars(work)["key"] = key
-        return work
-
-    return mark
-
-
 class Job:
     """`work(*analyses, **settings)`, where `work` is a module-level generator."""
 
     def __init__(self, work: Work, *analyses: Analysis, **settings: Any) -> None:
         self.work, self.analyses, self.settings = work, analyses, settings
-        keys = list(map(getattr(work, "key", attrgetter("key")), analyses))
+        keys = [analysis.key for analysis in analyses]
         self.key = fingerprint(work.__module__, work.__qualname__, keys, settings)
 
     def steps(self) -> Iterator[Progress]:

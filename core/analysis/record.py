@@ -19,9 +19,18 @@ from core.samples.columns import guess_subject
 class Provenance:
     """How a group was found, so that it gets the same verdict from any view of the study.
 
-    `samples` were in the picture (None for all), and the genes follow from them. The group is
-    compared with the rest of them, or of the class whose samples are `compared`. `within` names
-    that subset or class, and `tries` is the number of groups that a search tested.
+    Attributes
+    ----------
+    samples
+        The samples that were in the picture, or None for all. The genes follow from them.
+    compared
+        The class that the group is compared within, or None for the rest of `samples`.
+    within
+        The name of that subset or class.
+    metric
+        The distance that was used.
+    tries
+        The number of groups that a search tested, or 0 for a group picked by hand.
     """
 
     samples: list[str] | None = None
@@ -38,9 +47,18 @@ class Provenance:
 
 @dataclass(frozen=True)
 class Group:
-    """Named samples. A `drawn` group was picked by looking at the data, so is no evidence.
+    """Named samples.
 
-    A `suggested` one was found by the search for subclusters, which its verdict must allow for.
+    Attributes
+    ----------
+    name, samples
+        What the user calls the group, and its samples' names.
+    drawn
+        Whether it was picked by looking at the data, so that it earns no p-values.
+    outlined
+        Whether plots draw its outline.
+    suggested, source
+        Whether a search found it, and among which samples. Its verdict allows for both.
     """
 
     name: str
