@@ -1,15 +1,20 @@
-// The eigenplot as a flat figure for assets/export/figures.js: turned, zoomed and marked as on screen.
+// The eigenplot as a flat figure for assets/export/figures.js: turned and marked as on screen.
 
 import { actions } from "../common/actions.js";
+import { range } from "../common/arrays.js";
 import { byId, element } from "../common/dom.js";
 import { state } from "../common/store.js";
 import { saveFigure } from "../export/figures.js";
 import * as selection from "../selection/selection.js";
+import { multiply, projected, scaling } from "./geometry.js";
+import { box } from "./labels.js";
 import * as overlay from "./overlay.js";
 import * as painting from "./painting.js";
 import * as plot from "./plot.js";
 
-const [LEGEND_WIDTH, FADED] = [200, 0.06];
+const [LEGEND_WIDTH, KEY_HEIGHT, FADED] = [200, 20, 0.06];
+// The longer side of a 3D figure, and the room around it for titles, in pixels.
+const [SIDE, ROOM] = [600, 32];
 const [INK, MUTED, GRID] = ["#1e293b", "#64748b", "#d5dbe3"];
 
 const escaped = (text) => element("span", "", text).innerHTML;
@@ -21,101 +26,87 @@ const line = (corners, style) =>
     { mode: "lines", line: style },
   );
 
-// The three far walls of the scene's box, and the axes' names.
-function box(scene) {
-  const { glplot, dataScale } = plot.scene();
-  const corners = Array.from({ length: 8 }, (_, i) =>
-    [0, 1, 2].map((axis) => glplot.bounds[(i >> axis) & 1][axis] / dataScale[axis]),
-  );
-  const { x, y, depth } = plot.project(
-    Object.fromEntries(["x", "y", "z"].map((key, axis) => [key, corners.map((corner) => corner[axis])])),
-  );
-  const nearest = depth.indexOf(Math.min(...depth));
-  const edges = [0, 1, 2].map((axis) =>
-    corners
-      .map((_, i) => [i, i | (1 << axis)])
-      .filter(([from, to]) => from !== to && from !== nearest && to !== nearest),
-  );
-  const middle = (values, edge) => (values[edge[0]] + values[edge[1]]) / 2;
-  const { clientWidth, clientHeight } = byId("stage");
-  const isWithin = (place, size) => Math.abs(place - size / 2) < size / 2 - 20;
-  const isInView = (edge) => isWithin(middle(x, edge), clientWidth) && isWithin(middle(y, edge), clientHeight);
-  const names = edges.map((parallel, axis) => {
-    const outward = (edge) => (isInView(edge) ? (axis === 2 ? -middle(x, edge) : middle(y, edge)) : -Infinity);
-    const edge = parallel.reduce((best, each) => (outward(each) > outward(best) ? each : best));
-    const angle = Math.atan((y[edge[1]] - y[edge[0]]) / (x[edge[1]] - x[edge[0]]));
-    // Square to the edge, on the side away from the box's diagonal.
-    const [across, down] = [-Math.sin(angle), Math.cos(angle)];
-    const away =
-      14 * Math.sign(across * (middle(x, edge) - middle(x, [0, 7])) + down * (middle(y, edge) - middle(y, [0, 7])));
-    const shift = { xshift: away * across, yshift: -away * down, textangle: (angle * 180) / Math.PI };
-    return {
-      text: scene[`${"xyz"[axis]}axis`].title.text,
-      x: middle(x, edge),
-      y: middle(y, edge),
-      showarrow: false,
-      ...shift,
-    };
-  });
+const label = (text, [x, y], settings) => ({
+  text,
+  x,
+  y,
+  showarrow: false,
+  xanchor: "center",
+  yanchor: "middle",
+  ...settings,
+});
+
+// The matrix that fits the whole box and the ellipsoids into a figure, and that figure's size.
+function fitted() {
+  const m = plot.wholeScene();
+  const unit = multiply(scaling([SIDE, SIDE, 1]), m);
+  const outlines = plot.ellipsoids().flatMap((ellipsoid) => overlay.silhouette(projected(unit, ellipsoid)));
+  const reach = [...box(unit).edges.flat(), ...outlines];
+  const [[left, right], [top, bottom]] = [0, 1].map((axis) => range(reach.map((point) => point[axis])));
+  const scale = SIDE / Math.max(right - left, bottom - top);
   return {
-    lines: edges.flat().map((edge) =>
-      line(
-        edge.map((i) => [x[i], y[i]]),
-        { color: GRID, width: 1.2 },
-      ),
-    ),
-    names,
+    m: multiply(scaling([scale, scale, 1], [ROOM - scale * left, ROOM - scale * top, 0]), unit),
+    width: Math.ceil(scale * (right - left)) + 2 * ROOM,
+    height: Math.ceil(scale * (bottom - top)) + 2 * ROOM,
   };
 }
 
 // Plotly would save a 3D scene as a bitmap. Projecting it gives real shapes, turned as on screen.
-function flattened({ data, layout }) {
-  const { lines, names } = box(layout.scene);
+function flattened(data, { scene, ...layout }) {
+  const { m, width, height } = fitted();
+  const { edges, titles } = box(m);
+  const size = Math.min(10, Math.max(3, 26 / plot.points().x.length ** 0.2));
   const traces = data.map(({ z, ...trace }) => {
-    if (trace.type === "mesh3d") {
-      const outline = line(overlay.silhouette({ ...trace, z }), { color: trace.color, width: 1 });
-      return { ...outline, fill: "toself", fillcolor: `${trace.color}1a` };
-    }
-    const marker = trace.marker && {
-      ...trace.marker,
-      size: Math.min(10, Math.max(3, 26 / plot.points().x.length ** 0.2)),
-    };
-    return { ...trace, type: "scatter", ...plot.project({ ...trace, z }), ...(marker && { marker }) };
+    const placed = projected(m, { x: trace.x, y: trace.y, z });
+    if (trace.type !== "mesh3d")
+      return { ...trace, type: "scatter", ...placed, ...(trace.marker && { marker: { ...trace.marker, size } }) };
+    const corners = overlay.silhouette(placed);
+    const outline = line([...corners, ...corners.slice(0, 1)], { color: trace.color, width: 1 });
+    return { ...outline, fill: "toself", fillcolor: `${trace.color}1a` };
   });
-  const { clientWidth, clientHeight } = byId("stage");
-  const [xaxis, yaxis] = [
-    [0, clientWidth],
-    [clientHeight, 0],
-  ].map((range) => ({ range, visible: false }));
+  const annotations = titles.map(({ x, y, angle, endOn }, axis) =>
+    label(scene[`${"xyz"[axis]}axis`].title.text + (endOn ? ", into the page" : ""), [x, y], { textangle: angle }),
+  );
+  // The edge that a title names is darker, since a neighbour may run in line with it.
+  const named = titles.map(({ ends }) => line(ends, { color: MUTED, width: 1.4 }));
+  const xaxis = { range: [0, width], visible: false };
+  const yaxis = { range: [height, 0], visible: false, scaleanchor: "x" };
   return {
-    data: [...lines, ...traces],
-    layout: { ...layout, scene: undefined, xaxis, yaxis: { ...yaxis, scaleanchor: "x" }, annotations: names },
+    data: [...edges.map((edge) => line(edge, { color: GRID, width: 1.2 })), ...named, ...traces],
+    layout: { ...layout, xaxis, yaxis, annotations, width, height },
+    placed: { ...plot.points(), ...projected(m, plot.points()) },
+    area: { l: 0, t: 0, w: width, h: height },
+    moved: (pixel) => pixel,
   };
 }
 
-// The selection's rings and the groups' outlines, moved from pixels to the figure's own axes.
-function marks() {
-  const [placed, selected, m] = [plot.onScreen(), selection.mask(), plot.transform()];
-  /** @type {(pixel: number[]) => number[]} */
-  const moved = ([x, y]) => (plot.is3d() ? [x, y] : [(x - m[12]) / m[0], (y - m[13]) / m[5]]);
-  const outlines = overlay.outlines(placed).map(({ name, corners }) => ({
-    ...line([...corners, corners[0]].map(moved), { color: MUTED, width: 1.2, dash: "dash" }),
-    mode: "lines+text",
-    textposition: "top center",
-    text: corners.map((corner) => (corner === corners.reduce((a, b) => (b[1] < a[1] ? b : a)) ? escaped(name) : "")),
-  }));
-  if (!selected || plot.answer().crowd) return outlines;
-  const marker = { symbol: "circle-open", color: INK, size: 16 };
-  return [
-    ...outlines,
-    {
+// `moved` takes a pixel to the figure's own axes.
+function asOnScreen(data) {
+  const m = plot.transform();
+  const moved = ([x, y]) => [(x - m[12]) / m[0], (y - m[13]) / m[5]];
+  return { data, layout: byId("plot-2d").layout, placed: plot.onScreen(), area: plot.area(), moved };
+}
+
+// The groups' outlines and the selection's rings, and the groups' names.
+function marks({ placed, area, moved }) {
+  const [groups, selected] = [overlay.outlines(placed, area), selection.mask()];
+  const traces = groups.map(({ corners }) =>
+    line([...corners, corners[0]].map(moved), { color: MUTED, width: 1.2, dash: "dash" }),
+  );
+  if (selected && !plot.answer().crowd) {
+    const marker = { symbol: "circle-open", color: INK, size: 16 };
+    traces.push({
       ...line(overlay.pairs(placed, selected).map(moved)),
       mode: "markers",
       marker,
       name: "Selected",
       showlegend: true,
-    },
-  ];
+    });
+  }
+  const names = groups.map(({ name, x, y }) =>
+    label(escaped(name), moved([x, y]), { bgcolor: "#ffffffcc", borderpad: 0 }),
+  );
+  return { traces, names };
 }
 
 // All samples in one trace, so that near ones cover far ones. Without depth they are shuffled, so
@@ -158,18 +149,27 @@ actions.saveEigenplot = ({ dataset: { name, format } }) => {
   if (!plot.ready()) return;
   const { figure, title, subtitle, legend, question } = plot.answer();
   const shown = figure.data.filter(({ legendgroup }) => !state.hiddenClasses.includes(legendgroup));
-  const drawn = plot.is3d()
-    ? flattened({ data: shown, layout: figure.layout })
-    : { data: shown, layout: byId("plot-2d").layout };
+  const drawn = plot.is3d() ? flattened(shown, figure.layout) : asOnScreen(shown);
   const points = drawn.data.filter(({ customdata }) => customdata);
-  const data = [...drawn.data.filter(({ customdata }) => !customdata), samples(points), ...keys(points), ...marks()];
+  const { traces, names } = marks(drawn);
+  const data = [...drawn.data.filter(({ customdata }) => !customdata), samples(points), ...keys(points), ...traces];
+  const { margin, annotations = [] } = drawn.layout;
   const layout = {
     ...drawn.layout,
+    annotations: [...annotations, ...names],
     showlegend: true,
-    legend: { x: 1, y: 1, itemsizing: "constant", title: { text: escaped(legend[0]?.origin?.[0]) } },
-    margin: { ...drawn.layout.margin, t: 0, r: LEGEND_WIDTH },
+    legend: { x: 1.01, y: 1, itemsizing: "constant", title: { text: escaped(legend[0]?.origin?.[0]) } },
+    margin: { ...margin, t: 0, r: LEGEND_WIDTH },
   };
-  const { clientWidth, clientHeight } = byId("stage");
-  const size = { width: clientWidth + LEGEND_WIDTH, height: clientHeight - drawn.layout.margin.t };
-  saveFigure({ data, layout, title, subtitle, ...size }, { name: `${question.view.method} ${name}`, format });
+  // Plotly cuts off a legend that is taller than the plot.
+  const height = Math.max(layout.height - margin.t, KEY_HEIGHT * (legend.length + 3) + margin.b);
+  const width = layout.width - margin.r + LEGEND_WIDTH;
+  const inView = drawn.placed.x.filter((x) => !Number.isNaN(x)).length;
+  const total = figure.data.reduce((sum, { customdata }) => sum + (customdata?.length ?? 0), 0);
+  // The subtitle begins with the number of samples.
+  const counted = inView < total ? `${inView.toLocaleString("en")} of ${subtitle}` : subtitle;
+  saveFigure(
+    { data, layout, title, subtitle: counted, width, height },
+    { name: `${question.view.method} ${name}`, format },
+  );
 };

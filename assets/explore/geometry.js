@@ -1,5 +1,27 @@
 // Points on the screen: projection, outlines, and what a lasso or the mouse catches.
 
+/** The ends of each axis of the 3D box, whose samples run from 0 to 1. */
+export const BOX = [-0.06, 1.06];
+
+/** The matrix that scales each axis and then shifts it.
+ * @type {(factors: number[], shifts?: number[]) => number[]} */
+export const scaling = ([x, y, z], shifts = [0, 0, 0]) => [x, 0, 0, 0, 0, y, 0, 0, 0, 0, z, 0, ...shifts, 1];
+
+/** The perspective of a camera turned as `view` is, which looks at `centre` from `distance`. Its y runs down.
+ * @param {number[]} view @param {number[]} centre @param {number} distance */
+export function seenFrom(view, centre, distance) {
+  const turn = [...view.slice(0, 12), 0, 0, -distance, 1];
+  const perspective = [1, 0, 0, 0, 0, -1, 0, 0, 0, 0, 0, -1, 0, 0, 0, 0];
+  return [
+    perspective,
+    turn,
+    scaling(
+      [1, 1, 1],
+      centre.map((value) => -value),
+    ),
+  ].reduce(multiply);
+}
+
 /** The product of two 4 x 4 matrices, stored by columns.
  * @param {number[]} a @param {number[]} b */
 export function multiply(a, b) {

@@ -5,9 +5,19 @@ import { state, watch } from "../common/store.js";
 import { unpack } from "../selection/masks.js";
 import * as selection from "../selection/selection.js";
 import { hull } from "./geometry.js";
+import { namePlaces } from "./labels.js";
 import * as painting from "./painting.js";
 import * as plot from "./plot.js";
 
+// The most samples that are painted at each size, in pixels.
+const CROWD_SIZES = [
+  [6000, 7],
+  [15000, 5],
+  [30000, 3],
+  [Infinity, 2],
+];
+const nameFont = () => `600 13px ${themeColour("--font")}`;
+const ruler = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d"));
 let stale = true;
 let lastTransform = "";
 let path = null;
@@ -20,19 +30,19 @@ export const pairs = (placed, mask) => {
   return chosen;
 };
 
-// Each outlined group's name and outline, in pixels.
-export function outlines(placed) {
-  return plot.answer().outlines.flatMap((group) => {
+// Each outlined group's name, its outline, and the centre of the name, in pixels within `area`.
+export function outlines(placed, area) {
+  ruler.font = nameFont();
+  const groups = plot.answer().outlines.flatMap((group) => {
     group.bits ??= unpack(group.mask);
-    const members = pairs(placed, group.bits);
-    return members.length ? [{ name: group.name, corners: hull(members, 13) }] : [];
+    const [{ name }, members] = [group, pairs(placed, group.bits)];
+    return members.length ? [{ name, corners: hull(members, 13), width: ruler.measureText(name).width }] : [];
   });
+  return namePlaces(groups, area).map((place, i) => ({ ...groups[i], ...place }));
 }
 
-export function silhouette(ellipsoid) {
-  const { x, y } = plot.project(ellipsoid);
-  return hull(Array.from(x, (across, i) => [across, y[i]]).filter(([across]) => !Number.isNaN(across)));
-}
+export const silhouette = ({ x, y }) =>
+  hull(Array.from(x, (across, i) => [across, y[i]]).filter(([across]) => !Number.isNaN(across)));
 
 function trace(pen, corners, colour, dashes = [5, 4]) {
   pen.beginPath();
@@ -46,13 +56,30 @@ function trace(pen, corners, colour, dashes = [5, 4]) {
   pen.globalAlpha = 1;
 }
 
+// With a rim of the background, to be legible over samples.
+function write(pen, words, x, y) {
+  pen.save();
+  Object.assign(pen, {
+    font: nameFont(),
+    textAlign: "center",
+    textBaseline: "middle",
+    lineWidth: 4,
+    lineJoin: "round",
+  });
+  Object.assign(pen, { strokeStyle: themeColour("--surface"), fillStyle: themeColour("--ink") });
+  pen.setLineDash([]);
+  pen.strokeText(words, x, y);
+  pen.fillText(words, x, y);
+  pen.restore();
+}
+
 function paint() {
   const pen = painting.context(byId("plot-overlay"));
   const placed = plot.onScreen();
   const selected = selection.mask();
   pen.lineWidth = 1.5;
   if (plot.answer().crowd) {
-    painting.splat(pen, placed, placed.x.length > 30000 ? 2 : 3, selected);
+    painting.splat(pen, placed, CROWD_SIZES.filter(([most]) => placed.x.length <= most)[0][1], selected);
   } else if (selected) {
     const radius = placed.x.length > 400 ? 5.5 : 8;
     pen.strokeStyle = themeColour("--ink");
@@ -68,15 +95,13 @@ function paint() {
     pen.fill();
     Object.assign(pen, { globalCompositeOperation: "source-over", lineWidth: 1.5 });
   }
-  for (const ellipsoid of plot.ellipsoids()) trace(pen, silhouette(ellipsoid), ellipsoid.color, []);
-  pen.font = `600 13px ${themeColour("--font")}`;
-  pen.textAlign = "center";
-  for (const { name, corners } of outlines(placed)) {
-    trace(pen, corners, themeColour("--muted"));
-    const [x, y] = corners.reduce((top, corner) => (corner[1] < top[1] ? corner : top));
-    pen.fillStyle = themeColour("--ink");
-    pen.fillText(name, x, y - 6);
-  }
+  for (const ellipsoid of plot.ellipsoids()) trace(pen, silhouette(plot.project(ellipsoid)), ellipsoid.color, []);
+  const area = plot.area();
+  const groups = outlines(placed, area);
+  for (const { corners } of groups) trace(pen, corners, themeColour("--muted"));
+  for (const { name, x, y } of groups) write(pen, name, x, y);
+  if (!placed.x.length)
+    write(pen, "Every class is hidden. Click one in the legend to show it.", area.l + area.w / 2, area.t + area.h / 2);
   if (path) trace(pen, path, themeColour("--accent"));
 }
 

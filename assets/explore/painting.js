@@ -23,6 +23,31 @@ export function colours({ marker, x }) {
   );
 }
 
+// Whether a place, counted from -1 to 1 across and down, is inside each of Plotly's symbols.
+const SHAPES = {
+  square: (x, y) => Math.max(x, y) < 0.8,
+  circle: (x, y) => Math.hypot(x, y) < 0.95,
+  diamond: (x, y) => x + y < 1,
+  cross: (x, y) => Math.min(x, y) < 0.3,
+  "circle-open": (x, y) => Math.abs(Math.hypot(x, y) - 0.8) < 0.25,
+};
+const SYMBOLS = Object.keys(SHAPES);
+
+// One place in SHAPES per point of a marker trace.
+export const shapes = ({ marker: { symbol }, x }) =>
+  Array.isArray(symbol)
+    ? symbol.map((each) => SYMBOLS.indexOf(each))
+    : new Uint8Array(x.length).fill(SYMBOLS.indexOf(symbol));
+
+// Each shape's pixels, as steps from its top left corner. Under five pixels, only a square can be drawn.
+function stamps(side, width) {
+  const offCentre = (place) => Math.abs((2 * place + 1) / side - 1);
+  const cells = Array.from({ length: side * side }, (_, i) => [i % side, Math.floor(i / side)]);
+  return Object.values(SHAPES).map((holds) =>
+    cells.filter(([x, y]) => side < 5 || holds(offCentre(x), offCentre(y))).map(([x, y]) => y * width + x),
+  );
+}
+
 // A cleared context whose units are CSS pixels.
 export function context(canvas) {
   canvas.width = canvas.clientWidth * devicePixelRatio;
@@ -34,25 +59,25 @@ export function context(canvas) {
 
 // Writes pixels directly, which stays quick for 100,000 points. Unselected points fade.
 export function splat(pen, points, size, selected) {
-  const { x, y, depth, colours, samples } = points;
+  const { x, y, depth, colours, shapes, samples } = points;
   const { width, height } = pen.canvas;
   if (!width || !height) return;
   const image = pen.createImageData(width, height);
   const pixels = new Uint32Array(image.data.buffer);
   const nearest = new Float32Array(pixels.length).fill(Infinity);
   const side = Math.max(1, Math.round(size * devicePixelRatio));
+  const steps = stamps(side, width);
   for (let i = 0; i < x.length; i++) {
     const left = Math.round(x[i] * devicePixelRatio - side / 2);
     const top = Math.round(y[i] * devicePixelRatio - side / 2);
     if (!(left >= 0 && top >= 0 && left + side <= width && top + side <= height)) continue;
     const faded = selected && !selected[samples[i]];
     const distance = (depth ? depth[i] : flatDepth(samples[i])) + (faded ? 1000 : 0);
-    for (let row = top; row < top + side; row++) {
-      for (let at = row * width + left, end = at + side; at < end; at++) {
-        if (distance > nearest[at]) continue;
-        nearest[at] = distance;
-        pixels[at] = faded ? colours[i] & FADED : colours[i];
-      }
+    for (const step of steps[shapes?.[i] ?? 0]) {
+      const at = top * width + left + step;
+      if (distance > nearest[at]) continue;
+      nearest[at] = distance;
+      pixels[at] = faded ? colours[i] & FADED : colours[i];
     }
   }
   pen.putImageData(image, 0, 0);

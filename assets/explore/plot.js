@@ -5,7 +5,7 @@ import { numbers, range } from "../common/arrays.js";
 import { byId, themeColour } from "../common/dom.js";
 import { state, update } from "../common/store.js";
 import { updateView } from "../shell/view.js";
-import { multiply, projected } from "./geometry.js";
+import { BOX, multiply, projected, scaling, seenFrom } from "./geometry.js";
 import * as painting from "./painting.js";
 
 const config = {
@@ -56,6 +56,7 @@ function gather(traces) {
     z,
     samples: joined(Int32Array, (trace) => trace.customdata),
     colours: joined(Uint32Array, painting.colours),
+    shapes: joined(Uint8Array, painting.shapes),
   };
 }
 
@@ -65,7 +66,7 @@ function fitBox({ data, layout }) {
   for (const key of ["x", "y", "z"]) {
     const [low, high] = range(data.flatMap((trace) => (trace.customdata ? range(trace[key]) : [])));
     for (const trace of data) trace[key] = trace[key].map((value) => (high > low ? (value - low) / (high - low) : 0.5));
-    layout.scene[`${key}axis`].range = [-0.06, 1.06];
+    layout.scene[`${key}axis`].range = [...BOX];
   }
 }
 
@@ -136,6 +137,9 @@ export async function draw(next) {
   const drawn = traces
     .filter((trace) => !surfaces.includes(trace))
     .map((trace) => rimmed(next.crowd && trace.customdata ? corners(trace) : trace));
+  // Plotly takes down a scene that has no trace, and the camera with it. A line of one point is not seen.
+  if (!drawn.length)
+    drawn.push({ type: is3d() ? "scatter3d" : "scatter", mode: "lines", x: [0], y: [0], z: [0], hoverinfo: "skip" });
   const isNew = !holder().on;
   await Plotly.react(holder(), drawn, layout, config);
   if (isNew && !is3d()) holder().on("plotly_relayout", saveZoom);
@@ -156,47 +160,37 @@ export function transform() {
       const slope = ((key === "xaxis" ? 1 : -1) * axis._length) / (high - low);
       return { slope, start: axis._offset - slope * (key === "xaxis" ? low : high) };
     });
-    return [x.slope, 0, 0, 0, 0, y.slope, 0, 0, 0, 0, 0, 0, x.start, y.start, 0, 1];
+    return scaling([x.slope, y.slope, 0], [x.start, y.start, 0]);
   }
-  const {
-    glplot,
-    dataScale: [sx, sy, sz],
-  } = scene();
+  const { glplot, dataScale } = scene();
   const { model, view, projection } = glplot.cameraParams;
   const box = glplot.canvas.getBoundingClientRect();
   const stage = byId("stage").getBoundingClientRect();
   const [across, down] = [box.width / 2, box.height / 2];
-  const toPixels = [
-    across,
-    0,
-    0,
-    0,
-    0,
-    -down,
-    0,
-    0,
-    0,
-    0,
-    1,
-    0,
-    box.left - stage.left + across,
-    box.top - stage.top + down,
-    0,
-    1,
-  ];
-  return [toPixels, projection, view, model, [sx, 0, 0, 0, 0, sy, 0, 0, 0, 0, sz, 0, 0, 0, 0, 1]].reduce(multiply);
+  const toPixels = scaling([across, -down, 1], [box.left - stage.left + across, box.top - stage.top + down, 0]);
+  return [toPixels, projection, view, model, scaling(dataScale)].reduce(multiply);
+}
+
+// The same for the scene as it is turned, but from the first distance and centre, where all of it is in view.
+export function wholeScene() {
+  const { glplot, dataScale } = scene();
+  const { model, view } = glplot.cameraParams;
+  const [eye, centre] = [homeCamera.eye, homeCamera.center].map(({ x, y, z }) => [x, y, z]);
+  const distance = Math.hypot(...eye.map((value, axis) => value - centre[axis]));
+  return [seenFrom(view, centre, distance), model, scaling(dataScale)].reduce(multiply);
 }
 
 export const project = (points) => projected(transform(), points);
 
+// The left, top, width and height of where samples are drawn.
+export const area = () =>
+  is3d() ? { l: 0, t: 0, w: holder().clientWidth, h: holder().clientHeight } : holder()._fullLayout._size;
+
 // The visible samples in pixels. Those panned or zoomed out of the plotting area get NaN.
 export function onScreen() {
   const placed = { ...visible, ...project(visible), ...(!is3d() && { depth: null }) };
-  const { clientWidth: w, clientHeight: h } = holder();
-  const area = is3d() ? { l: 0, t: 0, w, h } : holder()._fullLayout._size;
-  placed.x = placed.x.map((x, i) =>
-    x < area.l || x > area.l + area.w || placed.y[i] < area.t || placed.y[i] > area.t + area.h ? NaN : x,
-  );
+  const { l, t, w, h } = area();
+  placed.x = placed.x.map((x, i) => (x < l || x > l + w || placed.y[i] < t || placed.y[i] > t + h ? NaN : x));
   return placed;
 }
 

@@ -57,8 +57,9 @@ addEventListener("beforeunload", () => gliding.running && plot.saveCamera());
 addEventListener(
   "pointerdown",
   (event) => {
-    if (event.button !== 0 || !overPlot(event)) return;
-    const how = selection.modifiedBy(event) ?? byId("stage").dataset.tool;
+    if (!overPlot(event)) return;
+    // The other buttons pan and zoom, whichever tool is chosen.
+    const how = event.button ? "move" : (selection.modifiedBy(event) ?? byId("stage").dataset.tool);
     if (how === "move") return addEventListener("pointerup", saveCameraSoon, { once: true });
     // This also withholds the mouse events that would turn the scene.
     event.preventDefault();

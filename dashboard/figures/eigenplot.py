@@ -88,7 +88,7 @@ def _marker(layer: Layer, shape: tuple[int, ...], hollow: np.ndarray | None) -> 
         if low == high:
             low, high = layer.values.min(), max(layer.values.max(), low + 1e-6)
         bar = {"title": {"text": text(layer.name), "side": "right"}, "thickness": 10, "len": 0.5}
-        marker |= {"color": typed(layer.values), "colorscale": theme.SEQUENTIAL}
+        marker |= {"color": typed(layer.values), "colorscale": theme.POINT_SCALE}
         marker |= {"cmin": float(low), "cmax": float(high), "colorbar": bar | {"outlinewidth": 0}}
     return marker
 

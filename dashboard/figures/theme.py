@@ -17,14 +17,25 @@ INK, MUTED, GRID, PAPER = "#1e293b", "#64748b", "#e2e8f0", "#fefefe"
 ACCENT, UNLABELLED_COLOUR = "#2563eb", "#a3adba"
 FONT = "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif"
 
-# Okabe and Ito's colours, then Tol's: distinct under colour blindness, on light and dark.
+# Okabe and Ito's colours. Each later one is the farthest from all before it, and from the greys,
+# in OKLab under normal sight and three kinds of colour blindness. All show on light and dark.
 PALETTE = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9"),
-    *("#999933", "#aa4499", "#44aa99", "#8877dd", "#a6761d"),
+    *("#555522", "#aa2277", "#88dd88", "#aa55dd", "#eebbdd", "#3344cc"),
+    *("#8888ff", "#995555", "#77bb66", "#33ddff", "#aa1100", "#773399"),
+    *("#9977bb", "#4477ff", "#cccc22", "#ee5588", "#885599", "#ddaa99"),
 )
 SYMBOLS = ("circle", "diamond", "square", "cross")
 VIRIDIS = ("#440154", "#443983", "#31688e", "#21918c", "#35b779", "#90d743", "#fde725")
 SEQUENTIAL = [[step / (len(VIRIDIS) - 1), colour] for step, colour in enumerate(VIRIDIS)]
+# For points. Viridis starts as dark as the dark theme, in which its lowest values would vanish.
+POINT_SCALE = [
+    [0, "#4f5bd5"],
+    [0.25, "#a04fc4"],
+    [0.5, "#e0578a"],
+    [0.75, "#f78b45"],
+    [1, "#f2c718"],
+]
 DIVERGING = [[0, "#2166ac"], [0.25, "#92c5de"], [0.5, "#f7f7f7"], [0.75, "#f4a582"], [1, "#b2182b"]]
 
 CONFIG: Any = {"displayModeBar": False, "showSendToCloud": False, "showTips": False}
@@ -36,11 +47,12 @@ class Style(NamedTuple):
 
 
 def styles(names: Iterable[str]) -> dict[str, Style]:
-    """A colour and shape for each name, in order. For classes, use `Analysis.styles`."""
-    return {
-        name: Style(PALETTE[number % len(PALETTE)], SYMBOLS[number % len(SYMBOLS)])
-        for number, name in enumerate(names)
-    }
+    """A colour and shape for each name, in order. For classes, use `class_styles`."""
+    looks = {}
+    for number, name in enumerate(names):
+        lap, place = divmod(number, len(PALETTE))
+        looks[name] = Style(PALETTE[place], SYMBOLS[(place + lap) % len(SYMBOLS)])
+    return looks
 
 
 def text(value: object) -> str:
