@@ -27,6 +27,7 @@ _HOMES = {
     "GeneSelector": "core.ranking.selector",
     "suggest_groups": "core.groups.suggestions",
     "assess_group": "core.groups",
+    "find_subtypes": "core.subtypes",
     "read_survival": "core.outcomes.reading",
 }
 

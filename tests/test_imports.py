@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[1]
 # A part may import from itself and from the steps before its own. Tabs are parts of their own.
 ORDER = {
     "core": "common samples stats reading examples preparation geometry quality embeddings "
-    "classifiers evaluation ranking,comparison differential outcomes groups analysis",
+    "classifiers evaluation ranking,comparison differential outcomes groups subtypes analysis",
     "dashboard": "address,resources storage jobs services figures ui results export tabs web cli",
 }
 LEVELS = {
