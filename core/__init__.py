@@ -9,6 +9,7 @@ from typing import Any
 _HOMES = {
     "InputError": "core.common.errors",
     "Analysis": "core.analysis.analysis",
+    "Derivation": "core.analysis.record",
     "Group": "core.analysis.record",
     "Panel": "core.analysis.record",
     "Provenance": "core.analysis.record",

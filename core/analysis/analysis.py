@@ -11,8 +11,9 @@ from scipy import sparse
 
 from core.analysis.assessment import compare_embeddings
 from core.analysis.cache import MemoryCache
-from core.analysis.columns import drawn_columns, group_column, sample_columns
+from core.analysis.columns import drawn_columns, group_column, known_columns, sample_columns
 from core.analysis.decisions import Arguments, Scope, decide
+from core.analysis.derived import with_column
 from core.analysis.gene_counts import accuracy_by_gene_count
 from core.analysis.gene_lists import choosers
 from core.analysis.gene_ranking import ranked_genes
@@ -71,6 +72,8 @@ class Analysis:
         Sample names by group. A group counts as picked by looking at the data.
     roles : dict
         Columns whose role, such as "technical", is not the guessed one.
+    derived : dict
+        The `Derivation` of each sheet column that was computed from the matrix.
     survival : dict
         Arguments of `core.read_survival`.
 
@@ -88,6 +91,7 @@ class Analysis:
 
     # Each kind of result is a module of functions that take the analysis first.
     sample_group = sample_group
+    with_column = with_column
     verdict = verdict
     suggestions = suggestions
     markers = markers
@@ -112,9 +116,13 @@ class Analysis:
         cache = cache or MemoryCache()
         self.record, self.scope, self.cache = record, scope, cache
         identity = record.id, record.revision
-        self.all_columns, self._sheet_key = cache.results.get(
-            identity, lambda: (sample_columns(record), fingerprint(record.study.obs))
+        self.all_columns, known_key = cache.results.get(
+            identity, lambda: (sample_columns(record), fingerprint(known_columns(record)))
         )
+        # Keeping a result as a column must not set off the work that made it again.
+        in_use = {record.subject, record.recipe.batch, record.recipe.protected}
+        used = [self.all_columns[name] for name in record.derived if name in in_use]
+        self._sheet_key = fingerprint(known_key, used)
         self.label = scope.label if scope.label in self.all_columns else None
         self.panel: Panel | None = record.panels.get(scope.panel or "")
         self._chosen = self._choose_samples()
@@ -179,6 +187,11 @@ class Analysis:
     def sheet(self) -> pd.DataFrame:
         """The sample sheet's rows for the samples in use."""
         return self.record.study.obs.iloc[self.samples]
+
+    @property
+    def known_sheet(self) -> pd.DataFrame:
+        """`sheet` without its derived columns: all that may explain a group or an axis."""
+        return known_columns(self.record).iloc[self.samples]
 
     @property
     def genes(self) -> pd.DataFrame:

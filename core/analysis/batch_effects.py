@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.analysis.analysis import Analysis, whole_study
-from core.analysis.columns import role_of
+from core.analysis.columns import known_columns, role_of
 from core.common.arrays import dense, evenly
 from core.common.wording import listed
 from core.geometry import Geometry
@@ -43,7 +43,7 @@ class Trial:
 
 def batch_choices(analysis: Analysis) -> list[str]:
     """Sheet columns that could be batches, the technical ones first."""
-    sheet = analysis.record.study.obs
+    sheet = known_columns(analysis.record)
     grouping = [
         name
         for name in sheet
@@ -63,7 +63,7 @@ def drivers(analysis: Analysis) -> tuple[pd.DataFrame, np.ndarray]:
     """The columns that explain most of the leading axes, strongest first; and the axes' shares."""
     vectors, shares = _leading_axes(analysis.geometry, AXES)
     vectors, shares = vectors[:, shares > 0], shares[shares > 0]
-    prepared, sheet = analysis.prepared, analysis.sheet.copy()
+    prepared, sheet = analysis.prepared, analysis.known_sheet.copy()
     if prepared.depth is not None and np.ptp(prepared.depth) > 0.01 * prepared.depth.mean():
         sheet[DEPTH] = np.log(prepared.depth)
     sheet[MISSING] = prepared.missing
@@ -100,7 +100,7 @@ def protected_column(analysis: Analysis, batch: str) -> str | None:
     label = analysis.label
     if label == batch and is_technical(analysis, batch):
         return None
-    return label if label in analysis.record.study.obs else None
+    return label if label in known_columns(analysis.record) else None
 
 
 def _trial(analysis: Analysis, column: str) -> Trial:

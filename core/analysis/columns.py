@@ -1,10 +1,12 @@
 """The columns that samples can be labelled or coloured by: the sheet's, and the user's groups."""
 
+from itertools import count
+
 import numpy as np
 import pandas as pd
 
 from core.analysis.record import Group, Record
-from core.samples.columns import column_kind, guess_role
+from core.samples.columns import column_kind, guess_label, guess_role
 from core.samples.labels import MOST_CLASSES, MOST_LABELS
 
 ALL_GROUPS = "All groups"
@@ -35,7 +37,24 @@ def sample_columns(record: Record) -> pd.DataFrame:
 def drawn_columns(record: Record) -> set[str]:
     """Columns that come from looking at the data."""
     drawn = {group_column(group.name) for group in record.groups if group.drawn}
-    return drawn | {ALL_GROUPS} if drawn else drawn
+    return {*record.derived, *drawn, *[ALL_GROUPS] * bool(drawn)}
+
+
+def known_columns(record: Record) -> pd.DataFrame:
+    """The sheet without its derived columns: what is known of the samples apart from the matrix."""
+    return record.study.obs.drop(columns=list(record.derived), errors="ignore")
+
+
+def default_label(record: Record) -> str | None:
+    """The likeliest label column. A derived one serves only if no other does."""
+    return guess_label(known_columns(record)) or guess_label(record.study.obs)
+
+
+def free_column(record: Record, stem: str) -> str:
+    """`stem`, numbered if there is such a column already."""
+    taken = sample_columns(record).columns
+    names = (f"{stem} {number}" if number > 1 else stem for number in count(1))
+    return next(name for name in names if name not in taken)
 
 
 def is_continuous(column: pd.Series) -> bool:

@@ -8,13 +8,12 @@ from typing import Any, TypedDict
 import pandas as pd
 from anndata import AnnData
 
-from core.analysis.columns import FEW_VALUES, label_choices, sample_columns
-from core.analysis.record import Group, Panel, Record
+from core.analysis.columns import FEW_VALUES, default_label, label_choices, sample_columns
+from core.analysis.record import Derivation, Group, Panel, Record
 from core.common.arguments import several
 from core.common.errors import InputError
 from core.common.wording import listed
 from core.preparation import Recipe
-from core.samples.columns import guess_label
 from core.samples.labels import MOST_LABELS, encode_labels, label_text
 
 
@@ -42,15 +41,15 @@ class Arguments(TypedDict, total=False):
     panel: Panel | None
     groups: dict[str, Iterable[str]] | list[Group]
     roles: dict[str, str]
+    derived: dict[str, Derivation]
     survival: dict[str, Any]
 
 
 def decide(study: AnnData | Record, scope: Scope | None, **given: Any) -> tuple[Record, Scope]:
     """A scope may outlive the columns that it names, but what is `given` must exist."""
     record = study if isinstance(study, Record) else _new_record(study)
-    scope = scope or Scope(record.id, guess_label(record.study.obs))
     if not given:
-        return record, scope
+        return record, scope or Scope(record.id, default_label(record))
     viewed: dict[str, Any] = {n: given.pop(n) for n in ("label", "subset", "metric") if n in given}
     if "panel" in given:
         panel = given.pop("panel")
@@ -62,8 +61,9 @@ def decide(study: AnnData | Record, scope: Scope | None, **given: Any) -> tuple[
         given["groups"] = [Group(name, known_samples(its, names)) for name, its in groups.items()]
     # Results are cached under the id, so other decisions need another.
     record = replace(record, **given, id=secrets.token_hex(6)) if given else record
+    scope = scope or Scope(record.id, default_label(record))
     columns = sample_columns(record)
-    for name in (given.get("subject"), *given.get("roles", ())):
+    for name in (given.get("subject"), *given.get("roles", ()), *given.get("derived", ())):
         require_column(columns, name)
     if label := viewed.get("label"):
         _require_classes(columns, label)

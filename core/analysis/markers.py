@@ -46,7 +46,7 @@ def markers(analysis: Analysis, group: GroupLike, against: GroupLike | None = No
             scale=analysis.prepared.scale,
             batch=analysis.column(batch) if batch else None,
             subjects=analysis.units,
-            annotations=analysis.sheet,
+            annotations=analysis.known_sheet,
             drawn=side.drawn or (other is not None and other.drawn),
         )
 

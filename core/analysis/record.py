@@ -70,6 +70,28 @@ class Group:
 
 
 @dataclass(frozen=True)
+class Derivation:
+    """Where a sheet column that was computed from the matrix came from.
+
+    Such a column is no evidence about these data: its classes get no p-values, and it explains no
+    group and no axis.
+
+    Attributes
+    ----------
+    kind
+        Such as "subtypes" or "score".
+    description
+        How it was made, in a sentence.
+    classes
+        How each class was found, so that its verdict allows for the search.
+    """
+
+    kind: str
+    description: str = ""
+    classes: dict[str, Provenance] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Panel:
     """Genes to embed with.
 
@@ -111,6 +133,8 @@ class Decisions:
         The column that says which samples come from one individual.
     roles
         The columns marked "technical" or "biological".
+    derived
+        The sheet's columns that were computed from the matrix.
     excluded
         Names of the samples that are left out.
     groups, panels, gene_sets
@@ -124,6 +148,9 @@ class Decisions:
     recipe: Annotated[Recipe, Refit.recipe] = field(default_factory=Recipe)
     subject: Annotated[str | None, Refit.subject] = None
     roles: Annotated[dict[str, str], Refit.by_column, "separate"] = field(default_factory=dict)
+    derived: Annotated[dict[str, Derivation], Refit.derived, "separate"] = field(
+        default_factory=dict
+    )
     excluded: Annotated[list[str], Refit.samples] = field(default_factory=list)
     groups: Annotated[list[Group], Refit.groups] = field(default_factory=list)
     panels: Annotated[dict[str, Panel], Refit.panels, "separate"] = field(default_factory=dict)

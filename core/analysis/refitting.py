@@ -14,7 +14,7 @@ from core.reading.matrix import unique_names
 from core.samples.columns import guess_subject
 
 if TYPE_CHECKING:
-    from core.analysis.record import Group, Panel, Record
+    from core.analysis.record import Derivation, Group, Panel, Provenance, Record
 
 # Fields of a recipe that mean the same whatever scale the values are on.
 _FOR_ANY_VALUES = ("batch", "protected", "variable_genes", "standardise")
@@ -64,6 +64,13 @@ class Refit:
         """The entries of the columns that the sheet still has."""
         return {column: entry for column, entry in entries.items() if self._has([column])}
 
+    def derived(self, columns: dict[str, "Derivation"]) -> dict[str, "Derivation"]:
+        """Those that the sheet still has."""
+        return {
+            name: replace(made, classes={c: self._source(s) for c, s in made.classes.items()})
+            for name, made in self.by_column(columns).items()
+        }
+
     def survival(self, choice: dict[str, Any]) -> dict[str, Any]:
         """All or nothing: a chosen time must not be paired with a guessed event."""
         return choice if self._has(survival_columns(choice)) else {}
@@ -102,11 +109,13 @@ class Refit:
         return replace(recipe if whole else default_recipe(self.new.study), **kept)
 
     def _group(self, group: "Group") -> "Group":
-        if source := group.source:
-            samples = source.samples and self._present(source.samples)
-            compared = source.compared and self._present(source.compared)
-            source = replace(source, samples=samples, compared=compared)
+        source = group.source and self._source(group.source)
         return replace(group, samples=self.samples(group.samples), source=source)
+
+    def _source(self, source: "Provenance") -> "Provenance":
+        samples = source.samples and self._present(source.samples)
+        compared = source.compared and self._present(source.compared)
+        return replace(source, samples=samples, compared=compared)
 
     def _subtype_edit(self, edit: SubtypeEdit) -> SubtypeEdit:
         into = edit.into and self._present(edit.into)

@@ -12,12 +12,12 @@ import pandas as pd
 from core.analysis.columns import drawn_columns, group_column
 from core.analysis.decisions import known_class, known_samples
 from core.analysis.provenance import USUAL_TRIES, as_seen, pool, source_of
-from core.analysis.record import Group, Provenance
+from core.analysis.record import Derivation, Group, Provenance
 from core.common.arguments import sample_mask
 from core.common.errors import InputError
 from core.groups.suggestions import Suggestion
 from core.samples.columns import name_words
-from core.samples.labels import encode_labels
+from core.samples.labels import encode_labels, label_text
 
 if TYPE_CHECKING:
     from core.analysis.analysis import Analysis
@@ -129,12 +129,32 @@ def class_group(analysis: Analysis, column: str, value: str) -> SampleGroup:
         classes = encode_labels(analysis.column(column), len(members))
         if value in classes.names:
             members = classes.codes == classes.names.index(value)
+    if derivation := analysis.record.derived.get(column):
+        source = _derived_source(analysis, derivation, value, members)
+        return SampleGroup(members, [column, value], True, source)
     own = column in analysis.record.study.obs
     computed = own and not CLUSTERING_WORDS.isdisjoint(name_words(column))
     saved = column in drawn_columns(analysis.record)
     group = next((g for g in analysis.record.groups if saved and g.name == value), None)
     source = _saved_source(analysis, group, members) if group else None
     return SampleGroup(members, [column, value], computed or saved, source)
+
+
+def _derived_source(
+    analysis: Analysis, derivation: Derivation, value: str, members: np.ndarray
+) -> Provenance | None:
+    """A class that was renamed or added by hand still owes its samples to the search."""
+    if not derivation.classes:
+        return None
+    widest = max(derivation.classes.values(), key=lambda source: source.tries)
+    source = derivation.classes.get(value) or replace(widest, compared=None, within=None)
+    # Samples may have been moved into the class from outside the part that it was found in.
+    if moved := analysis.names[members & ~pool(analysis, source)].tolist():
+        samples = source.samples and list(dict.fromkeys([*source.samples, *moved]))
+        source = replace(
+            source, samples=samples, compared=source.compared and source.compared + moved
+        )
+    return as_seen(analysis, source, members)
 
 
 def _saved_source(analysis: Analysis, group: Group, members: np.ndarray) -> Provenance | None:
@@ -177,10 +197,15 @@ def selected_group(analysis: Analysis, selection: dict[str, Any] | None) -> Samp
 
 
 def picked_group(analysis: Analysis, members: np.ndarray) -> SampleGroup:
-    """Samples picked by hand. If they are a saved group, how that was found still counts."""
+    """Samples picked by hand. If they are a saved group or class, how that was found counts."""
     for group in analysis.record.groups:
         if (group.source or group.suggested) and len(group.samples) >= members.sum() > 0:
             side = class_group(analysis, group_column(group.name), group.name)
+            if np.array_equal(side.members, members):
+                return side
+    for column, derivation in analysis.record.derived.items():
+        if derivation.classes and len(values := analysis.column(column)[members].unique()) == 1:
+            side = class_group(analysis, column, label_text(values[0]))
             if np.array_equal(side.members, members):
                 return side
     return SampleGroup(members)

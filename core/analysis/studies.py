@@ -7,6 +7,7 @@ import pandas as pd
 
 from core.analysis.analysis import Analysis
 from core.analysis.assessment import MOST_SAMPLES, protocol_of
+from core.analysis.columns import DRAWN_LABELS
 from core.analysis.job import Progress
 from core.common.errors import InputError
 from core.common.hashing import fingerprint
@@ -39,7 +40,8 @@ def planned(
         protocol = protocol_of(analysis, repeats, most_samples).require_labels()
     except InputError as error:
         return [], [f"{name} is left out. {error}"]
-    said = (f"{name} is scored on the column “{analysis.label}”.", *protocol.notes)
+    drawn = [DRAWN_LABELS] * analysis.label_is_drawn
+    said = (f"{name} is scored on the column “{analysis.label}”.", *drawn, *protocol.notes)
     return study_tasks(name, protocol, plan), [" ".join(said)]
 
 

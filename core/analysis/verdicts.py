@@ -41,7 +41,7 @@ def verdict(analysis: Analysis, group: GroupLike) -> Verdict:
 
     def assess() -> Verdict:
         # A clustering in the sheet is no explanation of its own clusters.
-        sheet = analysis.sheet.drop(columns=[column] if side.drawn else [], errors="ignore")
+        sheet = analysis.known_sheet.drop(columns=[column] * side.drawn, errors="ignore")
         known = not side.drawn and (column if column and column in sheet else True)
         settings = verdict_settings(analysis)
         return assess_group(analysis.geometry, side.members, sheet, from_sheet=known, **settings)
@@ -87,7 +87,7 @@ def _as_found(analysis: Analysis, side: SampleGroup, source: Provenance) -> Verd
     return assess_group(
         found_in.geometry,
         found_in.names.isin(analysis.names[side.members]),
-        found_in.sheet,
+        found_in.known_sheet,
         tries=source.tries,
         among=pool(found_in, source) if source.compared else None,
         **verdict_settings(found_in),
@@ -104,6 +104,7 @@ def _cohesion(analysis: Analysis, mask: str, among: str) -> Iterator[Progress]:
 
 def _suggestions(analysis: Analysis) -> Iterator[Progress]:
     """Only the finished list is shown: cards that reorder under the pointer get misclicked."""
-    sheet, settings = analysis.sheet, verdict_settings(analysis)
-    for share, found in suggestion_steps(analysis.geometry, analysis.labels, sheet, **settings):
+    sheet, settings = analysis.known_sheet, verdict_settings(analysis)
+    labels = None if analysis.label in analysis.record.derived else analysis.labels
+    for share, found in suggestion_steps(analysis.geometry, labels, sheet, **settings):
         yield Progress(share, "Looking for subclusters", found if share == 1 else None)

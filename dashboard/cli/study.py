@@ -9,14 +9,13 @@ from typing import Any
 import pandas as pd
 
 from core.analysis.analysis import Analysis, Scope
-from core.analysis.columns import many_classes_note, sample_columns
+from core.analysis.columns import default_label, many_classes_note, sample_columns
 from core.common.errors import InputError
 from core.common.hashing import fingerprint
 from core.common.wording import listed
 from core.preparation import AS_IN_FILE, Recipe
 from core.preparation.batches import correctable_batches
 from core.reading.formats.tenx import with_partners
-from core.samples.columns import guess_label
 from dashboard.address import View
 from dashboard.cli import options
 from dashboard.storage.opening import add_files, read_record
@@ -34,7 +33,7 @@ def open_analysis(arguments: argparse.Namespace) -> tuple[Analysis, View]:
     ).items():
         _require_column(columns, column, options.flag(name))
     # An exported analysis may have lost its label column in another program.
-    label = View(view).get("label", guess_label(record.study.obs), ["", *columns]) or None
+    label = View(view).get("label", default_label(record), ["", *columns]) or None
     analysis = Analysis(
         record,
         Scope(record.id, subset=view.get("subset"), panel=view.get("panel")),

@@ -28,6 +28,8 @@ def changed_fields(settings: Any) -> dict[str, Any]:
 def _literal(value: Any) -> str:
     if is_dataclass(value):
         return call_line(f"core.{type(value).__name__}", **changed_fields(value))
+    if isinstance(value, dict):
+        return _wrapped("{", (f"{key!r}: {_literal(each)}" for key, each in value.items()), "}")
     return _wrapped("[", map(_literal, value), "]") if isinstance(value, list) else repr(value)
 
 

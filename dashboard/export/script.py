@@ -74,6 +74,7 @@ def _analysis(analysis: Analysis, group: SampleGroup) -> str:
         "panel": analysis.panel,
         "groups": columns.difference(record.study.obs) and record.groups,
         "roles": record.roles,
+        "derived": record.derived,
         "survival": record.survival,
     }
     return call_line(

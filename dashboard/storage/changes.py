@@ -10,7 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from core.analysis.record import Record
+from core.analysis.derived import derived_values
+from core.analysis.record import Derivation, Record
 from core.reading.annotation import column_texts, sheet_column
 from core.samples.columns import guess_subject
 from dashboard.storage.opening import read_annotation
@@ -47,6 +48,14 @@ def with_columns(record: Record, columns: dict[str, Any]) -> dict[str, Any]:
         "sheet": _assigned(record.study.obs, columns),
         "reading": reading | _owning(reading, "own_columns", columns),
     }
+
+
+def with_derived(
+    record: Record, name: str, values: pd.Series, derivation: Derivation
+) -> dict[str, Any]:
+    """The fields that keep `values`, indexed by sample name, as a column drawn from the data."""
+    column = derived_values(record, name, values)
+    return with_columns(record, {name: column}) | {"derived": record.derived | {name: derivation}}
 
 
 def annotation_change(path: Path, **options: Any) -> Change:

@@ -53,6 +53,11 @@ def taken_back(record: Record, step: Step) -> tuple[dict[str, Any], bool]:
         before, after = map(_unpacked, step[key])
         needed = in_use if key == "sheet" else set()
         fields[key], kept = _columns(document(record, key), before, after, needed)
+        if key == "sheet":
+            # A column that stays for the sake of later edits is still drawn from the data.
+            stay = {n: d for n, d in record.derived.items() if n in kept and n not in before}
+            derived = stay | fields.get("derived", record.derived)
+            fields["derived"] = {n: d for n, d in derived.items() if n in fields[key]}
         if kept:
             own, whole = TABLES[key][1], False
             reading[own] = list(dict.fromkeys([*reading.get(own, ()), *kept]))

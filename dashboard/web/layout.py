@@ -11,9 +11,8 @@ import orjson
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 
 from core.analysis.analysis import Analysis
-from core.analysis.columns import label_choices, sample_columns
+from core.analysis.columns import default_label, label_choices, sample_columns
 from core.common.errors import InputError
-from core.samples.columns import guess_label
 from dashboard.address import POSITIONAL, View
 from dashboard.results.picture import initial_kappa
 from dashboard.services import Services
@@ -111,7 +110,7 @@ def _requested(services: Services) -> tuple[Analysis, View]:
     subset = view.get("subset", [])
     scope = {
         "study": entry.id,
-        "label": view.get("label", guess_label(record.study.obs), labels) or None,
+        "label": view.get("label", default_label(record), labels) or None,
         "subset": [str(part) for part in subset] if len(subset) == 2 else None,
         "panel": view.get("panel", None, record.panels),
         "metric": view.get("metric", "euclidean", ("euclidean", "correlation")),

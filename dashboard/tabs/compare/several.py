@@ -7,12 +7,12 @@ import orjson
 from dash import Dash, Input, Output, html
 
 from core.analysis.analysis import Analysis
+from core.analysis.columns import default_label
 from core.analysis.job import Job
 from core.analysis.studies import Comparison, comparison_steps, distinct_names
 from core.comparison.summary import PAPER_MEASURES, Summary
 from core.evaluation.classifiers import BASELINES
 from core.evaluation.measures import MEASURES, measure_columns, measure_of
-from core.samples.columns import guess_label
 from dashboard.address import View
 from dashboard.figures.comparison import Panel, by_dimension, lines_to_beat
 from dashboard.figures.theme import Figure
@@ -182,6 +182,6 @@ def _as_last_seen(services: Services, study_id: str, metric: str) -> Analysis:
     view = View(orjson.loads(services.entry(study_id).view))
     record = services.store.load(study_id)
     label = view.get("label", None)
-    label = guess_label(record.study.obs) if label is None else label
+    label = default_label(record) if label is None else label
     scope = {"study": study_id, "label": label, "metric": metric, "revision": record.revision}
     return services.analysis(scope)

@@ -110,11 +110,12 @@ def relabel(
     record: Record, source: str | None, target: str, rows: list[int], label: str | None
 ) -> dict[str, Any]:
     """The change that gives the samples at `rows` a label, in `target`, a copy of `source`."""
-    if source in drawn_columns(record):
+    if source in drawn_columns(record) and source not in record.derived:
         raise InputError("These labels are groups. Change them in Explore, or pick another column.")
     classes = encode_labels(sample_columns(record).get(source or ""), record.study.n_obs)
     values = written(target, _texts(classes), dict.fromkeys(rows, label or ""))
-    return with_columns(record, {target: values})
+    copied = {target: record.derived[source]} if source in record.derived else {}
+    return with_columns(record, {target: values}) | {"derived": record.derived | copied}
 
 
 def _texts(classes: Classes) -> list[str]:
