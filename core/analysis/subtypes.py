@@ -1,0 +1,144 @@
+"""The subtypes of the samples in use: the search, and its result under the user's choices."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from core.analysis.job import Job, Progress
+from core.analysis.partition import Partition
+from core.analysis.provenance import source_of
+from core.analysis.record import Provenance
+from core.analysis.sample_groups import SampleGroup
+from core.analysis.subtype_choices import SubtypeChoices, choices_key
+from core.analysis.subtype_tree import divide
+from core.analysis.verdicts import verdict_settings
+from core.common.arguments import several, whole_number
+from core.common.errors import InputError
+from core.common.wording import counted, listed
+from core.subtypes import Subtypes, subtype_steps
+
+if TYPE_CHECKING:
+    from core.analysis.analysis import Analysis
+
+MARKERS_SHOWN = 6
+
+
+def subtypes(
+    analysis: Analysis, n_subtypes: int | None = None, set_aside: Iterable[str] | None = None
+) -> Partition:
+    """Divide the samples in use into subtypes, without the labels or a gene panel.
+
+    The cut, names and other edits that are stored with the study apply.
+
+    Parameters
+    ----------
+    n_subtypes : int, optional
+        Cut the tree into this many, if it has as many. By default the search decides.
+    set_aside : list of str, optional
+        Causes to take out before searching, as the `cause` of a split names them.
+
+    Returns
+    -------
+    Partition
+    """
+    choices = subtype_choices(analysis, n_subtypes, set_aside)
+    return partition_of(analysis, subtypes_job(analysis, choices).result(), choices)
+
+
+def subtype_choices(
+    analysis: Analysis, n_subtypes: int | None = None, set_aside: Iterable[str] | None = None
+) -> SubtypeChoices:
+    """Those stored for the samples in use, under any that are given."""
+    choices = analysis.record.subtypes.get(choices_key(analysis.subset), SubtypeChoices())
+    if set_aside is not None:
+        choices = replace(choices, set_aside=list(several(set_aside)))
+    if n_subtypes is not None:
+        n_splits = whole_number(n_subtypes, "The number of subtypes", least=1) - 1
+        choices = replace(choices, cuts=choices.cuts | {choices.tree_key: n_splits})
+    return choices
+
+
+def subtypes_job(analysis: Analysis, choices: SubtypeChoices | None = None) -> Job:
+    """Its result is the search's `Subtypes`, which `partition_of` cuts, names and edits."""
+    set_aside = sorted((choices or subtype_choices(analysis)).set_aside)
+    return Job(_search, label_free(analysis), set_aside=set_aside)
+
+
+def label_free(analysis: Analysis) -> Analysis:
+    """The view that subtypes are found in, whatever the plot and the label column are."""
+    return analysis.changed(label=None, panel=None, metric="euclidean")
+
+
+def partition_of(
+    analysis: Analysis, found: Subtypes, choices: SubtypeChoices | None = None
+) -> Partition:
+    """What the user sees of a search, be it finished or not."""
+    analysis, choices = label_free(analysis), choices or subtype_choices(analysis)
+    view = source_of(analysis) or Provenance()
+    partition = divide(found, choices, analysis.names, partial(_marker_names, analysis), view)
+    headline, detail = _answer(partition, analysis.subset_name)
+    waiting = (
+        f"This change fits none of the present subtypes, and is kept until it does: {edit.title}."
+        for edit in (choices.edits[at] for at in partition.waiting)
+    )
+    return replace(partition, headline=headline, detail=detail, notes=(*found.notes, *waiting))
+
+
+def _search(analysis: Analysis, set_aside: list[str]) -> Iterator[Progress]:
+    values, settings = analysis.prepared.values, verdict_settings(analysis)
+    for step in subtype_steps(values, analysis.known_sheet, set_aside=set_aside, **settings):
+        yield Progress(*step)
+
+
+def _marker_names(analysis: Analysis, members: np.ndarray) -> tuple[str, ...]:
+    """Genes that have a symbol come first among the best, as a probe's number tells nothing."""
+
+    def best() -> np.ndarray:
+        try:
+            return analysis.markers(SampleGroup(members)).strongest(2 * MARKERS_SHOWN, 1)
+        except InputError:
+            return np.empty(0, dtype=int)
+
+    genes = analysis.genes.iloc[analysis.cached("subtype markers", best, np.packbits(members))]
+    names = genes["name"].iloc[np.argsort((genes["name"] == genes["id"]).to_numpy(), kind="stable")]
+    return tuple(dict.fromkeys(names))[:MARKERS_SHOWN]
+
+
+def _answer(partition: Partition, subset: str | None) -> tuple[str, str]:
+    parts, found = partition.subtypes, partition.found
+    these = f"These {counted(len(partition.samples), 'sample')}{f' of {subset}' if subset else ''}"
+    if not parts and found.n_splits:
+        return f"{these} are left undivided.", "You cut the tree above its first split."
+    if not parts:
+        return "No subtypes here.", found.headline
+    statuses = Counter(part.status for part in parts)
+    firm, n = statuses["firm"], len(parts)
+    share = {0: "none is", 1: "1 is", n: "both are" if n == 2 else "all are"}.get(firm * (n > 1))
+    noun = "subtype" if firm or not statuses["other cause"] else "group"
+    headline = f"{these} fall into {counted(n, noun)}; {share or f'{firm} are'} firm."
+    return headline, " ".join(_details(partition, statuses))
+
+
+def _details(partition: Partition, statuses: Counter[str]) -> Iterator[str]:
+    splits = (node.split for node in partition.tree.walk())
+    if causes := list(dict.fromkeys(split.cause for split in splits if split and split.cause)):
+        yield f"Part of this division follows {listed(map(cause_name, causes))}."
+    if statuses["firm"]:
+        yield "A firm subtype has a clear gap around it and is found again in resampled data."
+    if statuses["tentative"]:
+        yield "A tentative one is a lead to test in other samples, not yet a finding."
+    if edited := statuses["edited"]:
+        yield f"{edited} that you changed by hand {'has' if edited == 1 else 'have'} no verdict."
+    if left := int(partition.labels.isna().sum()):
+        yield f"{counted(left, 'sample')} {'is' if left == 1 else 'are'} unassigned."
+
+
+def cause_name(cause: str) -> str:
+    """A split's cause as it reads in a sentence."""
+    return {"sex": "sex", "quality": "poor sample quality"}.get(cause, f"“{cause}”")
