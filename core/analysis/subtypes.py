@@ -9,6 +9,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
 from core.analysis.job import Job, Progress
 from core.analysis.partition import Partition
@@ -92,6 +94,9 @@ def partition_of(
 
 def _search(analysis: Analysis, set_aside: list[str]) -> Iterator[Progress]:
     values, settings = analysis.prepared.values, verdict_settings(analysis)
+    if not sparse.issparse(values):
+        # The genes' names tell a split by sex.
+        values = pd.DataFrame(values, columns=analysis.genes["name"], copy=False)
     for step in subtype_steps(values, analysis.known_sheet, set_aside=set_aside, **settings):
         yield Progress(*step)
 
