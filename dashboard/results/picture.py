@@ -23,7 +23,7 @@ CROWD = 3000
 MOST_LEGEND_ENTRIES = 24
 MOST_EDGES = 20_000
 _HOVER_COLUMNS = 8
-_MOST_DATES_AS_CLASSES = 11
+_FEW_DATES = 11
 _NO_VALUE = Style(UNLABELLED_COLOUR, "circle")
 
 
@@ -97,7 +97,7 @@ def layers(analysis: Analysis, picture: Picture) -> list[Layer]:
         if is_continuous(column):
             values = column.to_numpy(float, na_value=np.nan)
             return _number_layers(picture.colour, values[analysis.samples])
-        if pd.api.types.is_datetime64_any_dtype(column) and column.nunique() > _MOST_DATES_AS_CLASSES:
+        if pd.api.types.is_datetime64_any_dtype(column) and column.nunique() > _FEW_DATES:
             title = f"{picture.colour} (days after {column.min():%Y-%m-%d})"
             return _number_layers(title, elapsed_days(column).to_numpy()[analysis.samples])
         return _class_layers(column, analysis.samples, class_styles(analysis, picture.colour))
