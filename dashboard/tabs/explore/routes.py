@@ -113,7 +113,7 @@ def _answer(analysis: Analysis, picture: Picture, embedding: Embedding) -> dict[
     if picture.method == "pca":
         notes.append(leading_genes(analysis, picture.axes[: picture.dims]))
     if "graph" in picture.overlays and n_samples * picture.kappa > 2 * MOST_EDGES:
-        notes.append(f"At most {MOST_EDGES:,} of the graph's edges are drawn.")
+        notes.append(f"At most {MOST_EDGES:,} of the lines between neighbours are drawn.")
     names = analysis.names if record.groups else None
     return {
         "figure": draw(analysis, picture, embedding, hover=n_samples <= CROWD),
