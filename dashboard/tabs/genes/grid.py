@@ -61,11 +61,11 @@ def column_definitions(
     both = "params.value + (params.data.id == params.value ? '' : ' · ' + params.data.id)"
     name = {"field": "name", "headerName": "Gene", "pinned": "left"}
     tooltip = {"tooltipValueGetter": {"function": f"params.data ? {both} : ''"}}
-    description = {"field": "description", "headerName": "Description", "flex": 1, "minWidth": 130}
+    description = {"field": "description", "headerName": "Description", "flex": 1, "minWidth": 100}
     summary = [
         _number(column, *words) | _LARGEST_FIRST
         if pd.api.types.is_numeric_dtype(table[column])
-        else _heading(column, *words) | _TEXT | {"tooltipField": column, "minWidth": 112}
+        else _heading(column, *words) | _TEXT | {"tooltipField": column, "minWidth": 104}
         for column, words in _SUMMARY.items()
         if column in table
     ]
@@ -87,7 +87,7 @@ def column_definitions(
     for column in chain(*groups.values()):
         column["hide"] = column["field"] not in (wanted if summary else {"score", *wanted})
     return [
-        _number("rank", "#", "The gene’s rank. 1 is best.") | {"pinned": "left", "width": 78},
+        _number("rank", "#", "The gene’s rank. 1 is best.") | {"pinned": "left", "width": 68},
         name | tooltip | {"width": 124, "cellClass": "genes-name"},
         *summary,
         description | {"tooltipField": "description", "hide": not described},
