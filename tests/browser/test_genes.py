@@ -195,8 +195,8 @@ def test_filters_stay_open_under_the_pointer_and_compare_what_is_shown(open_stud
 
 
 def test_a_bookmarked_filter_shows_its_column(open_study):
-    rule = {"filterType": "number", "type": "lessThanOrEqual", "filter": 7}
-    page = open_study(make_study(), tab="genes", **{"genes-grid-filters": {"rank_t": rule}}).page
+    rule = '{"rank_t": {"filterType": "number", "type": "lessThanOrEqual", "filter": 7}}'
+    page = open_study(make_study(), tab="genes", **{"genes-grid-filters": rule}).page
     expect(page.locator("#genes-count")).to_have_text("7 of 600 genes")
     page.set_viewport_size({"width": 1920, "height": 1080})
     expect(page.locator("#genes-grid .ag-header-cell[col-id=rank_t]")).to_be_visible()
