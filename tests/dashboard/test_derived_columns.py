@@ -125,4 +125,4 @@ def test_it_outlasts_rereading_export_and_the_copied_script(page, tmp_path):
 
     *_, done = h5ad.steps(analysis, {}, None)
     h5ad.write(analysis, View({}), done.result, tmp_path / "kept.h5ad")
-    assert store.load(add_files(store, tmp_path / "kept.h5ad")).derived == record.derived
+    assert store.load(add_files(store, tmp_path / "kept.h5ad", None)).derived == record.derived
