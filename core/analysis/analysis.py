@@ -23,6 +23,7 @@ from core.analysis.panels import gene_panel
 from core.analysis.record import Panel, Record
 from core.analysis.sample_groups import sample_group
 from core.analysis.scores import embedding_score
+from core.analysis.subtypes import subtypes
 from core.analysis.survival import outcome, survival
 from core.analysis.verdicts import suggestions, verdict
 from core.common.errors import InputError
@@ -94,6 +95,7 @@ class Analysis:
     with_column = with_column
     verdict = verdict
     suggestions = suggestions
+    subtypes = subtypes
     markers = markers
     marker_table = marker_table
     enrichment = enrichment

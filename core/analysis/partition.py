@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.analysis.record import Provenance
+from core.analysis.record import Derivation, Provenance
 from core.analysis.subtype_choices import SubtypeChoices
+from core.common.wording import listed
 from core.groups import Verdict
 from core.subtypes import Split, Subtypes
 
@@ -163,6 +164,20 @@ class Partition:
             codes[subtype.members] = code
         names = pd.Index([subtype.name for subtype in self.subtypes], dtype=object)
         return pd.Series(pd.Categorical.from_codes(codes, names), self.samples, name="subtype")
+
+    @property
+    def derivation(self) -> Derivation:
+        """What to record with `labels` when they are kept as a column."""
+        how = "Found by the search for subtypes"
+        if self.choices.set_aside:
+            how += f", with {listed(self.choices.set_aside)} set aside"
+        edited = any(subtype.edited for subtype in self.subtypes)
+        return Derivation(
+            "subtypes",
+            f"{how}{', and changed by hand' if edited else ''}.",
+            {subtype.name: subtype.provenance for subtype in self.subtypes},
+            {subtype.name: subtype.colour for subtype in self.subtypes},
+        )
 
     @property
     def table(self) -> pd.DataFrame:

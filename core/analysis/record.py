@@ -84,11 +84,14 @@ class Derivation:
         How it was made, in a sentence.
     classes
         How each class was found, so that its verdict allows for the search.
+    colours
+        Each class's place in the palette, if it had one before it was kept.
     """
 
     kind: str
     description: str = ""
     classes: dict[str, Provenance] = field(default_factory=dict)
+    colours: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Edits to subtypes: making them from what is on screen, and replaying them on any cut or search."""
+"""Edits to subtypes: made on one partition, and replayed on any cut or search."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

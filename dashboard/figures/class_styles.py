@@ -1,9 +1,12 @@
 """The colour and shape of each class."""
 
+from collections.abc import Iterable
+from itertools import count
+
 from core.analysis.analysis import Analysis
 from core.analysis.columns import ALL_GROUPS, group_column, remainder_name, rest_name
 from core.samples.labels import encode_labels
-from dashboard.figures.theme import Style, styles
+from dashboard.figures.theme import PALETTE, SYMBOLS, Style, styles
 
 
 def class_styles(analysis: Analysis, name: str) -> dict[str, Style]:
@@ -15,9 +18,20 @@ def class_styles(analysis: Analysis, name: str) -> dict[str, Style]:
     every = name == ALL_GROUPS and len(groups) > 1
     shown = [group for group in groups if every or name == group_column(group.name)]
     if not shown:
-        return styles(encode_labels(column, len(column)).names)
+        names, derived = encode_labels(column, len(column)).names, analysis.record.derived.get(name)
+        return _placed(names, derived.colours) if derived else styles(names)
     rest, *own = styles(["", *(group.name for group in groups)]).values()
     whole = {group.name: own[groups.index(group)] for group in shown}
     remainders = {remainder_name(name): style for name, style in whole.items()}
     used = {name: style for name, style in remainders.items() if (column == name).any()}
     return {rest_name(shown): rest} | used | whole
+
+
+def palette_style(place: int) -> Style:
+    return Style(PALETTE[place % len(PALETTE)], SYMBOLS[place % len(SYMBOLS)])
+
+
+def _placed(names: Iterable[str], places: dict[str, int]) -> dict[str, Style]:
+    """A kept subtype keeps its colour. A class typed in later takes a free one."""
+    free = (place for place in count() if place not in places.values())
+    return {name: palette_style(places[name] if name in places else next(free)) for name in names}

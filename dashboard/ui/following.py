@@ -27,11 +27,13 @@ def follow(
     outputs: Sequence[Output],
     start: Callable[..., Job | None],
     show: Callable[..., Sequence[Any]],
+    show_early: Callable[..., Sequence[Any]] | None = None,
 ) -> None:
     """Keep `outputs` up to date with the job that `inputs` call for.
 
     `start(*inputs)` names the job, or None for no job. `show(result, *inputs)` returns the
     outputs; `result` is partial while the job runs, and None before it has any or if it failed.
+    `show_early`, if given, takes the place of `show` while the job runs.
     """
 
     @app.callback(
@@ -50,7 +52,8 @@ def follow(
         state = {"stage": stage, "done": progress.done, "poll": poll}
         if shown and shown["stage"] == stage and not progress.done:
             return [*[no_update] * len(outputs), no_update, state]
-        return [*show(progress.result, *values), _status(progress), state]
+        draw = show if progress.done else show_early or show
+        return [*draw(progress.result, *values), _status(progress), state]
 
     # The next poll is timed from this answer, so a slow answer is never overtaken.
     app.clientside_callback(
