@@ -33,7 +33,7 @@ from core.geometry import Geometry
 from core.geometry.matrix import dense
 from core.preparation import Prepared, Recipe, prepare, sparse_steps
 from core.preparation.batches import CorrectionRefused
-from core.preparation.pipeline import standardised
+from core.preparation.pipeline import for_embedding
 from core.quality import SampleQuality, assess_quality
 from core.samples.labels import Classes, encode_labels
 
@@ -264,8 +264,7 @@ class Analysis:
         columns = self.embedded_genes
         if columns.size == 0:
             raise InputError("None of the panel's genes is measured in these samples.")
-        values = dense(self.prepared.values[:, columns])
-        return standardised(values) if self.record.recipe.standardise else values
+        return for_embedding(dense(self.prepared.values[:, columns]), self.record.recipe)
 
     @property
     def quality(self) -> SampleQuality:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from core.analysis.record import Derivation, Group, Panel, Provenance, Record
 
 # Fields of a recipe that mean the same whatever scale the values are on.
-_FOR_ANY_VALUES = ("batch", "protected", "variable_genes", "standardise")
+_FOR_ANY_VALUES = ("batch", "protected", "variable_genes", "standardise", "denoise")
 
 
 @dataclass

@@ -6,13 +6,14 @@ from typing import Any, TypeVar
 import numpy as np
 from scipy import sparse
 
+from core.common.denoising import needs_denoising
 from core.common.errors import InputError
 from core.geometry import duplicates
 from core.geometry.exact import ExactSpace
 from core.geometry.graphs import undirected_graph
 from core.geometry.matrix import Matrix, Profiles, checked_matrix
 from core.geometry.memo import Memo
-from core.geometry.reduced import ReducedSpace
+from core.geometry.reduced import COMPONENTS, ReducedSpace
 from core.geometry.search import COMPLETE_SEARCH
 from core.geometry.spectra import Eigenpairs, axis_signs, padded, settled_eigenpairs
 from core.geometry.ties import canonical_ranks
@@ -35,13 +36,15 @@ class Geometry:
     Parameters
     ----------
     X : array or sparse matrix
-        Samples x genes, without gaps. It is not copied, and must not change afterwards.
+        Samples x genes, without gaps. It is not copied, and must not change afterwards. If it
+        is the `embedding_input` of a recipe with `denoise`, leading principal components stand in
+        for the genes at every size.
     metric : {"euclidean", "correlation"}
         Correlation distance is 1 - r; the Gram matrix and principal axes are then those of the
         samples after each is centred and scaled to unit length.
     exact : bool, optional
-        By default, True up to `EXACT_SAMPLES` samples. If False, no n x n array is made: leading
-        principal components stand in for the genes, and `notes` says so.
+        By default, True up to `EXACT_SAMPLES` samples that are not denoised. If False, no n x n
+        array is made: leading principal components stand in for the genes, and `notes` says so.
     batches : array, optional
         `Prepared.batches`, if `X` is batch-corrected. It changes no distance; the fits that read
         labels need it to be fair to held-out samples.
@@ -59,7 +62,8 @@ class Geometry:
         self.metric = metric
         self.n: int = self._source.shape[0]
         self.n_genes: int = self._source.shape[1]
-        self.exact = self.n <= EXACT_SAMPLES if exact is None else exact
+        self.denoised = needs_denoising(X) and min(self.n - 1, self.n_genes) > COMPONENTS
+        self.exact = self.n <= EXACT_SAMPLES and not self.denoised if exact is None else exact
         self.batches = checked_batches(batches, self.n)
 
     @property
@@ -81,10 +85,12 @@ class Geometry:
                 "and count as unrelated to all others."
             )
         if not self.exact and isinstance(space := self._space, ReducedSpace):
+            reason = f"With {self.n:,} samples, results are approximate: they"
+            if self.denoised:
+                reason = "To leave out counting noise, the pictures"
             notes.append(
-                f"With {self.n:,} samples, results are approximate: they use the first "
-                f"{space.span.shape[1]} principal components, which hold {space.kept_share:.0%} "
-                "of the variance."
+                f"{reason} use the first {space.span.shape[1]} principal components, which hold "
+                f"{space.kept_share:.0%} of the variance."
             )
             if self.n > COMPLETE_SEARCH:
                 notes.append("The search for neighbours takes short cuts, and can miss a few.")
@@ -92,12 +98,12 @@ class Geometry:
 
     @property
     def gram(self) -> np.ndarray:
-        """Inner products of the centred samples, n x n. Exact geometries only."""
+        """Inner products of the centred samples, n x n. Not for a large geometry."""
         return self._exact_space.gram
 
     @property
     def distances(self) -> np.ndarray:
-        """All distances in the chosen metric, n x n. Exact geometries only."""
+        """All distances in the chosen metric, n x n. Not for a large geometry."""
         return self.cached("distances", lambda: self.in_metric(self._exact_space.squared))
 
     @property
@@ -175,17 +181,23 @@ class Geometry:
     def subset(self, indices: Any, *, refine: bool = True) -> "Geometry":
         """The geometry of some samples (positions or a mask), without reading the genes again.
 
-        A small enough part of a large geometry does read them and is exact, if `refine` is set.
+        With `refine`, a small enough part of a large or denoised geometry does read them, and is
+        exact. Statistical tests need that: they weigh a group against the noise.
         """
         indices = np.arange(self.n)[indices]
         if len(indices) < 2:
             raise InputError(f"At least 2 samples are needed, not {len(indices)}.")
+        if refine and self.denoised and np.array_equal(indices, np.arange(self.n)):
+            return self.cached("refined", lambda: self._part(indices, refine))
+        return self._part(indices, refine)
+
+    def _part(self, indices: np.ndarray, refine: bool) -> "Geometry":
         part = object.__new__(Geometry)
         part.__dict__.update(self.__dict__, n=len(indices), _memo=Memo(), _parent=(self, indices))
         part._rows = indices if self._rows is None else self._rows[indices]
         part.batches = None if self.batches is None else self.batches[indices]
-        if refine and not self.exact and part.n <= EXACT_SAMPLES:
-            part.exact, part._parent = True, None
+        if refine and (self.denoised or not self.exact) and part.n <= EXACT_SAMPLES:
+            part.exact, part.denoised, part._parent = True, False, None
         return part
 
     def identical(self) -> np.ndarray:
@@ -213,12 +225,14 @@ class Geometry:
 
     @property
     def _exact_space(self) -> ExactSpace:
-        if not isinstance(space := self._space, ExactSpace):
-            raise InputError(
-                f"A table of all pairs of {self.n:,} samples is too large. "
-                f"Take a subset of at most {EXACT_SAMPLES:,}."
-            )
-        return space
+        if isinstance(space := self._space, ExactSpace):
+            return space
+        if self.denoised and self.n <= EXACT_SAMPLES:
+            return self.cached("all pairs", lambda: ExactSpace.of(Profiles(space.span)))
+        raise InputError(
+            f"A table of all pairs of {self.n:,} samples is too large. "
+            f"Take a subset of at most {EXACT_SAMPLES:,}."
+        )
 
     @property
     def _space(self) -> ExactSpace | ReducedSpace:
@@ -228,6 +242,8 @@ class Geometry:
         if self._parent is not None:
             parent, indices = self._parent
             return parent._space.subset(indices)
+        if self.exact and self.denoised:
+            return ExactSpace.of(Profiles(ReducedSpace.of(self.profiles).span))
         return (ExactSpace if self.exact else ReducedSpace).of(self.profiles)
 
 

@@ -23,6 +23,8 @@ LARGEST_LOG = 50
 PSEUDO_READS_IN_BULK, PSEUDO_READS_IN_CELLS = 4, 2
 # Fewer negative values than this are strays, and say nothing of the scale.
 STRAY_SHARE = 0.001
+# With more zeros than this, most of the distance between two samples is counting noise.
+SPARSE_SHARE = 0.6
 GLANCE_SAMPLES, GLANCE_GENES = 128, 1500
 
 
@@ -85,6 +87,8 @@ def diagnose(study: "AnnData") -> Diagnosis:
     found = _judge(block, rows, np.inf if hidden and lowest == 0 else lowest)
     fill = "low" if hidden or _missing_when_low(block) else "median"
     recipe = replace(found.recipe, zero_is_missing=hidden, fill=fill, variable_genes=VARIABLE_GENES)
+    if found.kind in ("counts", "normalised", "logged") and np.mean(block == 0) > SPARSE_SHARE:
+        recipe = replace(recipe, denoise=True)
     gaps = " Gaps are commonest where values are low, as below a detection limit."
     if hidden:
         gaps = " Zeros lie far below every other value, so they stand for “not detected”."
@@ -200,7 +204,7 @@ def _is_clipped(positive: np.ndarray) -> bool:
 
 def _counts(sentence: str, totals: np.ndarray, zeros: float) -> Diagnosis:
     shallow = float(np.quantile(totals, 0.1))
-    cells = zeros > 0.6 and np.median(totals) < 200_000
+    cells = zeros > SPARSE_SHARE and np.median(totals) < 200_000
     reads = PSEUDO_READS_IN_CELLS if cells else PSEUDO_READS_IN_BULK
     depth = max(1.0, _rounded(shallow / reads, digits=1))
     normalise = "total" if cells else "ratios"

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from core.common.denoising import marked_for_denoising
 from core.common.errors import InputError
 from core.common.limits import require_memory
 from core.common.wording import counted
@@ -40,7 +41,7 @@ class Prepared:
     uncorrected : matrix
         `measured` before batch correction.
     embedding_input : matrix
-        The variable genes, scaled if asked.
+        The variable genes, scaled if asked. It tells `Geometry` whether to denoise them.
     variable : numpy.ndarray
         Their positions in `values`.
     scale : {"log2", "ln", "linear", "z"}
@@ -174,7 +175,13 @@ def _embedding_input(
         chosen = values[:, variable] if sparse.issparse(values) else values.take(variable, axis=1)
     if batches is not None:
         chosen = remove_batch_effect(chosen, batches)
-    return variable, standardised(chosen) if recipe.standardise else chosen, notes
+    return variable, for_embedding(chosen, recipe), notes
+
+
+def for_embedding(chosen: Any, recipe: Recipe) -> Any:
+    """The recipe's last steps, on the genes that are embedded."""
+    chosen = standardised(chosen) if recipe.standardise else chosen
+    return marked_for_denoising(chosen) if recipe.denoise else chosen
 
 
 def _most_variable(values: Any, count: int, gaps: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:

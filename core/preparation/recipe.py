@@ -54,6 +54,8 @@ class Recipe:
         How many of the most variable genes pictures and verdicts use; None for all.
     standardise : bool
         Whether those genes are scaled to unit variance.
+    denoise : bool
+        Whether pictures use those genes' leading principal components, at every study size.
     """
 
     unit: str = "auto"
@@ -68,6 +70,7 @@ class Recipe:
     protected: str | None = None
     variable_genes: int | None = None
     standardise: bool = False
+    denoise: bool = False
 
     def __post_init__(self) -> None:
         for name, known in (("unit", UNITS), ("normalise", NORMALISATIONS), ("fill", FILLS)):
@@ -105,6 +108,7 @@ class Recipe:
             self.variable_genes is not None
             and f"Samples are compared on at most {self.variable_genes:,.0f} variable genes.",
             self.standardise and "To compare samples, each gene is scaled to unit variance.",
+            self.denoise and "Pictures leave out counting noise.",
         ]
         return tuple(step for step in steps if isinstance(step, str))
 

@@ -25,6 +25,7 @@ RECIPE_FLAGS: dict[str, tuple[str, dict[str, Any]]] = {
     "protected": ("the classes that batch correction must not erase", _COLUMN),
     "variable_genes": ("embed with the N most variable; 0 for all", {"type": int, "metavar": "N"}),
     "standardise": ("scale each gene to unit variance for embedding", _SWITCH),
+    "denoise": ("embed the first 50 principal components, as suits single cells", _SWITCH),
 }
 
 

@@ -72,6 +72,12 @@ SETTINGS: dict[str, tuple[str, str, Any]] = {
         "Unit variance gives every gene the same weight in plots and verdicts.",
         {False: "None", True: "Unit variance"},
     ),
+    "denoise": (
+        "Counting noise",
+        "In single cells, most of the difference between two cells is chance. To leave it out, "
+        "plots use the first 50 principal components, as they always do above 4,000 samples.",
+        {False: "Kept", True: "Left out"},
+    ),
 }
 SCALE_TITLES = {"log2": " (log2)", "ln": " (natural log)"}
 PRESETS = {"preparation-default": "Default", "preparation-as-in-file": "As in the file"}
