@@ -12,7 +12,8 @@ ROOT = Path(__file__).resolve().parents[1]
 # A part may import from itself and from the steps before its own. Tabs are parts of their own.
 ORDER = {
     "core": "common samples stats reading examples preparation geometry quality embeddings "
-    "classifiers evaluation ranking,comparison differential outcomes groups subtypes analysis",
+    "classifiers evaluation ranking,comparison differential outcomes groups subtypes "
+    "groups.suggestions analysis",
     "dashboard": "address,resources storage jobs services figures ui results export tabs web cli",
 }
 LEVELS = {
@@ -33,6 +34,8 @@ def imported(source):
 
 def part_of(name):
     words = name.split(".")
+    if (own := (words[0], ".".join(words[1:3]))) in LEVELS:
+        return own
     return tuple(words[: 3 if words[:2] == ["dashboard", "tabs"] else 2])
 
 
@@ -66,6 +69,9 @@ def test_imports_run_one_way(package):
     [
         ("core.geometry.matrix", "plotly"),
         ("core.geometry.matrix", "core.groups"),
+        ("core.groups.verdict", "core.subtypes"),
+        ("core.groups.verdict", "core.groups.suggestions"),
+        ("core.subtypes.search", "core.groups.suggestions"),
         ("core.ranking.curve", "core.comparison"),
         ("core.analysis.markers", "dashboard.address"),
         ("dashboard.export.script", "dashboard.tabs.genes"),

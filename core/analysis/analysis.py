@@ -17,6 +17,7 @@ from core.analysis.derived import with_column
 from core.analysis.gene_counts import accuracy_by_gene_count
 from core.analysis.gene_lists import choosers
 from core.analysis.gene_ranking import ranked_genes
+from core.analysis.gradients import gradient_score, score_genes
 from core.analysis.markers import enrichment, marker_table, markers
 from core.analysis.masks import pack_mask, unpack_mask
 from core.analysis.panels import gene_panel
@@ -24,8 +25,9 @@ from core.analysis.record import Panel, Record
 from core.analysis.sample_groups import sample_group
 from core.analysis.scores import embedding_score
 from core.analysis.subtypes import subtypes
+from core.analysis.suggestions import suggestions
 from core.analysis.survival import outcome, survival
-from core.analysis.verdicts import suggestions, verdict
+from core.analysis.verdicts import verdict
 from core.common.errors import InputError
 from core.common.hashing import fingerprint
 from core.embeddings import METHODS, Embedding, embed
@@ -95,6 +97,8 @@ class Analysis:
     with_column = with_column
     verdict = verdict
     suggestions = suggestions
+    gradient_score = gradient_score
+    score_genes = score_genes
     subtypes = subtypes
     markers = markers
     marker_table = marker_table

@@ -25,10 +25,10 @@ def source_of(analysis: Analysis, suggestion: Suggestion | None = None) -> Prove
     source = Provenance(metric=analysis.scope.metric, tries=suggestion.tries if suggestion else 0)
     if analysis.subset:
         source = replace(source, samples=analysis.names.tolist(), within=analysis.subset[1])
-    if suggestion and suggestion.within is not None:
-        classes = analysis.classes
-        compared = analysis.names[classes.codes == classes.names.index(suggestion.within)]
-        source = replace(source, compared=compared.tolist(), within=suggestion.within)
+    if suggestion and not suggestion.among.all():
+        compared = analysis.names[suggestion.among].tolist()
+        within = suggestion.within or f"a wider group of {len(compared):,}"
+        source = replace(source, compared=compared, within=within)
     return source
 
 

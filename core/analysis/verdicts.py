@@ -1,4 +1,4 @@
-"""Whether a group is real, how well it holds together, and which groups recur."""
+"""Whether a group is real, and how well it holds together."""
 
 from __future__ import annotations
 
@@ -13,7 +13,6 @@ from core.analysis.record import Provenance
 from core.analysis.sample_groups import GroupLike, SampleGroup
 from core.groups import Verdict, assess_group
 from core.groups.cohesion import cohesion_steps
-from core.groups.suggestions import Suggestion, suggestion_steps
 
 if TYPE_CHECKING:
     from core.analysis.analysis import Analysis
@@ -49,26 +48,10 @@ def verdict(analysis: Analysis, group: GroupLike) -> Verdict:
     return analysis.memoised("verdict", assess, side.key)
 
 
-def suggestions(analysis: Analysis) -> tuple[Suggestion, ...]:
-    """Search for groups that recur across methods and κ, in all samples and within each class.
-
-    Returns
-    -------
-    tuple of Suggestion
-        Each has `members` and a `verdict` that allows for the search, and serves as a group.
-    """
-    return suggestions_job(analysis).result()
-
-
 def cohesion_job(analysis: Analysis, members: np.ndarray, among: np.ndarray) -> Job:
     """Its result is a `Cohesion`, or None if a side is too small."""
     masks = {"mask": analysis.mask_text(members), "among": analysis.mask_text(among)}
     return Job(_cohesion, analysis.changed(panel=None), **masks)
-
-
-def suggestions_job(analysis: Analysis) -> Job:
-    """Its result is a tuple of `Suggestion`."""
-    return Job(_suggestions, analysis.changed(panel=None))
 
 
 def verdict_settings(analysis: Analysis) -> dict[str, Any]:
@@ -100,11 +83,3 @@ def _cohesion(analysis: Analysis, mask: str, among: str) -> Iterator[Progress]:
     members = analysis.members({"mask": mask})
     for share, result in cohesion_steps(analysis.geometry, members, analysis.subjects):
         yield Progress(share, "Trying other methods, κ and genes", result)
-
-
-def _suggestions(analysis: Analysis) -> Iterator[Progress]:
-    """Only the finished list is shown: cards that reorder under the pointer get misclicked."""
-    sheet, settings = analysis.known_sheet, verdict_settings(analysis)
-    labels = None if analysis.label in analysis.record.derived else analysis.labels
-    for share, found in suggestion_steps(analysis.geometry, labels, sheet, **settings):
-        yield Progress(share, "Looking for subclusters", found if share == 1 else None)

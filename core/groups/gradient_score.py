@@ -1,4 +1,4 @@
-"""Each sample's place along the trend that a group lies at one end of, and the genes that follow."""
+"""A score along the trend that a group lies at one end of, and the genes that follow it."""
 
 from dataclasses import dataclass
 from typing import Any

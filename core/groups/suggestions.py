@@ -1,27 +1,29 @@
-"""Candidate subclusters: groups that recur across methods and κ, judged as one search."""
+"""A short list of the groups that the search for subtypes finds, in a study and in its classes.
+
+Unlike the rest of this package, it stands after `core.subtypes` in the order of imports.
+"""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from core.common.errors import InputError
 from core.geometry import Geometry, as_geometry
-from core.groups.candidates import branches, recurring, with_the_others
-from core.groups.embeddings import pictures, settings
-from core.groups.independent_samples import representatives
 from core.groups.results import FEWEST, LEVEL, Verdict
-from core.groups.separation import overlap, tidied
-from core.groups.spectrum import spectrum_of
+from core.groups.separation import overlap
 from core.groups.verdict import assess_group, checked_sheet, subjects_in
 from core.quality import SampleQuality, assess_quality
 from core.samples.labels import Labels, encode_labels
+from core.subtypes import Subtypes, find_subtypes, subtype_steps
 
-AXES = 6
 MOST_CLASSES = 8
 SMALLEST_CLASS = 4 * FEWEST
 MOST_SUGGESTIONS = 12
+MOST_IN_CLASS = 3
 # Groups that are not distinct only fill the list up to this length.
 SHORT_LIST = 5
 SAME_GROUP = 0.8
@@ -38,11 +40,13 @@ class Suggestion:
     within : str or None
         The class it was found in. Its verdict then compares it with the rest of that class.
     recurrence : float
-        The share of pictures that show it.
+        From 0 to 1, how well it is found again when samples are left out.
     verdict : Verdict
         With allowance for the search.
     tries : int
         The number of groups that the search tested.
+    among : array of bool
+        The group and the samples that it is compared with.
     """
 
     members: np.ndarray
@@ -50,12 +54,23 @@ class Suggestion:
     recurrence: float
     verdict: Verdict
     tries: int
+    among: np.ndarray
+
+
+class _Candidate(NamedTuple):
+    """`place` is its rank in the search that found it."""
+
+    members: np.ndarray
+    among: np.ndarray
+    within: str | None
+    stability: float
+    place: int
 
 
 def suggest_groups(
     geometry: Geometry, labels: Labels = None, annotations: pd.DataFrame | None = None, **known: Any
 ) -> tuple[Suggestion, ...]:
-    """Search for groups in the whole study and inside each class.
+    """List the groups that `find_subtypes` finds in the whole study and inside each class.
 
     Parameters
     ----------
@@ -71,10 +86,15 @@ def suggest_groups(
     tuple of Suggestion
         The distinct ones first.
     """
-    return [found for _, found in suggestion_steps(geometry, labels, annotations, **known)][-1]
+    geometry = as_geometry(geometry)
+    whole = find_subtypes(geometry, annotations, **known)
+    *_, (_, found) = suggestion_steps(whole, geometry.X, geometry, labels, annotations, **known)
+    return found or ()
 
 
 def suggestion_steps(
+    whole: Subtypes,
+    values: Any,
     geometry: Geometry,
     labels: Labels = None,
     annotations: pd.DataFrame | None = None,
@@ -82,81 +102,95 @@ def suggestion_steps(
     subjects: Labels = None,
     roles: Mapping[str, str] | None = None,
     quality: SampleQuality | None = None,
-) -> Iterator[tuple[float, tuple[Suggestion, ...]]]:
-    """The share of the work done after each small piece, and the suggestions judged so far."""
-    geometry = as_geometry(geometry)
+) -> Iterator[tuple[float, tuple[Suggestion, ...] | None]]:
+    """The share of the work done, and at the end the suggestions.
+
+    `whole` is the search of `values`, in which each class is searched too. Groups are judged on
+    `geometry`, exactly as they will be once selected or saved.
+    """
     sheet = checked_sheet(annotations, geometry.n)
     units = geometry.units(subjects_in(sheet, subjects)[0])
     quality = quality or assess_quality(geometry)
-    scopes, candidates = _scopes(geometry, labels), []
-    for done, (name, rows) in enumerate(scopes):
-        scope = geometry if name is None else geometry.subset(rows)
-        for share, found in _search(scope, units[rows]):
-            candidates += [(name, rows, scope, *candidate) for candidate in found]
-            yield 0.7 * (done + share) / len(scopes), ()
-    judged: list[Suggestion] = []
-    for name, rows, scope, members, recurrence in candidates:
+    candidates = _candidates(whole, np.ones(geometry.n, bool), None)[:MOST_SUGGESTIONS]
+    classes, all_tries = _classes(labels, geometry.n), whole.tries
+    for done, (name, rows) in enumerate(classes.items()):
+        # A class may have too few subjects to be searched.
+        with suppress(InputError):
+            steps = subtype_steps(
+                values[rows],
+                sheet[rows],
+                units[rows],
+                roles=roles,
+                quality=quality.take(np.flatnonzero(rows)),
+            )
+            for step in steps:
+                yield 0.7 * (done + step[0]) / len(classes), None
+            found = step[2]
+            assert found is not None
+            candidates += _candidates(found, rows, name)[:MOST_IN_CLASS]
+            all_tries += found.tries
+    judged = []
+    for done, (members, among, within, stability, place) in enumerate(candidates):
+        yield 0.7 + 0.3 * done / len(candidates), None
+        # Searching the classes as well is a further chance to be fooled, and they pay for it.
+        tries = max(whole.tries if within is None else all_tries, 1)
+        part = None if among.all() else among
         verdict = assess_group(
-            scope,
+            geometry,
             members,
-            sheet.iloc[rows],
-            subjects=units[rows],
+            sheet,
+            tries=tries,
+            among=part,
+            subjects=units,
             roles=roles,
-            quality=quality.take(rows),
-            tries=len(candidates),
+            quality=quality,
         )
-        mask = np.isin(np.arange(geometry.n), rows[members])
-        judged.append(Suggestion(mask, name, recurrence, verdict, len(candidates)))
-        yield 0.7 + 0.3 * len(judged) / len(candidates), _best(judged)
+        judged.append((place, Suggestion(members, within, stability, verdict, tries, among)))
     yield 1.0, _best(judged)
 
 
-def _scopes(geometry: Geometry, labels: Labels) -> list[tuple[str | None, np.ndarray]]:
-    classes = encode_labels(labels, geometry.n)
+def _classes(labels: Labels, n: int) -> dict[str, np.ndarray]:
+    classes = encode_labels(labels, n)
     largest = np.argsort(-classes.sizes, kind="stable")[:MOST_CLASSES]
-    return [(None, np.arange(geometry.n))] + [
-        (classes.names[code], np.flatnonzero(classes.codes == code))
+    return {
+        classes.names[code]: classes.codes == code
         for code in largest
-        if SMALLEST_CLASS <= classes.sizes[code] < geometry.n
-    ]
+        if SMALLEST_CLASS <= classes.sizes[code] < n
+    }
 
 
-def _search(
-    geometry: Geometry, units: np.ndarray
-) -> Iterator[tuple[float, list[tuple[np.ndarray, float]]]]:
-    """Progress through the pictures, then the recurring groups with their recurrence."""
-    kept = representatives(geometry, units)
-    if len(kept) < 2 * FEWEST:
-        return
-    part = geometry if len(kept) == geometry.n else geometry.subset(kept)
-    trees = []
-    for picture in pictures(part, min(AXES, len(kept) // FEWEST)):
-        trees.append(branches(picture.coords))
-        yield len(trees) / len(settings(part.n)), []
-    found = [(tidied(spectrum_of(part), group), share) for group, share in recurring(trees)]
-    different = {group.tobytes(): (group, share) for group, share in reversed(found)}.values()
-    yield 1.0, [(with_the_others(geometry, kept, group), share) for group, share in different]
+def _candidates(found: Subtypes, rows: np.ndarray, within: str | None) -> list[_Candidate]:
+    """As masks over the study. A group inside a class is compared with all the rest of it."""
+    candidates = []
+    for place, group in enumerate(found.groups):
+        members = rows.copy()
+        members[rows] = group.members
+        among = group.among if within is None else rows
+        candidates.append(_Candidate(members, among, within, float(group.stability), place))
+    return candidates
 
 
-def _best(judged: list[Suggestion]) -> tuple[Suggestion, ...]:
-    """The most convincing first, and each set of samples once."""
+def _best(judged: list[tuple[int, Suggestion]]) -> tuple[Suggestion, ...]:
+    """The most convincing first, and each set of samples once: inside its class, if as good."""
     kept: list[Suggestion] = []
-    for found in sorted(judged, key=lambda s: (_standing(s.verdict), -s.recurrence)):
-        repeated = any(_repeats(found, other) for other in kept)
+    for _, found in sorted(judged, key=lambda pair: (_standing(pair[1].verdict), pair[0])):
+        twin = next((at for at, other in enumerate(kept) if _same(found, other)), None)
         room = MOST_SUGGESTIONS if found.verdict.p_alone <= LEVEL else SHORT_LIST
-        if not repeated and found.verdict.kind != "too_few" and len(kept) < room:
-            kept.append(found)
+        if twin is None:
+            if found.verdict.kind != "too_few" and len(kept) < room:
+                kept.append(found)
+        elif found.within and _standing(found.verdict) == _standing(kept[twin].verdict):
+            kept[twin] = kept[twin] if kept[twin].within else found
     return tuple(kept)
 
 
-def _repeats(found: Suggestion, better: Suggestion) -> bool:
-    """The same samples again, or mostly a distinct group that is already listed."""
-    shared = (found.members & better.members).sum()
-    holds_it = shared >= SAME_GROUP * better.members.sum() and 2 * shared > found.members.sum()
-    same = overlap(found.members, better.members) >= SAME_GROUP
-    return same or bool(holds_it and better.verdict.distinct)
+def _same(found: Suggestion, other: Suggestion) -> bool:
+    """The same samples, or the two sides of one division."""
+    mirrored = np.array_equal(found.among, other.among) and np.array_equal(
+        found.members, other.among & ~other.members
+    )
+    return mirrored or overlap(found.members, other.members) >= SAME_GROUP
 
 
-def _standing(verdict: Verdict) -> float:
-    """Very small p-values, and those that show nothing, leave the order to recurrence."""
-    return float(np.clip(verdict.p_alone, 1e-3, 2 * LEVEL))
+def _standing(verdict: Verdict) -> tuple[bool, bool]:
+    return not verdict.distinct, verdict.p_alone > LEVEL

@@ -12,6 +12,7 @@ from typing import Any
 from core.analysis.analysis import Analysis
 from core.analysis.assessment import protocol_of
 from core.analysis.gene_counts import curve_job
+from core.analysis.gradients import saved_scores
 from core.analysis.sample_groups import SampleGroup, selected_group
 from core.common.errors import InputError
 from dashboard.address import View
@@ -97,7 +98,12 @@ def _embedding(analysis: Analysis, view: View) -> list[str]:
         "coordinates = pd.DataFrame(embedding.coords.copy(), analysis.names, embedding.axis_names)",
         *[f"coordinates.iloc[:, {flipped}] *= -1  # as the axes face on screen"] * bool(flipped),
         "print(coordinates)",
+        *(_score_genes(picture.colour) if picture.colour in saved_scores(analysis) else []),
     ]
+
+
+def _score_genes(score: str) -> list[str]:
+    return [call_line("following = analysis.score_genes", score), "print(following.head(10))"]
 
 
 def _group(store: Store, analysis: Analysis, view: View, group: SampleGroup) -> list[str]:
@@ -106,6 +112,8 @@ def _group(store: Store, analysis: Analysis, view: View, group: SampleGroup) -> 
     found = {"found": group.source} if group.source and not group.origin else {}
     lines = [call_line("group = analysis.sample_group", given, **found)]
     lines += ["verdict = analysis.verdict(group)", "print(verdict.headline)"]
+    if analysis.verdict(group).kind == "gradient":
+        lines += ["score = analysis.gradient_score(group)", "print(score.values)"]
     with suppress(InputError):
         analysis.markers(group)
         lines += ["markers = analysis.marker_table(group)", "print(markers.head(10))"]

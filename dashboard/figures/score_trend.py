@@ -15,7 +15,7 @@ _LOOKS = {"rise": ("#d6604d", "triangle-up"), "fall": ("#4393c3", "triangle-down
 def score_trend(
     title: str, score: np.ndarray, names: Sequence[str], genes: dict[str, np.ndarray]
 ) -> Figure:
-    """`genes` has the values, samples x genes with NaN for gaps, of those that "rise" and "fall"."""
+    """`genes` has the values (samples x genes, NaN for gaps) of those that rise and fall."""
     shown = np.argsort(score)[evenly(len(score), MOST_DOTS)]
     traces = []
     for direction, block in genes.items():

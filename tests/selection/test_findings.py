@@ -9,7 +9,7 @@ from core.analysis import sample_groups
 from core.analysis.analysis import Analysis, Scope
 from core.analysis.columns import group_column
 from core.analysis.record import Group, Panel, Record
-from core.analysis.verdicts import suggestions_job
+from core.analysis.suggestions import suggestions_job
 from core.preparation import Recipe
 from dashboard.storage.cache import Cache
 

@@ -10,7 +10,7 @@ from anndata import AnnData
 from core.analysis import sample_groups
 from core.analysis.analysis import Scope
 from core.analysis.columns import ALL_GROUPS, group_column
-from core.analysis.verdicts import suggestions_job
+from core.analysis.suggestions import suggestions_job
 from dashboard.address import View
 from dashboard.export import h5ad
 from dashboard.export.script import python_script

@@ -14,11 +14,12 @@ from core.analysis.sample_groups import (
     suggested_group,
     unsaved_selection,
 )
-from core.analysis.verdicts import suggestions_job
+from core.analysis.suggestions import suggestions_job
 from core.common.errors import InputError
 from core.common.wording import counted, listed
 from core.groups.markers import FDR_LIMIT, Markers
 from core.groups.results import LEVEL
+from dashboard.export.report import scores
 from dashboard.export.report.draft import Draft, Section
 from dashboard.figures.survival import survival_curves
 from dashboard.results import wording
@@ -48,12 +49,13 @@ def section(draft: Draft) -> Section:
         else:
             suggested.append(side)
     if not (sides := [*own, *classes, *suggested[:MOST_SUGGESTED]]):
-        raise InputError(_NOTHING)
+        yield message(_NOTHING)
     for number, side in enumerate(sides):
         yield Progress((1 + number / len(sides)) / 2, f"Judging {side.name}")
         yield html.Article(_judged(draft, side))
     yield notes(list(dict.fromkeys(remarks)))
-    draft.methods += _method_sentences(analysis, sides)
+    draft.methods += _method_sentences(analysis, sides) if sides else []
+    yield from scores.articles(draft)
 
 
 def _classes_to_judge(
@@ -178,9 +180,7 @@ def _method_sentences(analysis: Analysis, sides: list[SampleGroup]) -> list[str]
     if any(side.drawn for side in sides):
         sentences.append("Groups that were picked from the data get no p-values for markers.")
     if any(side.suggested for side in sides):
-        sentences.append(
-            "Verdicts on groups found by searching the embeddings allow for the search."
-        )
+        sentences.append("Verdicts on groups that a search found allow for the search.")
     if batch := analysis.record.recipe.batch:
         sentences.append(f"Markers use uncorrected values, with “{batch}” as a covariate.")
     return sentences

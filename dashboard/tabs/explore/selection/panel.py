@@ -12,6 +12,7 @@ from dashboard.tabs.explore.selection import (
     group_actions,
     groups,
     picking,
+    scores,
     top_markers,
     verdict,
 )
@@ -19,11 +20,14 @@ from dashboard.tabs.explore.selection.parts import serve_requests
 
 
 def layout(analysis: Analysis, view: View) -> list[Any]:
-    answer = [*verdict.layout(), verdict.evidence_layout(), top_markers.layout(analysis, view)]
+    evidence = [verdict.evidence_layout(), top_markers.layout(analysis, view)]
     body = [
+        html.Div([*verdict.layout(), scores.offer()], id="selection-answer"),
+        scores.layout(),
         picking.invitation(),
-        html.Div(answer, id="selection-answer"),
+        html.Div(evidence, className="selection-needed"),
         groups.layout(),
+        scores.listing(),
         picking.pasting(),
     ]
     actions = html.Div(
@@ -38,10 +42,10 @@ def layout(analysis: Analysis, view: View) -> list[Any]:
 
 
 def register(app: Dash, services: Services) -> None:
-    for part in (verdict, top_markers, groups, picking, drawer):
+    for part in (verdict, top_markers, groups, scores, picking, drawer):
         part.register(app, services)
     handlers = verdict.HANDLERS | top_markers.HANDLERS | group_actions.HANDLERS | picking.HANDLERS
-    serve_requests(app, services, handlers)
+    serve_requests(app, services, handlers | scores.HANDLERS)
     app.clientside_callback(
         ClientsideFunction("selection", "follow"),
         Input("selection-choice", "data"),

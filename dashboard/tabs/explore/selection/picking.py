@@ -8,7 +8,7 @@ from dash import Dash, Output, dcc, html
 from core.analysis.analysis import Analysis
 from core.analysis.job import Job
 from core.analysis.sample_groups import class_group, suggestion_origin
-from core.analysis.verdicts import suggestions_job
+from core.analysis.suggestions import suggestions_job
 from core.common.wording import counted, listed
 from core.groups.suggestions import Suggestion
 from core.reading.sample_lists import match_names
@@ -29,7 +29,7 @@ from dashboard.ui.widgets import button
 
 SHOWN_AT_FIRST = 4
 SUGGESTIONS = (
-    "Samples that sit together in many kinds of plot, in the whole study or within one class. "
+    "The best groups from the search of the Subtypes tab, in the whole study or within one class. "
     "Each is judged more strictly than a group you pick, because the search tried many."
 )
 

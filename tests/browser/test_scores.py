@@ -1,0 +1,42 @@
+"""From a selection at the end of a gradient to a kept score and its genes."""
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from playwright.sync_api import expect
+
+from tests.groups.test_gradient_score import GENES, N, simulated
+
+
+def test_a_gradient_is_saved_shown_found_again_and_undone(open_study):
+    X, position = simulated("arc")
+    X[:, 0], X[:, 1] = 6 + 4 * position, 10 - 4 * position
+    samples = pd.DataFrame(index=[f"s{number}" for number in range(N)])
+    genes = pd.DataFrame(index=["UP", "DOWN", *(f"g{number}" for number in range(2, GENES))])
+    dashboard = open_study(AnnData(X, samples, genes), dims=2)
+    page = dashboard.page
+    expect(page.locator("#score")).to_be_hidden()
+    dashboard.lasso_around(np.flatnonzero(position > 0.75))
+    page.click("#score-save")
+    expect(page.locator("#colour")).to_contain_text("Gradient score")
+    expect(page.locator("#score-lists > div").first).to_contain_text("Genes that riseUP")
+    expect(page.locator("#score-lists > div").last).to_contain_text("Genes that fallDOWN")
+    expect(page.locator("#score-trend .scatterlayer .point")).to_have_count(2 * N)
+    assert (
+        dashboard.stored().study.obs["Gradient score"].corr(pd.Series(position, samples.index))
+        > 0.98
+    )
+
+    with page.expect_download() as saved:
+        page.click("#score-genes-csv")
+    assert set(pd.read_csv(saved.value.path())["name"][:2]) == {"UP", "DOWN"}
+
+    page.locator("#score").get_by_role("button", name="Close").click()
+    expect(page.locator("#score")).to_be_hidden()
+    page.locator("#score-rows").get_by_role("button", name="Gradient score").click()
+    expect(page.locator("#score-lists")).to_be_visible()
+    page.click("#score-save")
+    page.click("#undo")
+    expect(page.locator("#score")).to_be_hidden()
+    expect(page.locator("#score-list")).to_be_hidden()
+    assert dashboard.stored().derived == {}
