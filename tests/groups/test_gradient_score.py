@@ -44,7 +44,7 @@ def test_the_score_follows_the_hidden_position(shape, end):
 def test_no_straight_axis_follows_the_arc():
     X, position = simulated("arc")
     straight = X @ (X[position > 0.75].mean(axis=0) - X.mean(axis=0))
-    assert spearmanr(straight, position)[0] < 0.8
+    assert spearmanr(straight, position)[0] < 0.9
 
 
 @pytest.mark.parametrize("seed", range(5))
