@@ -59,14 +59,14 @@ def test_bad_samples_are_excluded_in_one_click_and_come_back(open_study):
     dashboard = open_study(study, tab="data")
     page, findings = dashboard.page, dashboard.page.locator("#quality-findings")
     expect(findings).to_contain_text("<b>S29</b>")
-    expect(findings).to_contain_text("S5 of S2")
+    expect(findings).to_contain_text("S5 (of S2)")
 
     press(page, "Exclude 3 samples")
     expect(findings).not_to_contain_text("failed")
     press(page, "Exclude 1 duplicate")
     expect(findings).to_contain_text("All 26 samples pass")
     findings.get_by_role("button", name="Undo").click()
-    expect(findings).to_contain_text("S5 of S2")
+    expect(findings).to_contain_text("S5 (of S2)")
     assert set(dashboard.stored().excluded) == {"S27", "S28", "<b>S29</b>"}
     dashboard.tab("Explore")
     dashboard.painted()

@@ -192,7 +192,7 @@ def test_splits_keep_small_batches_whole(size, whole):
     batches = np.arange(N) // size
     protocol = make_protocol(Geometry(corrected_pairs(0, 0), batches=batches), SECOND)
     shared = [np.intersect1d(batches[s.train], batches[s.test]).size for s in protocol.splits]
-    assert (not any(shared)) == whole == any("corrected batch" in note for note in protocol.notes)
+    assert (not any(shared)) == whole == any("Corrected batch" in note for note in protocol.notes)
 
 
 def test_a_few_small_batches_are_divided():
