@@ -102,7 +102,7 @@ def _search(analysis: Analysis, set_aside: list[str]) -> Iterator[Progress]:
 
 
 def _marker_names(analysis: Analysis, members: np.ndarray) -> tuple[str, ...]:
-    """Genes that have a symbol come first among the best, as a probe's number tells nothing."""
+    """Among the best, genes with one symbol come first: a probe's number tells nothing."""
 
     def best() -> np.ndarray:
         try:
@@ -111,8 +111,8 @@ def _marker_names(analysis: Analysis, members: np.ndarray) -> tuple[str, ...]:
             return np.empty(0, dtype=int)
 
     genes = analysis.genes.iloc[analysis.cached("subtype markers", best, np.packbits(members))]
-    names = genes["name"].iloc[np.argsort((genes["name"] == genes["id"]).to_numpy(), kind="stable")]
-    return tuple(dict.fromkeys(names))[:MARKERS_SHOWN]
+    ranked = sorted(genes.itertuples(), key=lambda gene: (gene.name == gene.id, ";" in gene.name))
+    return tuple(dict.fromkeys(gene.name for gene in ranked))[:MARKERS_SHOWN]
 
 
 def _answer(partition: Partition, subset: str | None) -> tuple[str, str]:
@@ -124,6 +124,9 @@ def _answer(partition: Partition, subset: str | None) -> tuple[str, str]:
         return "No subtypes here.", found.headline
     statuses = Counter(part.status for part in parts)
     firm, n = statuses["firm"], len(parts)
+    if not firm and not found.n_splits:
+        headline = f"{these} show no subtypes; you have divided them into {counted(n, 'group')}."
+        return headline, " ".join(_details(partition, statuses))
     share = {0: "none is", 1: "1 is", n: "both are" if n == 2 else "all are"}.get(firm * (n > 1))
     noun = "subtype" if firm or not statuses["other cause"] else "group"
     headline = f"{these} fall into {counted(n, noun)}; {share or f'{firm} are'} firm."

@@ -6,7 +6,7 @@ from itertools import count
 from core.analysis.analysis import Analysis
 from core.analysis.columns import ALL_GROUPS, group_column, remainder_name, rest_name
 from core.samples.labels import encode_labels
-from dashboard.figures.theme import PALETTE, SYMBOLS, Style, styles
+from dashboard.figures.theme import Style, palette_style, styles
 
 
 def class_styles(analysis: Analysis, name: str) -> dict[str, Style]:
@@ -25,10 +25,6 @@ def class_styles(analysis: Analysis, name: str) -> dict[str, Style]:
     remainders = {remainder_name(name): style for name, style in whole.items()}
     used = {name: style for name, style in remainders.items() if (column == name).any()}
     return {rest_name(shown): rest} | used | whole
-
-
-def palette_style(place: int) -> Style:
-    return Style(PALETTE[place % len(PALETTE)], SYMBOLS[place % len(SYMBOLS)])
 
 
 def _placed(names: Iterable[str], places: dict[str, int]) -> dict[str, Style]:

@@ -48,11 +48,12 @@ class Style(NamedTuple):
 
 def styles(names: Iterable[str]) -> dict[str, Style]:
     """A colour and shape for each name, in order. For classes, use `class_styles`."""
-    looks = {}
-    for number, name in enumerate(names):
-        lap, place = divmod(number, len(PALETTE))
-        looks[name] = Style(PALETTE[place], SYMBOLS[(place + lap) % len(SYMBOLS)])
-    return looks
+    return {name: palette_style(number) for number, name in enumerate(names)}
+
+
+def palette_style(number: int) -> Style:
+    lap, place = divmod(number, len(PALETTE))
+    return Style(PALETTE[place], SYMBOLS[(place + lap) % len(SYMBOLS)])
 
 
 def text(value: object) -> str:
