@@ -9,6 +9,7 @@ import * as selection from "./selection/panel.js";
 import * as survival from "./selection/survival.js";
 import * as shell from "./shell/tabs.js";
 import * as view from "./shell/view.js";
+import * as subtypes from "./subtypes/subtypes.js";
 import * as jobs from "./widgets/jobs.js";
 import "./data/sections.js";
 import "./explore/figure.js";
@@ -21,5 +22,17 @@ import "./widgets/inputs.js";
 import "./widgets/sliders.js";
 import "./widgets/upload.js";
 
-Object.assign(dash_clientside, { compare, edits, explore, genes, jobs, selection, sheet, shell, survival, view });
+Object.assign(dash_clientside, {
+  compare,
+  edits,
+  explore,
+  genes,
+  jobs,
+  selection,
+  sheet,
+  shell,
+  subtypes,
+  survival,
+  view,
+});
 new DashRenderer({ callback_resolved: answered });

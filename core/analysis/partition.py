@@ -157,6 +157,12 @@ class Partition:
         return self.tree.leaves
 
     @property
+    def causes(self) -> tuple[str, ...]:
+        """The batches and other causes that splits of the tree follow."""
+        splits = (node.split for node in self.tree.walk())
+        return tuple(dict.fromkeys(split.cause for split in splits if split and split.cause))
+
+    @property
     def labels(self) -> pd.Series:
         """Each sample's subtype, or NaN, as categories in the tree's order."""
         codes = np.full(len(self.samples), -1)

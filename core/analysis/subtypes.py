@@ -92,6 +92,30 @@ def partition_of(
     return replace(partition, headline=headline, detail=detail, notes=(*found.notes, *waiting))
 
 
+def next_cut(analysis: Analysis, step: int) -> int:
+    """The nearest finer (1) or coarser (-1) number of splits that a merge does not undo."""
+    now = subtypes(analysis)
+    cut, last = now.n_splits, len(now.found.splits) if step > 0 else 0
+    while cut != last:
+        cut += step
+        if len(subtypes(analysis, cut + 1).subtypes) != len(now.subtypes):
+            break
+    return cut
+
+
+def kept_columns(analysis: Analysis, partition: Partition) -> dict[str, bool]:
+    """The columns of subtypes kept for these samples, and whether each still equals `partition`."""
+    within = analysis.subset and analysis.names.tolist()
+    labels = partition.labels.astype(object)
+    return {
+        name: analysis.column(name).astype(object).equals(labels)
+        for name, derived in analysis.record.derived.items()
+        if derived.kind == "subtypes"
+        and name in analysis.all_columns
+        and any(source.samples == within for source in derived.classes.values())
+    }
+
+
 def _search(analysis: Analysis, set_aside: list[str]) -> Iterator[Progress]:
     values, settings = analysis.prepared.values, verdict_settings(analysis)
     if not sparse.issparse(values):
@@ -134,9 +158,8 @@ def _answer(partition: Partition, subset: str | None) -> tuple[str, str]:
 
 
 def _details(partition: Partition, statuses: Counter[str]) -> Iterator[str]:
-    splits = (node.split for node in partition.tree.walk())
-    if causes := list(dict.fromkeys(split.cause for split in splits if split and split.cause)):
-        yield f"Part of this division follows {listed(map(cause_name, causes))}."
+    if partition.causes:
+        yield f"Part of this division follows {listed(map(cause_name, partition.causes))}."
     if statuses["firm"]:
         yield "A firm subtype has a clear gap around it and is found again in resampled data."
     if statuses["tentative"]:

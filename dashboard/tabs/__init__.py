@@ -2,6 +2,7 @@
 
 TITLES = {
     "explore": "Explore",
+    "subtypes": "Subtypes",
     "compare": "Compare",
     "genes": "Genes",
     "data": "Data",

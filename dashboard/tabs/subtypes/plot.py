@@ -1,0 +1,89 @@
+"""The samples coloured by subtype, where the lasso picks those to move."""
+
+from typing import Any
+
+import numpy as np
+from dash import ClientsideFunction, Dash, Input, Output, dcc, html
+
+from core.analysis.analysis import Analysis
+from core.analysis.partition import UNASSIGNED, Partition
+from core.analysis.subtypes import label_free
+from core.common.errors import InputError
+from core.common.wording import counted
+from core.embeddings import METHODS
+from dashboard.address import View
+from dashboard.figures import theme
+from dashboard.figures.subtype_map import subtype_map
+from dashboard.services import Services
+from dashboard.tabs.subtypes.editing import action_button
+from dashboard.tabs.subtypes.tree import swatch
+from dashboard.ui import state
+from dashboard.ui.widgets import button, card, graph, segmented
+
+# Neither reads labels, so the picture cannot flatter the subtypes.
+PICTURES = {name: METHODS[name].short_title for name in ("tsne", "pca")}
+PERPLEXITY = 20
+# t-SNE shows many subtypes at once, but says little of few samples and is slow on many.
+TSNE_SAMPLES = range(40, 3001)
+HINT = "Draw around samples, or click one, to move them to another subtype."
+
+
+def layout(analysis: Analysis, view: View) -> Any:
+    usual = "tsne" if analysis.record.study.n_obs in TSNE_SAMPLES else "pca"
+    picture = segmented("subtypes-picture", PICTURES, view.get("subtypes-picture", usual, PICTURES))
+    plot = graph("subtypes-plot", "clamp(300px, 100vh - 400px, 620px)")
+    moving = html.Div(id="subtypes-moving", role="status")
+    return card("Move samples", moving, plot, dcc.Store("subtypes-picked"), tools=picture)
+
+
+def register(app: Dash, services: Services) -> None:
+    state.remember(app, "subtypes-picture")
+    app.clientside_callback(
+        ClientsideFunction("subtypes", "pick"),
+        Output("subtypes-picked", "data"),
+        Input("subtypes-plot", "selectedData"),
+        Input("subtypes-plot", "clickData"),
+        state.shared("subtypes", "selection"),
+    )
+
+    @app.callback(
+        Output("subtypes-plot", "figure"),
+        Output("subtypes-moving", "children"),
+        Input("subtypes-view", "data"),
+        Input("subtypes-picture", "value"),
+        Input("subtypes-picked", "data"),
+        prevent_initial_call=True,
+    )
+    def draw(view: dict[str, Any] | None, method: str, picked: Any) -> tuple[Any, Any]:
+        if view is None:
+            return theme.blank(), None
+        analysis = label_free(services.analysis(view["scope"]))
+        try:
+            picture = analysis.embedding(method, PERPLEXITY, 2)
+        except InputError as error:
+            return theme.blank(str(error)), None
+        partition = analysis.subtypes() if view["done"] else None
+        members = analysis.members(picked)
+        figure = subtype_map(picture, analysis.names, analysis.samples, partition, members)
+        return figure, partition and _moving(partition, members, picked)
+
+
+def _moving(partition: Partition, members: np.ndarray, picked: Any) -> Any:
+    if not members.any():
+        return html.P(HINT, className="muted")
+
+    def to(colour: str | None, text: str, **details: Any) -> html.Button:
+        words = [swatch(colour) if colour else None, text]
+        return action_button(words, "move", {"picked": "subtypes-picked.data"}, **details)
+
+    targets = [
+        to(theme.palette_style(subtype.colour).colour, subtype.name, into=subtype.name)
+        for subtype in partition.subtypes
+        if (members & ~subtype.members).any()
+    ]
+    if partition.labels[members].notna().any():
+        targets.append(to(theme.UNLABELLED_COLOUR, UNASSIGNED))
+    where = "selected in Explore" if picked.get("explore") else "selected"
+    said = html.B(f"Move the {counted(int(members.sum()), 'sample')} {where} to")
+    clear = button("Cancel", kind="quiet", data_action="clear", data_store="subtypes-picked")
+    return html.Div([said, *targets, to(None, "A new subtype", new=True), clear])

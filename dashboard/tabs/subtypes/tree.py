@@ -1,0 +1,145 @@
+"""The tree of subtypes: a row for each split and for each subtype, and the user's changes."""
+
+from typing import Any
+
+from dash import html
+
+from core.analysis.partition import UNASSIGNED, Branch, Partition, Subtype
+from core.analysis.subtypes import cause_name
+from core.common.wording import counted
+from core.subtypes import Split
+from core.subtypes.results import STABLE
+from dashboard.figures.theme import UNLABELLED_COLOUR, palette_style
+from dashboard.results.wording import badge
+from dashboard.tabs.subtypes.editing import action_button
+from dashboard.ui.widgets import button, message, term
+
+STABILITY = (
+    "How well the same split is found again when some samples are left out. A firm split needs "
+    f"{STABLE:.0%} and a clear gap."
+)
+# By status: the word, its tone and its meaning.
+_STATUSES = {
+    "firm": ("Firm", "good", "A clear gap surrounds it, and it recurs in resampled data."),
+    "tentative": ("Tentative", "plain", "A split that bounds it has no clear gap or is unstable."),
+    "other cause": ("Other cause", "warn", "Its split follows a batch, sex, depth or bad samples."),
+    "edited": ("Edited", "info", "The search did not find these samples, so they have no verdict."),
+}
+
+
+def swatch(colour: str) -> html.Span:
+    return html.Span(className="subtypes-swatch", style={"background": colour})
+
+
+def cut_buttons(partition: Partition | None) -> list[Any]:
+    if partition is None or not partition.found.splits:
+        return []
+    used, found = partition.n_splits, partition.found
+    fewer = {"disabled": used == 0, "title": "Cut the tree coarser: drop the last split"}
+    more = {"disabled": used == len(found.splits), "title": "Cut the tree finer: add a split"}
+    back = action_button("Reset", "cut", kind="quiet", look={"title": "The search's cut"}, step=0)
+    return [
+        None if used == found.n_splits else back,
+        action_button("− Fewer", "cut", look=fewer, step=-1),
+        action_button("+ More", "cut", look=more, step=1),
+    ]
+
+
+def rows(partition: Partition | None, done: bool, revision: int) -> Any:
+    if partition is None:
+        return message("No result." if done else "The first splits will appear here.", "empty")
+    if not partition.subtypes:
+        more = " Press More to see the best split." if done and partition.found.splits else ""
+        return [message(f"The samples are not divided.{more}", "empty"), _changes(partition)]
+    left = int(partition.labels.isna().sum())
+    unassigned = [swatch(UNLABELLED_COLOUR), html.B(UNASSIGNED), _size(left)]
+    merge = button("Merge the ticked subtypes", kind="primary", data_action="mergeSubtypes")
+    hint = html.Span("Click a name to change it. Tick two or more to merge.", className="muted")
+    parts = [
+        _branch(partition.tree, done),
+        html.Div(unassigned, className="subtypes-unassigned") if left else None,
+        html.Div([hint, merge], id="subtypes-merge") if done else None,
+        _changes(partition) if done else None,
+    ]
+    # A new key drops ticks and half-typed names, which belonged to the last tree.
+    key = f"{revision} {done} {[subtype.name for subtype in partition.subtypes]}"
+    return html.Div(parts, key=key, className="stack")
+
+
+def _branch(branch: Branch, done: bool) -> html.Div:
+    if branch.subtype:
+        return _leaf(branch.subtype, done)
+    split, size = branch.split, sum(leaf.size for leaf in branch.leaves)
+    look = "edited" if split is None else "cause" if split.cause else "firm" * split.firm
+    head = _split(split) if split else html.P(f"{size:,} samples, divided by hand: no verdict")
+    children = html.Div([html.Div(_branch(child, done)) for child in branch.children])
+    return html.Div([head, children], className=f"subtypes-branch {look or 'tentative'}")
+
+
+def _split(split: Split) -> html.Details:
+    verdict, strength = split.verdict, "Firm split" if split.firm else "Tentative split"
+    summary = [
+        html.B(f"Follows {cause_name(split.cause)}" if split.cause else strength),
+        html.Span(badge(verdict)[0]),
+        term(f"{split.stability:.0%} stable", STABILITY),
+    ]
+    about = f"{split.members.sum():,} of {counted(int(split.among.sum()), 'sample')} split off. "
+    findings = [
+        html.P([html.B(term(each.title, each.definition)), " ", each.sentence], className="muted")
+        for each in verdict.evidence
+    ]
+    why = html.Div([html.P(about + verdict.headline), *findings])
+    return html.Details([html.Summary(summary, title="Show the evidence"), why])
+
+
+def _leaf(subtype: Subtype, done: bool) -> html.Div:
+    name, (word, tone, meaning) = subtype.name, _STATUSES[subtype.status]
+    tick = button(
+        "",
+        kind="subtypes-tick",
+        role="checkbox",
+        title="Tick to merge",
+        disabled=not done,
+        aria_checked="false",
+        aria_label=f"Tick {name} to merge",
+        data_action="tickSubtype",
+        data_name=name,
+    )
+    title = button(
+        name,
+        kind="subtypes-name",
+        title="Rename",
+        disabled=not done,
+        aria_label=f"Rename {name}",
+        data_action="renameSubtype",
+        data_name=name,
+    )
+    genes = ", ".join(subtype.markers)
+    parts = [
+        swatch(palette_style(subtype.colour).colour),
+        html.Span(title),
+        _size(subtype.size),
+        html.Span(genes, className="subtypes-markers", title=f"Highest here: {genes}"),
+        html.Span(term(word, meaning), className=f"subtypes-status {tone}"),
+        tick,
+    ]
+    return html.Div(parts, className="subtypes-leaf")
+
+
+def _size(samples: int) -> html.Span:
+    return html.Span(counted(samples, "sample"), className="subtypes-size")
+
+
+def _changes(partition: Partition) -> html.Div | None:
+    lines = [
+        html.Li(
+            [
+                html.Span(edit.title),
+                html.Em("fits no present subtype") if at in partition.waiting else None,
+                action_button("Remove", "discard", kind="quiet", at=at, title=edit.title),
+            ]
+        )
+        for at, edit in enumerate(partition.choices.edits)
+    ]
+    heading = html.H3("Your changes")
+    return html.Div([heading, html.Ul(lines)], id="subtypes-changes") if lines else None
