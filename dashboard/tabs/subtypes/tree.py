@@ -70,10 +70,11 @@ def _branch(branch: Branch, done: bool) -> html.Div:
     if branch.subtype:
         return _leaf(branch.subtype, done)
     split, size = branch.split, sum(leaf.size for leaf in branch.leaves)
-    look = "edited" if split is None else "cause" if split.cause else "firm" * split.firm
+    look = "firm" if split and split.firm else "tentative" if split else "edited"
+    look = "cause" if split and split.cause else look
     head = _split(split) if split else html.P(f"{size:,} samples, divided by hand: no verdict")
     children = html.Div([html.Div(_branch(child, done)) for child in branch.children])
-    return html.Div([head, children], className=f"subtypes-branch {look or 'tentative'}")
+    return html.Div([head, children], className=f"subtypes-branch {look}")
 
 
 def _split(split: Split) -> html.Details:
