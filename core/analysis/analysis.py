@@ -24,6 +24,8 @@ from core.analysis.panels import gene_panel
 from core.analysis.record import Panel, Record
 from core.analysis.sample_groups import sample_group
 from core.analysis.scores import embedding_score
+from core.analysis.subtype_checks import subtype_agreement, subtype_consensus, subtype_survival
+from core.analysis.subtype_markers import subtype_markers, subtype_profiles
 from core.analysis.subtypes import subtypes
 from core.analysis.suggestions import suggestions
 from core.analysis.survival import outcome, survival
@@ -100,6 +102,11 @@ class Analysis:
     gradient_score = gradient_score
     score_genes = score_genes
     subtypes = subtypes
+    subtype_markers = subtype_markers
+    subtype_profiles = subtype_profiles
+    subtype_agreement = subtype_agreement
+    subtype_consensus = subtype_consensus
+    subtype_survival = subtype_survival
     markers = markers
     marker_table = marker_table
     enrichment = enrichment

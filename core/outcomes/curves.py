@@ -1,6 +1,7 @@
 """Kaplan-Meier curves and the log-rank test."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,19 +57,24 @@ def kaplan_meier(time: np.ndarray, happened: np.ndarray) -> Curve:
 
 
 def log_rank(
-    time: np.ndarray, happened: np.ndarray, inside: np.ndarray
-) -> tuple[float, float, float]:
-    """The events expected `inside` if both sides had one hazard, the chi-square and its p-value."""
+    time: np.ndarray, happened: np.ndarray, sides: Sequence[np.ndarray]
+) -> tuple[np.ndarray, float, int, float]:
+    """Each side's events if all had one hazard; the chi-square, its degrees of freedom and p."""
     from scipy import stats
 
-    moments = time[happened]
-    shares = _at_risk(moments, time[inside]) / _at_risk(moments, time)
-    sides = (stats.CensoredData.right_censored(time[s], ~happened[s]) for s in (inside, ~inside))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        test = stats.logrank(*sides)
-    if not np.isfinite(test.statistic):
-        raise InputError("No event happens while both sides are followed, so they cannot differ.")
-    return float(shares.sum()), float(test.statistic**2), float(test.pvalue)
+    moments, events = np.unique(time[happened], return_counts=True)
+    at_risk = _at_risk(moments, time)
+    shares = np.array([_at_risk(moments, time[side]) / at_risk for side in sides])
+    expected = shares @ events
+    excess = np.array([happened[side].sum() for side in sides]) - expected
+    weights = events * (at_risk - events) / np.maximum(at_risk - 1, 1)
+    covariance = np.diag(shares @ weights) - (shares * weights) @ shares.T
+    # A side that is lost before the first event tells nothing, and one follows from the others.
+    free = np.flatnonzero(np.diag(covariance) > 1e-9)[1:]
+    if not free.size:
+        raise InputError("No event happens while two sides are followed, so they cannot differ.")
+    chi_square = float(excess[free] @ np.linalg.solve(covariance[np.ix_(free, free)], excess[free]))
+    return expected, chi_square, free.size, float(stats.chi2.sf(chi_square, free.size))
 
 
 def _at_risk(moments: np.ndarray, time: np.ndarray) -> np.ndarray:

@@ -31,6 +31,13 @@ def standardised(X: Any, train: np.ndarray | None = None) -> Any:
     return sparse.csr_matrix(values) if sparse.issparse(values) else values
 
 
+def z_scores(values: np.ndarray) -> np.ndarray:
+    """In sample standard deviations of each gene's measured values; gaps stay gaps."""
+    seen = ~np.isnan(values)
+    unbiased = np.sqrt(np.maximum(seen.sum(axis=0) - 1, 0) / len(values))
+    return np.where(seen, standardised(values) * unbiased, np.nan)
+
+
 def standardise(X: Any, dtype: Any, train: np.ndarray | None = None) -> tuple[Any, np.ndarray, int]:
     """`standardised` values as `dtype`, each column's deviation, and the number of gaps."""
     if sparse.issparse(X):

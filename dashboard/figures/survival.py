@@ -1,34 +1,75 @@
 """Kaplan-Meier curves with their bands, censoring marks and numbers at risk."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from core.common.wording import p_text
 from core.outcomes.curves import Curve
-from core.outcomes.survival import Survival
+from core.outcomes.survival import ClassSurvival, Survival
+from core.reading.matrix import clipped
 from dashboard.figures import theme
-from dashboard.figures.theme import Figure, text, typed
+from dashboard.figures.theme import Figure, Style, text, typed
+
+# More confidence bands than this hide one another.
+MOST_BANDS = 2
+# Heights in pixels.
+_CURVES, _AXIS, _ROW = 320, 44, 17
 
 
 def survival_curves(survival: Survival, names: tuple[str, str]) -> Figure:
-    curves = survival.group, survival.other
+    curves = [survival.group, survival.other]
+    return _figure(curves, names, [theme.ACCENT, theme.MUTED], survival.time_title, 0.1, 0.24)
+
+
+def class_survival_curves(survival: ClassSurvival, styles: dict[str, Style]) -> Figure:
+    """With the test written in, and a named row of numbers at risk for each class."""
+    names, curves = list(survival.curves), list(survival.curves.values())
+    table = _ROW * (len(names) + 1)
+    height = _CURVES + _AXIS + table
+    colours = [styles[name].colour for name in names]
+    shares = table / height, (table + _AXIS) / height
+    figure = _figure(curves, names, colours, survival.time_title, *shares)
+    layout = figure["layout"]
+    layout["yaxis2"] |= {
+        "tickvals": list(range(-1, len(names))),
+        "ticktext": ["<b>At risk</b>", *(text(clipped(name, 24)) for name in names)],
+        "range": [len(names) - 0.5, -1.5],
+        "ticklabelstandoff": 10,
+    }
+    test = {"text": text(f"Log-rank {p_text(survival.p_value)}"), "showarrow": False}
+    corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "yanchor": "bottom"}
+    layout |= {"height": height + 34, "legend": {"x": 1.02, "y": 1}, "annotations": [test | corner]}
+    return figure
+
+
+def _figure(
+    curves: list[Curve],
+    names: Sequence[str],
+    colours: list[str],
+    time_title: str,
+    table_top: float,
+    curves_bottom: float,
+) -> Figure:
     end = max(curve.steps["time"].iloc[-1] for curve in curves) or 1
     ticks = np.arange(0, end * 1.0001, _round_step(end / 8))
     traces = []
-    for row, colour in enumerate((theme.ACCENT, theme.MUTED)):
-        traces += _curve(curves[row], text(names[row]), colour)
-        traces.append(_at_risk(curves[row], ticks, row, colour))
+    for row, (curve, name, colour) in enumerate(zip(curves, names, colours, strict=True)):
+        traces += _curve(curve, text(name), colour, banded=len(curves) <= MOST_BANDS)
+        traces.append(_at_risk(curve, ticks, row, colour))
     rows: dict[str, Any] = {"tickvals": [0, 1], "ticktext": ["At risk", ""], "range": [1.6, -0.6]}
+    rows |= {"domain": [0, table_top], "showgrid": False, "fixedrange": True}
     return theme.figure(
         traces,
         xaxis=theme.axis(
-            text(survival.time_title), tickvals=ticks.tolist(), range=[-0.02 * end, 1.02 * end]
+            text(time_title), tickvals=ticks.tolist(), range=[-0.02 * end, 1.02 * end]
         ),
         yaxis=theme.axis(
-            "Survival probability", range=[0, 1.03], tickformat=".0%", domain=[0.24, 1]
+            "Survival probability", range=[0, 1.03], tickformat=".0%", domain=[curves_bottom, 1]
         ),
         xaxis2={"matches": "x", "visible": False, "anchor": "y2"},
-        yaxis2=theme.axis(domain=[0, 0.1], showgrid=False, fixedrange=True, anchor="x2", **rows),
+        yaxis2=theme.axis(anchor="x2", **rows),
         margin={"l": 60, "r": 12, "t": 30, "b": 4},
     )
 
@@ -38,7 +79,7 @@ def _round_step(least: float) -> float:
     return float(steps[steps >= least][0])
 
 
-def _curve(curve: Curve, name: str, colour: str) -> list[dict[str, Any]]:
+def _curve(curve: Curve, name: str, colour: str, banded: bool) -> list[dict[str, Any]]:
     steps = curve.steps
     shared = {"type": "scatter", "legendgroup": colour, "showlegend": False, "hoverinfo": "skip"}
 
@@ -51,12 +92,9 @@ def _curve(curve: Curve, name: str, colour: str) -> list[dict[str, Any]]:
     marks = {"x": typed(censored["time"]), "y": typed(censored["survival"]), "mode": "markers"}
     tick = {"symbol": "line-ns", "size": 8, "line": {"color": colour, "width": 1.2}}
     named = {"name": f"{name} ({curve.n:,})", "showlegend": True, "hoverinfo": "x+y"}
-    return [
-        line("low", 0),
-        line("high", 0) | {"fill": "tonexty", "fillcolor": theme.translucent(colour, 0.13)},
-        line("survival", 2.2) | named,
-        shared | marks | {"marker": tick},
-    ]
+    shading = {"fill": "tonexty", "fillcolor": theme.translucent(colour, 0.13)}
+    band = [line("low", 0), line("high", 0) | shading] if banded else []
+    return [*band, line("survival", 2.2) | named, shared | marks | {"marker": tick}]
 
 
 def _at_risk(curve: Curve, ticks: np.ndarray, row: int, colour: str) -> dict[str, Any]:

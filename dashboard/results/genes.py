@@ -9,7 +9,8 @@ from core.analysis.settings import RankingOptions
 from core.common.wording import counted
 from dashboard.figures.class_styles import class_styles
 from dashboard.figures.gene_values import gene_values_figure
-from dashboard.figures.heatmap import MOST_NAMED_GENES, Bar, heatmap
+from dashboard.figures.heatmap import MOST_NAMED_GENES, heatmap
+from dashboard.figures.heatmap_parts import Bar
 from dashboard.figures.theme import UNLABELLED_COLOUR, Figure, Style
 
 MOST_BARS = 3

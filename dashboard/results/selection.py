@@ -9,7 +9,8 @@ from core.differential.design import two_sides
 from core.samples.columns import column_kind
 from core.samples.labels import Classes
 from dashboard.figures.class_styles import class_styles
-from dashboard.figures.heatmap import Bar, heatmap
+from dashboard.figures.heatmap import heatmap
+from dashboard.figures.heatmap_parts import Bar
 from dashboard.figures.separation import separation
 from dashboard.figures.theme import Figure, Style
 from dashboard.results.verdict import side_names

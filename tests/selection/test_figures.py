@@ -4,7 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from core.groups.markers import find_markers
-from dashboard.figures.heatmap import MOST_SAMPLES, Bar, heatmap
+from dashboard.figures.heatmap import heatmap
+from dashboard.figures.heatmap_parts import MOST_SAMPLES, Bar
 from dashboard.figures.separation import separation
 from dashboard.figures.theme import styles
 from dashboard.figures.volcano import volcano
