@@ -113,6 +113,38 @@ def bent_sheet(rng: Generator, n: int) -> np.ndarray:
     return expressed(rng, 1.5 * np.column_stack(surface))
 
 
+def gradient_with_factors(rng: Generator, n: int) -> np.ndarray:
+    others = rng.standard_normal((n, 10)) * rng.uniform(0.15, 1) * 0.85 ** np.arange(10)
+    return expressed(rng, np.hstack([rng.uniform(0, 12**0.5, (n, 1)), others]))
+
+
+def skewed_modules(rng: Generator, n: int) -> np.ndarray:
+    """Sets of 20 to 100 genes that rise together, and far in a few samples, as stroma's do."""
+    X = noise(rng, n) + rng.standard_normal((n, 5)) @ rng.normal(0, 0.2, (5, GENES))
+    for _ in range(rng.integers(1, 7)):
+        genes = rng.choice(GENES, rng.integers(20, 101), replace=False)
+        level = rng.exponential(size=n) if rng.random() < 0.5 else rng.lognormal(0, 0.75, n)
+        X[:, genes] += np.outer(level, rng.uniform(0.5, 1.5, len(genes)) * rng.uniform(0.7, 2))
+    return X
+
+
+def with_covariance_of(rng: Generator, study: np.ndarray) -> np.ndarray:
+    """One Gaussian cloud with a real study's size and covariance."""
+    n = len(study)
+    return rng.standard_normal((n, n)) @ (study - study.mean(axis=0)) / np.sqrt(n - 1)
+
+
+def with_skew_of(rng: Generator, study: np.ndarray) -> np.ndarray:
+    """The same cloud with each gene bent to its real skew, by a log-normal curve of one peak."""
+    spread = np.maximum(study.std(axis=0, ddof=1), 1e-12)
+    third = (((study - study.mean(axis=0)) / spread) ** 3).mean(axis=0)
+    # A log-normal's skew is c³ + 3c, where c is its coefficient of variation.
+    variation = 2 * np.sinh(np.arcsinh(third / 2) / 3) + 1e-9
+    bend = np.sign(variation) * np.sqrt(np.log1p(variation**2))
+    cloud = with_covariance_of(rng, study) / spread
+    return spread * np.expm1(bend * cloud - bend**2 / 2) / variation
+
+
 CLUSTER_FREE: dict[str, Simulation] = {
     "noise": noise,
     "correlated factors": factors,
@@ -130,7 +162,10 @@ CLUSTER_FREE: dict[str, Simulation] = {
     "two gradients": two_gradients,
     "cell-type mixtures": mixtures,
     "bent sheet": bent_sheet,
+    "gradient with factors": gradient_with_factors,
+    "skewed gene modules": skewed_modules,
 }
+LIKE_REAL = {"real covariance": with_covariance_of, "real covariance and skew": with_skew_of}
 
 
 def planted(
@@ -141,6 +176,22 @@ def planted(
     X = cloud(rng, n)
     X[members, :50] += shift
     return X, members
+
+
+LEVELS: dict[str, Callable[[Generator, int], np.ndarray]] = {
+    "even": lambda rng, n: rng.uniform(0, 12**0.5, n),
+    "normal": lambda rng, n: rng.standard_normal(n),
+    "exponential": lambda rng, n: rng.exponential(size=n),
+    "log-normal": lambda rng, n: rng.lognormal(0, 0.75, n),
+}
+
+
+def cut_module(rng: Generator, n: int, levels: str) -> tuple[np.ndarray, np.ndarray]:
+    """A class that is only the samples in which one set of genes is truly highest."""
+    X = noise(rng, n) + rng.standard_normal((n, 8)) @ rng.normal(0, 0.25, (8, GENES))
+    level, genes = LEVELS[levels](rng, n), rng.integers(20, 201)
+    X[:, :genes] += np.outer(level, rng.uniform(0.5, 1.5, genes) * rng.uniform(0.5, 2))
+    return X, _first(-level, _some_size(rng, n))
 
 
 def half_plane(rng: Generator, picture: np.ndarray) -> np.ndarray:

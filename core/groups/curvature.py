@@ -7,11 +7,15 @@ gap between the piles. Counting samples in balls, not slabs, is blind to the tur
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from core.geometry import Geometry
 from core.groups.gap import excess, gap_p_value, window
+from core.groups.spectrum import Spectrum, spectrum_of
 
 # The shares of a neighbourhood's variance, in one direction and in two, on a curve and a sheet.
 WINDING = 0.7
 THIN = 0.8
+# The share of a difference that the first axes must hold to be said to show it.
+MOSTLY = 0.75
 # How much bending calls for the count in balls, on thin data and on any data.
 BENT_IF_THIN = 0.1
 BENT = 0.3
@@ -28,16 +32,44 @@ def bend_p_value(
 
     A search finds the one cut of a winding curve that hides its bending, so `searched` is stricter.
     """
-    if signal.shape[1] < 2 or (clearance := _clearance(places, members)) > PAST_ANY:
+    if signal.shape[1] < 2 or (empty := clearance(places, members)) > PAST_ANY:
         return 0.0
     distances = cdist(signal, signal)
     shares, bending = local_shares(signal, distances), _bending(signal, members)
-    if clearance > PAST_SLIGHT and bending < (BENT_IF_THIN if searched else SLIGHT):
+    if empty > PAST_SLIGHT and bending < (BENT_IF_THIN if searched else SLIGHT):
         return 0.0
     winding = searched and len(shares) > 2 and shares[0] > WINDING
     if not winding and bending < (BENT_IF_THIN if shares[:2].sum() > THIN else BENT):
         return 0.0
     return gap_p_value(_crossing_score(signal, distances, members))
+
+
+def flatness(geometry: Geometry) -> float:
+    """The share of local variance in two directions: near 1 on a curve or a sheet."""
+    signal = spectrum_of(geometry).signal
+    if signal.shape[1] <= 2:
+        return 1.0
+    return geometry.cached(
+        "group flatness", lambda: float(local_shares(signal, cdist(signal, signal))[:2].sum())
+    )
+
+
+def bent_in_picture(spectrum: Spectrum, members: np.ndarray) -> bool:
+    """Whether the first axes show the group and bend there, which other factors would hide."""
+    shown = np.cumsum((members @ spectrum.axes[:, : spectrum.ranks[-1]]) ** 2)
+    counts = (count for count in (2, 3) if count <= spectrum.signal.shape[1])
+    return any(
+        shown[:count][-1] > MOSTLY * shown[-1]
+        and _bending(spectrum.signal[:, :count], members) > BENT_IF_THIN
+        for count in counts
+    )
+
+
+def clearance(places: np.ndarray, members: np.ndarray) -> float:
+    """The empty stretch between the sides, in their own standard deviations."""
+    group, rest = places[members], places[~members]
+    spread = np.sqrt((group.var() * len(group) + rest.var() * len(rest)) / len(places))
+    return float((group.min() - rest.max()) / max(spread, 1e-12))
 
 
 def local_shares(signal: np.ndarray, distances: np.ndarray) -> np.ndarray:
@@ -47,12 +79,6 @@ def local_shares(signal: np.ndarray, distances: np.ndarray) -> np.ndarray:
     near = signal[np.argsort(distances[centres], axis=1)[:, : max(8, n // 6)]]
     variances = np.linalg.svd(near - near.mean(axis=1, keepdims=True), compute_uv=False) ** 2
     return np.median(variances / np.maximum(variances.sum(axis=1, keepdims=True), 1e-300), axis=0)
-
-
-def _clearance(places: np.ndarray, members: np.ndarray) -> float:
-    group, rest = places[members], places[~members]
-    spread = np.sqrt((group.var() * len(group) + rest.var() * len(rest)) / len(places))
-    return float((group.min() - rest.max()) / max(spread, 1e-12))
 
 
 def _bending(signal: np.ndarray, members: np.ndarray) -> float:

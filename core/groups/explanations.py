@@ -166,6 +166,8 @@ def class_findings(verdict: Verdict, area: float, p_value: float) -> tuple[Evide
 def _shape(verdict: Verdict) -> str:
     if verdict.possibly_distinct:
         return "A gap shows, but it could be a chance find."
+    if verdict.unsettled:
+        return "These samples cannot settle whether a gap separates them from the rest."
     return _SHAPES[verdict.kind]
 
 

@@ -1,4 +1,4 @@
-"""Does a group without a gap lie at one end of a real axis of variation?"""
+"""Does a group lie at one end of a real axis of variation, with the space between filled?"""
 
 from functools import partial
 
@@ -6,11 +6,13 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra, minimum_spanning_tree
 from scipy.spatial.distance import cdist
+from scipy.special import bdtrc
 
 from core.geometry import Geometry
 from core.geometry.matrix import slices
-from core.groups.curvature import THIN, local_shares
-from core.groups.gap import clear_break
+from core.groups.curvature import THIN, flatness, local_shares
+from core.groups.gap import REACH, clear_break, medians
+from core.groups.own_markers import View
 from core.groups.spectrum import spectrum_of
 
 MOST_AXES = 8
@@ -21,6 +23,12 @@ CLEAN = 0.9
 # A neighbourhood with this share of its variance in one direction lies on a curve.
 CURVE = 0.8
 NEIGHBOURS = 5
+# The middle must be shown, at this level, to hold over this share of what the sparser side holds.
+FILLED, FILLED_LEVEL = 0.25, 0.1
+# A gap score that is too near passing, and a distance at which markers split the sides cleanly.
+DIP, CLEAN_SPLIT = 1.8, 3.3
+# Along an even line the middle holds at least this share of what the denser side holds.
+EVEN = 0.5
 
 
 def ends_gradient(geometry: Geometry, members: np.ndarray) -> bool:
@@ -40,6 +48,33 @@ def ends_gradient(geometry: Geometry, members: np.ndarray) -> bool:
     # The middle of an arc is the end of a straight axis, yet no end of the arc.
     course = geometry.cached("group course", lambda: _course(distances))
     return (_at_the_end(course, small) or _at_the_end(-course, small)) and not _in_two(course)
+
+
+def is_filled(geometry: Geometry, whole: View, near: View) -> bool:
+    """Positive evidence that samples lie all the way between the two sides.
+
+    The lack of a significant gap is no such evidence: a small subtype lacks one too.
+    """
+    signal, clean = spectrum_of(geometry).signal, max(whole.distance, near.distance) >= CLEAN_SPLIT
+    straight = _fills(whole, clean) and whole.gap_score < DIP
+    if flatness(geometry) < THIN:
+        return straight and not clean
+    if straight or signal.shape[1] < 2:
+        return straight
+    # A straight view crowds a curve's ends together, so count along the curve.
+    course = geometry.cached("group course", lambda: _course(cdist(signal, signal)))
+    rest, group = medians(course, whole.members)
+    return _fills(View(course * np.sign(group - rest), whole.members), clean)
+
+
+def _fills(view: View, clean: bool) -> bool:
+    """Any cut of an even line is clean, so there the middle must be as full as the ends."""
+    rest, group = medians(view.places, view.members)
+    centres = np.array([[(rest + group) / 2], [rest], [group]])
+    middle, *sides = (abs(view.places - centres) < REACH * (group - rest)).sum(axis=1)
+    p_sparse = bdtrc(middle - 1, middle + min(sides), FILLED / (1 + FILLED))
+    even = middle >= EVEN * max(sides)
+    return bool(p_sparse <= FILLED_LEVEL and (even or not clean))
 
 
 def _strong_axes(geometry: Geometry) -> np.ndarray:

@@ -32,6 +32,7 @@ class Conclusion(StrEnum):
     POSSIBLY_DISTINCT = auto()
     DISTINCT = auto()
     GRADIENT = auto()
+    UNSETTLED = auto()
     NOT_SEPARATED = auto()
     TOO_FEW = auto()
     EMPTY = auto()
@@ -117,6 +118,9 @@ class Verdict:
         What was adjusted on the caller's behalf.
     caution : str
         The end of the headline, if it names a technical cause that does not lead.
+    unsettled : bool
+        The group differs from the rest, but neither a gap nor a filled space between them could
+        be shown. Its `kind` is "not_separated".
     """
 
     kind: Kind
@@ -132,6 +136,7 @@ class Verdict:
     auc_p_value: float | None = None
     notes: tuple[str, ...] = ()
     caution: str = ""
+    unsettled: bool = False
 
     @property
     def conclusion(self) -> Conclusion:
@@ -146,7 +151,9 @@ class Verdict:
             return Conclusion.RECOGNISED_CLASS if self.recognised else Conclusion.UNRECOGNISED_CLASS
         if self.lead == "column":
             return Conclusion.DISTINCT_IN_SHEET if self.distinct else Conclusion.IN_SHEET
-        return Conclusion.POSSIBLY_DISTINCT if self.possibly_distinct else Conclusion(self.kind)
+        if self.possibly_distinct:
+            return Conclusion.POSSIBLY_DISTINCT
+        return Conclusion.UNSETTLED if self.unsettled else Conclusion(self.kind)
 
     def _doubt(self) -> Conclusion | None:
         if self.inside_batch and not self.rival:

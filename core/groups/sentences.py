@@ -16,12 +16,26 @@ GRADIENT = Evidence(
     "The samples change gradually from one extreme to the other, and these lie toward one end.",
     "The selection holds most of the samples at one end of a direction built from strong "
     "principal axes: those longer than any that remain once each gene's values are shuffled. "
-    "On a curve or a rolled sheet, the ends are found along it.",
+    "On a curve or a rolled sheet, the ends are found along it. Enough samples must also lie "
+    "midway between the two sides, on the selection's own marker genes.",
+)
+UNSETTLED = Evidence(
+    "Group or gradient",
+    "The space between these samples and the rest is neither clearly empty nor clearly filled. "
+    "More samples could settle it.",
+    "Each sample is scored on the selection's marker genes, chosen without that sample. A gradient "
+    "needs the stretch midway between the two sides to be well filled, and the markers must not "
+    "split the sides cleanly.",
 )
 _GAP = (
     "Samples are lined up in the direction that best separates the two sides. A gap is a stretch "
     "that is emptier than the middle of both. The split must also be cleaner than the best one "
     "found in simulated data without groups, which allows for picking the samples by eye."
+)
+_ON_MARKERS = (
+    "Each sample is scored on the group's marker genes, chosen without that sample. The group must "
+    "lie farther from the rest, and from its nearest relatives, than the end of a gradient does in "
+    "simulated data without groups."
 )
 
 
@@ -33,7 +47,7 @@ def too_few(inside: int, outside: int, by_subject: bool) -> str:
     return f"Too few to tell: {found}, and the test needs {FEWEST} on each side."
 
 
-def shape_headline(kind: Kind, found: Separation, members: np.ndarray) -> str:
+def shape_headline(kind: Kind, found: Separation, members: np.ndarray, unsettled: bool) -> str:
     if kind == "distinct":
         return "These samples form a distinct group: a gap separates them from the rest."
     if found.distinct:
@@ -41,11 +55,16 @@ def shape_headline(kind: Kind, found: Separation, members: np.ndarray) -> str:
     if kind == "gradient":
         end = "one end" if members.mean() <= 0.7 else "all but one end"
         return f"These samples are {end} of a gradient: they differ, but shade into the rest."
+    if unsettled:
+        return (
+            "These samples differ from the rest, but this study cannot settle whether they are a "
+            "distinct group or one end of a gradient."
+        )
     return "These samples do not stand apart from the rest. They may still differ in some genes."
 
 
 def separation_evidence(found: Separation, members: np.ndarray) -> tuple[Evidence, ...]:
-    gap = Evidence("Gap", _gap(found), _GAP)
+    gap = Evidence("Gap", _gap(found), _ON_MARKERS if found.on_markers else _GAP)
     strays = int((members & ~found.beyond).sum()), int((found.beyond & ~members).sum())
     return (gap, _strays(*strays)) if found.distinct and any(strays) else (gap,)
 
@@ -78,7 +97,8 @@ def _gap(found: Separation) -> str:
     """One sentence for the three tests, so that one that passes is not read against the verdict."""
     if found.distinct:
         rest = "the rest" if found.parts == 1 else "each of the clusters around it"
-        return f"Few samples lie between this group and {rest} ({p_text(found.p_value)})."
+        where = " on its own marker genes" if found.on_markers else ""
+        return f"Few samples lie between this group and {rest}{where} ({p_text(found.p_value)})."
     if found.gap <= LEVEL and not found.agrees:
         return "There is a gap nearby, but the edge of this selection does not follow it."
     if found.bend > LEVEL:
@@ -98,5 +118,5 @@ def _strays(selected: int, unselected: int) -> Evidence:
     return Evidence(
         "Exceptions",
         f"Expression would place {listed(filter(None, parts))}.",
-        "Samples past the midpoint between the two medians, along the leading principal axes.",
+        "Samples on the other side of the gap, in the direction that separates the two sides.",
     )

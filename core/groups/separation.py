@@ -3,9 +3,11 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from core.geometry import Geometry
 from core.groups import cloud, curvature, gap
+from core.groups.own_markers import View
 from core.groups.results import FEWEST, LEVEL
 from core.groups.spectrum import Spectrum, spectrum_of
 
@@ -16,6 +18,15 @@ SECOND_TEST_PENALTY = 2
 PICTURE_AXES = 3
 IN_PICTURE = 0.92
 MOST_SPLITS = 3
+# From this flatness the samples lie on a curve or a sheet, where a picture shows every chance gap.
+FLAT = 0.85
+# What a gap's p-value is multiplied by there, unless its clearance is this wide.
+NARROW_GAP_PENALTY, WIDE = 4, 3
+# The scores on own markers that reach `LEVEL`: for a loose minority, and for any other group.
+LOOSE_PASS, OTHER_PASS = 4.0, 7.5
+LOOSE, MINORITY = 1.2, 1 / 3
+GAP_WEIGHT = 0.7
+SCORE_PER_DEVIATION = 1.0
 
 
 @dataclass(frozen=True)
@@ -23,7 +34,8 @@ class Separation:
     """The three p-values, each 1 or 0 (the bend) if it was not reached.
 
     `beyond` marks the samples on the group's side of the gap. `parts` counts the separate sets
-    of samples that the group was compared with, one at a time.
+    of samples that the group was compared with, one at a time. `on_markers` says that the gap was
+    found on the group's own markers.
     """
 
     beyond: np.ndarray
@@ -32,6 +44,7 @@ class Separation:
     gap: float = 1.0
     bend: float = 0.0
     parts: int = 1
+    on_markers: bool = False
 
     @property
     def p_value(self) -> float:
@@ -57,7 +70,7 @@ def separation(
     spectrum = spectrum_of(geometry)
     if not len(spectrum.values):
         return Separation(members)
-    whole = _in_one_direction(spectrum, members, searched)
+    whole = _in_one_direction(geometry, members, searched)
     if whole.distinct or whole.bend or not splits or not (parts := _parts(spectrum, members)):
         return whole
     # One direction cannot set a cluster apart from others on both sides of it, or in a row.
@@ -69,6 +82,29 @@ def separation(
     weakest = max(found, key=lambda result: result.p_value)
     p_gap, count = SECOND_TEST_PENALTY * weakest.p_value, sum(result.parts for result in found)
     return replace(weakest, beyond=members, gap=p_gap, parts=count)
+
+
+def marker_separation(
+    geometry: Geometry, members: np.ndarray, whole: View, near: View
+) -> Separation:
+    """A second look, for a subtype too small or too loose to have a dense middle of its own.
+
+    Counting windows miss it, so its distance on its own markers counts too. The end of an even
+    gradient is also distant, but is tighter than the rest; a skewed tail shows a negative gap.
+    """
+    spectrum, small = spectrum_of(geometry), whole.members
+    score = (2 * whole.distance + near.distance) / 3
+    score += GAP_WEIGHT * whole.gap_score * spectrum.independent_share**0.5
+    flat, bent = curvature.flatness(geometry) > FLAT, curvature.bent_in_picture(spectrum, small)
+    loose = whole.looseness > LOOSE and small.mean() <= MINORITY and not (flat or bent)
+    margin = score - (LOOSE_PASS if loose else OTHER_PASS)
+    return Separation(
+        beyond=whole.beyond == (small == members),
+        agrees=_agree(small, whole.beyond) and not (flat and bent),
+        cloud=_given_a_gap(cloud.cloud_p_value(spectrum.axes, small, spectrum.ranks)),
+        gap=float(ndtr(ndtri(LEVEL) - margin / SCORE_PER_DEVIATION)),
+        on_markers=True,
+    )
 
 
 def overlap(first: np.ndarray, second: np.ndarray) -> float:
@@ -84,7 +120,8 @@ def tidied(spectrum: Spectrum, members: np.ndarray) -> np.ndarray:
     return beyond if _agree(members, beyond) else members
 
 
-def _in_one_direction(spectrum: Spectrum, members: np.ndarray, searched: bool) -> Separation:
+def _in_one_direction(geometry: Geometry, members: np.ndarray, searched: bool) -> Separation:
+    spectrum = spectrum_of(geometry)
     projection = _project(spectrum, members)
     beyond, agrees = projection.beyond, _agree(members, projection.beyond)
     p_gap, p_cloud = projection.p_gap, cloud.cloud_p_value(spectrum.axes, members, spectrum.ranks)
@@ -94,12 +131,22 @@ def _in_one_direction(spectrum: Spectrum, members: np.ndarray, searched: bool) -
         projection = _project(spectrum, beyond)
         p_gap = min(p_gap, SECOND_TEST_PENALTY * projection.p_gap)
         p_cloud = min(p_cloud, cloud.cloud_p_value(spectrum.axes, beyond, spectrum.ranks))
-    # Of the best groups found in one cloud, fewer than one in three also shows a gap.
-    result = Separation(beyond, agrees, p_cloud / (3 - 2 * p_cloud**2), p_gap)
+    result = Separation(beyond, agrees, _given_a_gap(p_cloud), p_gap)
     if not result.distinct:
         return result
     signal = _signal_for(spectrum, beyond, projection.rank)
-    return replace(result, bend=curvature.bend_p_value(signal, beyond, projection.places, searched))
+    p_bend = curvature.bend_p_value(signal, beyond, projection.places, searched)
+    narrow = p_bend > 0 or curvature.clearance(projection.places, beyond) < WIDE
+    if narrow and (
+        curvature.flatness(geometry) > FLAT or curvature.bent_in_picture(spectrum, beyond)
+    ):
+        p_gap, p_bend = (min(1, NARROW_GAP_PENALTY * p) for p in (p_gap, p_bend))
+    return replace(result, gap=p_gap, bend=p_bend)
+
+
+def _given_a_gap(p_cloud: float) -> float:
+    """Of the best groups found in one cloud, fewer than one in three also shows a gap."""
+    return p_cloud / (3 - 2 * p_cloud**2)
 
 
 def _project(spectrum: Spectrum, members: np.ndarray) -> _Projection:

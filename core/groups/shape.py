@@ -1,13 +1,17 @@
 """The part of a verdict that reads the expression values alone."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from core.geometry import Geometry
 from core.groups import gap, sentences
-from core.groups.gradient import ends_gradient
+from core.groups.curvature import THIN, flatness
+from core.groups.gradient import CLEAN_SPLIT, ends_gradient, is_filled
 from core.groups.independent_samples import Counted
+from core.groups.own_markers import View, own_views
 from core.groups.results import FEWEST, LEVEL, Evidence, Kind, Verdict
-from core.groups.separation import separation
+from core.groups.separation import marker_separation, separation
 from core.groups.spectrum import spectrum_of
 
 OUTLIER_NEIGHBOURS = 3
@@ -21,18 +25,38 @@ def judge_shape(whole: Geometry, counted: Counted, tries: int) -> Verdict:
         headline = sentences.too_few(*counted.sizes, by_subject=counted.merged)
         return Verdict("too_few", "shape", headline, _outlier_evidence(counted))
     found = separation(geometry, members, searched=tries > 0)
+    kind: Kind = "not_separated"
+    unsettled = False
+    if found.p_value * _multiplicity(tries) > LEVEL and len(spectrum_of(geometry).values):
+        views = own_views(geometry, members if members.mean() <= 0.5 else ~members)
+        second = marker_separation(geometry, members, *views)
+        found = second if second.distinct and second.p_value < found.p_value else found
+        if not found.distinct:
+            kind, unsettled = _without_a_gap(geometry, views, stands_apart=second.cloud <= LEVEL)
     p_value = min(1.0, found.p_value * _multiplicity(tries))
     evidence = sentences.separation_evidence(found, members)
-    kind: Kind = "not_separated"
     if p_value <= LEVEL:
         kind = "distinct"
     elif found.distinct:
         evidence = (*evidence, sentences.search_evidence(tries, p_value))
-    elif ends_gradient(geometry, members):
-        kind, evidence = "gradient", (sentences.GRADIENT, *evidence)
-    headline = sentences.shape_headline(kind, found, members)
+    elif unsettled or kind == "gradient":
+        evidence = (sentences.UNSETTLED if unsettled else sentences.GRADIENT, *evidence)
+    headline = sentences.shape_headline(kind, found, members, unsettled)
     projection = _projection(whole, counted, tested=kind != "not_separated" or found.distinct)
-    return Verdict(kind, "shape", headline, evidence, p_value, found.p_value, projection=projection)
+    verdict = Verdict(kind, "shape", headline, evidence, p_value, found.p_value)
+    return replace(verdict, projection=projection, unsettled=unsettled)
+
+
+def _without_a_gap(
+    geometry: Geometry, views: tuple[View, View], stands_apart: bool
+) -> tuple[Kind, bool]:
+    """The kind, and whether these samples leave it unsettled."""
+    whole = views[0]
+    if ends_gradient(geometry, whole.members):
+        return ("gradient", False) if is_filled(geometry, *views) else ("not_separated", True)
+    # The middle of a curve is split off cleanly too, and there a gap would have shown.
+    clean = stands_apart and whole.distance >= CLEAN_SPLIT and flatness(geometry) < THIN
+    return "not_separated", clean
 
 
 def _multiplicity(tries: int) -> float:

@@ -77,6 +77,7 @@ _BADGES = {
     Conclusion.POSSIBLY_DISTINCT: ("Possibly distinct", "plain"),
     Conclusion.DISTINCT: ("Distinct group", "good"),
     Conclusion.GRADIENT: ("End of a gradient", "info"),
+    Conclusion.UNSETTLED: ("Group or gradient: not settled", "plain"),
     Conclusion.NOT_SEPARATED: ("Not separated", "plain"),
     Conclusion.TOO_FEW: ("Too few to tell", "plain"),
     Conclusion.EMPTY: ("Nothing to compare", "plain"),

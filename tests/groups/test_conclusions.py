@@ -39,6 +39,7 @@ CASES = [
     (replace(PLAIN, lead="class", auc_p_value=0.01), "recognised_class"),
     (replace(PLAIN, lead="class", auc_p_value=0.4), "unrecognised_class"),
     (replace(PLAIN, p_alone=0.02, p_value=0.2), "possibly_distinct"),
+    (replace(PLAIN, unsettled=True), "unsettled"),
     (replace(PLAIN, evidence=(Evidence("Search", "", ""),)), "not_separated"),
     *((replace(PLAIN, kind=kind), kind) for kind in ("gradient", "too_few", "empty")),
 ]
