@@ -91,7 +91,7 @@ class Branch:
     children : tuple of Branch
         Empty for a leaf.
     split : Split or None
-        What divides the children. None for a leaf, and where edits have changed either side.
+        What divides the children. None for a leaf, and where edits have changed both sides.
     """
 
     subtype: Subtype | None = None
@@ -121,7 +121,7 @@ class Partition:
     tree : Branch
         Without leaves if there are no subtypes.
     confidence : numpy.ndarray
-        From 0 to 1. NaN for a sample that is unassigned or was placed by hand.
+        From 0 to 1. NaN for a sample that was placed by hand, and for all if none is divided.
     by_hand : numpy.ndarray
         A mask of the samples that the user moved.
     n_splits : int

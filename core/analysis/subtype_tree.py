@@ -64,7 +64,7 @@ def divide(
     searched = _branch(root, dict(leaves)) if root else None
     top = [*filter(None, [searched]), *(leaf for label, leaf in leaves if label is None)]
     tree = top[0] if len(top) == 1 else Branch(children=tuple(top))
-    confidence = np.where(replay.by_hand | pd.isna(labels), np.nan, confidence)
+    confidence = np.where(replay.by_hand | (not splits), np.nan, confidence)
     return Partition(samples, tree, confidence, replay.by_hand, n_splits, found, choices, waiting)
 
 
@@ -108,13 +108,13 @@ def _make_names_unique(parts: list[Part]) -> None:
 
 
 def _branch(node: _Node, leaves: dict[str | None, Branch]) -> Branch | None:
-    """Without the leaves that edits have emptied. A split stands only while both sides do."""
+    """Without the leaves that edits have emptied. A split stands while either side does."""
     if not node.children:
         return leaves.get(node.label)
     children = [branch for child in node.children if (branch := _branch(child, leaves))]
     if len(children) < 2:
         return next(iter(children), None)
-    intact = all(
+    intact = any(
         np.array_equal(np.any([leaf.members for leaf in branch.leaves], axis=0), child.members)
         for branch, child in zip(children, node.children, strict=True)
     )

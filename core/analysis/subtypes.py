@@ -21,6 +21,7 @@ from core.analysis.subtype_choices import SubtypeChoices, choices_key
 from core.analysis.subtype_tree import divide
 from core.analysis.verdicts import verdict_settings
 from core.common.arguments import several, whole_number
+from core.common.arrays import evenly
 from core.common.errors import InputError
 from core.common.wording import counted, listed
 from core.subtypes import Subtypes, subtype_steps
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
     from core.analysis.analysis import Analysis
 
 MARKERS_SHOWN = 6
+# More samples a side than this would hardly change the best markers, only delay them.
+MARKER_SAMPLES = 2000
 
 
 def subtypes(
@@ -130,13 +133,19 @@ def _marker_names(analysis: Analysis, members: np.ndarray) -> tuple[str, ...]:
 
     def best() -> np.ndarray:
         try:
-            return analysis.markers(SampleGroup(members)).strongest(2 * MARKERS_SHOWN, 1)
+            return analysis.markers(_thinned(members), _thinned(~members)).strongest(2 * MARKERS_SHOWN, 1)
         except InputError:
             return np.empty(0, dtype=int)
 
     genes = analysis.genes.iloc[analysis.cached("subtype markers", best, np.packbits(members))]
     ranked = sorted(genes.itertuples(), key=lambda gene: (gene.name == gene.id, ";" in gene.name))
     return tuple(dict.fromkeys(gene.name for gene in ranked))[:MARKERS_SHOWN]
+
+
+def _thinned(members: np.ndarray) -> SampleGroup:
+    rows, kept = np.flatnonzero(members), np.zeros_like(members)
+    kept[rows[evenly(len(rows), MARKER_SAMPLES)]] = True
+    return SampleGroup(kept)
 
 
 def _answer(partition: Partition, subset: str | None) -> tuple[str, str]:
@@ -161,11 +170,12 @@ def _details(partition: Partition, statuses: Counter[str]) -> Iterator[str]:
     if partition.causes:
         yield f"Part of this division follows {listed(map(cause_name, partition.causes))}."
     if statuses["firm"]:
-        yield "A firm subtype has a clear gap around it and is found again in resampled data."
+        yield "A firm subtype has a clear gap around it and recurs on resampling."
     if statuses["tentative"]:
-        yield "A tentative one is a lead to test in other samples, not yet a finding."
+        yield "A tentative subtype is only a lead to test in new samples."
     if edited := statuses["edited"]:
-        yield f"{edited} that you changed by hand {'has' if edited == 1 else 'have'} no verdict."
+        verb = "has" if edited == 1 else "have"
+        yield f"The {counted(edited, 'subtype')} that you changed by hand {verb} no verdict."
     if left := int(partition.labels.isna().sum()):
         yield f"{counted(left, 'sample')} {'is' if left == 1 else 'are'} unassigned."
 

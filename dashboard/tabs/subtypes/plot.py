@@ -33,7 +33,8 @@ def layout(analysis: Analysis, view: View) -> Any:
     picture = segmented("subtypes-picture", PICTURES, view.get("subtypes-picture", usual, PICTURES))
     plot = graph("subtypes-plot", "clamp(300px, 100vh - 400px, 620px)")
     moving = html.Div(id="subtypes-moving", role="status")
-    return card("Move samples", moving, plot, dcc.Store("subtypes-picked"), tools=picture)
+    picked = dcc.Store("subtypes-picked")
+    return card("Move samples", plot, moving, picked, lead=HINT, tools=picture)
 
 
 def register(app: Dash, services: Services) -> None:
@@ -65,13 +66,10 @@ def register(app: Dash, services: Services) -> None:
         partition = analysis.subtypes() if view["done"] else None
         members = analysis.members(picked)
         figure = subtype_map(picture, analysis.names, analysis.samples, partition, members)
-        return figure, partition and _moving(partition, members, picked)
+        return figure, _moving(partition, members, picked) if partition and members.any() else None
 
 
 def _moving(partition: Partition, members: np.ndarray, picked: Any) -> Any:
-    if not members.any():
-        return html.P(HINT, className="muted")
-
     def to(colour: str | None, text: str, **details: Any) -> html.Button:
         words = [swatch(colour) if colour else None, text]
         return action_button(words, "move", {"picked": "subtypes-picked.data"}, **details)

@@ -54,7 +54,7 @@ def register(app: Dash, services: Services) -> None:
         if scope is None:
             return no_update, no_update
         table = services.analysis(scope).subtypes().table.astype({"subtype": object})
-        shown = table.sort_values("confidence", kind="stable", na_position="first").head(MOST_ROWS)
+        shown = table.sort_values("confidence", kind="stable").head(MOST_ROWS)
         lead = "The least certain come first."
         if len(table) > MOST_ROWS:
             lead = f"The {counted(MOST_ROWS, 'least certain sample')}. The files hold them all."

@@ -40,7 +40,7 @@ def register(app: Dash, services: Services) -> None:
             answer.keeping(analysis, final),
             answer.causes(analysis, final),
             tree.cut_buttons(final),
-            tree.rows(partition, done, scope["revision"]),
+            tree.rows(analysis, partition, done),
             {"scope": scope, "done": bool(final), "any": bool(final and final.subtypes)},
         ]
 

@@ -4,12 +4,14 @@ from typing import Any
 
 from dash import html
 
+from core.analysis.analysis import Analysis
 from core.analysis.partition import UNASSIGNED, Branch, Partition, Subtype
 from core.analysis.subtypes import cause_name
 from core.common.wording import counted
 from core.subtypes import Split
 from core.subtypes.results import STABLE
 from dashboard.figures.theme import UNLABELLED_COLOUR, palette_style
+from dashboard.results.verdict import composition
 from dashboard.results.wording import badge
 from dashboard.tabs.subtypes.editing import action_button
 from dashboard.ui.widgets import button, message, term
@@ -45,7 +47,7 @@ def cut_buttons(partition: Partition | None) -> list[Any]:
     ]
 
 
-def rows(partition: Partition | None, done: bool, revision: int) -> Any:
+def rows(analysis: Analysis, partition: Partition | None, done: bool) -> Any:
     if partition is None:
         return message("No result." if done else "The first splits will appear here.", "empty")
     if not partition.subtypes:
@@ -56,24 +58,24 @@ def rows(partition: Partition | None, done: bool, revision: int) -> Any:
     merge = button("Merge the ticked subtypes", kind="primary", data_action="mergeSubtypes")
     hint = html.Span("Click a name to change it. Tick two or more to merge.", className="muted")
     parts = [
-        _branch(partition.tree, done),
+        _branch(analysis, partition.tree, done),
         html.Div(unassigned, className="subtypes-unassigned") if left else None,
         html.Div([hint, merge], id="subtypes-merge") if done else None,
         _changes(partition) if done else None,
     ]
     # A new key drops ticks and half-typed names, which belonged to the last tree.
-    key = f"{revision} {done} {[subtype.name for subtype in partition.subtypes]}"
+    key = f"{analysis.record.revision} {done} {[subtype.name for subtype in partition.subtypes]}"
     return html.Div(parts, key=key, className="stack")
 
 
-def _branch(branch: Branch, done: bool) -> html.Div:
+def _branch(analysis: Analysis, branch: Branch, done: bool) -> html.Div:
     if branch.subtype:
-        return _leaf(branch.subtype, done)
-    split, size = branch.split, sum(leaf.size for leaf in branch.leaves)
+        return _leaf(analysis, branch.subtype, done)
+    split = branch.split
     look = "firm" if split and split.firm else "tentative" if split else "edited"
     look = "cause" if split and split.cause else look
-    head = _split(split) if split else html.P(f"{size:,} samples, divided by hand: no verdict")
-    children = html.Div([html.Div(_branch(child, done)) for child in branch.children])
+    head = _split(split) if split else html.P("Changed by hand, so it has no verdict")
+    children = html.Div([html.Div(_branch(analysis, child, done)) for child in branch.children])
     return html.Div([head, children], className=f"subtypes-branch {look}")
 
 
@@ -93,7 +95,7 @@ def _split(split: Split) -> html.Details:
     return html.Details([html.Summary(summary, title="Show the evidence"), why])
 
 
-def _leaf(subtype: Subtype, done: bool) -> html.Div:
+def _leaf(analysis: Analysis, subtype: Subtype, done: bool) -> html.Div:
     name, (word, tone, meaning) = subtype.name, _STATUSES[subtype.status]
     tick = button(
         "",
@@ -116,11 +118,12 @@ def _leaf(subtype: Subtype, done: bool) -> html.Div:
         data_name=name,
     )
     genes = ", ".join(subtype.markers)
+    known = "" if analysis.label_is_drawn else composition(analysis, subtype.members)
+    head = [html.Span(title), _size(subtype.size), html.Span(known, className="muted", title=known)]
+    markers = html.P(genes, className="subtypes-markers", title=f"Highest here: {genes}")
     parts = [
         swatch(palette_style(subtype.colour).colour),
-        html.Span(title),
-        _size(subtype.size),
-        html.Span(genes, className="subtypes-markers", title=f"Highest here: {genes}"),
+        html.Div([html.Div(head), markers]),
         html.Span(term(word, meaning), className=f"subtypes-status {tone}"),
         tick,
     ]
