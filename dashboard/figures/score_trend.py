@@ -26,7 +26,7 @@ def score_trend(
             {
                 "type": "scatter",
                 "mode": "markers",
-                "name": f"Top {block.shape[1]} that {direction}",
+                "name": f"{block.shape[1]} that {direction}",
                 "x": typed(score[shown]),
                 "y": typed(level.filled(np.nan)[shown]),
                 "text": [text(names[row]) for row in shown],
@@ -36,8 +36,14 @@ def score_trend(
         )
     return theme.figure(
         traces,
-        xaxis=theme.axis(text(title), fixedrange=True),
-        yaxis=theme.axis("Mean z-score", fixedrange=True),
+        xaxis=_axis(text(title)),
+        yaxis=_axis("Top genes’ mean z-score"),
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 11}},
         showlegend=True,
-        margin={"l": 40, "r": 4, "t": 24, "b": 34},
+        margin={"l": 40, "r": 4, "t": 30, "b": 34},
     )
+
+
+def _axis(title: str) -> Figure:
+    small = {"text": title, "standoff": 4, "font": {"size": 11, "color": theme.MUTED}}
+    return theme.axis(fixedrange=True) | {"title": small}

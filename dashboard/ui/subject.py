@@ -4,6 +4,7 @@ from typing import Any
 
 from dash import Dash
 
+from core.analysis.columns import known_columns
 from core.analysis.record import Record
 from dashboard.services import Services
 from dashboard.ui.edits import Mirror, serve_edit
@@ -44,7 +45,7 @@ def _mirror(tab: str) -> Mirror:
 def _choices(record: Record) -> dict[str, str]:
     repeating = [
         name
-        for name, column in record.study.obs.items()
+        for name, column in known_columns(record).items()
         if name == record.subject or 1 < column.nunique() < column.count()
     ]
     return {"": "None"} | {name: name for name in repeating}

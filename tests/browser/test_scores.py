@@ -2,18 +2,14 @@
 
 import numpy as np
 import pandas as pd
-from anndata import AnnData
 from playwright.sync_api import expect
 
-from tests.groups.test_gradient_score import GENES, N, simulated
+from tests.groups.test_gradient_score import N, arc_study
 
 
 def test_a_gradient_is_saved_shown_found_again_and_undone(open_study):
-    X, position = simulated("arc")
-    X[:, 0], X[:, 1] = 6 + 4 * position, 10 - 4 * position
-    samples = pd.DataFrame(index=[f"s{number}" for number in range(N)])
-    genes = pd.DataFrame(index=["UP", "DOWN", *(f"g{number}" for number in range(2, GENES))])
-    dashboard = open_study(AnnData(X, samples, genes), dims=2)
+    study, position = arc_study()
+    dashboard = open_study(study, dims=2)
     page = dashboard.page
     expect(page.locator("#score")).to_be_hidden()
     dashboard.lasso_around(np.flatnonzero(position > 0.75))
@@ -23,7 +19,7 @@ def test_a_gradient_is_saved_shown_found_again_and_undone(open_study):
     expect(page.locator("#score-lists > div").last).to_contain_text("Genes that fallDOWN")
     expect(page.locator("#score-trend .scatterlayer .point")).to_have_count(2 * N)
     assert (
-        dashboard.stored().study.obs["Gradient score"].corr(pd.Series(position, samples.index))
+        dashboard.stored().study.obs["Gradient score"].corr(pd.Series(position, study.obs_names))
         > 0.98
     )
 
@@ -35,7 +31,9 @@ def test_a_gradient_is_saved_shown_found_again_and_undone(open_study):
     expect(page.locator("#score")).to_be_hidden()
     page.locator("#score-rows").get_by_role("button", name="Gradient score").click()
     expect(page.locator("#score-lists")).to_be_visible()
-    page.click("#score-save")
+    expect(page.locator("#score-offer")).to_have_text(
+        "Saved in the sample sheet as “Gradient score”."
+    )
     page.click("#undo")
     expect(page.locator("#score")).to_be_hidden()
     expect(page.locator("#score-list")).to_be_hidden()

@@ -29,6 +29,15 @@ def simulated(shape, seed=0):
     return 8 + 0.7 * signal + rng.standard_normal((N, GENES)), position
 
 
+def arc_study():
+    """Two of its genes follow the hidden position exactly."""
+    X, position = simulated("arc")
+    X[:, 0], X[:, 1] = 6 + 4 * position, 10 - 4 * position
+    samples = pd.DataFrame(index=[f"s{number}" for number in range(N)])
+    genes = pd.DataFrame(index=["UP", "DOWN", *(f"g{number}" for number in range(2, GENES))])
+    return AnnData(X, samples, genes), position
+
+
 @pytest.mark.parametrize("shape", ["line", "arc", "sheet"])
 @pytest.mark.parametrize("end", [1, -1])
 def test_the_score_follows_the_hidden_position(shape, end):
@@ -78,18 +87,13 @@ def test_correlations_match_pandas_on_measured_values():
 
 
 def test_a_kept_score_gives_its_genes_and_explains_nothing():
-    X, position = simulated("arc")
-    X[:, 0], X[:, 1] = 6 + 4 * position, 10 - 4 * position
-    names = [f"s{number}" for number in range(N)]
-    study = AnnData(
-        X, pd.DataFrame(index=names), pd.DataFrame(index=[f"g{n}" for n in range(GENES)])
-    )
+    study, position = arc_study()
     analysis = core.Analysis(study, excluded=["s0"])
     members = position[1:] > 0.75
     score = analysis.gradient_score(members)
     kept = analysis.with_column("Score", score.values, score.derivation)
     genes = kept.score_genes("Score")
-    assert genes[:2].set_index("name")["direction"].to_dict() == {"g0": "rises", "g1": "falls"}
+    assert genes[:2].set_index("name")["direction"].to_dict() == {"UP": "rises", "DOWN": "falls"}
     assert genes.equals(analysis.score_genes(score)) and "p_value" not in genes
     assert np.isnan(kept.record.study.obs["Score"]["s0"])
     assert "Score" not in kept.verdict(members).explained_by

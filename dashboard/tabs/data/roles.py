@@ -6,7 +6,7 @@ import pandas as pd
 from dash import Dash, Output, html
 
 from core.analysis.analysis import Analysis
-from core.analysis.columns import role_of
+from core.analysis.columns import known_columns, role_of
 from core.analysis.record import Record
 from core.common.wording import counted, listed
 from core.reading.annotation import column_texts
@@ -16,11 +16,15 @@ from dashboard.services import Services
 from dashboard.ui import state, subject
 from dashboard.ui.edits import edit_button, serve_edit
 from dashboard.ui.undo import save
-from dashboard.ui.widgets import card, message
+from dashboard.ui.widgets import card, message, term
 
 LEAD = (
     "Check which columns are technical, such as a batch or a scan date: a group that matches one "
     "is reported as a likely artefact. The roles were guessed from the column names."
+)
+DERIVED = (
+    "Eigenscope computed this column from the expression values. So its classes get no p-values "
+    "for markers, and it is never given as the explanation of a group."
 )
 ROLES = {"biological": "Biological", "technical": "Technical"}
 
@@ -45,13 +49,14 @@ def register(app: Dash, services: Services) -> None:
 
 
 def _lines(record: Record) -> list[Any]:
-    sheet = record.study.obs
+    sheet = known_columns(record)
     lines = [
         _line(name, _contents(column, kind), role_of(record, name))
         for name, column in sheet.items()
         if (kind := column_kind(column)) in ("categorical", "numeric")
         or (kind == "identifier" and pd.api.types.is_datetime64_any_dtype(column))
     ]
+    lines += [_derived_line(name, made.description) for name, made in record.derived.items()]
     return lines or [message("Columns appear here once the sample sheet has some.", "empty")]
 
 
@@ -64,6 +69,11 @@ def _line(name: str, contents: str, current: str) -> html.Div:
     ]
     about = html.Div([html.Strong(name), html.Span(contents)], title=name)
     return html.Div([about, html.Div(buttons, className="button-group")], className="data-role")
+
+
+def _derived_line(name: str, description: str) -> html.Div:
+    about = html.Div([html.Strong(name), html.Span(description)], title=description)
+    return html.Div([about, term("From the data", DERIVED)], className="data-role")
 
 
 def _contents(column: pd.Series, kind: str) -> str:

@@ -92,12 +92,21 @@ def _offer(question: Question) -> Any:
     analysis, side = question.analysis, question.side
     if not question.answerable or (verdict := analysis.verdict(side)).lead in _ARTEFACTS:
         return None
-    analysis.gradient_score(side)
+    if name := _saved_as(question):
+        return html.P(f"Saved in the sample sheet as “{name}”.", className="muted")
     gradient = verdict.kind == "gradient"
     text = f"Save this {'gradient' if gradient else 'direction'} as a score"
     return request_button(
         text, "save score", kind="" if gradient else "link", id="score-save", title=_SAVES
     )
+
+
+def _saved_as(question: Question) -> str:
+    """The column that holds the selection's score, if any. Raises `InputError` if it has none."""
+    analysis = question.analysis
+    values = analysis.gradient_score(question.side).values
+    same = (n for n in saved_scores(analysis) if analysis.all_columns[n].dropna().equals(values))
+    return next(same, "")
 
 
 def _best(analysis: Analysis, name: str) -> list[Any]:
@@ -122,9 +131,8 @@ def _gene_rows(genes: pd.DataFrame, word: str) -> list[html.Div]:
 def _save(services: Services, question: Question) -> Props:
     analysis, side = question.analysis, question.side
     score = analysis.gradient_score(side)
-    for name in saved_scores(analysis):
-        if analysis.all_columns[name].dropna().equals(score.values):
-            return _show(services, question, name)
+    if name := _saved_as(question):
+        return _show(services, question, name)
 
     def change(record: Record) -> dict[str, Any]:
         nonlocal name
@@ -134,7 +142,7 @@ def _save(services: Services, question: Question) -> Props:
     undo = save(services, vars(analysis.scope), "saving a score", change)
     # The other choices follow with the study's new revision.
     colour = {"colour": {"options": options([name]), "value": name}, "gene": {"value": None}}
-    return undo | colour | state.toast_props(f"Saved in the sample sheet as “{name}”.")
+    return undo | colour
 
 
 def _show(services: Services, question: Question, name: str | None) -> Props:
