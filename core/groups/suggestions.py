@@ -19,6 +19,7 @@ from core.groups.verdict import assess_group, checked_sheet, subjects_in
 from core.quality import SampleQuality, assess_quality
 from core.samples.labels import Labels, encode_labels
 from core.subtypes import Subtypes, find_subtypes, subtype_steps
+from core.subtypes.results import STABLE
 
 MOST_CLASSES = 8
 SMALLEST_CLASS = 4 * FEWEST
@@ -177,11 +178,18 @@ def _best(judged: list[tuple[int, Suggestion]]) -> tuple[Suggestion, ...]:
         twin = next((at for at, other in enumerate(kept) if _same(found, other)), None)
         room = MOST_SUGGESTIONS if found.verdict.p_alone <= LEVEL else SHORT_LIST
         if twin is None:
-            if found.verdict.kind != "too_few" and len(kept) < room:
+            if _worth_a_look(found) and len(kept) < room:
                 kept.append(found)
         elif found.within and _standing(found.verdict) == _standing(kept[twin].verdict):
             kept[twin] = kept[twin] if kept[twin].within else found
     return tuple(kept)
+
+
+def _worth_a_look(found: Suggestion) -> bool:
+    """A search cuts even noise somewhere. With nothing else to show, a group must be stable."""
+    verdict = found.verdict
+    shows = verdict.p_alone <= LEVEL or verdict.kind == "gradient" or verdict.lead != "shape"
+    return verdict.kind != "too_few" and (shows or found.recurrence >= STABLE)
 
 
 def _same(found: Suggestion, other: Suggestion) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from core.analysis.analysis import Analysis, Scope
-from core.analysis.columns import default_label, many_classes_note, sample_columns
+from core.analysis.columns import DRAWN_LABELS, default_label, many_classes_note, sample_columns
 from core.common.errors import InputError
 from core.common.hashing import fingerprint
 from core.common.wording import listed
@@ -58,6 +58,7 @@ def study_notes(analysis: Analysis, uses_labels: bool) -> list[str]:
         *analysis.prepared.notes,
         uses_labels and scope.label and f"The classes are those of “{scope.label}”.",
         uses_labels and scope.label and many_classes_note(scope.label, len(analysis.classes.names)),
+        uses_labels and analysis.label_is_drawn and DRAWN_LABELS,
         uses_labels and record.subject and f"The subjects are those of “{record.subject}”.",
         analysis.subset and f"Only “{analysis.subset[1]}” is used, as in the saved analysis.",
         analysis.panel and f"The saved analysis embeds with {analysis.panel.title}.",
