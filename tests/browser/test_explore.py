@@ -49,19 +49,24 @@ def test_camera_holds_and_the_address_restores_the_view(open_study):
 
 
 def test_a_view_from_straight_above_keeps_its_turn(open_study):
+    def place():
+        """From the middle of the samples, since the legend's width moves the whole plot."""
+        positions = dashboard.positions()
+        return positions[0] - np.mean(list(positions.values()), axis=0)
+
     dashboard = open_study(blobs())
     dashboard.move_camera((0, 400), 0)
     dashboard.move_camera((120, 40), 0)
     assert np.abs(eye(dashboard)[:2]).max() < 1e-3
-    before = dashboard.positions()
+    before = place()
     dashboard.repainting(lambda: dashboard.choose("colour", "Nothing"))
     dashboard.still()
-    assert dashboard.positions()[0] == pytest.approx(before[0], abs=2)
+    assert place() == pytest.approx(before, abs=2)
     expect(dashboard.page.locator("#saved")).to_have_text("Saved")
     dashboard.page.reload()
     dashboard.painted()
     dashboard.still()
-    assert dashboard.positions()[0] == pytest.approx(before[0], abs=2)
+    assert place() == pytest.approx(before, abs=2)
 
 
 def test_zoom_and_hidden_classes_outlast_an_edit_and_a_reload(open_study):
