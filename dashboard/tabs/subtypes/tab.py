@@ -9,7 +9,7 @@ from core.analysis.subtypes import partition_of, subtypes_job
 from core.subtypes import Subtypes
 from dashboard.address import View
 from dashboard.services import Services
-from dashboard.tabs.subtypes import answer, editing, plot, samples, tree, within
+from dashboard.tabs.subtypes import answer, editing, figures, plot, samples, tree, within
 from dashboard.ui import state
 from dashboard.ui.following import follow, job_status
 from dashboard.ui.widgets import card
@@ -22,7 +22,8 @@ def layout(analysis: Analysis, view: View) -> list[Any]:
     said = html.Div([part["answer"], job_status("subtypes")])
     top = html.Section([html.Div([said, part["keep"]]), part["causes"]], className="card wide")
     divided = card("How the samples divide", part["tree"], tools=[within.layout(), part["cut"]])
-    results = html.Div([samples.layout()], id="subtypes-results", hidden=True)
+    below = [*figures.layout(analysis, view), samples.layout()]
+    results = html.Div(below, id="subtypes-results", hidden=True)
     # "view" follows the scope and says whether the search has ended; "ready" is the scope once it
     # has ended with subtypes. Unlike "stage", they do not change at every step of the search.
     stores = [dcc.Store(f"subtypes-{name}") for name in ("stage", "view", "ready")]
@@ -66,5 +67,5 @@ def register(app: Dash, services: Services) -> None:
         State("subtypes-view", "data"),
         prevent_initial_call=True,
     )
-    for part in (editing, within, plot, samples):
+    for part in (editing, within, plot, figures, samples):
         part.register(app, services)

@@ -51,8 +51,7 @@ def rows(analysis: Analysis, partition: Partition | None, done: bool) -> Any:
     if partition is None:
         return message("No result." if done else "The first splits will appear here.", "empty")
     if not partition.subtypes:
-        more = " Press More to see the best split." if done and partition.found.splits else ""
-        return [message(f"The samples are not divided.{more}", "empty"), _changes(partition)]
+        return [message(_undivided(partition, done), "empty"), _changes(partition) if done else None]
     left = int(partition.labels.isna().sum())
     unassigned = [swatch(UNLABELLED_COLOUR), html.B(UNASSIGNED), _size(left)]
     merge = button("Merge the ticked subtypes", kind="primary", data_action="mergeSubtypes")
@@ -66,6 +65,15 @@ def rows(analysis: Analysis, partition: Partition | None, done: bool) -> Any:
     # A new key drops ticks and half-typed names, which belonged to the last tree.
     key = f"{analysis.record.revision} {done} {[subtype.name for subtype in partition.subtypes]}"
     return html.Div(parts, key=key, className="stack")
+
+
+def _undivided(partition: Partition, done: bool) -> list[html.P]:
+    lines = ["The samples are not divided."]
+    if done and partition.found.splits:
+        lines.append("Press More to see the best split all the same.")
+    if done and not partition.found.n_splits:
+        lines.append("If they differ by degrees, select one end in Explore and keep it as a score.")
+    return list(map(html.P, lines))
 
 
 def _branch(analysis: Analysis, branch: Branch, done: bool) -> html.Div:
