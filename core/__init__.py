@@ -13,6 +13,8 @@ _HOMES = {
     "Group": "core.analysis.record",
     "Panel": "core.analysis.record",
     "Provenance": "core.analysis.record",
+    "SubtypeChoices": "core.analysis.subtype_choices",
+    "SubtypeEdit": "core.analysis.subtype_choices",
     "read_study": "core.reading",
     "load_example": "core.examples",
     "Recipe": "core.preparation",

@@ -81,6 +81,8 @@ class Analysis:
         The `Derivation` of each sheet column that was computed from the matrix.
     survival : dict
         Arguments of `core.read_survival`.
+    subtypes : dict
+        The `SubtypeChoices` made on the page, by subset; "" stands for the whole study.
 
     Raises
     ------

@@ -10,6 +10,7 @@ from anndata import AnnData
 
 from core.analysis.columns import FEW_VALUES, default_label, label_choices, sample_columns
 from core.analysis.record import Derivation, Group, Panel, Record
+from core.analysis.subtype_choices import SubtypeChoices
 from core.common.arguments import several
 from core.common.errors import InputError
 from core.common.wording import listed
@@ -43,6 +44,7 @@ class Arguments(TypedDict, total=False):
     roles: dict[str, str]
     derived: dict[str, Derivation]
     survival: dict[str, Any]
+    subtypes: dict[str, SubtypeChoices]
 
 
 def decide(study: AnnData | Record, scope: Scope | None, **given: Any) -> tuple[Record, Scope]:

@@ -29,21 +29,15 @@ from core.embeddings import Embedding
 from core.reading.matrix import unique_names
 from core.samples.labels import encode_labels
 from dashboard.address import View
+from dashboard.export import h5ad_subtypes
 from dashboard.export.coordinates import plotted, shown_methods
+from dashboard.export.scanpy_markers import marker_rows, scanpy_markers
 from dashboard.figures.class_styles import class_styles
 from dashboard.results.picture import Picture
 from dashboard.results.settings import ranking_options
 from dashboard.storage import restore
 
 LAYER = "prepared"
-# Markers are cut short only where very many classes would make their tables larger than this.
-MOST_MARKER_ROWS = 1_000_000
-_SCANPY_FIELDS = {
-    "scores": "effect",
-    "logfoldchanges": "log2_fold_change",
-    "pvals": "p_value",
-    "pvals_adj": "fdr",
-}
 
 
 @dataclass(frozen=True)
@@ -56,6 +50,7 @@ class Results:
     ranks: pd.DataFrame
     markers: dict[str, dict[str, pd.DataFrame]]
     verdicts: pd.DataFrame
+    subtypes: h5ad_subtypes.Found | None
 
 
 def steps(analysis: Analysis, view: dict[str, Any], selection: Any) -> Iterator[Progress]:
@@ -68,22 +63,27 @@ def steps(analysis: Analysis, view: dict[str, Any], selection: Any) -> Iterator[
     markers: dict[str, dict[str, pd.DataFrame]] = {}
     verdicts = []
     for number, side in enumerate(sides):
-        yield Progress(0.6 + 0.4 * number / len(sides), f"Judging {side.name}")
+        yield Progress(0.6 + 0.2 * number / len(sides), f"Judging {side.name}")
         column, name = side.origin or []
         with suppress(InputError):
-            rows = _marker_rows(analysis, side, len(sides))
+            rows = marker_rows(analysis, side, len(sides))
             markers.setdefault(column, {})[name] = rows
         if column not in analysis.record.study.obs:
             verdicts.append(_verdict_row(analysis, side))
     selected = analysis.samples[analysis.members(selection)]
-    results = Results(embeddings, loadings, selected, ranks, markers, pd.DataFrame(verdicts))
-    yield Progress(1, result=results)
+    subtypes = yield from h5ad_subtypes.steps(analysis, start=0.8)
+    judged = pd.DataFrame(verdicts)
+    yield Progress(
+        1, result=Results(embeddings, loadings, selected, ranks, markers, judged, subtypes)
+    )
 
 
 def write(analysis: Analysis, view: View, results: Results, path: Path) -> None:
     study = analysis.record.study
     out = AnnData(study.X)
-    out.obs, sheet_names = _joined(study.obs, _sample_columns(analysis, results.selected))
+    divided = h5ad_subtypes.sample_columns(results.subtypes, study.obs_names)
+    added = pd.concat([_sample_columns(analysis, results.selected), divided], axis=1)
+    out.obs, sheet_names = _joined(study.obs, added)
     out.var, gene_names = _joined(study.var, _gene_columns(analysis, results.ranks))
     if analysis.prepared.values is not study.X:
         out.layers[LAYER] = _in_study_shape(analysis)
@@ -92,13 +92,17 @@ def write(analysis: Analysis, view: View, results: Results, path: Path) -> None:
         out.uns[method] = _embedding_settings(embedding, analysis)
     if results.loadings is not None:
         out.varm["PCs"] = results.loadings
-    _add_classes(out, analysis, results.markers)
+    written = out.obs.columns[: out.obs.shape[1] - divided.shape[1]]
+    _add_classes(out, analysis, results.markers, written)
     out.uns[restore.KEY] = {
         "version": version("eigenscope"),
         "preparation": " ".join(analysis.applied_recipe.describe()),
         "settings": restore.settings_text(analysis.record, view.settings, sheet_names, gene_names),
         **({"verdicts": results.verdicts.rename(index=str)} if len(results.verdicts) else {}),
     }
+    if results.subtypes:
+        column, layer = out.obs.columns[len(written)], LAYER if out.layers else None
+        h5ad_subtypes.add(out, analysis, results.subtypes, column, layer)
     out.write_h5ad(path, convert_strings_to_categoricals=False, **_compression(out))
 
 
@@ -144,12 +148,12 @@ def _ranks(analysis: Analysis, choice: RankingOptions) -> Generator[Progress, No
 
 
 def _add_classes(
-    out: AnnData, analysis: Analysis, markers: dict[str, dict[str, pd.DataFrame]]
+    out: AnnData, analysis: Analysis, markers: dict[str, dict[str, pd.DataFrame]], names: pd.Index
 ) -> None:
     """Each class column's colours and markers, under the column's name in the file."""
-    written = dict(zip(analysis.all_columns, out.obs.columns, strict=False))
+    written = dict(zip(analysis.all_columns, names, strict=False))
     if _label_is_numeric(analysis):
-        written[analysis.label] = out.obs.columns[-1]
+        written[analysis.label] = names[-1]
     for column in label_choices(analysis.all_columns):
         if not pd.api.types.is_numeric_dtype(classes := out.obs[written[column]]):
             styles = class_styles(analysis, column)
@@ -158,13 +162,7 @@ def _add_classes(
     for number, (column, tables) in enumerate(markers.items()):
         key = f"rank_genes_groups_{written[column]}" if number else "rank_genes_groups"
         layer = LAYER if out.layers else None
-        out.uns[key] = _scanpy_markers(analysis, tables, written[column], layer)
-
-
-def _marker_rows(analysis: Analysis, side: SampleGroup, n_sides: int) -> pd.DataFrame:
-    """Highest in the group first, since scanpy takes the first rows for the group's own genes."""
-    best = analysis.markers(side).table.nsmallest(MOST_MARKER_ROWS // n_sides, "rank")
-    return best.reindex(columns=_SCANPY_FIELDS.values()).sort_values("effect", ascending=False)
+        out.uns[key] = scanpy_markers(analysis, tables, written[column], layer)
 
 
 def _verdict_row(analysis: Analysis, side: SampleGroup) -> dict[str, Any]:
@@ -246,20 +244,3 @@ def _embedding_settings(embedding: Embedding, analysis: Analysis) -> dict[str, A
         "notes": " ".join(embedding.notes),
         **({} if shares is None else {"variance_ratio": shares}),
     }
-
-
-def _scanpy_markers(
-    analysis: Analysis, tables: dict[str, pd.DataFrame], column: str, layer: str | None
-) -> dict[str, Any]:
-    """A drawn group has no p-values, so they are NaN."""
-    ids, classes = analysis.genes["id"].to_numpy(object), list(tables)
-    arrays = {"names": [ids[table.index] for table in tables.values()]}
-    for field, ours in _SCANPY_FIELDS.items():
-        arrays[field] = [table[ours].to_numpy(float) for table in tables.values()]
-    parameters = {"groupby": column, "reference": "rest", "method": "eigenscope", "use_raw": False}
-    parameters |= {"corr_method": "benjamini-hochberg"} | ({"layer": layer} if layer else {})
-    records = {
-        field: np.rec.fromarrays(parts, [(name, parts[0].dtype) for name in classes])
-        for field, parts in arrays.items()
-    }
-    return {"params": parameters, **records}

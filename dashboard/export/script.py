@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 
 from core.analysis.analysis import Analysis
@@ -25,13 +26,15 @@ from dashboard.results.settings import (
     ranking_options,
     survival_columns,
 )
+from dashboard.results.subtype_figures import chosen_column
 from dashboard.services import EXAMPLE_IDS
 from dashboard.storage.opening import GENES_FOLDER, SHEET_FOLDER
 from dashboard.storage.store import Store
 
 
 def python_script(store: Store, analysis: Analysis, view: View, selection: Any) -> str:
-    result = {"compare": _comparison, "genes": _ranking}.get(view.get("tab", ""), _embedding)
+    results = {"compare": _comparison, "genes": _ranking, "subtypes": _subtypes}
+    result = results.get(view.get("tab", ""), _embedding)
     group = selected_group(analysis, selection if result is _embedding else None)
     blocks = [
         [
@@ -40,7 +43,7 @@ def python_script(store: Store, analysis: Analysis, view: View, selection: Any) 
             "",
             "import core",
         ],
-        [*_reading(store, analysis), _analysis(analysis, group)],
+        [*_reading(store, analysis), _analysis(analysis, group, result is _subtypes)],
         result(analysis, view),
         _group(store, analysis, view, group) if 0 < group.size < len(group.members) else [],
     ]
@@ -66,7 +69,7 @@ def _reading(store: Store, analysis: Analysis) -> list[str]:
     return lines
 
 
-def _analysis(analysis: Analysis, group: SampleGroup) -> str:
+def _analysis(analysis: Analysis, group: SampleGroup, with_subtypes: bool) -> str:
     record = analysis.record
     columns = {analysis.label, *(analysis.subset or ())[:1], *(group.origin or ())[:1]} - {None}
     optional = {
@@ -77,6 +80,7 @@ def _analysis(analysis: Analysis, group: SampleGroup) -> str:
         "roles": record.roles,
         "derived": record.derived,
         "survival": record.survival,
+        "subtypes": with_subtypes and record.subtypes,
     }
     return call_line(
         "analysis = core.Analysis",
@@ -128,6 +132,28 @@ def _group(store: Store, analysis: Analysis, view: View, group: SampleGroup) -> 
         lines += ["survival = analysis.survival(group, reading=outcome)"]
         lines += ["print('Log-rank p:', survival.p_value)"]
     return lines
+
+
+def _subtypes(analysis: Analysis, view: View) -> list[str]:
+    """Copying does not wait for the search, so the script itself learns what can be given."""
+    lines = ["markers = analysis.subtype_markers(partition)", "print(markers)"]
+    if column := chosen_column(analysis, view):
+        lines += [call_line("agreement = analysis.subtype_agreement", column, Code("partition"))]
+        lines += ["print(agreement.counts, agreement.adjusted_rand)"]
+    outcome = analysis.outcome(**(columns := survival_columns(view)))
+    if outcome.time and outcome.event:
+        lines += [call_line("outcome = analysis.outcome", **columns)]
+        lines += ["survival = analysis.subtype_survival(partition, outcome)"]
+        lines += ["print('Log-rank p:', survival.p_value)"]
+    return [
+        "partition = analysis.subtypes()",
+        "print(partition.headline)",
+        "print(partition.table)",
+        "try:",
+        *(indent(line, "    ") for line in lines),
+        "except core.InputError as reason:",
+        "    print(reason)",
+    ]
 
 
 def _comparison(analysis: Analysis, view: View) -> list[str]:

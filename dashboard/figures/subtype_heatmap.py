@@ -36,8 +36,7 @@ _GENE, _BAR, _LEVEL, _KEY_ROW, _TOP, _BOTTOM, _SAMPLE_NAMES = 12, 16, 15, 20, 8,
 
 def subtype_styles(partition: Partition) -> dict[str, Style]:
     """Each subtype's colour, as on the tab."""
-    colours = (theme.PALETTE[each.colour % len(theme.PALETTE)] for each in partition.subtypes)
-    return {e.name: Style(c, "circle") for e, c in zip(partition.subtypes, colours, strict=True)}
+    return {each.name: theme.palette_style(each.colour) for each in partition.subtypes}
 
 
 def subtype_bar(partition: Partition) -> Bar:

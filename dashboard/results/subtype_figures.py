@@ -10,7 +10,7 @@ from dash import html
 from core.analysis.analysis import Analysis
 from core.analysis.columns import drawn_columns
 from core.analysis.partition import Partition
-from core.analysis.subtype_checks import Agreement, mean_consensus
+from core.analysis.subtype_checks import Agreement, comparable_columns, mean_consensus
 from core.common.arrays import dense
 from core.common.errors import InputError
 from core.common.wording import counted
@@ -56,6 +56,12 @@ def chosen_tracks(analysis: Analysis, view: View) -> list[str]:
     known = [name for name in dict.fromkeys(usual) if name not in drawn_columns(analysis.record)]
     choices = track_choices(analysis.all_columns)
     return [name for name in view.get(TRACKS, known) if name in choices]
+
+
+def chosen_column(analysis: Analysis, view: View) -> str | None:
+    """That in the address, or else the likeliest to hold known classes."""
+    columns = comparable_columns(analysis)
+    return view.get(COLUMN, next(iter(columns), None), columns)
 
 
 def genes_each(partition: Partition, total: int) -> int:

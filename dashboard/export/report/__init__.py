@@ -15,7 +15,7 @@ from core.analysis.job import Progress
 from core.common.errors import InputError
 from core.common.wording import counted
 from dashboard.address import View
-from dashboard.export.report import data, groups, methods, pictures, results
+from dashboard.export.report import data, groups, methods, pictures, results, subtypes
 from dashboard.export.report.draft import Draft, Section
 from dashboard.export.report.markup import markup
 from dashboard.resources import ASSETS, PLOTLY_JS
@@ -25,7 +25,8 @@ from dashboard.ui.widgets import card, message
 SECTIONS: list[tuple[str, Callable[[Draft], Section], float]] = [
     ("Data and quality", data.section, 0.05),
     ("Embeddings", pictures.section, 0.1),
-    ("Groups and classes", groups.section, 0.25),
+    ("Subtypes", subtypes.section, 0.15),
+    ("Groups and classes", groups.section, 0.1),
     ("Which embedding to trust", results.comparison, 0.4),
     ("Genes", results.genes, 0.2),
     ("Methods", methods.section, 0),

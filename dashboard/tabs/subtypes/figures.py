@@ -35,7 +35,7 @@ def layout(analysis: Analysis, view: View) -> list[Any]:
     offered, choices = _offered(analysis, follow_up), track_choices(analysis.all_columns)
     chosen = exhibits.chosen_tracks(analysis, view)
     tracks = dropdown(TRACKS, choices, chosen, multi=True, placeholder="Choose columns")
-    column = dropdown(COLUMN, columns, view.get(COLUMN, next(iter(columns), None), columns))
+    column = dropdown(COLUMN, columns, exhibits.chosen_column(analysis, view))
     controls = [
         segmented(FIGURE, offered, view.get(FIGURE, "heatmap", offered)),
         html.Div(field("Columns to show above", tracks), id=f"{TRACKS}-field", hidden=True),

@@ -1,0 +1,41 @@
+"""Markers in the form of scanpy's `rank_genes_groups`."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.analysis.analysis import Analysis
+from core.analysis.sample_groups import SampleGroup
+
+# Markers are cut short only where very many classes would make their tables larger than this.
+MOST_MARKER_ROWS = 1_000_000
+_SCANPY_FIELDS = {
+    "scores": "effect",
+    "logfoldchanges": "log2_fold_change",
+    "pvals": "p_value",
+    "pvals_adj": "fdr",
+}
+
+
+def marker_rows(analysis: Analysis, side: SampleGroup, n_sides: int) -> pd.DataFrame:
+    """Highest in the group first, since scanpy takes the first rows for the group's own genes."""
+    best = analysis.markers(side).table.nsmallest(MOST_MARKER_ROWS // n_sides, "rank")
+    return best.reindex(columns=_SCANPY_FIELDS.values()).sort_values("effect", ascending=False)
+
+
+def scanpy_markers(
+    analysis: Analysis, tables: dict[str, pd.DataFrame], column: str, layer: str | None
+) -> dict[str, Any]:
+    """A drawn group has no p-values, so they are NaN."""
+    ids, classes = analysis.genes["id"].to_numpy(object), list(tables)
+    arrays = {"names": [ids[table.index] for table in tables.values()]}
+    for field, ours in _SCANPY_FIELDS.items():
+        arrays[field] = [table[ours].to_numpy(float) for table in tables.values()]
+    parameters = {"groupby": column, "reference": "rest", "method": "eigenscope", "use_raw": False}
+    parameters |= {"corr_method": "benjamini-hochberg"} | ({"layer": layer} if layer else {})
+    records = {
+        field: np.rec.fromarrays(parts, [(name, parts[0].dtype) for name in classes])
+        for field, parts in arrays.items()
+    }
+    return {"params": parameters, **records}
