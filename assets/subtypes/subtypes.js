@@ -34,9 +34,13 @@ actions.mergeSubtypes = () =>
 actions.renameSubtype = (button) => {
   const { name } = button.dataset;
   const box = Object.assign(element("input", "subtypes-new-name"), { value: name, ariaLabel: `New name of ${name}` });
-  box.addEventListener("keydown", ({ key, isComposing }) => {
-    if (key === "Escape") box.value = name;
-    if (!isComposing && (key === "Enter" || key === "Escape")) box.blur();
+  box.addEventListener("keydown", (event) => {
+    if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
+    if (event.key === "Escape") box.value = name;
+    // Enter would go on to press the button that gets the focus back.
+    event.preventDefault();
+    box.blur();
+    button.focus();
   });
   box.addEventListener("blur", () => {
     // Another window has the focus for now, and the name may be half typed.

@@ -23,6 +23,7 @@ from core.analysis.verdicts import verdict_settings
 from core.common.arguments import several, whole_number
 from core.common.arrays import evenly
 from core.common.errors import InputError
+from core.common.hashing import fingerprint
 from core.common.wording import counted, listed
 from core.subtypes import Subtypes, subtype_steps
 
@@ -72,7 +73,9 @@ def subtype_choices(
 def subtypes_job(analysis: Analysis, choices: SubtypeChoices | None = None) -> Job:
     """Its result is the search's `Subtypes`, which `partition_of` cuts, names and edits."""
     set_aside = sorted((choices or subtype_choices(analysis)).set_aside)
-    return Job(_search, label_free(analysis), set_aside=set_aside)
+    # The genes' names tell a split by sex, and an analysis's key leaves them out.
+    names = analysis.from_names("gene table", lambda: fingerprint(analysis.record.study.var))
+    return Job(_search, label_free(analysis), set_aside=set_aside, _gene_names=names)
 
 
 def label_free(analysis: Analysis) -> Analysis:
@@ -119,10 +122,9 @@ def kept_columns(analysis: Analysis, partition: Partition) -> dict[str, bool]:
     }
 
 
-def _search(analysis: Analysis, set_aside: list[str]) -> Iterator[Progress]:
+def _search(analysis: Analysis, set_aside: list[str], _gene_names: str) -> Iterator[Progress]:
     values, settings = analysis.prepared.values, verdict_settings(analysis)
     if not sparse.issparse(values):
-        # The genes' names tell a split by sex.
         values = pd.DataFrame(values, columns=analysis.genes["name"], copy=False)
     for step in subtype_steps(values, analysis.known_sheet, set_aside=set_aside, **settings):
         yield Progress(*step)
@@ -133,7 +135,9 @@ def _marker_names(analysis: Analysis, members: np.ndarray) -> tuple[str, ...]:
 
     def best() -> np.ndarray:
         try:
-            return analysis.markers(_thinned(members), _thinned(~members)).strongest(2 * MARKERS_SHOWN, 1)
+            return analysis.markers(_thinned(members), _thinned(~members)).strongest(
+                2 * MARKERS_SHOWN, 1
+            )
         except InputError:
             return np.empty(0, dtype=int)
 

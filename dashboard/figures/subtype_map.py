@@ -34,7 +34,7 @@ def subtype_map(
         sure = confidence[members]
         marker = {"color": style.colour, "symbol": style.symbol, "size": size}
         marker |= {"opacity": typed(np.nan_to_num(sure, nan=1)), "line": {"width": 0}}
-        drawn = {"type": "scattergl", "hoverinfo": "name"}
+        drawn: dict[str, Any] = {"type": "scattergl", "hoverinfo": "name"}
         if len(names) <= CROWD:
             hover = [_hover(*sample, name) for sample in zip(names[members], sure, strict=True)]
             drawn = {"type": "scatter", "hoverinfo": "text", "text": hover}

@@ -12,6 +12,8 @@ from core.common.wording import counted
 from dashboard.tabs.subtypes.editing import action_button
 from dashboard.ui.widgets import message, notes
 
+_NAME = "subtypes-column-name"
+
 
 def statement(partition: Partition | None, done: bool) -> list[Any]:
     if not done:
@@ -21,8 +23,8 @@ def statement(partition: Partition | None, done: bool) -> list[Any]:
         return [html.H2("Looking for subtypes…"), html.P(lead, className="lead")]
     if partition is None:
         return [html.H2("These samples could not be searched for subtypes.")]
-    lead = html.P(partition.detail, className="lead")
-    return [html.H2(partition.headline), lead, notes(partition.notes)]
+    detail = html.P(partition.detail, className="lead")
+    return [html.H2(partition.headline), detail, notes(partition.notes)]
 
 
 def causes(analysis: Analysis, partition: Partition | None) -> list[Any]:
@@ -49,9 +51,9 @@ def keeping(analysis: Analysis, partition: Partition | None) -> list[Any]:
         use = action_button("Use as labels in every tab", "label", column=column)
         return [said, None if column == analysis.label else use]
     stem = f"Subtype in {analysis.subset[1]}" if analysis.subset else "Subtype"
-    name = dcc.Input(free_column(analysis.record, stem), id="subtypes-column", autoComplete="off")
-    label = html.Label("Name of the column", htmlFor=name.id, className="selection-unseen")
-    reads = {"typed": "subtypes-column.value"}
+    name = dcc.Input(free_column(analysis.record, stem), id=_NAME, autoComplete="off")
+    label = html.Label("Name of the column", htmlFor=_NAME, className="selection-unseen")
+    reads = {"typed": f"{_NAME}.value"}
     keep = action_button("Keep as a column", "keep", reads, kind="primary")
     update = [action_button(f"Update “{old}”", "update", column=old) for old in list(kept)[-1:]]
     return [label, name, keep, *update]

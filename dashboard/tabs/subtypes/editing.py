@@ -94,7 +94,7 @@ def _merge(analysis: Analysis, names: list[str]) -> Fields:
 
 def _move(analysis: Analysis, picked: Any, into: str | None = None, new: bool = False) -> Fields:
     partition = analysis.subtypes()
-    taken = {each.name for each in (*partition.subtypes, *partition.choices.edits)}
+    taken = {*partition.labels.cat.categories, *(edit.name for edit in partition.choices.edits)}
     name = next(name for n in count(1) if (name := f"New subtype {n}") not in taken)
     members = analysis.members(picked)
     return _adding(analysis, subtype_edits.moving(partition, members, into, name if new else None))

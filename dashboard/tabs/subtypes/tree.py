@@ -51,7 +51,10 @@ def rows(analysis: Analysis, partition: Partition | None, done: bool) -> Any:
     if partition is None:
         return message("No result." if done else "The first splits will appear here.", "empty")
     if not partition.subtypes:
-        return [message(_undivided(partition, done), "empty"), _changes(partition) if done else None]
+        return [
+            message(_undivided(partition, done), "empty"),
+            _changes(partition) if done else None,
+        ]
     left = int(partition.labels.isna().sum())
     unassigned = [swatch(UNLABELLED_COLOUR), html.B(UNASSIGNED), _size(left)]
     merge = button("Merge the ticked subtypes", kind="primary", data_action="mergeSubtypes")
