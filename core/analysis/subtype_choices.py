@@ -10,10 +10,12 @@ class SubtypeEdit:
 
     Attributes
     ----------
-    kind
-        "rename" gives `name` to the subtype made of `samples`, and "merge" joins the subtypes made
-        of them. "move" puts them in the subtype made of `into`; without `into`, in a new one
-        called `name`, or without that in none.
+    kind, samples, name
+        "rename" gives `name` to the subtype made of `samples`, "merge" joins the subtypes made of
+        them, and "move" puts them elsewhere.
+    into
+        The samples of the subtype to move them to. Without it they form a new one called `name`,
+        or without that are left unassigned.
     title
         The change in words, as it was made.
     """
