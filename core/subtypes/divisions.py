@@ -1,18 +1,20 @@
-"""The ways to divide one part of a cohort, best first."""
+"""The ways to divide one part of a cohort, and how well each is found again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from scipy.special import expit
 
 from core.groups.results import FEWEST
-from core.subtypes.candidates import candidates, directions, principal_axes
-from core.subtypes.signatures import Signatures, membership, separation
+from core.subtypes.candidates import along_axes, along_modules, principal_axes
+from core.subtypes.cohort import Cohort
+from core.subtypes.signatures import MARKERS, Signature, Signatures
 from core.subtypes.views import View
 
 MOST_SEARCHED = 400
-ROUNDS = 2
-NEIGHBOURS = 10
-ALIKE = 0.75
+BEST_MARKERS = 5
+RESAMPLES, RESAMPLED_SHARE, RESAMPLED_RANKS = 10, 0.8, (4, 12)
 
 
 @dataclass(frozen=True)
@@ -30,50 +32,95 @@ class Division:
     stability: float = 1.0
     resampled: np.ndarray | None = None
 
-    @property
+    @cached_property
     def members(self) -> np.ndarray:
         return self.shares > 0.5
 
 
-def divide(X: np.ndarray, among: np.ndarray, rng: np.random.Generator) -> list[Division]:
-    rows = np.flatnonzero(among)
-    searched = np.sort(rng.permutation(len(rows))[:MOST_SEARCHED])
-    everyone = View.of(X[rows[searched]])(X[rows])
-    everyone -= everyone[searched].mean(axis=0)
-    signatures = Signatures(everyone[searched])
-    axes, lengths = principal_axes(signatures.Z)
-    starts = candidates(axes, lengths, rng)
-    found = [each for start in starts if (each := _refined(signatures, start))]
-    if not found:
-        return []
-    masks = np.array([members for members, _ in found], np.float32)
-    shared = masks @ masks.T
-    sizes = masks.sum(axis=1)
-    recurrence = (shared >= ALIKE * (sizes[:, None] + sizes - shared)).sum(axis=1) / len(starts)
-    unit = directions(axes[:, :30] * lengths[:30])
-    neighbours = np.argsort(-(unit @ unit.T) + 9 * np.eye(len(unit)), axis=1)[:, :NEIGHBOURS]
-    divisions = {}
-    for (members, known), often in zip(found, recurrence, strict=True):
-        near = members[neighbours[:, : max(3, members.sum() // 2)]]
-        leak = near[~members].mean(axis=1).sum() / members.sum()
-        score = 3.3 * np.log(max(separation(known, members), 0.1)) + 0.5 * np.log(often)
-        score += np.log(members.sum() * among.mean()) - 2 * leak
-        places = signatures.places_of(everyone, members)
-        places[searched] = known
-        shares = np.zeros(len(X))
-        shares[rows] = membership(places, known, members)
-        if FEWEST <= (shares > 0.5).sum() <= len(rows) - FEWEST:
-            divisions[members.tobytes()] = Division(among, shares, score, score > 5.5)
-    return sorted(divisions.values(), key=lambda each: -each.score)
+def overlaps(masks: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """Jaccard indices."""
+    return (masks & mask).sum(axis=-1) / np.maximum((masks | mask).sum(axis=-1), 1)
 
 
-def _refined(signatures: Signatures, members: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
-    for _ in range(ROUNDS):
-        members = members if members.mean() <= 0.5 else ~members
-        if members.sum() < FEWEST - 1:
-            return None
-        places = signatures.places(members)
-        found, members = (members, places), membership(places, places, members) > 0.5
-        if (members == found[0]).all():
-            break
-    return found if found[0].sum() >= FEWEST else None
+class Part:
+    """The samples `among`, searched through those of them that are `independent`."""
+
+    def __init__(
+        self, cohort: Cohort, among: np.ndarray, independent: np.ndarray, rng: np.random.Generator
+    ) -> None:
+        self.among, self.rng, self.copies = among, rng, cohort.copies
+        self.searched = independent[among[independent]][:MOST_SEARCHED]
+        others = np.setdiff1d(np.flatnonzero(among), self.searched)
+        self.rows = np.concatenate([self.searched, others])
+        values = cohort.values[self.searched]
+        view = View.of(values)
+        self.Z = np.vstack([view(values), view(cohort.values[others])])
+        searched = self.Z[: len(self.searched)]
+        self.gram = searched @ searched.T
+        self.share = among.sum() / cohort.usable.sum()
+
+    def divisions(self) -> list[Division]:
+        """The best first."""
+        axes, lengths = principal_axes(self.gram)
+        signatures = Signatures(self.Z[: len(axes)], axes, lengths)
+        starts = [*along_axes(axes, lengths, self.rng), *along_modules(signatures.Z)]
+        found = {id(each): each for start in starts if (each := signatures.refined(start))}
+        divisions = []
+        for signature in found.values():
+            odds = self._odds(signatures, signature, np.arange(len(axes)))
+            odds = odds if (odds > 0).mean() <= 0.5 else -odds
+            if FEWEST <= (odds[: len(axes)] > 0).sum() <= len(axes) - FEWEST:
+                shares = np.zeros(len(self.among))
+                shares[self.rows] = expit(odds)
+                score = _score(signature, axes, self.share)
+                divisions.append(Division(self.among, shares, score, strong=False))
+        return sorted(divisions, key=lambda division: -division.score)
+
+    def with_stability(self, division: Division) -> Division:
+        """Search resamples afresh, refine the start nearest to the group, and compare the two."""
+        members = division.members[self.rows]
+        resampled = np.zeros((RESAMPLES, len(self.among)), bool)
+        for again, (kept, signatures, starts) in zip(resampled, self._resamples, strict=True):
+            nearest = starts[overlaps(starts, members[kept]).argmax()]
+            if signature := signatures.refined(nearest):
+                side = self._odds(signatures, signature, kept) > 0
+                again[self.rows] = side if (side == members).mean() >= 0.5 else ~side
+        stability = float(overlaps(resampled, division.members).mean())
+        return replace(division, stability=stability, resampled=resampled)
+
+    @cached_property
+    def _resamples(self) -> list[tuple[np.ndarray, Signatures, np.ndarray]]:
+        resamples, n = [], len(self.searched)
+        for _ in range(RESAMPLES):
+            kept = self.rng.permutation(n)[: round(RESAMPLED_SHARE * n)]
+            axes, lengths = principal_axes(self.gram[np.ix_(kept, kept)])
+            starts = along_axes(axes, lengths, self.rng, RESAMPLED_RANKS)
+            signatures = Signatures(self.Z[kept], axes, lengths)
+            resamples.append((kept, signatures, np.vstack([starts, ~starts])))
+        return resamples
+
+    def _odds(self, signatures: Signatures, signature: Signature, fitted: np.ndarray) -> np.ndarray:
+        """For each of `rows`. A copy of a fitted sample shares its place."""
+        places = np.full(len(self.among), np.nan)
+        places[self.copies[self.rows[fitted]]] = signature.places
+        places = places[self.copies[self.rows]]
+        places[np.isnan(places)] = signatures.places(signature, self.Z[np.isnan(places)])
+        return signature.odds(places)
+
+
+W = dict(t=2, d=2, pc=2, up=1.5, k=1, rel=0.5)
+
+
+def _score(signature: Signature, axes: np.ndarray, share: float) -> float:
+    members = signature.members
+    effects = signature.effects[np.argsort(-np.abs(signature.effects))[:MARKERS]]
+    strength = max(float(np.abs(effects[:BEST_MARKERS]).mean()), 0.01)
+    explained = (((members - members.mean()) @ axes[:, :8]) ** 2).mean() * 8 / members.var() / len(members)
+    return (
+        W["t"] * np.log(strength / 3)
+        + W["d"] * np.log(max(signature.separation, 0.1) / 5)
+        + W["pc"] * (explained - 0.8)
+        + W["up"] * ((effects > 0).mean() - 1)
+        + W["k"] * np.log(5 * members.mean() * share)
+        + W["rel"] * np.log(share)
+    )

@@ -10,7 +10,7 @@ from core.groups import Verdict
 # From this stability, a distinct split is firm.
 STABLE = 0.75
 # A sample that is less likely than this to be in its subtype is left unassigned.
-LEAST_CONFIDENCE = 0.5
+LEAST_CONFIDENCE = 0.6
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,20 @@
 """The search for subtypes, from a matrix to a judged tree."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from core.common.arrays import dense, evenly
-from core.geometry import as_geometry
-from core.groups import assess_group
+from core.common.arguments import whole_number
 from core.quality import SampleQuality
 from core.samples.labels import Labels
-from core.subtypes.divisions import divide
-from core.subtypes.results import Split, Subtypes
+from core.subtypes.cohort import Cohort, read_cohort
+from core.subtypes.divisions import Division
+from core.subtypes.judging import Judged, assemble, judge
+from core.subtypes.results import FoundGroup, Subtypes
+from core.subtypes.tree import MOST_GROUPS, SMALLEST_PART, Tree
 
 
 def find_subtypes(
@@ -75,27 +77,34 @@ def subtype_steps(
     tuple
         The share of the work done, a message, and the subtypes so far or None.
     """
-    geometry, rng = as_geometry(X), np.random.default_rng(seed)
-    values, everyone = dense(geometry.X), np.ones(geometry.n, bool)
+    rng = np.random.default_rng(whole_number(seed, "The seed", least=0))
     yield 0.0, "Looking for subtypes", None
-    waiting = [(best, "Subtype 1") for best in divide(values, everyone, rng)[:1]]
-    splits: list[Split] = []
-    n_splits, shown = 0, evenly(geometry.n, 500)
-    while waiting and len(splits) < 8:
-        waiting.sort(key=lambda pair: pair[0].score)
-        best, name = waiting.pop()
-        members, among, names = best.members, best.among, (f"Subtype {len(splits) + 2}", name)
-        verdict = assess_group(
-            geometry, members, annotations, subjects=subjects, roles=roles, tries=12, among=among
+    cohort = read_cohort(X, annotations, subjects, roles, quality, set_aside)
+    if (count := len(np.unique(cohort.copies[cohort.usable]))) < SMALLEST_PART:
+        headline = (
+            f"There are too few samples to look for subtypes: it takes {SMALLEST_PART} different "
+            f"ones, and this study has {count}."
         )
-        n_splits += best.strong and n_splits == len(splits)
-        sure = np.maximum(best.shares, 1 - best.shares)
-        splits.append(Split(members, among, verdict, sure[members].mean(), None, names, sure))
-        for side, label in zip((members, among & ~members), names, strict=True):
-            if side.sum() >= 14:
-                waiting += [(each, label) for each in divide(values, side, rng)[:1]]
-    labels = Subtypes(tuple(splits), n_splits, (), everyone).labels[shown]
-    headline = f"The samples fall into {n_splits + 1} subtypes." if n_splits else "No subtypes."
-    together = (labels[:, None] == labels).astype(float)
-    found = Subtypes(tuple(splits), n_splits, tuple(splits), everyone, together, shown, headline)
-    yield 1.0, "Done", found
+        yield 1.0, "Done", replace(assemble(cohort, (), ()), headline=headline)
+        return
+    splits, listed = _divisions(cohort, rng)
+    tree: list[Judged] = []
+    for division in splits:
+        tree.append((division, judge(cohort, division)))
+        so_far = assemble(cohort, tree, [found for _, found in tree])
+        yield 0.7 * len(tree) / (len(tree) + 3), "Looking inside each part", so_far
+    known = {(found.among.tobytes(), found.members.tobytes()): found for _, found in tree}
+    groups: list[FoundGroup] = []
+    for division in listed:
+        found = known.get((division.among.tobytes(), division.members.tobytes()))
+        groups.append(found or judge(cohort, division))
+        yield 0.7 + 0.3 * len(groups) / (MOST_GROUPS + 1), "Judging other groups", so_far
+    yield 1.0, "Done", assemble(cohort, tree, groups or [found for _, found in tree])
+
+
+def _divisions(
+    cohort: Cohort, rng: np.random.Generator
+) -> tuple[Iterable[Division], Iterable[Division]]:
+    """The tree's splits, and the groups to list after them; with none, the splits are listed."""
+    tree = Tree(cohort, cohort.independent(rng), rng)
+    return tree, tree.groups()

@@ -3,11 +3,23 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
+
+from core.geometry.matrix import Matrix
 
 GENES = 2000
 # This share of the typical deviation is added to each gene's, so that quiet genes stay quiet.
 DAMPING = 0.5
 TINY = 1e-12
+
+
+def most_variable(X: Matrix) -> np.ndarray:
+    variances = X.power(2).mean(axis=0) - X.mean(axis=0) ** 2 if sparse.issparse(X) else X.var(0)
+    return np.sort(np.argsort(-variances, kind="stable")[:GENES])
+
+
+def block(X: Matrix) -> np.ndarray:
+    return np.asarray(X.toarray() if sparse.issparse(X) else X, np.float32)
 
 
 @dataclass(frozen=True)
@@ -19,14 +31,18 @@ class View:
     scales: np.ndarray
 
     @classmethod
-    def of(cls, X: np.ndarray) -> "View":
-        variances = X.var(axis=0)
-        genes = np.sort(np.argsort(-variances, kind="stable")[:GENES])
-        deviations = np.sqrt(variances[genes])
+    def of(cls, X: Matrix) -> "View":
+        genes = most_variable(X)
+        values = block(X[:, genes])
+        deviations = values.std(axis=0)
         scales = deviations + DAMPING * np.median(deviations) + TINY
-        return cls(genes, X.mean(axis=0)[genes], scales)
+        return cls(genes, values.mean(axis=0), scales)
 
-    def __call__(self, X: np.ndarray) -> np.ndarray:
+    def __call__(self, X: Matrix) -> np.ndarray:
         """Samples at one length, so that a noisy one counts no more than another."""
-        Z = (X[:, self.genes] - self.centres) / self.scales
-        return Z * (len(self.genes) ** 0.5 / (np.linalg.norm(Z, axis=1, keepdims=True) + TINY))
+        Z = (block(X[:, self.genes]) - self.centres) / self.scales
+        return directions(Z) * len(self.genes) ** 0.5
+
+
+def directions(places: np.ndarray) -> np.ndarray:
+    return places / (np.linalg.norm(places, axis=1, keepdims=True) + TINY)

@@ -1,0 +1,111 @@
+"""The samples as the search takes them: checked, filled, and rid of what is set aside."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from core.common.arguments import several
+from core.common.errors import InputError
+from core.common.wording import counted
+from core.geometry import Geometry
+from core.geometry.duplicates import NEIGHBOURS, linked_groups
+from core.geometry.matrix import Matrix, checked_matrix
+from core.groups.verdict import checked_sheet, subjects_in
+from core.quality import SampleQuality, assess_quality
+from core.samples.labels import Labels
+from core.subtypes.causes import QUALITY, sex_genes, without
+from core.subtypes.views import GENES, most_variable
+
+MOST_MISSING = 0.5
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """`geometry` is for verdicts, and `usable` are the samples that are divided.
+
+    `units` number the subjects, and `copies` the sets of near-duplicates. `sex` is high in
+    males, if the genes' names tell.
+    """
+
+    values: Matrix
+    geometry: Geometry
+    sheet: pd.DataFrame
+    roles: Mapping[str, str] | None
+    quality: SampleQuality
+    units: np.ndarray
+    copies: np.ndarray
+    usable: np.ndarray
+    sex: np.ndarray | None
+    notes: tuple[str, ...]
+
+    def independent(self, rng: np.random.Generator) -> np.ndarray:
+        """Usable samples, replicates once, in a random order that ignores the file's.
+
+        Replicates would each look like a cluster, while a subject's other tissues may be one.
+        """
+        near = self.geometry.neighbours(NEIGHBOURS)[0]
+        own = np.logical_and.accumulate(self.units[near] == self.units[:, None], axis=1)
+        order = np.argsort(rng.permutation(self.geometry.n)[self.geometry.ranks])
+        order = order[self.usable[order]]
+        return order[np.sort(np.unique(linked_groups(near, own)[order], return_index=True)[1])]
+
+
+def read_cohort(
+    X: Any,
+    annotations: pd.DataFrame | None,
+    subjects: Labels,
+    roles: Mapping[str, str] | None,
+    quality: SampleQuality | None,
+    set_aside: Sequence[str],
+) -> Cohort:
+    names = X.columns if isinstance(X, pd.DataFrame) else ()
+    values, missing, genes = _filled(X.X if isinstance(X, Geometry) else X)
+    geometry = X if isinstance(X, Geometry) else _geometry(values)
+    sheet = checked_sheet(annotations, geometry.n)
+    subjects, notes = subjects_in(sheet, subjects)
+    quality = quality or assess_quality(geometry, missing=missing)
+    units, copies = geometry.units(subjects), geometry.near_duplicates()
+    usable = np.ones(geometry.n, bool) if missing is None else missing <= MOST_MISSING
+    if missing is not None:
+        notes += (
+            f"Missing values were filled with each gene's mean, and {counted((~genes).sum(), 'gene')} "
+            f"and {counted((~usable).sum(), 'sample')} with over half missing were left out.",
+        )
+    sexes = sex_genes(names[genes]) if len(names) else np.zeros(values.shape[1])
+    causes = list(dict.fromkeys(several(set_aside)))
+    if QUALITY in causes:
+        usable &= ~quality.failed
+        causes.remove(QUALITY)
+        notes += (f"Left out for poor quality: {counted(quality.failed.sum(), 'sample')}.",)
+    sex = None
+    if causes:
+        values = without(causes, values, sheet, quality, sexes, usable)
+        geometry = _geometry(values)
+    elif sexes.any():
+        sex = values[:, sexes != 0] @ sexes[sexes != 0]
+    return Cohort(values, geometry, sheet, roles, quality, units, copies, usable, sex, notes)
+
+
+def _geometry(values: Matrix) -> Geometry:
+    return Geometry(values if values.shape[1] <= GENES else values[:, most_variable(values)])
+
+
+def _filled(X: Any) -> tuple[Matrix, np.ndarray | None, np.ndarray]:
+    """The matrix without gaps, each sample's share of them, and a mask of the genes kept."""
+    values = X if sparse.issparse(X) else np.asarray(X)
+    gaps = None
+    if not sparse.issparse(values) and values.ndim == 2 and values.dtype.kind == "f":
+        gaps = np.isnan(values)
+    if gaps is None or not gaps.any():
+        values = checked_matrix(values)
+        return values, None, np.ones(values.shape[1], bool)
+    genes = gaps.mean(axis=0) <= MOST_MISSING
+    if not genes.any():
+        raise InputError("Every gene is missing in over half of the samples, which is too many.")
+    values, gaps = values[:, genes], gaps[:, genes]
+    filled = np.where(gaps, np.nanmean(values, axis=0), values)
+    return checked_matrix(filled), gaps.mean(axis=1), genes
