@@ -115,7 +115,9 @@ def _score(signature: Signature, axes: np.ndarray, share: float) -> float:
     members = signature.members
     effects = signature.effects[np.argsort(-np.abs(signature.effects))[:MARKERS]]
     strength = max(float(np.abs(effects[:BEST_MARKERS]).mean()), 0.01)
-    explained = (((members - members.mean()) @ axes[:, :8]) ** 2).mean() * 8 / members.var() / len(members)
+    explained = (
+        (((members - members.mean()) @ axes[:, :8]) ** 2).mean() * 8 / members.var() / len(members)
+    )
     return (
         W["t"] * np.log(strength / 3)
         + W["d"] * np.log(max(signature.separation, 0.1) / 5)

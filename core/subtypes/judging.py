@@ -87,4 +87,6 @@ def _headline(result: Subtypes) -> str:
     kinds = {"firm": firm, "tentative": len(used) - firm - caused, "with another cause": caused}
     detail = ", ".join(f"{count} {kind}" for kind, count in kinds.items() if count)
     noun = "groups" if caused else "subtypes"
-    return f"The samples fall into {len(used) + 1} {noun}, by {counted(len(used), 'split')}: {detail}."
+    return (
+        f"The samples fall into {len(used) + 1} {noun}, by {counted(len(used), 'split')}: {detail}."
+    )

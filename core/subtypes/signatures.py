@@ -95,7 +95,9 @@ class Signatures:
         cut = (high + low) / 2 + PRIOR * variance / gap * np.log((n - size) / size)
         weights = _weights(sums[genes] * spread, within[genes] + floor)
         weights /= sums[genes] * spread @ weights + TINY
-        return Signature(members, genes, effects[genes], weights, mixture, places, cut, gap, variance)
+        return Signature(
+            members, genes, effects[genes], weights, mixture, places, cut, gap, variance
+        )
 
     def _held_out(
         self, members: np.ndarray, genes: np.ndarray, sums: np.ndarray, floor: float

@@ -40,7 +40,10 @@ class Tree:
         """The best of every part that was searched, none much like a better one or its rest."""
         listed = np.empty((0, len(self.cohort.usable)), bool)
         for part, division in sorted(self._seen, key=lambda pair: -pair[1].score):
-            if len(listed) < 2 * MOST_GROUPS and overlaps(listed, division.members).max(initial=0) < SAME_GROUP:
+            if (
+                len(listed) < 2 * MOST_GROUPS
+                and overlaps(listed, division.members).max(initial=0) < SAME_GROUP
+            ):
                 listed = np.vstack([listed, division.members, ~division.members])
                 yield part.with_stability(division)
 
