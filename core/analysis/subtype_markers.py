@@ -10,8 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from core.analysis.partition import Partition, Subtype
-from core.analysis.sample_groups import SampleGroup
-from core.analysis.subtypes import label_free, subtypes
+from core.analysis.subtypes import higher_genes, label_free, subtypes
 from core.common.arguments import whole_number
 from core.common.arrays import dense
 from core.common.errors import InputError
@@ -20,7 +19,6 @@ from core.stats.scaling import z_scores
 if TYPE_CHECKING:
     from core.analysis.analysis import Analysis
 
-MOST_MARKERS = 100
 _STATISTICS = ["effect", "log2_fold_change", "auc", "mean_group", "mean_other"]
 
 
@@ -30,7 +28,7 @@ def subtype_markers(
     """The genes that are most clearly higher in each subtype than in all other samples.
 
     There are no p-values, since the subtypes were found in these very genes. A gene is listed once,
-    under the subtype that ranks it best.
+    under the subtype that ranks it best. At most 2,000 samples a side are used.
 
     Parameters
     ----------
@@ -101,24 +99,9 @@ def divided(analysis: Analysis, partition: Partition | None) -> Partition:
     return partition
 
 
-def higher_genes(analysis: Analysis, subtype: Subtype) -> pd.DataFrame:
-    """The best rows of the subtype's `markers`; none if either side is too small to have any."""
-    analysis = label_free(analysis)
-
-    def best() -> pd.DataFrame:
-        try:
-            found = analysis.markers(SampleGroup(subtype.members))
-        except InputError:
-            return pd.DataFrame({"rank": [], "effect": []}, np.empty(0, dtype=int))
-        table = found.table.iloc[found.strongest(MOST_MARKERS, 1)]
-        return table.filter(["rank", *_STATISTICS])
-
-    return analysis.cached("subtype marker rows", best, np.packbits(subtype.members))
-
-
 def _candidates(analysis: Analysis, subtype: Subtype) -> pd.DataFrame:
     """The genes that the subtype is known by come first."""
-    best = higher_genes(analysis, subtype)
+    best = higher_genes(label_free(analysis), subtype.members).filter(["rank", *_STATISTICS])
     table = analysis.genes.loc[best.index].join(best)
     table.insert(0, "subtype", subtype.name)
     place = {name: at for at, name in enumerate(subtype.markers)}

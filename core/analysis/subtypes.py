@@ -30,7 +30,7 @@ from core.subtypes import Subtypes, subtype_steps
 if TYPE_CHECKING:
     from core.analysis.analysis import Analysis
 
-MARKERS_SHOWN = 6
+MARKERS_SHOWN, MOST_MARKERS = 6, 100
 # More samples a side than this would hardly change the best markers, only delay them.
 MARKER_SAMPLES = 2000
 
@@ -130,18 +130,22 @@ def _search(analysis: Analysis, set_aside: list[str], _gene_names: str) -> Itera
         yield Progress(*step)
 
 
+def higher_genes(analysis: Analysis, members: np.ndarray) -> pd.DataFrame:
+    """The best rows of `markers`; none if either side is too small to have any."""
+
+    def best() -> pd.DataFrame:
+        try:
+            found = analysis.markers(_thinned(members), _thinned(~members))
+        except InputError:
+            return pd.DataFrame({"rank": [], "effect": []}, np.empty(0, dtype=int))
+        return found.table.iloc[found.strongest(MOST_MARKERS, 1)]
+
+    return analysis.cached("subtype markers", best, np.packbits(members))
+
+
 def _marker_names(analysis: Analysis, members: np.ndarray) -> tuple[str, ...]:
     """Among the best, genes with one symbol come first: a probe's number tells nothing."""
-
-    def best() -> np.ndarray:
-        try:
-            return analysis.markers(_thinned(members), _thinned(~members)).strongest(
-                2 * MARKERS_SHOWN, 1
-            )
-        except InputError:
-            return np.empty(0, dtype=int)
-
-    genes = analysis.genes.iloc[analysis.cached("subtype markers", best, np.packbits(members))]
+    genes = analysis.genes.iloc[higher_genes(analysis, members).index[: 2 * MARKERS_SHOWN]]
     ranked = sorted(genes.itertuples(), key=lambda gene: (gene.name == gene.id, ";" in gene.name))
     return tuple(dict.fromkeys(gene.name for gene in ranked))[:MARKERS_SHOWN]
 

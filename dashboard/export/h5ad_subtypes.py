@@ -65,7 +65,8 @@ def add(out: AnnData, analysis: Analysis, found: Found, column: str, layer: str 
     if found.markers:
         markers = scanpy_markers(analysis, found.markers, column, layer)
         out.uns[f"rank_genes_groups_{column}"] = markers
-        out.uns.setdefault("rank_genes_groups", markers)
+        if analysis.label is None:
+            out.uns.setdefault("rank_genes_groups", markers)
     if len(names) > 1:
         out.uns[f"dendrogram_{column}"] = _dendrogram(partition.tree, names, column)
     shares = sparse.coo_matrix(partition.found.consensus)

@@ -40,7 +40,7 @@ def subtype_styles(partition: Partition) -> dict[str, Style]:
 
 
 def subtype_bar(partition: Partition) -> Bar:
-    return Bar("Subtype", subtype_classes(partition), subtype_styles(partition), UNASSIGNED)
+    return Bar("Subtype found", subtype_classes(partition), subtype_styles(partition), UNASSIGNED)
 
 
 def subtype_heatmap(

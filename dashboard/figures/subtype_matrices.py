@@ -32,7 +32,7 @@ def dot_plot(partition: Partition, profiles: pd.DataFrame) -> Figure:
     genes = profiles[profiles["subtype"] == partition.subtypes[0].name]
     rows, columns = np.divmod(np.arange(len(profiles)), len(genes))
     outline = {"line": {"color": theme.MUTED, "width": 0.5}}
-    place = {"orientation": "h", "x": 0, "xanchor": "left", "lenmode": "pixels", "len": 210}
+    place = {"orientation": "h", "x": 0, "xanchor": "left", "lenmode": "pixels", "len": 190}
     place |= {"yref": "container", "y": 0, "yanchor": "bottom", "xpad": 0, "ypad": 2}
     dots = {
         "type": "scatter",
@@ -42,7 +42,7 @@ def dot_plot(partition: Partition, profiles: pd.DataFrame) -> Figure:
         "marker": outline
         | {"size": typed(_DOT * np.sqrt(profiles[share])), "color": typed(profiles["mean_z"])}
         | {"colorscale": theme.DIVERGING, "cmin": -COLOUR_LIMIT, "cmax": COLOUR_LIMIT, "opacity": 1}
-        | {"colorbar": colour_bar("Mean, in SD from the gene’s mean", place)},
+        | {"colorbar": colour_bar("SD from the gene’s mean", place, "bottom")},
         "text": [
             f"{text(dot['name'])} in {text(dot['subtype'])}<br>{dot['mean_z']:.2f} SD from the "
             f"gene’s mean<br>Samples {SHARES[share]}: {dot[share]:.0%}"
@@ -68,7 +68,7 @@ def dot_plot(partition: Partition, profiles: pd.DataFrame) -> Figure:
         for each in partition.subtypes
     ]
     symbols = [clipped(name, LONGEST_NAME) for name in genes["name"]]
-    bottom = 70 + 7 * max(map(len, symbols))
+    bottom = 64 + 7 * max(map(len, symbols))
     return theme.figure(
         [dots, *keys],
         height=_ROW * len(names) + 14 + bottom,
@@ -77,7 +77,10 @@ def dot_plot(partition: Partition, profiles: pd.DataFrame) -> Figure:
         yaxis=_listing(names, -1) | {"showgrid": True},
         shapes=shapes,
         legend={"orientation": "h", "x": 1, "xanchor": "right", "yref": "container", "y": 0}
-        | {"yanchor": "bottom", "title": {"text": f"Samples {SHARES[share]}", "side": "top"}}
+        | {
+            "yanchor": "bottom",
+            "title": {"text": f"Samples {SHARES[share]}", "side": "top", "font": {"size": 11}},
+        }
         | _STILL,
     )
 
@@ -85,8 +88,8 @@ def dot_plot(partition: Partition, profiles: pd.DataFrame) -> Figure:
 def consensus_matrix(partition: Partition, consensus: pd.DataFrame) -> Figure:
     """`consensus` is from `Analysis.subtype_consensus`."""
     names, samples = distinct(consensus.index), partition.samples.get_indexer(consensus.index)
-    place = {"orientation": "h", "x": 0, "xanchor": "left", "lenmode": "pixels", "len": 230}
-    place |= {"y": 0, "yanchor": "top", "xpad": 0, "ticksuffix": "%"}
+    place = {"orientation": "h", "x": 0, "xanchor": "left", "lenmode": "pixels", "len": 190}
+    place |= {"y": 0, "yanchor": "top", "ticksuffix": "%", "tickvals": [0, 50, 100]}
     cells = {
         "type": "heatmap",
         "z": typed(np.round(100 * consensus.fillna(0).to_numpy()), "u1"),
@@ -95,14 +98,17 @@ def consensus_matrix(partition: Partition, consensus: pd.DataFrame) -> Figure:
         "zmin": 0,
         "zmax": 100,
         "colorscale": [[0, "#f7f7f7"], [0.5, "#6baed6"], [1, "#08306b"]],
-        "colorbar": colour_bar("Resamples that put the pair together", place),
+        "colorbar": colour_bar("Together, in resamples", place),
         "hovertemplate": "%{x} and %{y}<br>Together in %{z}% of resamples<extra></extra>",
     }
     bar, hidden = subtype_bar(partition), {"visible": False, "fixedrange": True}
+    side = max(_MATRIX, 20 * len(partition.subtypes) + 40)
+    legend = 80 + 6 * max(map(len, (*bar.labels.names, bar.blank)))
     return theme.figure(
         [cells, bar_strip(bar, 0, samples, names), *bar_keys(bar, samples)],
-        height=max(_MATRIX, 20 * len(partition.subtypes) + 40) + 80,
-        margin={"l": 8, "r": 200, "t": 8, "b": 72},
+        height=side + 80,
+        width=side + legend,
+        margin={"l": 8, "r": legend, "t": 8, "b": 72},
         xaxis=hidden | {"type": "category"},
         yaxis=hidden | {"type": "category", "autorange": "reversed", "domain": [0, 0.965]},
         yaxis2=hidden | {"domain": [0.97, 1], "anchor": "x"},

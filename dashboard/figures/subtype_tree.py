@@ -47,7 +47,7 @@ def tree_traces(tree: Branch, centres: dict[str, float]) -> tuple[list[Trace], l
         "x": [centre(node) for node, _ in judged],
         "y": [depth(node) for node, _ in judged],
         "text": [
-            f" {split.stability:.0%} {text(clipped(split.cause or '', LONGEST_NAME))}"
+            f"\u00a0{split.stability:.0%} {text(clipped(split.cause or '', LONGEST_NAME))}"
             for _, split in judged
         ],
         "textposition": "top right",

@@ -36,11 +36,16 @@ def class_survival_curves(survival: ClassSurvival, styles: dict[str, Style]) -> 
         "tickvals": list(range(-1, len(names))),
         "ticktext": ["<b>At risk</b>", *(text(clipped(name, 24)) for name in names)],
         "range": [len(names) - 0.5, -1.5],
-        "ticklabelstandoff": 10,
+        "ticklabelstandoff": 12,
+        "showline": False,
     }
     test = {"text": text(f"Log-rank {p_text(survival.p_value)}"), "showarrow": False}
     corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "yanchor": "bottom"}
-    layout |= {"height": height + 34, "legend": {"x": 1.02, "y": 1}, "annotations": [test | corner]}
+    layout |= {
+        "height": height + 34,
+        "legend": {"x": 1.02, "y": 1, "tracegroupgap": 0},
+        "annotations": [test | corner],
+    }
     return figure
 
 
@@ -100,5 +105,6 @@ def _curve(curve: Curve, name: str, colour: str, banded: bool) -> list[dict[str,
 def _at_risk(curve: Curve, ticks: np.ndarray, row: int, colour: str) -> dict[str, Any]:
     counts = np.append(curve.steps["at_risk"], 0)[np.searchsorted(curve.steps["time"], ticks)]
     place = {"x": ticks.tolist(), "y": [row] * len(ticks), "xaxis": "x2", "yaxis": "y2"}
-    look = {"textfont": {"color": colour}, "showlegend": False, "hoverinfo": "skip"}
+    look: dict[str, Any] = {"textfont": {"color": colour}, "showlegend": False, "hoverinfo": "skip"}
+    look |= {"cliponaxis": False}
     return {"type": "scatter", "mode": "text", "text": [f"{n:,}" for n in counts]} | place | look

@@ -13,6 +13,8 @@ from dashboard.figures.heatmap_parts import Bar
 from dashboard.figures.theme import PALETTE, Style
 
 _SHADES = 5
+# Dark enough for five tints of each to be told apart.
+_HUES = "#3f007d", "#00441b", "#7f2704", "#08306b", "#67001f"
 _LONGEST_CLASS = 32
 
 
@@ -27,10 +29,11 @@ def track_choices(columns: pd.DataFrame) -> list[str]:
 def tracks(columns: pd.DataFrame, samples: np.ndarray, taken: Collection[str]) -> Iterator[Bar]:
     """A bar for each of the whole study's `columns`. The colours `taken` are used last."""
     colours = cycle(sorted(PALETTE, key=lambda colour: colour in taken))
+    hues = cycle(_HUES)
     for name in columns:
         column = columns[name].iloc[samples]
         if is_continuous(columns[name]):
-            classes, hue = _ranges(column.to_numpy(float, na_value=np.nan)), next(colours)
+            classes, hue = _ranges(column.to_numpy(float, na_value=np.nan)), next(hues)
             shades = [_tint(hue, share) for share in np.linspace(1, 0.15, len(classes.names))[::-1]]
         else:
             classes = _shortened(encode_labels(column, len(column)))

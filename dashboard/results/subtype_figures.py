@@ -107,8 +107,9 @@ def consensus(analysis: Analysis, partition: Partition) -> Exhibit:
         remarks.append(f"{len(shares):,} of the {len(partition.samples):,} samples are shown.")
     if partition.choices.edits or partition.n_splits != partition.found.n_splits:
         remarks.append("The shares are of the search’s own subtypes. Your changes set the order.")
-    figure = _graph("subtypes-consensus", consensus_matrix(partition, shares), 720)
-    return Exhibit("Consensus matrix", lead, [figure, notes(remarks)])
+    figure = consensus_matrix(partition, shares)
+    plot = _graph("subtypes-consensus", figure, figure["layout"].pop("width"))
+    return Exhibit("Consensus matrix", lead, [plot, notes(remarks)])
 
 
 def against(analysis: Analysis, partition: Partition, column: str) -> Exhibit:
@@ -136,7 +137,7 @@ def survival(analysis: Analysis, partition: Partition, reading: Outcome) -> Exhi
     figure = class_survival_curves(found, subtype_styles(partition))
     band = "Shading is the 95% confidence interval. " * (len(found.curves) <= MOST_BANDS)
     remarks = notes([f"{band}A tick marks a censored subject.", *found.notes])
-    body = [_graph("subtypes-survival", figure, 900), remarks]
+    body = [_graph("subtypes-survival", figure, 1000), remarks]
     return Exhibit("Survival by subtype", survival_sentence(found), body)
 
 
@@ -158,11 +159,13 @@ def survival_sentence(found: ClassSurvival) -> str:
     if found.p_value >= ALPHA:
         return f"Survival does not clearly differ {test}."
     expected = {name: events for name, events in found.expected_events.items() if events}
-    best, *_, worst = sorted(expected, key=lambda name: found.curves[name].events / expected[name])
+    # By standardised excess, so that a few events in a small subtype do not lead.
+    excess = {name: (found.curves[name].events - e) / np.sqrt(e) for name, e in expected.items()}
+    best, *_, worst = sorted(excess, key=excess.__getitem__)
     fares = (
         f"“{name}” fares {how}, with {counted(found.curves[name].events, 'event')} where equal "
         f"risk would give {expected[name]:.1f}"
-        for name, how in ((worst, "worst"), (best, "best"))
+        for name, how in ((worst, "worse"), (best, "better"))
     )
     return f"Survival differs {test}. {'; '.join(fares)}."
 

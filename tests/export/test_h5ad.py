@@ -37,6 +37,10 @@ sc.pl.embedding(study, "lem", color=column, show=False)
 sc.pl.pca(study, color=column, show=False)
 sc.pl.pca_loadings(study, show=False)
 sc.pl.rank_genes_groups(study, show=False)
+sc.pl.rank_genes_groups_dotplot(
+    study[study.obs["found_subtype"].notna()].copy(), key="rank_genes_groups_found_subtype",
+    n_genes=2, dendrogram=True, show=False,
+)
 sc.pp.neighbors(study, 5, use_rep="X_pca", transformer="sklearn", method="gauss")
 print(*sc.get.rank_genes_groups_df(study, "B")["names"][:30])
 """

@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import re
 from contextlib import closing
 from dataclasses import replace
 from html import escape
@@ -22,6 +23,7 @@ from dashboard.export.report.markup import markup
 from dashboard.figures.gene_counts import gene_count_figure
 from dashboard.results import wording
 from dashboard.results.comparison_advice import standings_table
+from dashboard.results.subtype_figures import agreement_sentence, survival_sentence
 from dashboard.services import Services
 from dashboard.storage.opening import add_files
 from dashboard.tabs.genes.answers import saved_table
@@ -83,12 +85,16 @@ def case(request, tmp_path_factory):
             return answer.json["response"]
 
         controls = {f"{tab}-scope": scope for tab in ("explore", "compare")}
+        controls |= {"subtypes-ready": scope, "subtypes-follow-up": {}, "subtypes-against": "class"}
+        controls |= {"scope": scope, "subtypes-tracks": ["class"]}
         controls |= {"explore-selection": asked["selection"], "survival-address": {}}
         controls |= {"genes-asked": asked, "genes-protocol": "revealed", "compare-kappa": 8}
         controls |= {"compare-from": 2, "compare-to": 3, "compare-prune": 10, "compare-repeats": 3}
 
-        def download(table):
-            answer = callback(f"{table}-download.data", controls | {f"{table}-csv": 1})
+        def download(table, more=None):
+            answer = callback(
+                f"{table}-download.data", controls | {f"{table}-csv": 1} | (more or {})
+            )
             content = base64.b64decode(answer[f"{table}-download"]["data"]["content"])
             return pd.read_csv(io.BytesIO(content))
 
@@ -99,7 +105,9 @@ def case(request, tmp_path_factory):
             name=name,
             out=out,
             plot=lambda: client.post("/explore/plot", json=asked).json,
-            panel=lambda output: json.dumps(callback(output, controls), ensure_ascii=False),
+            panel=lambda output, more=None: json.dumps(
+                callback(output, controls | (more or {})), ensure_ascii=False
+            ),
             download=download,
             command=command,
             script=script,
@@ -174,6 +182,39 @@ def test_the_comparison(case):
     for other in others:
         assert_allclose(other, expected, rtol=1e-6)
     assert markup(standings_table(comparison.recommendation)) in case.report
+
+
+def test_the_subtypes(case, capsys):
+    script = case.script("subtypes")
+    partition = script["partition"]
+    capsys.readouterr()
+    case.command("subtypes", "--json", "--out", case.out / "subtypes.csv")
+    assert json.loads(capsys.readouterr().out)["headline"] == partition.headline
+    assert escape(partition.headline) in case.report
+    for table in (case.download("subtypes"), pd.read_csv(case.out / "subtypes.csv")):
+        assert (
+            table["subtype"].fillna("").tolist()
+            == partition.labels.astype(object).fillna("").tolist()
+        )
+        assert_allclose(table["confidence"], partition.confidence, atol=6e-4)
+    if not partition.subtypes:
+        assert script["analysis"].prepared.missing.any(), "The simulated study has three."
+        return
+
+    def numbers(figure):
+        return case.download("subtypes-numbers", {"subtypes-figure": figure})
+
+    shown = numbers("heatmap").merge(script["markers"], on=["subtype", "id"])
+    assert len(shown) >= 3 * len(partition.subtypes)
+    assert_allclose(shown["effect_x"], shown["effect_y"], rtol=1e-6)
+    heatmap = case.panel("subtypes-exhibit.children", {"subtypes-figure": "heatmap"})
+    drawn = re.findall(r'"bdata": "([^"]+)"', heatmap)
+    assert drawn and all(values in case.report for values in drawn)
+    agreement, survival = script["agreement"], script["survival"]
+    assert_allclose(numbers("table").iloc[:, 1:], agreement.counts)
+    assert markup(agreement_sentence(agreement)) in case.report
+    assert_allclose(numbers("survival")["log_rank_p"], survival.p_value)
+    assert escape(survival_sentence(survival)) in case.report
 
 
 def test_a_group_in_any_form_and_what_is_refused():

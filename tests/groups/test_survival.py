@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 import core
 from core.common.errors import InputError
-from core.outcomes.survival import compare_survival
+from core.outcomes.survival import compare_survival, survival_by_class
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -68,3 +68,23 @@ def test_unusable_follow_up_gets_a_reason():
         compare(time, np.zeros(80), group)
     with pytest.raises(InputError, match="at least two"):
         compare(time, event, np.arange(80) == 0)
+
+
+def test_the_log_rank_test_of_several_classes_equals_that_of_r():
+    sheet, test = (pd.read_csv(FIXTURES / f"survival_classes{part}.csv") for part in ("", "_test"))
+    result = survival_by_class(core.read_survival(sheet), sheet["class"])
+    assert_allclose(list(result.expected_events.values()), test["expected"], rtol=1e-7)
+    assert_allclose([result.chi_square, result.p_value], test.iloc[0, 1:], rtol=1e-7)
+    # One class is never at risk at an event, so it adds no degree of freedom.
+    assert (len(result.curves), result.degrees_of_freedom) == (4, 2)
+    mixed = survival_by_class(core.read_survival(sheet), np.arange(len(sheet)) % 3)
+    assert result.p_value < 0.05 < mixed.p_value
+
+
+def test_a_lone_subject_and_one_in_two_classes_are_left_out_and_named():
+    time, event, _ = follow_up()
+    outcome, subjects = pd.DataFrame({"time": time, "event": event}), np.r_[0, 1, 1, 3:80]
+    result = survival_by_class(outcome, ["lone", *"abc" * 26, None], subjects=subjects)
+    plain = survival_by_class(outcome[3:79], [*"abc" * 26][2:])
+    assert list(result.curves) == [*"abc"] and result.p_value == pytest.approx(plain.p_value)
+    assert "“lone”" in " ".join(result.notes) and "several groups (1)" in " ".join(result.notes)

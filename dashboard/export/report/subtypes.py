@@ -22,7 +22,7 @@ from dashboard.results.subtype_figures import Exhibit
 from dashboard.results.verdict import verdict_badge
 from dashboard.ui.widgets import notes, table
 
-_TITLES = "Subtype", "Samples", "Status", "The split that set it apart", "Stability", "Markers"
+_TITLES = "Subtype", "Samples", "Status", "Its split", "Stability", "Markers"
 
 
 def section(draft: Draft) -> Section:

@@ -1,0 +1,90 @@
+"""Subtypes that the user has edited, in the .h5ad file, the report and a copied script."""
+
+from dataclasses import replace
+from html import escape
+
+import anndata
+import numpy as np
+import pandas as pd
+import pytest
+
+import core
+from core.analysis.analysis import Analysis, Scope
+from core.analysis.record import Record
+from core.analysis.subtype_choices import SubtypeChoices
+from core.analysis.subtype_edits import moving, renaming
+from dashboard.address import View
+from dashboard.export.report import subtypes
+from dashboard.export.report.draft import Draft
+from dashboard.export.script import python_script
+from dashboard.storage.opening import read_record
+from tests.export.hostile import COLUMN
+from tests.export.test_h5ad import export
+from tests.export.test_report import written
+from tests.small_study import small_study
+
+NAME = "<i>T/NK 'cells'"
+
+
+@pytest.fixture(scope="module")
+def edited(analysis):
+    """One subtype is renamed, and one sample is taken out of all."""
+    found = analysis.subtypes()
+    edits = [renaming(found, found.subtypes[0].name, NAME), moving(found, np.arange(39) == 20)]
+    record = replace(analysis.record, subtypes={"": SubtypeChoices(edits=edits)})
+    return Analysis(record, analysis.scope, analysis.cache)
+
+
+@pytest.fixture(scope="module")
+def exported(edited, tmp_path_factory):
+    return export(edited, tmp_path_factory.mktemp("out") / "subtypes.h5ad", {"label": COLUMN})
+
+
+def test_the_file_holds_them_as_scanpy_holds_a_clustering(edited, exported):
+    out, partition = anndata.read_h5ad(exported), edited.subtypes()
+    labels = out.obs["found_subtype"]
+    pd.testing.assert_series_equal(
+        labels[:39].astype(object), partition.labels.astype(object), check_names=False
+    )
+    assert labels.iloc[[20, 39]].isna().all() and NAME in labels.cat.categories
+    np.testing.assert_array_equal(out.obs["found_subtype_confidence"][:39], partition.confidence)
+    names = [each.name for each in partition.subtypes]
+    assert out.uns["dendrogram_found_subtype"]["categories_ordered"].tolist() == names
+    assert out.uns["eigenscope"]["subtypes"]["subtype"].tolist() == names
+    markers = out.uns["rank_genes_groups_found_subtype"]
+    assert set(partition.subtypes[0].markers) <= set(markers["names"][NAME][:30])
+    assert np.isnan(markers["pvals"][NAME]).all()
+    consensus = edited.subtype_consensus()
+    places = out.obs_names.get_indexer(consensus.index)
+    shares = out.obsp["found_subtype_consensus"].toarray()
+    np.testing.assert_allclose(shares[np.ix_(places, places)], consensus)
+
+
+def test_the_file_opens_again_with_the_edits_and_without_the_added_columns(edited, exported):
+    record, _ = read_record(exported, None, None)
+    assert record.study.obs.columns.tolist() == edited.record.study.obs.columns.tolist()
+    pd.testing.assert_frame_equal(core.Analysis(record).subtypes().table, edited.subtypes().table)
+
+
+def test_the_script_carries_the_edits(store, analysis, edited):
+    exec(python_script(store, edited, View({"tab": "subtypes"}), None), names := {})
+    pd.testing.assert_frame_equal(names["partition"].table, edited.subtypes().table)
+    assert not names["partition"].table.equals(analysis.subtypes().table)
+
+
+def test_the_report_shows_the_chosen_columns_and_tells_of_the_edits(edited):
+    draft = Draft(edited, View({"subtypes-tracks": ["age"], "subtypes-against": "batch"}), None)
+    page = written(subtypes.section(draft))
+    assert escape(NAME) in page and NAME not in page
+    assert "&lt;b&gt;age" in page and "Subtypes against “batch”" in page
+    assert "Survival" not in page and "log-rank" not in " ".join(draft.methods)
+    assert f"by hand: Named “{NAME}”" in " ".join(draft.methods)
+
+
+def test_a_study_without_subtypes_says_so_and_writes_none(tmp_path):
+    record = Record.of(small_study()[:, 100:].copy(), "noise")
+    analysis = Analysis(record, Scope(record.id))
+    page = written(subtypes.section(Draft(analysis, View({}), None)))
+    assert "No subtypes here." in page and "data-figure" not in page
+    out = anndata.read_h5ad(export(analysis, tmp_path / "noise.h5ad", {}))
+    assert "found_subtype" not in out.obs and not out.obsp
