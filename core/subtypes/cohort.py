@@ -1,7 +1,7 @@
 """The samples as the search takes them: checked, filled, and rid of what is set aside."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from core.common.arguments import several
+from core.common.arrays import evenly
 from core.common.errors import InputError
 from core.common.wording import counted
 from core.geometry import Geometry
@@ -16,11 +17,13 @@ from core.geometry.duplicates import NEIGHBOURS, linked_groups
 from core.geometry.matrix import Matrix, checked_matrix
 from core.groups.verdict import checked_sheet, subjects_in
 from core.quality import SampleQuality, assess_quality
+from core.samples.folds import merge_units
 from core.samples.labels import Labels
 from core.subtypes.causes import QUALITY, sex_genes, without
-from core.subtypes.views import GENES, most_variable
+from core.subtypes.views import GENES, block, most_variable
 
 MOST_MISSING = 0.5
+FEWEST_CELLS, MOST_IN_BULK = 300, 5000
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Cohort:
     """`geometry` is for verdicts, and `usable` are the samples that are divided.
 
     `units` number the subjects, and `copies` the sets of near-duplicates. `sex` is high in
-    males, if the genes' names tell.
+    males, if the genes' names tell. `as_cells` sends it to the search for single cells.
     """
 
     values: Matrix
@@ -41,6 +44,22 @@ class Cohort:
     usable: np.ndarray
     sex: np.ndarray | None
     notes: tuple[str, ...]
+    as_cells: bool = False
+
+    def take(self, rows: np.ndarray) -> "Cohort":
+        """The samples at the sorted positions `rows`, on the genes that vary among them."""
+        values = self.values[rows]
+        return replace(
+            self,
+            values=values,
+            geometry=_geometry(values),
+            sheet=self.sheet.iloc[rows],
+            quality=self.quality.take(rows),
+            units=self.units[rows],
+            copies=self.copies[rows],
+            usable=self.usable[rows],
+            sex=None if self.sex is None else self.sex[rows],
+        )
 
     def independent(self, rng: np.random.Generator) -> np.ndarray:
         """Usable samples, replicates once, in a random order that ignores the file's.
@@ -68,7 +87,12 @@ def read_cohort(
     sheet = checked_sheet(annotations, geometry.n)
     subjects, notes = subjects_in(sheet, subjects)
     quality = quality or assess_quality(geometry, missing=missing)
-    units, copies = geometry.units(subjects), geometry.near_duplicates()
+    cells = geometry.n >= FEWEST_CELLS and _mostly_undetected(values)
+    as_cells = cells or geometry.n > MOST_IN_BULK
+    copies = _exact_copies(geometry) if as_cells else geometry.near_duplicates()
+    units = merge_units(copies, None if cells else subjects)
+    if cells and subjects is not None:
+        notes = ("Each cell counts as a sample, so verdicts hold for these subjects alone.",)
     usable = np.ones(geometry.n, bool) if missing is None else missing <= MOST_MISSING
     if missing is not None:
         notes += (
@@ -87,7 +111,20 @@ def read_cohort(
         geometry = _geometry(values)
     elif sexes.any():
         sex = values[:, sexes != 0] @ sexes[sexes != 0]
-    return Cohort(values, geometry, sheet, roles, quality, units, copies, usable, sex, notes)
+    return Cohort(values, geometry, sheet, roles, quality, units, copies, usable, sex, notes, as_cells)
+
+
+def _mostly_undetected(values: Matrix) -> bool:
+    """As in single cells. Scaling or batch correction moves the zeros, but leaves them tied."""
+    some = block(values[evenly(values.shape[0], FEWEST_CELLS)][:, evenly(values.shape[1], GENES)])
+    some, run = np.sort(some[:, np.ptp(some, axis=0) > 0], axis=0), len(some) // 50
+    return bool(some.size and np.mean(some[run:] == some[:-run]) > 0.5)
+
+
+def _exact_copies(geometry: Geometry) -> np.ndarray:
+    """A number per sample, shared by its copies, without a search for neighbours."""
+    weights = np.random.default_rng(0).standard_normal((geometry.n_genes, 2), np.float32)
+    return np.unique(geometry.X @ weights, return_inverse=True, axis=0)[1].ravel()
 
 
 def _geometry(values: Matrix) -> Geometry:

@@ -10,6 +10,7 @@ import pandas as pd
 from core.common.arguments import whole_number
 from core.quality import SampleQuality
 from core.samples.labels import Labels
+from core.subtypes.cells import cell_divisions, judge_cells
 from core.subtypes.cohort import Cohort, read_cohort
 from core.subtypes.divisions import Division
 from core.subtypes.judging import Judged, assemble, judge
@@ -88,9 +89,10 @@ def subtype_steps(
         yield 1.0, "Done", replace(assemble(cohort, (), ()), headline=headline)
         return
     splits, listed = _divisions(cohort, rng)
+    judged = judge_cells if cohort.as_cells else judge
     tree: list[Judged] = []
     for division in splits:
-        tree.append((division, judge(cohort, division)))
+        tree.append((division, judged(cohort, division)))
         so_far = assemble(cohort, tree, [found for _, found in tree])
         yield 0.7 * len(tree) / (len(tree) + 3), "Looking inside each part", so_far
     known = {(found.among.tobytes(), found.members.tobytes()): found for _, found in tree}
@@ -106,5 +108,7 @@ def _divisions(
     cohort: Cohort, rng: np.random.Generator
 ) -> tuple[Iterable[Division], Iterable[Division]]:
     """The tree's splits, and the groups to list after them; with none, the splits are listed."""
+    if cohort.as_cells:
+        return cell_divisions(cohort, rng), ()
     tree = Tree(cohort, cohort.independent(rng), rng)
     return tree, tree.groups()

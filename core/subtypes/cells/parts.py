@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from itertools import islice
 
 import numpy as np
 from scipy import sparse
 
+from core.geometry.matrix import Matrix
 from core.subtypes.cells.components import components
 from core.subtypes.cells.gaps import settled
 from core.subtypes.cells.leiden import communities, neighbour_graph
 from core.subtypes.cells.merging import Node, tree_of
-from core.subtypes.cells.resampling import stability
-from core.subtypes.divisions import Division
+from core.subtypes.cells.resampling import resample
+from core.subtypes.cells.verdicts import CellDivision, cells_to_test
+from core.subtypes.cohort import Cohort
 from core.subtypes.views import TINY
 
 FEWEST_SEARCHED_AGAIN = 100
@@ -33,24 +35,31 @@ class Part:
 Fork = tuple[Part, Node]
 
 
-def cell_divisions(X: Any, rng: np.random.Generator) -> Iterator[Division]:
-    """The strong ones, parents first, and then a few weak ones. `X` is never made dense."""
-    n = X.shape[0]
-    types = [_searched(X, np.arange(n), rng)]
-    has_types = types[0][1].strong
-    yield from (_division(n, *fork, rng) for fork in _descend(types, strong=True))
+def cell_divisions(cohort: Cohort, rng: np.random.Generator) -> Iterator[CellDivision]:
+    """The strong ones, parents first, and then a few weak ones. Sparse values stay sparse."""
+    usable = np.flatnonzero(cohort.usable)
+    # Copies would look like clusters, so one stands for all. Its number follows its values.
+    _, first, copy_of = np.unique(cohort.copies[usable], return_index=True, return_inverse=True)
+    stand_ins = np.arange(len(cohort.usable))
+    stand_ins[usable] = usable[first][copy_of]
+    for part, node in _forks(cohort.values, usable[first], rng):
+        yield _division(part, node, stand_ins, rng)
+
+
+def _forks(X: Matrix, rows: np.ndarray, rng: np.random.Generator) -> Iterator[Fork]:
+    types = [_searched(X, rows, rng)]
+    yield from _descend(types, strong=True)
     weak: list[Fork] = []
     for part, node in sorted(types, key=lambda fork: -len(fork[1].cells)):
         inner = [(part, node)]
-        if has_types and len(node.cells) >= FEWEST_SEARCHED_AGAIN:
+        if FEWEST_SEARCHED_AGAIN <= len(node.cells) < len(rows):
             inner = [_searched(X, part.rows[np.sort(node.cells)], rng)]
-        yield from (_division(n, *fork, rng) for fork in _descend(inner, strong=True))
+        yield from _descend(inner, strong=True)
         weak += inner
-    for _, fork in zip(range(MOST_WEAK), _descend(weak, strong=False), strict=False):
-        yield _division(n, *fork, rng)
+    yield from islice(_descend(weak, strong=False), MOST_WEAK)
 
 
-def _searched(X: Any, rows: np.ndarray, rng: np.random.Generator) -> Fork:
+def _searched(X: Matrix, rows: np.ndarray, rng: np.random.Generator) -> Fork:
     points = components(X, rows)
     graph = neighbour_graph(points)
     labels = settled(points, communities(graph, rng))
@@ -69,13 +78,21 @@ def _descend(tips: list[Fork], strong: bool) -> Iterator[Fork]:
         yield part, node
 
 
-def _division(n: int, part: Part, node: Node, rng: np.random.Generator) -> Division:
+def _division(
+    part: Part, node: Node, stand_ins: np.ndarray, rng: np.random.Generator
+) -> CellDivision:
+    n = len(stand_ins)
     few, many = sorted((side.cells for side in node.sides), key=len)
+    cells = np.r_[few, many]
+    rows, points, members = part.rows[cells], part.points[cells], np.arange(len(cells)) < len(few)
     sides = np.zeros((len(part.rows), 2))
     sides[few, 0] = sides[many, 1] = 1
-    votes = part.graph @ sides + TINY * sides
-    among, shares = np.zeros(n, bool), np.zeros(n)
-    among[part.rows[node.cells]] = True
-    shares[part.rows[few]] = np.maximum(votes[few, 0] / votes[few].sum(axis=1), LEAST_SURE)
-    shares[part.rows[many]] = np.minimum(votes[many, 0] / votes[many].sum(axis=1), 1 - LEAST_SURE)
-    return Division(among, shares, node.score, node.strong, stability(part.points, few, many, rng))
+    votes = (part.graph @ sides + TINY * sides)[cells]
+    near = votes[:, 0] / votes.sum(axis=1)
+    stability, again = resample(points, members, rng)
+    among, shares, resampled = np.zeros(n, bool), np.zeros(n), np.zeros((len(again), n), bool)
+    among[rows], resampled[:, rows] = True, again
+    shares[rows] = np.where(members, near.clip(min=LEAST_SURE), near.clip(max=1 - LEAST_SURE))
+    tested = np.sort(rows[cells_to_test(points, members, rng)])
+    among, shares, resampled = (each[..., stand_ins] for each in (among, shares, resampled))
+    return CellDivision(among, shares, node.score, node.strong, stability, resampled, tested=tested)

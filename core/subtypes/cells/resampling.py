@@ -9,15 +9,23 @@ KEPT = 0.8
 MOST_PER_SIDE = 250
 
 
-def stability(
-    points: np.ndarray, few: np.ndarray, many: np.ndarray, rng: np.random.Generator
-) -> float:
-    """The mean Jaccard index of `few` with the communities that they are most of."""
-    sizes = [min(round(KEPT * len(side)), MOST_PER_SIDE) for side in (few, many)]
-    members, found = np.arange(sum(sizes)) < sizes[0], []
-    for _ in range(RESAMPLES):
-        drawn = np.r_[rng.choice(few, sizes[0], False), rng.choice(many, sizes[1], False)]
-        labels = communities(neighbour_graph(points[drawn]), rng)
-        again = (np.bincount(labels, members) > np.bincount(labels) / 2)[labels]
-        found.append((again & members).sum() / (again | members).sum())
-    return float(np.mean(found))
+def resample(
+    points: np.ndarray, members: np.ndarray, rng: np.random.Generator
+) -> tuple[float, np.ndarray]:
+    """The mean Jaccard index of `members` with the communities that they are most of.
+
+    Also those communities' cells in each resample. A cell that was not drawn joins the nearest.
+    """
+    sides = np.flatnonzero(members), np.flatnonzero(~members)
+    sizes = [min(round(KEPT * len(side)), MOST_PER_SIDE) for side in sides]
+    again, found = np.empty((RESAMPLES, len(points)), bool), []
+    for row in again:
+        drawn = np.r_[rng.choice(sides[0], sizes[0], False), rng.choice(sides[1], sizes[1], False)]
+        some, inside = points[drawn], members[drawn]
+        labels = communities(neighbour_graph(some), rng)
+        centres = np.array([np.bincount(labels, axis) for axis in some.T]) / np.bincount(labels)
+        theirs = np.bincount(labels, inside) > np.bincount(labels) / 2
+        row[:] = theirs[(points @ centres - (centres**2).sum(axis=0) / 2).argmax(axis=1)]
+        row[drawn] = theirs[labels]
+        found.append((row[drawn] & inside).sum() / (row[drawn] | inside).sum())
+    return float(np.mean(found)), again
