@@ -1,7 +1,8 @@
 """How often the verdict is wrong: false calls on cluster-free data, and power on real groups."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import cycle, islice, starmap
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,13 @@ SAMPLES = (30, 45, 60, 100, 200, 400)
 PICTURES = ("pca", "isomap", "lem")
 SIZES = (5, 6, 7, 8, 10, 12, 15, 20)
 BACKGROUNDS = ("noise", "correlated factors", "uniform gradient", "arc", "uneven sample scales")
+TUMOURS = (
+    *("all-yeoh", "colon-alon", "dlbcl-alizadeh", "dlbcl-shipp", "glioma-freije"),
+    *("leukemia-armstrong", "leukemia-golub", "lung-beer", "lung-bhattacharjee", "lung-gordon"),
+    *("prostate-singh", "srbct-gems"),
+)
+
+Cohorts = Mapping[str, tuple[np.ndarray, pd.Series]]
 
 
 def is_distinct(geometry: Geometry, members: np.ndarray) -> bool:
@@ -42,25 +50,45 @@ def sample_counts(studies: int) -> list[int]:
     return np.resize(SAMPLES + SAMPLES[:4], studies).tolist()
 
 
-def false_calls(kind: str, counts: Sequence[int], seed: int) -> pd.DataFrame:
-    """A row per group lassoed in a picture of a cluster-free study."""
-    rng, rows = generator(seed, kind), []
-    for n in counts:
-        geometry = Geometry(simulate.CLUSTER_FREE[kind](rng, n))
-        for method in PICTURES:
-            for way, members in simulate.lassoed(rng, core.embed(geometry, method, 2).coords):
-                rows.append((n, way, is_distinct(geometry, members), naive_test(geometry, members)))
+def cluster_free(kind: str, counts: Sequence[int], rng: np.random.Generator) -> Iterator[Geometry]:
+    return (Geometry(simulate.CLUSTER_FREE[kind](rng, n)) for n in counts)
+
+
+def lasso_calls(studies: Iterable[Geometry], rng: np.random.Generator) -> pd.DataFrame:
+    """A row per group lassoed in a picture of a study."""
+    rows = [
+        (geometry.n, way, is_distinct(geometry, members), naive_test(geometry, members))
+        for geometry in studies
+        for method in PICTURES
+        for way, members in simulate.lassoed(rng, core.embed(geometry, method, 2).coords)
+    ]
     return pd.DataFrame(rows, columns=["n", "way", "distinct", "naive"])
+
+
+def false_calls(kind: str, counts: Sequence[int], seed: int) -> pd.DataFrame:
+    rng = generator(seed, kind)
+    return lasso_calls(cluster_free(kind, counts, rng), rng)
+
+
+def has_distinct_subtype(geometry: Geometry) -> bool:
+    found = core.find_subtypes(geometry)
+    return any(each.verdict.distinct for each in (*found.splits, *found.groups))
 
 
 def false_suggestions(kind: str, counts: Sequence[int], seed: int) -> float:
     """The share of studies with a distinct suggestion. Half of the studies have two classes."""
     rng, calls = generator(seed, f"search {kind}"), []
-    for n in counts:
-        labels = rng.integers(2, size=n) if rng.random() < 0.5 else None
-        found = suggest_groups(Geometry(simulate.CLUSTER_FREE[kind](rng, n)), labels)
-        calls.append(any(suggestion.verdict.distinct for suggestion in found))
+    for geometry in cluster_free(kind, counts, rng):
+        labels = rng.integers(2, size=geometry.n) if rng.random() < 0.5 else None
+        calls.append(any(found.verdict.distinct for found in suggest_groups(geometry, labels)))
     return float(np.mean(calls))
+
+
+def cut_calls(levels: str, counts: Sequence[int], seed: int) -> float:
+    """False calls on a sheet class that is a cut through a gene module's true level."""
+    rng = generator(seed, f"cut {levels}")
+    studies = (simulate.cut_module(rng, n, levels) for n in counts)
+    return float(np.mean([assess_group(X, cut, from_sheet=True).distinct for X, cut in studies]))
 
 
 def searched_calls(counts: Sequence[int], seed: int) -> float:
@@ -129,27 +157,61 @@ def real_classes(data: Path) -> Iterator[tuple[str, list[str], list[str]]]:
         yield folder.name, names, [n for n in names if is_distinct(geometry, labels == n)]
 
 
+def tumour_set(data: Path) -> dict[str, tuple[np.ndarray, pd.Series]]:
+    """Each cohort's embedded values and classes. Ten cohorts lie in `cohorts`, beside `data`."""
+    cohorts = {}
+    for folder in [*(data / name for name in TUMOURS), *study_folders(data.parent / "cohorts")]:
+        prepared = core.prepare(study := load_study(folder))
+        cohorts[folder.name] = prepared.embedding_input, study.obs["class"].iloc[prepared.samples]
+    return cohorts
+
+
+def class_verdicts(cohorts: Cohorts) -> pd.DataFrame:
+    """Each known class's conclusion as a plain mask, and whether it is distinct as a class."""
+    rows = []
+    for name, (X, labels) in cohorts.items():
+        geometry = Geometry(X)
+        for level in known_classes(labels):
+            members = (labels == level).to_numpy()
+            named = assess_group(geometry, members, labels.to_frame(), from_sheet="class")
+            rows.append((name, level, assess_group(geometry, members).conclusion, named.distinct))
+    return pd.DataFrame(rows, columns=["study", "class", "conclusion", "distinct as a class"])
+
+
+def every_kind(
+    studies: int, cohorts: Cohorts, seed: int, purpose: str
+) -> Iterator[tuple[str, Iterator[Geometry], np.random.Generator]]:
+    """The cluster-free studies of each kind, those made from the cohorts included."""
+    for kind in simulate.CLUSTER_FREE:
+        rng = generator(seed, purpose + kind)
+        yield kind, cluster_free(kind, sample_counts(studies), rng), rng
+    for kind, like in simulate.LIKE_REAL.items():
+        rng, real = generator(seed, purpose + kind), islice(cycle(cohorts.values()), studies)
+        yield kind, (Geometry(like(rng, X.astype(float))) for X, _ in real), rng
+
+
 def _percent(share: float) -> str:
     return f"{share:.1%}"
 
 
-def report_false_calls(studies: int, seed: int) -> None:
-    def row(kind: str) -> list[object]:
-        calls = false_calls(kind, sample_counts(studies), seed)
-        widest, small = calls[calls["way"] == "widest gap"], calls[calls["n"] == SAMPLES[0]]
-        rates = [part["distinct"].mean() for part in (calls, widest, small)]
-        rates += [false_suggestions(kind, sample_counts(studies), seed), calls["naive"].mean()]
+def report_lassos(studies: int, cohorts: Cohorts, seed: int) -> None:
+    def row(kind: str, drawn: Iterator[Geometry], rng: np.random.Generator) -> list[object]:
+        calls = lasso_calls(drawn, rng)
+        widest = calls[calls["way"] == "widest gap"]
+        rates = calls["distinct"].mean(), widest["distinct"].mean(), calls["naive"].mean()
         return [kind, len(calls), *map(_percent, rates)]
 
-    header = [
-        "Cluster-free kind",
-        "Groups",
-        "Called distinct",
-        "Widest gap only",
-        "30 samples only",
-    ]
-    header += ["Studies with a distinct suggestion", "Naive test"]
-    print_table(header, map(row, simulate.CLUSTER_FREE))
+    header = ["Cluster-free kind", "Groups", "Called distinct", "Widest gap only", "Naive test"]
+    print_table(header, starmap(row, every_kind(studies, cohorts, seed, "")))
+
+
+def report_searches(studies: int, cohorts: Cohorts, seed: int) -> None:
+    kinds = every_kind(studies, cohorts, seed, "subtypes ")
+    rows = ([k, f"{sum(map(has_distinct_subtype, drawn))} of {studies}"] for k, drawn, _ in kinds)
+    print_table(["Cluster-free kind", "Studies with a distinct subtype"], rows)
+
+
+def report_other_false_calls(studies: int, seed: int) -> None:
     searched = searched_calls(sample_counts(2 * studies), seed)
     with_slice, alone = miscut_calls(sample_counts(2 * studies), seed)
     others = {
@@ -157,6 +219,9 @@ def report_false_calls(studies: int, seed: int) -> None:
         "A real cluster and a slice of the rest": with_slice,
         "A slice of a real cluster": alone,
     }
+    for levels in simulate.LEVELS:
+        name = f"A sheet class cut from a gene module's {levels} levels"
+        others[name] = cut_calls(levels, sample_counts(2 * studies), seed)
     print_table(
         ["Other false groups", "Called distinct"], ((k, _percent(v)) for k, v in others.items())
     )
@@ -180,27 +245,31 @@ def report_power(studies: int, seed: int) -> None:
 
 
 def report_gradients(studies: int, seed: int) -> None:
-    kinds = ("uniform gradient", "arc", "switching genes", "noise")
+    kinds = ("uniform gradient", "arc", "switching genes", "gradient with factors", "noise")
     rows = ([k, _percent(gradient_calls(k, sample_counts(studies), seed))] for k in kinds)
     print_table(["Last quarter of the first axis in", "Called the end of a gradient"], rows)
 
 
-def report_real(data: Path) -> None:
-    found = list(real_classes(data))
-    rows = [[name, f"{len(hits)} of {len(of)}", ", ".join(hits)] for name, of, hits in found]
-    total = f"{sum(len(hits) for *_, hits in found)} of {sum(len(of) for _, of, _ in found)}"
-    print_table(["Study", "Distinct", "Classes"], [*rows, ["All", total, ""]])
+def report_classes(cohorts: Cohorts) -> None:
+    found = class_verdicts(cohorts)
+    names = found["study"] + " " + found["class"].astype(str)
+    rows = [[k, len(each), ", ".join(each)] for k, each in names.groupby(found["conclusion"])]
+    rows.append(["distinct as sheet classes", found["distinct as a class"].sum(), ""])
+    print_table(["Conclusion", f"Of {len(found)}", "Classes"], rows)
 
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--studies", type=int, default=100, help="simulated studies of each kind")
+    parser.add_argument("--studies", type=int, default=60, help="simulated studies of each kind")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    report_false_calls(options.studies, options.seed)
-    report_power(options.studies, options.seed)
-    report_gradients(options.studies, options.seed)
-    report_real(options.data)
+    studies, seed, cohorts = options.studies, options.seed, tumour_set(options.data)
+    report_lassos(studies, cohorts, seed)
+    report_searches(studies // 2, cohorts, seed)
+    report_other_false_calls(studies, seed)
+    report_power(studies, seed)
+    report_gradients(studies, seed)
+    report_classes(cohorts)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,9 @@ from core.groups.spectrum import Spectrum, spectrum_of
 # The shares of a neighbourhood's variance, in one direction and in two, on a curve and a sheet.
 WINDING = 0.7
 THIN = 0.8
+FLAT = 0.85
+# On a straight line, no other axis has this share of the first one's signal.
+STRAIGHT = 0.05
 # The share of a difference that the first axes must hold to be said to show it.
 MOSTLY = 0.75
 # How much bending calls for the count in balls, on thin data and on any data.
@@ -52,6 +55,17 @@ def flatness(geometry: Geometry) -> float:
     return geometry.cached(
         "group flatness", lambda: float(local_shares(signal, cdist(signal, signal))[:2].sum())
     )
+
+
+def is_straight(spectrum: Spectrum) -> bool:
+    """Whether one axis alone rises much above the noise."""
+    variances = (spectrum.signal**2).sum(axis=0)
+    return bool((variances[1:] < STRAIGHT * variances[:1]).all())
+
+
+def is_curved(geometry: Geometry) -> bool:
+    """Whether the samples lie on a curve or a sheet. A tumour cohort varies in more ways."""
+    return flatness(geometry) > FLAT and not is_straight(spectrum_of(geometry))
 
 
 def bent_in_picture(spectrum: Spectrum, members: np.ndarray) -> bool:

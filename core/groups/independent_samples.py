@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.geometry import Geometry
-from core.geometry.duplicates import linked_groups
 
 MOST_SAMPLES = 1000
 # Thinning a large study stops before the smaller side has fewer samples than this.
@@ -29,18 +28,6 @@ class Counted:
     sizes: tuple[int, int]
     merged: bool
     notes: tuple[str, ...]
-
-
-def representatives(geometry: Geometry, units: np.ndarray) -> np.ndarray:
-    """Samples for a search, in which nearest neighbours from one unit count once.
-
-    Replicates would each look like a cluster, while a subject's other tissues may well be one.
-    """
-    nearest = geometry.neighbours(1)[0][:, 0]
-    twins = linked_groups(nearest[:, None], (units[nearest] == units)[:, None])
-    order = _random_order(geometry)
-    first = np.sort(np.unique(twins[order], return_index=True)[1])
-    return order[first][:MOST_SAMPLES]
 
 
 def count_samples(

@@ -18,15 +18,17 @@ SECOND_TEST_PENALTY = 2
 PICTURE_AXES = 3
 IN_PICTURE = 0.92
 MOST_SPLITS = 3
-# From this flatness the samples lie on a curve or a sheet, where a picture shows every chance gap.
-FLAT = 0.85
-# What a gap's p-value is multiplied by there, unless its clearance is this wide.
-NARROW_GAP_PENALTY, WIDE = 4, 3
-# The scores on own markers that reach `LEVEL`: for a loose minority, and for any other group.
-LOOSE_PASS, OTHER_PASS = 4.0, 7.5
+# A picture of a curve, a bend or a line shows every chance gap, and invites a cut at the widest.
+# There a gap's p-value is multiplied, unless the gap is `WIDE` standard deviations.
+ON_A_CURVE, AT_A_BEND, ON_A_LINE = 6, 3, 1.5
+WIDE = 3
+# The scores on own markers that reach `LEVEL`, for a loose minority, a tight one and any other.
+LOOSE_PASS, TIGHT_PASS, OTHER_PASS = 4.0, 6.0, 7.5
 LOOSE, MINORITY = 1.2, 1 / 3
-GAP_WEIGHT = 0.7
-SCORE_PER_DEVIATION = 1.0
+# The gap score's weight, and its cap: in a large study a bend alone would make it pass.
+GAP_WEIGHT, MOST_GAP = 0.7, 3
+# However far a few samples lie, each can lower the p-value by this factor at most.
+PER_SAMPLE, SMALLEST_P = 1 / 3, 1e-6
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,11 @@ class Separation:
     @property
     def distinct(self) -> bool:
         return self.p_value <= LEVEL
+
+    def at(self, price: float) -> "Separation":
+        """With the p-values of the gap and the bend multiplied by `price`."""
+        p_bend = self.bend and min(1, price * self.bend)
+        return replace(self, gap=min(1, price * max(self.gap, 1e-300)), bend=p_bend)
 
 
 @dataclass(frozen=True)
@@ -94,15 +101,16 @@ def marker_separation(
     """
     spectrum, small = spectrum_of(geometry), whole.members
     score = (2 * whole.distance + near.distance) / 3
-    score += GAP_WEIGHT * whole.gap_score * spectrum.independent_share**0.5
-    flat, bent = curvature.flatness(geometry) > FLAT, curvature.bent_in_picture(spectrum, small)
-    loose = whole.looseness > LOOSE and small.mean() <= MINORITY and not (flat or bent)
-    margin = score - (LOOSE_PASS if loose else OTHER_PASS)
+    score += GAP_WEIGHT * min(whole.gap_score * spectrum.independent_share**0.5, MOST_GAP)
+    if small.mean() > MINORITY or curvature.bent_in_picture(spectrum, small):
+        margin = score - OTHER_PASS
+    else:
+        margin = score - (LOOSE_PASS if whole.looseness > LOOSE else TIGHT_PASS)
     return Separation(
         beyond=whole.beyond == (small == members),
-        agrees=_agree(small, whole.beyond) and not (flat and bent),
+        agrees=_agree(small, whole.beyond) and not curvature.is_curved(geometry),
         cloud=_given_a_gap(cloud.cloud_p_value(spectrum.axes, small, spectrum.ranks)),
-        gap=float(ndtr(ndtri(LEVEL) - margin / SCORE_PER_DEVIATION)),
+        gap=max(float(ndtr(ndtri(LEVEL) - margin)), PER_SAMPLE ** int(small.sum()), SMALLEST_P),
         on_markers=True,
     )
 
@@ -112,12 +120,6 @@ def overlap(first: np.ndarray, second: np.ndarray) -> float:
     if first.mean() > 0.5:
         first, second = ~first, ~second
     return float((first & second).sum() / max((first | second).sum(), 1))
-
-
-def tidied(spectrum: Spectrum, members: np.ndarray) -> np.ndarray:
-    """The samples on the group's side of the midpoint, if they are much the same samples."""
-    beyond = _project(spectrum, members).beyond
-    return beyond if _agree(members, beyond) else members
 
 
 def _in_one_direction(geometry: Geometry, members: np.ndarray, searched: bool) -> Separation:
@@ -136,12 +138,17 @@ def _in_one_direction(geometry: Geometry, members: np.ndarray, searched: bool) -
         return result
     signal = _signal_for(spectrum, beyond, projection.rank)
     p_bend = curvature.bend_p_value(signal, beyond, projection.places, searched)
-    narrow = p_bend > 0 or curvature.clearance(projection.places, beyond) < WIDE
-    if narrow and (
-        curvature.flatness(geometry) > FLAT or curvature.bent_in_picture(spectrum, beyond)
-    ):
-        p_gap, p_bend = (min(1, NARROW_GAP_PENALTY * p) for p in (p_gap, p_bend))
-    return replace(result, gap=p_gap, bend=p_bend)
+    wide = not p_bend and curvature.clearance(projection.places, beyond) >= WIDE
+    return replace(result, bend=p_bend).at(1 if wide else _narrow_gap_price(geometry, beyond))
+
+
+def _narrow_gap_price(geometry: Geometry, members: np.ndarray) -> float:
+    spectrum = spectrum_of(geometry)
+    if curvature.is_straight(spectrum):
+        return ON_A_LINE
+    if curvature.is_curved(geometry):
+        return ON_A_CURVE
+    return AT_A_BEND if curvature.bent_in_picture(spectrum, members) else 1
 
 
 def _given_a_gap(p_cloud: float) -> float:

@@ -18,19 +18,21 @@ OUTLIER_NEIGHBOURS = 3
 OUTLYING = 3.5
 
 
-def judge_shape(whole: Geometry, counted: Counted, tries: int) -> Verdict:
-    """`tries` is the number of groups that a search put to the test, or 0 without a search."""
+def judge_shape(whole: Geometry, counted: Counted, tries: int, price: float = 1) -> Verdict:
+    """`tries` counts the groups that a search tested, if any, and `price` is `part_price`."""
     geometry, members = counted.geometry, counted.members
     if min(counted.sizes) < FEWEST:
         headline = sentences.too_few(*counted.sizes, by_subject=counted.merged)
         return Verdict("too_few", "shape", headline, _outlier_evidence(counted))
-    found = separation(geometry, members, searched=tries > 0)
+    found = separation(geometry, members, searched=tries > 0).at(price)
     kind: Kind = "not_separated"
     unsettled = False
     if found.p_value * _multiplicity(tries) > LEVEL and len(spectrum_of(geometry).values):
         views = own_views(geometry, members if members.mean() <= 0.5 else ~members)
         second = marker_separation(geometry, members, *views)
-        found = second if second.distinct and second.p_value < found.p_value else found
+        # On a curve, distance says nothing about a gap.
+        if price == 1 and second.distinct and second.p_value < found.p_value:
+            found = second
         if not found.distinct:
             kind, unsettled = _without_a_gap(geometry, views, stands_apart=second.cloud <= LEVEL)
     p_value = min(1.0, found.p_value * _multiplicity(tries))

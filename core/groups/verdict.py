@@ -12,6 +12,7 @@ from core.common.arguments import sample_mask
 from core.common.errors import InputError
 from core.geometry import Geometry, as_geometry
 from core.groups import explanations, sentences
+from core.groups.bridges import part_price
 from core.groups.independent_samples import Counted, count_samples
 from core.groups.known_class import recognition
 from core.groups.results import Verdict
@@ -66,18 +67,14 @@ def assess_group(
     """
     geometry = as_geometry(geometry)
     members, sheet = sample_mask(members, geometry.n), checked_sheet(annotations, geometry.n)
+    price = 1.0
     if among is not None:
-        rows = np.flatnonzero(sample_mask(among, geometry.n, "`among`"))
-        return assess_group(
-            geometry.subset(rows),
-            members[rows],
-            sheet.iloc[rows],
-            subjects=geometry.units(subjects_in(sheet, subjects)[0])[rows],
-            roles=roles,
-            from_sheet=from_sheet,
-            quality=(quality or assess_quality(geometry)).take(rows),
-            tries=tries,
-        )
+        among = sample_mask(among, geometry.n, "`among`")
+        price = part_price(geometry, members, among) if tries else price
+        rows = np.flatnonzero(among)
+        subjects = geometry.units(subjects_in(sheet, subjects)[0])[rows]
+        quality = (quality or assess_quality(geometry)).take(rows)
+        geometry, members, sheet = geometry.subset(rows), members[rows], sheet.iloc[rows]
     if not members.any() or members.all():
         headline = sentences.EVERYTHING if members.any() else sentences.NOTHING
         return Verdict("empty", "shape", headline)
@@ -86,7 +83,7 @@ def assess_group(
     subjects, subject_notes = subjects_in(sheet, subjects)
     units = geometry.units(subjects)
     counted = count_samples(geometry, members, units, eligible)
-    shape = judge_shape(geometry, counted, tries)
+    shape = judge_shape(geometry, counted, tries, price)
     verdict = replace(shape, notes=(*label_notes, *subject_notes, *counted.notes))
     if from_sheet and shape.kind != "too_few":
         verdict = _with_recognition(verdict, counted)
