@@ -32,9 +32,14 @@ def suggestions_job(analysis: Analysis) -> Job:
     return Job(_steps, analysis.changed(panel=None, label=label))
 
 
+def search_job(analysis: Analysis) -> Job:
+    """The search that suggestions start from: that of the subtypes, with nothing set aside."""
+    return subtypes_job(analysis, SubtypeChoices())
+
+
 def _steps(analysis: Analysis) -> Iterator[Progress]:
     """Only the finished list is shown: cards that reorder under the pointer get misclicked."""
-    whole = yield from subtypes_job(analysis, SubtypeChoices()).run(end=0.5)
+    whole = yield from search_job(analysis).run(end=0.5)
     given = analysis.prepared.values, analysis.geometry, analysis.labels, analysis.known_sheet
     for share, found in suggestion_steps(whole, *given, **verdict_settings(analysis)):
         yield Progress((1 + share) / 2, "Judging the groups that were found", found)

@@ -8,7 +8,7 @@ from anndata import AnnData
 from core.analysis import sample_groups
 from core.analysis.analysis import Analysis, Scope
 from core.analysis.columns import group_column
-from core.analysis.record import Group, Panel, Record
+from core.analysis.record import Derivation, Group, Panel, Record
 from core.analysis.suggestions import suggestions_job
 from core.preparation import Recipe
 from dashboard.storage.cache import Cache
@@ -101,3 +101,13 @@ def test_a_saved_suggestion_keeps_its_verdict_with_nothing_cached():
         for name in ("found", "drawn")
     )
     assert saved.p_value == found.verdict.p_value > drawn.p_value
+
+
+def test_suggestions_and_subtypes_share_one_search_that_no_kept_column_repeats(monkeypatch):
+    analysis = analysis_of()
+    found = analysis.subtypes()
+    kept = analysis.with_column("Kept", found.labels, Derivation("subtypes")).changed(label="Kept")
+    monkeypatch.setattr("core.analysis.subtypes.subtype_steps", None)
+    assert kept.suggestions()[0].members.tolist() == (ROWS % 4 == 0).tolist()
+    with pytest.raises(TypeError):
+        analysis_of().suggestions()

@@ -3,12 +3,12 @@
 from typing import Any
 
 import orjson
-from dash import Dash, Output, dcc, html
+from dash import Dash, Input, Output, dcc, html
 
 from core.analysis.analysis import Analysis
 from core.analysis.job import Job
 from core.analysis.sample_groups import class_group, suggestion_origin
-from core.analysis.suggestions import suggestions_job
+from core.analysis.suggestions import search_job, suggestions_job
 from core.common.wording import counted, listed
 from core.groups.suggestions import Suggestion
 from core.reading.sample_lists import match_names
@@ -45,6 +45,7 @@ def invitation() -> html.Div:
     suggested = section(
         "Suggested groups",
         found,
+        job_status("search"),
         job_status("suggestions"),
         id="selection-suggestions",
         tip=SUGGESTIONS,
@@ -62,10 +63,15 @@ def pasting() -> html.Details:
 
 
 def register(app: Dash, services: Services) -> None:
-    def start(scope: dict[str, Any], painted: bool | None) -> Job | None:
-        return suggestions_job(services.analysis(scope)) if painted else None
+    # A job of its own, so that the Subtypes tab can take it over half done.
+    def search(scope: dict[str, Any], painted: bool | None) -> Job | None:
+        return search_job(services.analysis(scope)) if painted else None
 
-    def show(found: tuple[Suggestion, ...] | None, scope: dict[str, Any], _: Any) -> list[Any]:
+    def start(scope: dict[str, Any], painted: bool | None, searching: Any) -> Job | None:
+        ready = painted and searching and searching["done"]
+        return suggestions_job(services.analysis(scope)) if ready else None
+
+    def show(found: tuple[Suggestion, ...] | None, scope: dict[str, Any], *_: Any) -> list[Any]:
         if found is None:
             return [None]
         analysis = services.analysis(scope)
@@ -76,7 +82,9 @@ def register(app: Dash, services: Services) -> None:
         return [cards or html.P("The search found no group to suggest.", className="muted")]
 
     outputs = [Output("selection-suggested", "children")]
-    follow(app, services, "suggestions", inputs=AFTER_PLOT, outputs=outputs, start=start, show=show)
+    follow(app, services, "search", inputs=AFTER_PLOT, outputs=[], start=search, show=lambda *_: [])
+    inputs = [*AFTER_PLOT, Input("search-shown", "data")]
+    follow(app, services, "suggestions", inputs=inputs, outputs=outputs, start=start, show=show)
 
 
 def _card(analysis: Analysis, suggestion: Suggestion) -> html.Button:
