@@ -19,8 +19,8 @@ from core.subtypes.views import TINY
 
 FEWEST_SEARCHED_AGAIN = 100
 MOST_WEAK = 4
-# A cell stays on its side even if its neighbours are not, but as little more than a guess.
-LEAST_SURE = 0.51
+# The vote of a cell's own place, beside its neighbours'. Over half, so it stays on its side.
+OWN_VOTE = 0.51
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def _division(
     stability, again = resample(points, members, rng)
     among, shares, resampled = np.zeros(n, bool), np.zeros(n), np.zeros((len(again), n), bool)
     among[rows], resampled[:, rows] = True, again
-    shares[rows] = np.where(members, near.clip(min=LEAST_SURE), near.clip(max=1 - LEAST_SURE))
+    shares[rows] = OWN_VOTE * members + (1 - OWN_VOTE) * near
     tested = np.sort(rows[cells_to_test(points, members, rng)])
     among, shares, resampled = (each[..., stand_ins] for each in (among, shares, resampled))
     return CellDivision(among, shares, node.score, node.strong, stability, resampled, tested=tested)
