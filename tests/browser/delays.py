@@ -1,6 +1,10 @@
 """Requests and their answers, kept back until a test lets them through."""
 
-EDITS, CALLBACKS = "**/edits/*", "**/_dash-update-component*"
+import re
+
+# Not the scripts, which have a folder of the same name.
+EDITS = re.compile(r"/edits/[\w-]+$")
+CALLBACKS = "**/_dash-update-component*"
 
 
 def hold(page, url, when=lambda request: True, handled=True):

@@ -239,7 +239,7 @@ def test_a_large_study_is_ranked_in_the_background(open_study):
     study = make_study(n=4100, genes=40, per_class=4, markers=4)
     page = open_study(study, tab="genes").page
     expect_rows(page, expected_top(study, "auto", count=5))
-    page.get_by_text("All columns").click()
+    dashboard.press("genes-columns", "All columns")
     expect(cell(page, 0, "marked_class")).to_have_text(re.compile("class"))
     page.set_viewport_size({"width": 2400, "height": 900})
     expect(cell(page, 0, "rank_semimm")).to_have_text(re.compile(r"\d+"))
