@@ -34,7 +34,9 @@ class Subtype:
     split : Split or None
         The split that set it apart. None if its samples were changed by hand.
     firm : bool
-        Whether firm splits alone bound it, none of which has another cause.
+        Whether firm splits alone bound it, and it has no other `cause`.
+    cause : str or None
+        The batch, sex or other cause that a split above it follows.
     provenance : Provenance
         What a verdict on these samples must allow for.
     """
@@ -45,6 +47,7 @@ class Subtype:
     markers: tuple[str, ...]
     split: Split | None
     firm: bool
+    cause: str | None
     provenance: Provenance
 
     @property
@@ -66,11 +69,6 @@ class Subtype:
     def stability(self) -> float | None:
         """That of its split."""
         return self.split.stability if self.split else None
-
-    @property
-    def cause(self) -> str | None:
-        """The batch, sex or other cause that its split follows."""
-        return self.split.cause if self.split else None
 
     @property
     def status(self) -> str:
@@ -159,8 +157,8 @@ class Partition:
     @property
     def causes(self) -> tuple[str, ...]:
         """The batches and other causes that splits of the tree follow."""
-        splits = (node.split for node in self.tree.walk())
-        return tuple(dict.fromkeys(split.cause for split in splits if split and split.cause))
+        judged = (node.split or node.subtype for node in self.tree.walk())
+        return tuple(dict.fromkeys(each.cause for each in judged if each and each.cause))
 
     @property
     def labels(self) -> pd.Series:

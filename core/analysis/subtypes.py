@@ -25,7 +25,9 @@ from core.common.arrays import evenly
 from core.common.errors import InputError
 from core.common.hashing import fingerprint
 from core.common.wording import counted, listed
+from core.groups.technical_measures import DEPTH, LOADING, MISSING
 from core.subtypes import Subtypes, subtype_steps
+from core.subtypes.causes import QUALITY, SEX
 
 if TYPE_CHECKING:
     from core.analysis.analysis import Analysis
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
 MARKERS_SHOWN, MOST_MARKERS = 6, 100
 # More samples a side than this would hardly change the best markers, only delay them.
 MARKER_SAMPLES = 2000
+_CAUSES = {QUALITY: "poor sample quality"} | {c: c for c in (SEX, DEPTH, LOADING, MISSING)}
 
 
 def subtypes(
@@ -161,15 +164,18 @@ def _answer(partition: Partition, subset: str | None) -> tuple[str, str]:
     these = f"These {counted(len(partition.samples), 'sample')}{f' of {subset}' if subset else ''}"
     if not parts and found.n_splits:
         return f"{these} are left undivided.", "You cut the tree above its first split."
+    if not parts and not found.splits:
+        return f"{these} cannot be divided.", found.headline
     if not parts:
-        return "No subtypes here.", found.headline
+        still = "They may still differ by degrees, or hold a subtype too rare or faint to show."
+        return "No subtypes here.", f"{found.headline} {still}"
     statuses = Counter(part.status for part in parts)
     firm, n = statuses["firm"], len(parts)
     if not firm and not found.n_splits:
         headline = f"{these} show no subtypes; you have divided them into {counted(n, 'group')}."
         return headline, " ".join(_details(partition, statuses))
     share = {0: "none is", 1: "1 is", n: "both are" if n == 2 else "all are"}.get(firm * (n > 1))
-    noun = "subtype" if firm or not statuses["other cause"] else "group"
+    noun = "group" if statuses["other cause"] else "subtype"
     headline = f"{these} fall into {counted(n, noun)}; {share or f'{firm} are'} firm."
     return headline, " ".join(_details(partition, statuses))
 
@@ -182,12 +188,12 @@ def _details(partition: Partition, statuses: Counter[str]) -> Iterator[str]:
     if statuses["tentative"]:
         yield "A tentative subtype is only a lead to test in new samples."
     if edited := statuses["edited"]:
-        verb = "has" if edited == 1 else "have"
-        yield f"The {counted(edited, 'subtype')} that you changed by hand {verb} no verdict."
+        they = "it has" if edited == 1 else "they have"
+        yield f"You changed {counted(edited, 'subtype')} by hand, so {they} no verdict."
     if left := int(partition.labels.isna().sum()):
         yield f"{counted(left, 'sample')} {'is' if left == 1 else 'are'} unassigned."
 
 
 def cause_name(cause: str) -> str:
     """A split's cause as it reads in a sentence."""
-    return {"sex": "sex", "quality": "poor sample quality"}.get(cause, f"“{cause}”")
+    return _CAUSES.get(cause, f"“{cause}”")

@@ -88,7 +88,8 @@ def test_set_a_batch_aside_then_rename_move_merge_and_undo(open_study):
     expect(leaf(page, 42)).to_contain_text("42 lymphoid")
 
     press(page, "Put them back")
-    expect(page.locator(".subtypes-branch.cause").first).to_be_visible()
+    expect(page.locator("#subtypes-causes")).to_contain_text("A split that follows “batch”")
+    expect(page.locator("#subtypes-answer")).to_contain_text("is kept until it does: Named")
     expect(page.locator("#subtypes-changes li")).to_have_count(2)
     press(page, "Undo")
     expect(leaf(page, 30).locator(".subtypes-name")).to_have_text("<b>Myeloid")

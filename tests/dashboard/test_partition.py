@@ -88,7 +88,8 @@ def test_subtypes_are_named_for_their_markers_and_firm_only_within_firm_splits(s
 def test_no_subtypes_is_an_answer_and_cutting_finer_does_not_change_it(shown):
     weak = search(replace(FIRST, stability=0.2), n_splits=0)
     none = shown(found=weak)
-    assert (none.headline, none.detail) == ("No subtypes here.", "One cloud.")
+    assert none.headline == "No subtypes here." and none.detail.startswith("One cloud.")
+    assert shown(found=search(n_splits=0)).headline == "These 60 samples cannot be divided."
     assert none.labels.isna().all() and np.isnan(none.confidence).all()
     assert "show no subtypes" in shown(found=weak, cut=5).headline
 
@@ -97,6 +98,16 @@ def test_a_batch_is_never_a_firm_subtype(shown):
     batch = shown(found=search(replace(FIRST, cause="run"), n_splits=1))
     assert batch.headline == "These 60 samples fall into 2 groups; none is firm."
     assert batch.causes == ("run",) and "“run”" in batch.detail
+    below = shown(found=search(FIRST, replace(SECOND, cause="run"), THIRD, n_splits=3))
+    assert [each.cause for each in below.subtypes] == [None, "run", "run", "run"]
+    assert [each.firm for each in below.subtypes] == [True, False, False, False]
+
+
+def test_broken_samples_taint_only_their_own_side(shown):
+    broken, firm = replace(FIRST, cause="quality"), replace(SECOND, verdict=FIRST.verdict)
+    assert [each.firm for each in shown(found=search(broken, n_splits=1)).subtypes] == [False] * 2
+    statuses = [each.status for each in shown(found=search(broken, firm)).subtypes]
+    assert statuses == ["other cause", "firm", "firm"]
 
 
 def test_a_name_keeps_the_verdict_but_a_moved_sample_does_not(shown):

@@ -24,7 +24,7 @@ STABILITY = (
 _STATUSES = {
     "firm": ("Firm", "good", "A clear gap surrounds it, and it recurs in resampled data."),
     "tentative": ("Tentative", "plain", "A split that bounds it has no clear gap or is unstable."),
-    "other cause": ("Other cause", "warn", "Its split follows a batch, sex, depth or bad samples."),
+    "other cause": ("Other cause", "warn", "A split above it follows a batch, sex or a fault."),
     "edited": ("Edited", "info", "The search did not find these samples, so they have no verdict."),
 }
 
