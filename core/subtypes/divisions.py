@@ -10,10 +10,10 @@ from core.groups.results import FEWEST
 from core.subtypes.candidates import along_axes, along_modules, principal_axes
 from core.subtypes.cohort import Cohort
 from core.subtypes.signatures import MARKERS, Signature, Signatures
-from core.subtypes.views import View
+from core.subtypes.views import TINY, View
 
 MOST_SEARCHED = 400
-BEST_MARKERS = 5
+BEST_MARKERS, LEADING_AXES = 5, 8
 RESAMPLES, RESAMPLED_SHARE, RESAMPLED_RANKS = 10, 0.8, (4, 12)
 
 
@@ -72,12 +72,14 @@ class Part:
             if FEWEST <= (odds[: len(axes)] > 0).sum() <= len(axes) - FEWEST:
                 shares = np.zeros(len(self.among))
                 shares[self.rows] = expit(odds)
-                score = _score(signature, axes, self.share)
+                score = _score(signature, axes) + 1.5 * np.log(self.share)
                 divisions.append(Division(self.among, shares, score, strong=False))
         return sorted(divisions, key=lambda division: -division.score)
 
     def with_stability(self, division: Division) -> Division:
         """Search resamples afresh, refine the start nearest to the group, and compare the two."""
+        if division.resampled is not None:
+            return division
         members = division.members[self.rows]
         resampled = np.zeros((RESAMPLES, len(self.among)), bool)
         for again, (kept, signatures, starts) in zip(resampled, self._resamples, strict=True):
@@ -104,25 +106,20 @@ class Part:
         places = np.full(len(self.among), np.nan)
         places[self.copies[self.rows[fitted]]] = signature.places
         places = places[self.copies[self.rows]]
-        places[np.isnan(places)] = signatures.places(signature, self.Z[np.isnan(places)])
+        if (unplaced := np.isnan(places)).any():
+            places[unplaced] = signatures.places(signature, self.Z)[unplaced]
         return signature.odds(places)
 
 
-W = dict(t=2, d=2, pc=2, up=1.5, k=1, rel=0.5)
+def _score(signature: Signature, axes: np.ndarray) -> float:
+    """High for a sizeable, well separated group that has strong markers of its own.
 
-
-def _score(signature: Signature, axes: np.ndarray, share: float) -> float:
+    Genes that only fall, and groups that the leading axes miss, more often mean poor samples.
+    """
     members = signature.members
     effects = signature.effects[np.argsort(-np.abs(signature.effects))[:MARKERS]]
-    strength = max(float(np.abs(effects[:BEST_MARKERS]).mean()), 0.01)
-    explained = (
-        (((members - members.mean()) @ axes[:, :8]) ** 2).mean() * 8 / members.var() / len(members)
-    )
-    return (
-        W["t"] * np.log(strength / 3)
-        + W["d"] * np.log(max(signature.separation, 0.1) / 5)
-        + W["pc"] * (explained - 0.8)
-        + W["up"] * ((effects > 0).mean() - 1)
-        + W["k"] * np.log(5 * members.mean() * share)
-        + W["rel"] * np.log(share)
-    )
+    clarity = np.abs(effects[:BEST_MARKERS]).mean() * max(signature.separation, 0)
+    centred = members - members.mean()
+    in_axes = ((centred @ axes[:, :LEADING_AXES]) ** 2).sum() / (centred @ centred)
+    raised = (effects > 0).mean()
+    return 2 * np.log(clarity + TINY) + 2 * in_axes + 1.5 * raised + np.log(members.mean())

@@ -14,7 +14,6 @@ MODERATION = 0.2
 # So many leading axes may be discounted, given so many samples for each.
 NUISANCE_AXES, SAMPLES_PER_NUISANCE = 8, 8
 ROUNDS = 4
-PRIOR = 1.0
 # However wide the gap, a sample in the middle of it is in doubt.
 SUREST_SEPARATION = 4
 
@@ -75,9 +74,9 @@ class Signatures:
 
     def places(self, signature: Signature, others: np.ndarray) -> np.ndarray:
         """For samples that had no part in the fit."""
-        others = others - self.centre
-        scores = others[:, signature.genes] @ signature.weights
-        return np.column_stack([others @ self.loadings, scores]) @ signature.mixture
+        direction = (self.loadings @ signature.mixture[:-1]).astype(others.dtype)
+        direction[signature.genes] += signature.weights * signature.mixture[-1]
+        return others @ direction - self.centre @ direction
 
     def _fit(self, members: np.ndarray) -> Signature:
         n, size = len(members), int(members.sum())
@@ -92,7 +91,7 @@ class Signatures:
         high, low = inside[size // 2], outside[(n - size) // 2]
         gap = max(float(high - low), 1e-3)
         variance = float(inside.var() * size + outside.var() * (n - size)) / n + TINY
-        cut = (high + low) / 2 + PRIOR * variance / gap * np.log((n - size) / size)
+        cut = (high + low) / 2 + variance / gap * np.log((n - size) / size)
         weights = _weights(sums[genes] * spread, within[genes] + floor)
         weights /= sums[genes] * spread @ weights + TINY
         return Signature(
