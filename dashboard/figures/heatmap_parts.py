@@ -75,9 +75,8 @@ def distinct(names: Any) -> list[str]:
     return labels
 
 
-def colour_bar(title: str, place: dict[str, Any], side: str = "top") -> dict[str, Any]:
-    """`side` is that of a horizontal bar's title."""
-    side, small = side if place.get("orientation") == "h" else "right", {"size": 11}
+def colour_bar(title: str, place: dict[str, Any]) -> dict[str, Any]:
+    side, small = "top" if place.get("orientation") == "h" else "right", {"size": 11}
     words = {"title": {"text": title, "side": side, "font": small}, "tickfont": small}
     return words | {"thickness": 10, "outlinewidth": 0} | place
 

@@ -42,7 +42,7 @@ def dot_plot(partition: Partition, profiles: pd.DataFrame) -> Figure:
         "marker": outline
         | {"size": typed(_DOT * np.sqrt(profiles[share])), "color": typed(profiles["mean_z"])}
         | {"colorscale": theme.DIVERGING, "cmin": -COLOUR_LIMIT, "cmax": COLOUR_LIMIT, "opacity": 1}
-        | {"colorbar": colour_bar("SD from the gene’s mean", place, "bottom")},
+        | {"colorbar": colour_bar("", place)},
         "text": [
             f"{text(dot['name'])} in {text(dot['subtype'])}<br>{dot['mean_z']:.2f} SD from the "
             f"gene’s mean<br>Samples {SHARES[share]}: {dot[share]:.0%}"
@@ -69,6 +69,10 @@ def dot_plot(partition: Partition, profiles: pd.DataFrame) -> Figure:
     ]
     symbols = [clipped(name, LONGEST_NAME) for name in genes["name"]]
     bottom = 64 + 7 * max(map(len, symbols))
+    # In so low a figure, Plotly would lay the colour bar's own title over the bar.
+    title = {"text": "Mean, in SD from the gene’s mean", "showarrow": False, "font": {"size": 11}}
+    corner = {"xref": "paper", "x": 0, "yref": "paper", "y": 0, "yshift": 32 - bottom}
+    corner |= {"xanchor": "left", "yanchor": "bottom"}
     return theme.figure(
         [dots, *keys],
         height=_ROW * len(names) + 14 + bottom,
@@ -76,6 +80,7 @@ def dot_plot(partition: Partition, profiles: pd.DataFrame) -> Figure:
         xaxis=_listing(list(map(text, symbols)), 1) | {"tickangle": -90},
         yaxis=_listing(names, -1) | {"showgrid": True},
         shapes=shapes,
+        annotations=[title | corner],
         legend={"orientation": "h", "x": 1, "xanchor": "right", "yref": "container", "y": 0}
         | {
             "yanchor": "bottom",

@@ -44,10 +44,10 @@ def tree_traces(tree: Branch, centres: dict[str, float]) -> tuple[list[Trace], l
     judged = [(node, node.split) for node in forks if node.split]
     labels = {
         "mode": "text",
-        "x": [centre(node) for node, _ in judged],
+        "x": [centre(node) + 0.006 * max(centres.values()) for node, _ in judged],
         "y": [depth(node) for node, _ in judged],
         "text": [
-            f"\u00a0{split.stability:.0%} {text(clipped(split.cause or '', LONGEST_NAME))}"
+            f"{split.stability:.0%} {text(clipped(split.cause or '', LONGEST_NAME))}"
             for _, split in judged
         ],
         "textposition": "top right",
