@@ -84,6 +84,8 @@ class Subtypes:
         What was adjusted on the caller's behalf.
     tries : int
         The number of groups that the verdicts allow for.
+    as_cells : bool
+        Whether the search for single cells and very large studies was used.
     """
 
     splits: tuple[Split, ...]
@@ -95,6 +97,7 @@ class Subtypes:
     headline: str = ""
     notes: tuple[str, ...] = ()
     tries: int = 0
+    as_cells: bool = False
 
     @property
     def labels(self) -> np.ndarray:

@@ -97,11 +97,13 @@ def _members(analysis: Analysis, partition: Partition) -> html.Details:
 def _method_sentences(partition: Partition) -> Iterator[str]:
     choices, found = partition.choices, partition.found
     aside = listed(map(cause_name, choices.set_aside), len(choices.set_aside))
-    yield (
-        "Subtypes were sought without labels or a set number, by dividing the samples again and "
-        "again on genes chosen afresh in each part"
-        + (f", with {aside} set aside." if aside else ".")
+    how = (
+        "by Leiden clustering of a neighbour graph, joining clusters that no gap parts"
+        if found.as_cells
+        else "by dividing the samples again and again on genes chosen afresh in each part"
     )
+    ending = f", with {aside} set aside." if aside else "."
+    yield f"Subtypes were sought without labels or a set number, {how}{ending}"
     if partition.n_splits:
         yield (
             "A split is firm if it is distinct, allowing for the search, and its stability under "
