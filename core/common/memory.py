@@ -43,6 +43,10 @@ class Memory:
         self._admit(key, footprint(value) + growth)
         return value
 
+    def __contains__(self, key: Hashable) -> bool:
+        """Whether the value is there, and finished."""
+        return key in self._sizes
+
     def clear(self) -> None:
         """Values still being computed reach those who asked, and are not kept."""
         with self._lock:

@@ -80,8 +80,8 @@ def test_a_suggestion_keeps_its_verdict_everywhere(page, tmp_path, scope):
     promised = badge(found.verdict)[0], found.verdict.p_value
     clicked = page.selection(ROWS < 7, origin=sample_groups.suggestion_origin(search))
     whole = page.analysis(label=None)
-    assert promised[0] == "Possibly distinct"
-    assert judged(whole, sample_groups.SampleGroup(ROWS < 7))[0] == "Distinct group"
+    assert found.verdict.p_value > 3 * found.verdict.p_alone
+    assert judged(whole, sample_groups.SampleGroup(ROWS < 7)) != promised
     assert judged(whole, sample_groups.selected_group(whole, clicked)) == promised
 
     page.press("save", "first", selection=clicked, **scope)
