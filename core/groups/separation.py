@@ -3,11 +3,9 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtr, ndtri
 
 from core.geometry import Geometry
 from core.groups import cloud, curvature, gap
-from core.groups.own_markers import View
 from core.groups.results import FEWEST, LEVEL
 from core.groups.spectrum import Spectrum, spectrum_of
 
@@ -22,13 +20,6 @@ MOST_SPLITS = 3
 # There a gap's p-value is multiplied, unless the gap is `WIDE` standard deviations.
 ON_A_CURVE, AT_A_BEND, ON_A_LINE = 6, 3, 1.5
 WIDE = 3
-# The scores on own markers that reach `LEVEL`, for a loose minority, a tight one and any other.
-LOOSE_PASS, TIGHT_PASS, OTHER_PASS = 4.0, 6.0, 7.5
-LOOSE, MINORITY = 1.2, 1 / 3
-# The gap score's weight, and its cap: in a large study a bend alone would make it pass.
-GAP_WEIGHT, MOST_GAP = 0.7, 3
-# However far a few samples lie, each can lower the p-value by this factor at most.
-PER_SAMPLE, SMALLEST_P = 1 / 3, 1e-6
 
 
 @dataclass(frozen=True)
@@ -91,30 +82,6 @@ def separation(
     return replace(weakest, beyond=members, gap=p_gap, parts=count)
 
 
-def marker_separation(
-    geometry: Geometry, members: np.ndarray, whole: View, near: View
-) -> Separation:
-    """A second look, for a subtype too small or too loose to have a dense middle of its own.
-
-    Counting windows miss it, so its distance on its own markers counts too. The end of an even
-    gradient is also distant, but is tighter than the rest; a skewed tail shows a negative gap.
-    """
-    spectrum, small = spectrum_of(geometry), whole.members
-    score = (2 * whole.distance + near.distance) / 3
-    score += GAP_WEIGHT * min(whole.gap_score * spectrum.independent_share**0.5, MOST_GAP)
-    if small.mean() > MINORITY or curvature.bent_in_picture(spectrum, small):
-        margin = score - OTHER_PASS
-    else:
-        margin = score - (LOOSE_PASS if whole.looseness > LOOSE else TIGHT_PASS)
-    return Separation(
-        beyond=whole.beyond == (small == members),
-        agrees=_agree(small, whole.beyond) and not curvature.is_curved(geometry),
-        cloud=_given_a_gap(cloud.cloud_p_value(spectrum.axes, small, spectrum.ranks)),
-        gap=max(float(ndtr(ndtri(LEVEL) - margin)), PER_SAMPLE ** int(small.sum()), SMALLEST_P),
-        on_markers=True,
-    )
-
-
 def overlap(first: np.ndarray, second: np.ndarray) -> float:
     """Intersection over union, on whichever side of `first` is the smaller."""
     if first.mean() > 0.5:
@@ -125,7 +92,7 @@ def overlap(first: np.ndarray, second: np.ndarray) -> float:
 def _in_one_direction(geometry: Geometry, members: np.ndarray, searched: bool) -> Separation:
     spectrum = spectrum_of(geometry)
     projection = _project(spectrum, members)
-    beyond, agrees = projection.beyond, _agree(members, projection.beyond)
+    beyond, agrees = projection.beyond, agree(members, projection.beyond)
     p_gap, p_cloud = projection.p_gap, cloud.cloud_p_value(spectrum.axes, members, spectrum.ranks)
     if agrees and (beyond != members).any():
         # The few that a loose lasso missed would sit in the gap. The cloud's null is a search
@@ -133,7 +100,7 @@ def _in_one_direction(geometry: Geometry, members: np.ndarray, searched: bool) -
         projection = _project(spectrum, beyond)
         p_gap = min(p_gap, SECOND_TEST_PENALTY * projection.p_gap)
         p_cloud = min(p_cloud, cloud.cloud_p_value(spectrum.axes, beyond, spectrum.ranks))
-    result = Separation(beyond, agrees, _given_a_gap(p_cloud), p_gap)
+    result = Separation(beyond, agrees, given_a_gap(p_cloud), p_gap)
     if not result.distinct:
         return result
     signal = _signal_for(spectrum, beyond, projection.rank)
@@ -151,7 +118,7 @@ def _narrow_gap_price(geometry: Geometry, members: np.ndarray) -> float:
     return AT_A_BEND if curvature.bent_in_picture(spectrum, members) else 1
 
 
-def _given_a_gap(p_cloud: float) -> float:
+def given_a_gap(p_cloud: float) -> float:
     """Of the best groups found in one cloud, fewer than one in three also shows a gap."""
     return p_cloud / (3 - 2 * p_cloud**2)
 
@@ -172,7 +139,7 @@ def _signal_for(spectrum: Spectrum, members: np.ndarray, rank: int) -> np.ndarra
     return spectrum.signal[:, :PICTURE_AXES] if enough else spectrum.signal
 
 
-def _agree(members: np.ndarray, beyond: np.ndarray) -> bool:
+def agree(members: np.ndarray, beyond: np.ndarray) -> bool:
     size = int(beyond.sum())
     return overlap(members, beyond) >= AGREEMENT and FEWEST <= size <= len(beyond) - FEWEST
 

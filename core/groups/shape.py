@@ -9,13 +9,16 @@ from core.groups import gap, sentences
 from core.groups.curvature import THIN, flatness
 from core.groups.gradient import CLEAN_SPLIT, ends_gradient, is_filled
 from core.groups.independent_samples import Counted
+from core.groups.marker_separation import marker_separation
 from core.groups.own_markers import View, own_views
 from core.groups.results import FEWEST, LEVEL, Evidence, Kind, Verdict
-from core.groups.separation import marker_separation, separation
+from core.groups.separation import Separation, separation
 from core.groups.spectrum import spectrum_of
 
 OUTLIER_NEIGHBOURS = 3
 OUTLYING = 3.5
+# A gap this close to passing rules out a gradient.
+NEAR_MISS = 0.1
 
 
 def judge_shape(whole: Geometry, counted: Counted, tries: int, price: float = 1) -> Verdict:
@@ -34,7 +37,7 @@ def judge_shape(whole: Geometry, counted: Counted, tries: int, price: float = 1)
         if price == 1 and second.distinct and second.p_value < found.p_value:
             found = second
         if not found.distinct:
-            kind, unsettled = _without_a_gap(geometry, views, stands_apart=second.cloud <= LEVEL)
+            kind, unsettled = _without_a_gap(geometry, views, found, second)
     p_value = min(1.0, found.p_value * _multiplicity(tries))
     evidence = sentences.separation_evidence(found, members)
     if p_value <= LEVEL:
@@ -50,14 +53,15 @@ def judge_shape(whole: Geometry, counted: Counted, tries: int, price: float = 1)
 
 
 def _without_a_gap(
-    geometry: Geometry, views: tuple[View, View], stands_apart: bool
+    geometry: Geometry, views: tuple[View, View], first: Separation, second: Separation
 ) -> tuple[Kind, bool]:
     """The kind, and whether these samples leave it unsettled."""
     whole = views[0]
     if ends_gradient(geometry, whole.members):
-        return ("gradient", False) if is_filled(geometry, *views) else ("not_separated", True)
+        filled = first.p_value > NEAR_MISS and is_filled(geometry, *views)
+        return ("gradient", False) if filled else ("not_separated", True)
     # The middle of a curve is split off cleanly too, and there a gap would have shown.
-    clean = stands_apart and whole.distance >= CLEAN_SPLIT and flatness(geometry) < THIN
+    clean = second.cloud <= LEVEL and whole.distance >= CLEAN_SPLIT and flatness(geometry) < THIN
     return "not_separated", clean
 
 

@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import skew
 
 from benchmarks import calibration
-from benchmarks.group_simulations import CLUSTER_FREE
+from benchmarks.group_simulations import CLUSTER_FREE, LEVELS, LIKE_REAL, planted
+from core.geometry import Geometry
 from core.groups import cloud
 from core.groups.results import LEVEL
 
@@ -64,3 +66,21 @@ def test_the_cloud_table_holds_between_its_rows():
         for draw, frame in enumerate(frames)
     ]
     assert 0.05 < np.mean(np.array(least) < 0.1) < 0.2
+
+
+@pytest.mark.parametrize("levels", LEVELS)
+def test_a_sheet_class_cut_from_a_gene_module_is_rarely_distinct(levels):
+    assert calibration.cut_calls(levels, COUNTS * 7, seed=0) <= LEVEL
+
+
+def test_clouds_keep_a_studys_covariance_and_skew_but_not_its_groups():
+    rng = np.random.default_rng(0)
+    study = rng.lognormal(0, 0.4, (1500, 6)) * [1, 1, 1, -1, -1, -1] + 0.3 * rng.random((1500, 1))
+    plain, skewed = (like(rng, study) for like in LIKE_REAL.values())
+    np.testing.assert_allclose(np.cov(plain.T), np.cov(study.T), atol=0.03)
+    np.testing.assert_allclose(skew(skewed), skew(study), atol=0.5)
+    assert abs(skew(plain)).max() < 0.25
+    grouped, members = planted(rng, 60, 15)
+    assert calibration.is_distinct(Geometry(grouped), members)
+    clouds = (Geometry(like(rng, grouped)) for like in [*LIKE_REAL.values()] * 3)
+    assert calibration.lasso_calls(clouds, rng)["distinct"].mean() <= LEVEL

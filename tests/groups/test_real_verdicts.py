@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import core
-from benchmarks.calibration import real_classes
+from benchmarks import calibration
+from benchmarks.group_simulations import with_skew_of
 from core.groups.suggestions import suggest_groups
 from tests.shared_data import shared_path, shared_study
 
@@ -46,15 +47,36 @@ def test_population_and_laboratory_cannot_be_told_apart():
     assert "sex" not in verdict.explained_by
 
 
-@pytest.mark.slow
-def test_at_least_24_of_the_47_known_classes_are_distinct():
-    counts = [(len(names), len(hits)) for _, names, hits in real_classes(shared_path("data"))]
-    classes, found = np.sum(counts, axis=0)
-    assert classes == 47 and found >= 24
-
-
 def test_the_males_spinal_cords_are_two_columns_together():
     geometry, sheet = opened("rnaseq-mouse-influenza")
     members = (sheet["sex"] == "Male") & (sheet["tissue"] == "Spinalcord")
     verdict = core.assess_group(geometry, members, sheet)
     assert verdict.lead == "column" and set(verdict.explained_by) == {"sex", "tissue"}
+
+
+@pytest.mark.parametrize(
+    ("slug", "name"), [("all-yeoh", "E2A-PBX1"), ("lung-bhattacharjee", "small-cell")]
+)
+def test_subtypes_that_their_markers_split_off_are_distinct(slug, name):
+    geometry, sheet = opened(slug)
+    assert core.assess_group(geometry, sheet["class"] == name).distinct
+    assert not core.assess_group(geometry, np.roll(sheet["class"] == name, 60)).distinct
+
+
+@pytest.mark.slow
+def test_33_of_the_tumour_sets_65_classes_are_distinct_and_few_groups_in_clouds_like_them():
+    cohorts = calibration.tumour_set(shared_path("data"))
+    found = calibration.class_verdicts(cohorts)
+    distinct = found["conclusion"] == "distinct"
+    assert len(found) == 65 and distinct.sum() >= 33
+    assert (distinct == found["distinct as a class"]).all()
+    rng = np.random.default_rng(0)
+    clouds = (core.Geometry(with_skew_of(rng, X.astype(float))) for X, _ in cohorts.values())
+    assert calibration.lasso_calls(clouds, rng)["distinct"].mean() <= 0.05
+
+
+@pytest.mark.slow
+def test_at_least_24_of_the_47_known_classes_are_distinct():
+    studies = calibration.real_classes(shared_path("data"))
+    classes, found = np.sum([(len(names), len(hits)) for _, names, hits in studies], axis=0)
+    assert classes == 47 and found >= 24
