@@ -237,7 +237,7 @@ def test_without_labels_auto_ranks_and_fisher_says_what_to_do(open_study):
 
 def test_a_large_study_is_ranked_in_the_background(open_study):
     study = make_study(n=4100, genes=40, per_class=4, markers=4)
-    page = open_study(study, tab="genes").page
+    page = (dashboard := open_study(study, tab="genes")).page
     expect_rows(page, expected_top(study, "auto", count=5))
     dashboard.press("genes-columns", "All columns")
     expect(cell(page, 0, "marked_class")).to_have_text(re.compile("class"))
