@@ -28,7 +28,8 @@ def subtype_markers(
     """The genes that are most clearly higher in each subtype than in all other samples.
 
     There are no p-values, since the subtypes were found in these very genes. A gene is listed once,
-    under the subtype that ranks it best. At most 2,000 samples a side are used.
+    under the subtype that is named for it or else ranks it best.
+    At most 2,000 samples a side are used.
 
     Parameters
     ----------
@@ -100,9 +101,10 @@ def divided(analysis: Analysis, partition: Partition | None) -> Partition:
 
 
 def _candidates(analysis: Analysis, subtype: Subtype) -> pd.DataFrame:
-    """The genes that the subtype is known by come first."""
+    """The gene that the subtype is named for comes first, and then those that it is known by."""
     best = higher_genes(label_free(analysis), subtype.members).filter(["rank", *_STATISTICS])
     table = analysis.genes.loc[best.index].join(best)
     table.insert(0, "subtype", subtype.name)
     place = {name: at for at, name in enumerate(subtype.markers)}
+    place[subtype.name.removesuffix(" high")] = -1
     return table.iloc[np.argsort([place.get(n, len(place)) for n in table["name"]], kind="stable")]

@@ -68,7 +68,7 @@ def dot_plot(partition: Partition, profiles: pd.DataFrame) -> Figure:
         for each in partition.subtypes
     ]
     symbols = [clipped(name, LONGEST_NAME) for name in genes["name"]]
-    bottom = 64 + 7 * max(map(len, symbols))
+    bottom = 60 + 8 * max(map(len, symbols))
     # In so low a figure, Plotly would lay the colour bar's own title over the bar.
     title = {"text": "Mean, in SD from the gene’s mean", "showarrow": False, "font": {"size": 11}}
     corner = {"xref": "paper", "x": 0, "yref": "paper", "y": 0, "yshift": 32 - bottom}
@@ -77,7 +77,7 @@ def dot_plot(partition: Partition, profiles: pd.DataFrame) -> Figure:
         [dots, *keys],
         height=_ROW * len(names) + 14 + bottom,
         margin={"l": 8, "r": 8, "t": 14, "b": bottom},
-        xaxis=_listing(list(map(text, symbols)), 1) | {"tickangle": -90},
+        xaxis=_listing(list(map(text, symbols)), 1) | {"tickangle": -90, "automargin": False},
         yaxis=_listing(names, -1) | {"showgrid": True},
         shapes=shapes,
         annotations=[title | corner],

@@ -7,12 +7,14 @@ import anndata
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 import core
 from core.analysis.analysis import Analysis, Scope
 from core.analysis.record import Record
 from core.analysis.subtype_choices import SubtypeChoices
 from core.analysis.subtype_edits import moving, renaming
+from core.subtypes.cohort import FEWEST_CELLS
 from dashboard.address import View
 from dashboard.export.report import subtypes
 from dashboard.export.report.draft import Draft
@@ -79,6 +81,14 @@ def test_the_report_shows_the_chosen_columns_and_tells_of_the_edits(edited):
     assert "&lt;b&gt;age" in page and "Subtypes against “batch”" in page
     assert "Survival" not in page and "log-rank" not in " ".join(draft.methods)
     assert f"by hand: Named “{NAME}”" in " ".join(draft.methods)
+
+
+def test_the_methods_name_the_search_that_was_used(analysis):
+    rng, kinds = np.random.default_rng(0), np.arange(FEWEST_CELLS) % 2
+    counts = rng.poisson(0.2 + 3 * (np.arange(200) // 20 == kinds[:, None]))
+    cells = core.Analysis(anndata.AnnData(sparse.csr_matrix(counts, dtype="f4")))
+    told = [" ".join(subtypes._method_sentences(each.subtypes())) for each in (cells, analysis)]
+    assert ["Leiden" in sentences for sentences in told] == [True, False]
 
 
 def test_a_study_without_subtypes_says_so_and_writes_none(tmp_path):
