@@ -54,7 +54,13 @@ def assemble(cohort: Cohort, tree: Sequence[Judged], groups: Sequence[FoundGroup
     shown = np.sort(np.random.default_rng(0).permutation(shown)[:MOST_IN_CONSENSUS])
     consensus = _consensus([division for division, _ in tree[: max(used.sum(), 1)]], shown)
     result = Subtypes(tuple(splits), int(used.sum()), tuple(groups), fits, consensus, shown)
-    return replace(result, headline=_headline(result), notes=cohort.notes, tries=TRIES)
+    return replace(
+        result,
+        headline=_headline(result),
+        notes=cohort.notes,
+        tries=TRIES,
+        as_cells=cohort.as_cells,
+    )
 
 
 def _used(tree: Sequence[Judged], firm_too: bool) -> np.ndarray:
