@@ -38,7 +38,7 @@ def judge(cohort: Cohort, division: Division) -> FoundGroup:
 
 def assemble(cohort: Cohort, tree: Sequence[Judged], groups: Sequence[FoundGroup]) -> Subtypes:
     """`tree` has parents before their children."""
-    used = _used(tree, firm_too=not cohort.as_cells)
+    used = _used(tree)
     tree = [tree[at] for at in np.argsort(~used, kind="stable")]
     names, splits = np.full(len(cohort.usable), "Subtype 1", object), []
     for number, (division, found) in enumerate(tree, 2):
@@ -63,9 +63,9 @@ def assemble(cohort: Cohort, tree: Sequence[Judged], groups: Sequence[FoundGroup
     )
 
 
-def _used(tree: Sequence[Judged], firm_too: bool) -> np.ndarray:
-    """Which splits the default partition has. Among cells, the search's own gaps decide."""
-    used = np.array([each.strong or (firm_too and found.firm) for each, found in tree], bool)
+def _used(tree: Sequence[Judged]) -> np.ndarray:
+    """Which splits the default partition has."""
+    used = np.array([division.strong for division, _ in tree], bool)
     for at, (division, _) in enumerate(tree):
         above = [other.among[division.among].all() for other, _ in tree[:at]]
         used[at] &= used[:at][above].all() if above else True
