@@ -73,9 +73,10 @@ class Subtype:
     @property
     def status(self) -> str:
         """One of "firm", "tentative", "other cause" and "edited"."""
-        if self.edited:
+        if self.split is None:
             return "edited"
-        return "other cause" if self.cause else "firm" if self.firm else "tentative"
+        # A cause further up leaves it in doubt, but is not what set it apart.
+        return "firm" if self.firm else "other cause" if self.split.cause else "tentative"
 
 
 @dataclass(frozen=True)

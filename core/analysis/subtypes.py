@@ -175,7 +175,7 @@ def _answer(partition: Partition, subset: str | None) -> tuple[str, str]:
         headline = f"{these} show no subtypes; you have divided them into {counted(n, 'group')}."
         return headline, " ".join(_details(partition, statuses))
     share = {0: "none is", 1: "1 is", n: "both are" if n == 2 else "all are"}.get(firm * (n > 1))
-    noun = "group" if statuses["other cause"] else "subtype"
+    noun = "group" if partition.causes else "subtype"
     headline = f"{these} fall into {counted(n, noun)}; {share or f'{firm} are'} firm."
     return headline, " ".join(_details(partition, statuses))
 
@@ -184,7 +184,7 @@ def _details(partition: Partition, statuses: Counter[str]) -> Iterator[str]:
     if partition.causes:
         yield f"Part of this division follows {listed(map(cause_name, partition.causes))}."
     if statuses["firm"]:
-        yield "A firm subtype has a clear gap around it and recurs on resampling."
+        yield "A firm subtype stands apart and recurs on resampling, as would an unrecorded batch."
     if statuses["tentative"]:
         yield "A tentative subtype is only a lead to test in new samples."
     if edited := statuses["edited"]:

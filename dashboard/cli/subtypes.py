@@ -63,9 +63,8 @@ def _as_text(partition: "Partition") -> str:
 
     lines = [partition.headline, partition.detail]
     for each in partition.subtypes:
-        status = f"follows {cause_name(each.cause)}" if each.cause else each.status
         lines.append(
-            f"  {each.name}: {counted(each.size, 'sample')}, {status}. {', '.join(each.markers)}"
+            f"  {each.name}: {counted(each.size, 'sample')}, {each.status}. {', '.join(each.markers)}"
         )
     lines += (
         f"A split follows {cause_name(cause)}. To take it out, add: --set-aside {quote(cause)}"

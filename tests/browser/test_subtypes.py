@@ -79,7 +79,7 @@ def test_set_a_batch_aside_then_rename_move_merge_and_undo(open_study):
     x, y, width, height = page.locator("#subtypes-plot .nsewdrag").bounding_box().values()
     corners = [(0.01, 0.01), (0.99, 0.01), (0.99, 0.99), (0.01, 0.99), (0.01, 0.02)]
     dashboard.drag([(x + width * a, y + height * b) for a, b in corners], steps=4)
-    expect(page.locator("#subtypes-moving")).to_contain_text("Move the 72 samples selected to")
+    expect(page.locator("#subtypes-moving")).to_contain_text("72 samples selected.")
     press(page, "Cancel")
 
     for size in (18, 24):

@@ -100,7 +100,12 @@ def test_a_batch_is_never_a_firm_subtype(shown):
     assert batch.causes == ("run",) and "“run”" in batch.detail
     below = shown(found=search(FIRST, replace(SECOND, cause="run"), THIRD, n_splits=3))
     assert [each.cause for each in below.subtypes] == [None, "run", "run", "run"]
-    assert [each.firm for each in below.subtypes] == [True, False, False, False]
+    assert [each.status for each in below.subtypes] == [
+        "firm",
+        "tentative",
+        "tentative",
+        "other cause",
+    ]
 
 
 def test_broken_samples_taint_only_their_own_side(shown):

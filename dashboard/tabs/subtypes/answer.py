@@ -30,11 +30,17 @@ def statement(partition: Partition | None, done: bool) -> list[Any]:
 def causes(analysis: Analysis, partition: Partition | None) -> list[Any]:
     """What is set aside shows even if the search failed, since that may be the reason."""
     aside, lines = subtype_choices(analysis).set_aside, []
-    for cause in partition.causes if partition else ():
-        name = cause_name(cause)
-        sentence = f"A split that follows {name} may be no subtype at all, and may hide real ones."
-        again = action_button(f"Search again with {name} set aside", "set aside", cause=cause)
-        lines.append(message([html.Span(sentence), None if cause in aside else again], "warning"))
+    if partition and partition.causes:
+        names = " or ".join(map(cause_name, partition.causes))
+        sentence = f"A split that follows {names} may be no subtype, and may hide real ones."
+        again = [
+            action_button(
+                f"Search again with {cause_name(each)} set aside", "set aside", cause=each
+            )
+            for each in partition.causes
+            if each not in aside
+        ]
+        lines.append(message([html.Span(sentence), *again], "warning"))
     for cause in aside:
         sentence = f"Differences that go with {cause_name(cause)} are set aside in this search."
         back = action_button("Put them back", "put back", cause=cause)

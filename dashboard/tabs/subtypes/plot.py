@@ -82,6 +82,6 @@ def _moving(partition: Partition, members: np.ndarray, picked: Any) -> Any:
     if partition.labels[members].notna().any():
         targets.append(to(theme.UNLABELLED_COLOUR, UNASSIGNED))
     where = "selected in Explore" if picked.get("explore") else "selected"
-    said = html.B(f"Move the {counted(int(members.sum()), 'sample')} {where} to")
+    said = html.B(f"{counted(int(members.sum()), 'sample')} {where}. Move to:")
     clear = button("Cancel", kind="quiet", data_action="clear", data_store="subtypes-picked")
     return html.Div([said, *targets, to(None, "A new subtype", new=True), clear])

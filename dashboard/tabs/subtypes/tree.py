@@ -23,8 +23,12 @@ STABILITY = (
 # By status: the word, its tone and its meaning.
 _STATUSES = {
     "firm": ("Firm", "good", "A clear gap surrounds it, and it recurs in resampled data."),
-    "tentative": ("Tentative", "plain", "A split that bounds it has no clear gap or is unstable."),
-    "other cause": ("Other cause", "warn", "A split above it follows a batch, sex or a fault."),
+    "tentative": (
+        "Tentative",
+        "plain",
+        "A split above it is unclear, unstable or has another cause.",
+    ),
+    "other cause": ("Other cause", "warn", "Its split follows a batch, sex, depth or bad samples."),
     "edited": ("Edited", "info", "The search did not find these samples, so they have no verdict."),
 }
 
@@ -94,7 +98,7 @@ def _split(split: Split) -> html.Details:
     verdict, strength = split.verdict, "Firm split" if split.firm else "Tentative split"
     summary = [
         html.B(f"Follows {cause_name(split.cause)}" if split.cause else strength),
-        html.Span(badge(verdict)[0]),
+        None if split.cause else html.Span(badge(verdict)[0]),
         term(f"{split.stability:.0%} stable", STABILITY),
     ]
     about = f"{split.members.sum():,} of {counted(int(split.among.sum()), 'sample')} split off. "
