@@ -141,7 +141,7 @@ def _save(services: Services, question: Question) -> Props:
 
     undo = save(services, vars(analysis.scope), "saving a score", change)
     # The other choices follow with the study's new revision.
-    colour = {"colour": {"options": options([name]), "value": name}, "gene": {"value": None}}
+    colour: Props = {"colour": {"options": options([name]), "value": name}, "gene": {"value": None}}
     return undo | colour
 
 
