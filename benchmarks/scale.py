@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -152,7 +153,8 @@ def _agreement_inputs(n: int) -> Iterator[tuple[str, Any]]:
     yield "Swiss roll, 500 genes", synthetic.swiss_roll(n, 500)[0]
     yield "Ten factors and noise, 2,000 genes", synthetic.factor_study(n, 2000)
     cells = AnnData(synthetic.cell_counts(n, 20_000)[0])
-    yield "Cell counts, prepared", core.prepare(cells).embedding_input
+    noisy = replace(core.default_recipe(cells), denoise=False)
+    yield "Cell counts, without denoising", core.prepare(cells, noisy).embedding_input
 
 
 def _agreement_row(name: str, X: Any) -> tuple:
