@@ -63,9 +63,8 @@ def _as_text(partition: "Partition") -> str:
 
     lines = [partition.headline, partition.detail]
     for each in partition.subtypes:
-        lines.append(
-            f"  {each.name}: {counted(each.size, 'sample')}, {each.status}. {', '.join(each.markers)}"
-        )
+        size, genes = counted(each.size, "sample"), ", ".join(each.markers)
+        lines.append(f"  {each.name}: {size}, {each.status}. {genes}")
     lines += (
         f"A split follows {cause_name(cause)}. To take it out, add: --set-aside {quote(cause)}"
         for cause in partition.causes
