@@ -74,12 +74,26 @@ def axes_of(prepared: Any) -> np.ndarray:
     return core.Geometry(prepared.embedding_input, exact=False).span.astype(np.float32)
 
 
+def _search(n: int) -> Any:
+    """scanpy's own choice of search, in the older sparse type that scanpy 1.11 can read."""
+    if n < 8192:
+        return None
+    from pynndescent import PyNNDescentTransformer
+
+    class Search(PyNNDescentTransformer):
+        def fit_transform(self, X: np.ndarray, y: Any = None) -> sparse.csr_matrix:
+            return sparse.csr_matrix(super().fit_transform(X))
+
+    trees, rounds = min(64, 5 + round(n**0.5 / 20)), max(5, round(np.log2(n)))
+    return Search(n_neighbors=15, n_trees=trees, n_iters=rounds, random_state=0)
+
+
 def leiden(axes: np.ndarray) -> np.ndarray:
     """15 neighbours on 50 components and resolution 1, by scanpy's faster flavour."""
     import scanpy as sc
 
     cells = AnnData(axes)
-    sc.pp.neighbors(cells, use_rep="X")
+    sc.pp.neighbors(cells, use_rep="X", transformer=_search(len(axes)))
     sc.tl.leiden(cells, flavor="igraph", n_iterations=2)
     return cells.obs["leiden"].to_numpy()
 
