@@ -75,7 +75,8 @@ def without(
     else:
         left = values[:, sexes == 0] if SEX in causes else values.copy()
     inverse = np.zeros(design.T.shape, left.dtype)
-    inverse[:, usable] = np.linalg.pinv(design[usable])
+    # The levels add up to the intercept, and the default cut-off can miss that.
+    inverse[:, usable] = np.linalg.pinv(design[usable], rtol=1e-9)
     left -= design.astype(left.dtype) @ (inverse @ left)
     return left
 
