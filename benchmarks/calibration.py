@@ -265,7 +265,7 @@ def main() -> None:
     options = parser.parse_args()
     studies, seed, cohorts = options.studies, options.seed, tumour_set(options.data)
     report_lassos(studies, cohorts, seed)
-    report_searches(studies // 2, cohorts, seed)
+    report_searches(studies // 3, cohorts, seed)
     report_other_false_calls(studies, seed)
     report_power(studies, seed)
     report_gradients(studies, seed)
