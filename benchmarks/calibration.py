@@ -179,14 +179,14 @@ def class_verdicts(cohorts: Cohorts) -> pd.DataFrame:
 
 
 def every_kind(
-    studies: int, cohorts: Cohorts, seed: int, purpose: str
+    studies: int, cohorts: Cohorts, seed: int
 ) -> Iterator[tuple[str, Iterator[Geometry], np.random.Generator]]:
     """The cluster-free studies of each kind, those made from the cohorts included."""
     for kind in simulate.CLUSTER_FREE:
-        rng = generator(seed, purpose + kind)
+        rng = generator(seed, kind)
         yield kind, cluster_free(kind, sample_counts(studies), rng), rng
     for kind, like in simulate.LIKE_REAL.items():
-        rng, real = generator(seed, purpose + kind), islice(cycle(cohorts.values()), studies)
+        rng, real = generator(seed, kind), islice(cycle(cohorts.values()), studies)
         yield kind, (Geometry(like(rng, X.astype(float))) for X, _ in real), rng
 
 
@@ -202,13 +202,18 @@ def report_lassos(studies: int, cohorts: Cohorts, seed: int) -> None:
         return [kind, len(calls), *map(_percent, rates)]
 
     header = ["Cluster-free kind", "Groups", "Called distinct", "Widest gap only", "Naive test"]
-    print_table(header, starmap(row, every_kind(studies, cohorts, seed, "")))
+    print_table(header, starmap(row, every_kind(studies, cohorts, seed)))
 
 
-def report_searches(studies: int, cohorts: Cohorts, seed: int) -> None:
-    kinds = every_kind(studies, cohorts, seed, "subtypes ")
-    rows = ([k, f"{sum(map(has_distinct_subtype, drawn))} of {studies}"] for k, drawn, _ in kinds)
-    print_table(["Cluster-free kind", "Studies with a distinct subtype"], rows)
+def report_searches(studies: int, seed: int) -> None:
+    """The hardest kinds for a search. benchmarks/subtypes.py runs it on all of them."""
+
+    def row(kind: str) -> list[str]:
+        drawn = cluster_free(kind, sample_counts(studies), generator(seed, f"subtypes {kind}"))
+        return [kind, f"{sum(map(has_distinct_subtype, drawn))} of {studies}"]
+
+    kinds = ("waves of genes", "skewed gene modules", "switching genes", "arc")
+    print_table(["Cluster-free kind", "Studies with a distinct subtype"], map(row, kinds))
 
 
 def report_other_false_calls(studies: int, seed: int) -> None:
@@ -265,7 +270,7 @@ def main() -> None:
     options = parser.parse_args()
     studies, seed, cohorts = options.studies, options.seed, tumour_set(options.data)
     report_lassos(studies, cohorts, seed)
-    report_searches(studies // 3, cohorts, seed)
+    report_searches(studies // 3, seed)
     report_other_false_calls(studies, seed)
     report_power(studies, seed)
     report_gradients(studies, seed)
