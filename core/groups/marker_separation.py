@@ -44,9 +44,10 @@ def marker_separation(
 
 def _passing_score(geometry: Geometry, view: View) -> float:
     minority, curved = view.members.mean() <= MINORITY, curvature.is_curved(geometry)
-    bent = curved or curvature.bent_in_picture(spectrum_of(geometry), view.members)
+    straight = curvature.is_straight(spectrum := spectrum_of(geometry))
+    bent = curved or curvature.bent_in_picture(spectrum, view.members)
     if minority and view.looseness > (LOOSE_IF_BENT if bent else LOOSE):
         return LOOSE_PASS
-    if curved:
+    if curved or (straight and bent):
         return np.inf
-    return TIGHT_PASS if minority and not bent else OTHER_PASS
+    return TIGHT_PASS if minority and not (bent or straight) else OTHER_PASS

@@ -18,7 +18,7 @@ IN_PICTURE = 0.92
 MOST_SPLITS = 3
 # A picture of a curve, a bend or a line shows every chance gap, and invites a cut at the widest.
 # There a gap's p-value is multiplied, unless the gap is `WIDE` standard deviations.
-ON_A_CURVE, AT_A_BEND, ON_A_LINE = 6, 3, 1.5
+ON_A_CURVE, AT_A_BEND, ON_A_LINE = 6, 3, 4
 WIDE = 3
 
 
