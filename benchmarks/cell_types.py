@@ -100,7 +100,7 @@ def leiden(axes: np.ndarray) -> np.ndarray:
 
 def accuracy(_: Any) -> None:
     blood = core.load_example("pbmc")
-    studies = [("Blood cells", blood, blood.obs["cell type"].to_numpy(str), "CD34+")]
+    studies: list[tuple] = [("Blood cells", blood, blood.obs["cell type"].to_numpy(str), "CD34+")]
     studies += [(f"Simulated, {n:,}", *simulated("types", n, 100 + n), RARE) for n in (800, 6000)]
     rows = []
     for name, study, types, rare in studies:

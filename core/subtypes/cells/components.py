@@ -1,5 +1,6 @@
 """Cells on the principal components of the genes that vary among them."""
 
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ DAMPING = 0.5
 def components(X: Any, rows: np.ndarray) -> np.ndarray:
     """The scores of `rows`. Only a block of `X` at a time is copied with all its genes."""
     runs = [rows[run] for run in slices(len(rows), X.size // X.shape[0])]
-    means, squares = sum(_sums(X[run]) for run in runs) / len(rows)
+    means, squares = reduce(np.add, (_sums(X[run]) for run in runs)) / len(rows)
     genes, scales = _variable_genes(means, np.maximum(squares - means**2, 0))
     if sparse.issparse(X):
         chosen = sparse.vstack([X[run][:, genes] for run in runs], "csr", np.float32)
