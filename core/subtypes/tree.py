@@ -11,17 +11,16 @@ from core.groups.shape import judge_shape
 from core.subtypes.cohort import Cohort
 from core.subtypes.divisions import Division, Part, overlaps
 from core.subtypes.judging import TRIES
-from core.subtypes.results import STABLE
 
 SMALLEST_PART = 12
 MOST_SPLITS, MOST_GROUPS = 30, 12
 # The tree has at least so many splits if it can, and so many beyond the strong ones.
 FEWEST_SPLITS, SPARE_SPLITS = 5, 2
 SAME_GROUP = 0.6
-# A part tests its best few divisions, and its best even one, whose markers are seldom as strong.
-TESTED, EVEN = 3, 1 / 3
-# A best division whose gap only the allowance for the search denies must be this stable.
-VERY_STABLE = 0.9
+# A part tests its best few divisions, and its best even ones, whose markers are seldom as strong.
+TESTED, EVEN_TESTED, EVEN = 3, 2, 1 / 3
+# A gap is enough for a group with this share of the cohort. Others must also be this stable.
+MAJOR, VERY_STABLE = 0.25, 0.9
 # In the list of groups, a split of the tree is worth this much more.
 IN_TREE = 1.0
 
@@ -68,17 +67,18 @@ class Tree:
         return [part.with_stability(best) for best in found[:1]]
 
     def _strong(self, part: Part, found: list[Division]) -> Division | None:
-        """The best division that has a gap, and is stable or divides the whole cohort."""
+        """The best division for the default partition. Any gap will do for the first split."""
         among, unstable = part.among, None
         geometry = self.cohort.geometry if among.all() else self.cohort.geometry.subset(among)
-        tested = list(islice(_different(found), TESTED))
-        even = [each for each in found if each.members[among].mean() >= EVEN][:1]
-        for each in {id(each): each for each in tested + even}.values():
+        even = [each for each in found if each.members[among].mean() >= EVEN]
+        tested = *islice(_different(found), TESTED), *islice(_different(even), EVEN_TESTED)
+        for each in {id(each): each for each in tested}.values():
             counted = count_samples(geometry, each.members[among], self.cohort.units[among])
             shape = judge_shape(geometry, counted, TRIES)
             if shape.distinct or (shape.possibly_distinct and each is found[0]):
                 division = part.with_stability(each)
-                if division.stability >= (STABLE if shape.distinct else VERY_STABLE):
+                major = shape.distinct and each.members[self.cohort.usable].mean() >= MAJOR
+                if major or division.stability >= VERY_STABLE:
                     return division
                 if shape.distinct and part.share == 1:
                     unstable = unstable or division
