@@ -45,6 +45,9 @@ def assemble(cohort: Cohort, tree: Sequence[Judged], groups: Sequence[FoundGroup
         sides = f"Subtype {number}", names[found.members.argmax()]
         names[found.members] = sides[0]
         confidence = np.maximum(division.shares, 1 - division.shares)
+        if not division.strong and division.resampled is not None:
+            # Any cut looks sharp on its own markers, so a weak one must also repeat.
+            confidence = (confidence + (division.resampled == found.members).mean(axis=0)) / 2
         splits.append(Split(**vars(found), names=sides, confidence=confidence))
     # A broken sample belongs to no subtype, unless broken samples are a branch of their own.
     fits = cohort.usable & ~cohort.quality.failed

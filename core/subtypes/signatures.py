@@ -32,6 +32,7 @@ class Signature:
     weights: np.ndarray
     mixture: np.ndarray
     places: np.ndarray
+    middle: float
     cut: float
     gap: float
     variance: float
@@ -44,7 +45,7 @@ class Signature:
 
     def odds(self, places: np.ndarray) -> np.ndarray:
         """The log odds of being a member."""
-        return (places - self.cut) * min(self.gap / self.variance, SUREST_SEPARATION**2 / self.gap)
+        return (places - self.middle) * min(self.gap / self.variance, SUREST_SEPARATION**2 / self.gap)
 
 
 class Signatures:
@@ -91,11 +92,13 @@ class Signatures:
         high, low = inside[size // 2], outside[(n - size) // 2]
         gap = max(float(high - low), 1e-3)
         variance = float(inside.var() * size + outside.var() * (n - size)) / n + TINY
-        cut = (high + low) / 2 + variance / gap * np.log((n - size) / size)
+        middle = (high + low) / 2
+        # While refining, the cut favours the larger side, so that a small group is not diluted.
+        cut = middle + variance / gap * np.log((n - size) / size)
         weights = _weights(sums[genes] * spread, within[genes] + floor)
         weights /= sums[genes] * spread @ weights + TINY
         return Signature(
-            members, genes, effects[genes], weights, mixture, places, cut, gap, variance
+            members, genes, effects[genes], weights, mixture, places, middle, cut, gap, variance
         )
 
     def _held_out(

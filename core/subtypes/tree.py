@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from core.groups.bridges import part_price
 from core.groups.independent_samples import count_samples
 from core.groups.shape import judge_shape
 from core.subtypes.cohort import Cohort
@@ -74,7 +75,8 @@ class Tree:
         tested = *islice(_different(found), TESTED), *islice(_different(even), EVEN_TESTED)
         for each in {id(each): each for each in tested}.values():
             counted = count_samples(geometry, each.members[among], self.cohort.units[among])
-            shape = judge_shape(geometry, counted, TRIES)
+            price = part_price(self.cohort.geometry, each.members, among)
+            shape = judge_shape(geometry, counted, TRIES, price)
             if shape.distinct or (shape.possibly_distinct and each is found[0]):
                 division = part.with_stability(each)
                 major = shape.distinct and each.members[self.cohort.usable].mean() >= MAJOR
