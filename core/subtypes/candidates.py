@@ -56,7 +56,7 @@ def along_modules(Z: np.ndarray) -> np.ndarray:
 
 
 def in_two(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each column's upper side at its best cut, and the share of its variance that this explains."""
+    """Each column's upper side at its best cut, and how much of its variance this explains."""
     ordered, below = np.sort(columns, axis=0), np.arange(1, len(columns), dtype=columns.dtype)
     sums = np.cumsum(ordered - ordered.mean(axis=0), axis=0)[:-1]
     allowed = np.minimum(below, below[::-1]) >= FEWEST - 1

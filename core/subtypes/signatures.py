@@ -45,7 +45,9 @@ class Signature:
 
     def odds(self, places: np.ndarray) -> np.ndarray:
         """The log odds of being a member."""
-        return (places - self.middle) * min(self.gap / self.variance, SUREST_SEPARATION**2 / self.gap)
+        return (places - self.middle) * min(
+            self.gap / self.variance, SUREST_SEPARATION**2 / self.gap
+        )
 
 
 class Signatures:

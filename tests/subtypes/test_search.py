@@ -67,7 +67,7 @@ def test_cluster_free_data_has_no_subtypes(kind):
 
 
 def test_a_sample_between_two_subtypes_is_least_sure():
-    X, truth = planted([25, 25])
+    X, _ = planted([25, 25])
     X[0, :60] = 1.5
     found = core.find_subtypes(X)
     assert found.confidence[0] < 0.9 < found.confidence[1:].min()
