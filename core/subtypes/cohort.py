@@ -96,8 +96,9 @@ def read_cohort(
     usable = np.ones(geometry.n, bool) if missing is None else missing <= MOST_MISSING
     if missing is not None:
         notes += (
-            f"Missing values were filled with each gene's mean, and {counted((~genes).sum(), 'gene')} "
-            f"and {counted((~usable).sum(), 'sample')} with over half missing were left out.",
+            "Missing values were filled with each gene's mean, and "
+            f"{counted((~genes).sum(), 'gene')} and {counted((~usable).sum(), 'sample')} "
+            "with over half missing were left out.",
         )
     sexes = sex_genes(names[genes]) if len(names) else np.zeros(values.shape[1])
     causes = list(dict.fromkeys(several(set_aside)))
@@ -111,7 +112,9 @@ def read_cohort(
         geometry = _geometry(values)
     elif sexes.any():
         sex = values[:, sexes != 0] @ sexes[sexes != 0]
-    return Cohort(values, geometry, sheet, roles, quality, units, copies, usable, sex, notes, as_cells)
+    return Cohort(
+        values, geometry, sheet, roles, quality, units, copies, usable, sex, notes, as_cells
+    )
 
 
 def _mostly_undetected(values: Matrix) -> bool:
