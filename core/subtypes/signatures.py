@@ -32,7 +32,6 @@ class Signature:
     weights: np.ndarray
     mixture: np.ndarray
     places: np.ndarray
-    middle: float
     cut: float
     gap: float
     variance: float
@@ -45,7 +44,7 @@ class Signature:
 
     def odds(self, places: np.ndarray) -> np.ndarray:
         """The log odds of being a member."""
-        return (places - self.middle) * min(
+        return (places - self.cut) * min(
             self.gap / self.variance, SUREST_SEPARATION**2 / self.gap
         )
 
@@ -94,13 +93,11 @@ class Signatures:
         high, low = inside[size // 2], outside[(n - size) // 2]
         gap = max(float(high - low), 1e-3)
         variance = float(inside.var() * size + outside.var() * (n - size)) / n + TINY
-        middle = (high + low) / 2
-        # While refining, the cut favours the larger side, so that a small group is not diluted.
-        cut = middle + variance / gap * np.log((n - size) / size)
+        cut = (high + low) / 2 + variance / gap * np.log((n - size) / size)
         weights = _weights(sums[genes] * spread, within[genes] + floor)
         weights /= sums[genes] * spread @ weights + TINY
         return Signature(
-            members, genes, effects[genes], weights, mixture, places, middle, cut, gap, variance
+            members, genes, effects[genes], weights, mixture, places, cut, gap, variance
         )
 
     def _held_out(

@@ -69,7 +69,7 @@ class Tree:
 
     def _strong(self, part: Part, found: list[Division]) -> Division | None:
         """The best division for the default partition. Any gap will do for the first split."""
-        among, unstable = part.among, None
+        among, second_best = part.among, None
         geometry = self.cohort.geometry if among.all() else self.cohort.geometry.subset(among)
         even = [each for each in found if each.members[among].mean() >= EVEN]
         tested = *islice(_different(found), TESTED), *islice(_different(even), EVEN_TESTED)
@@ -80,11 +80,12 @@ class Tree:
             if shape.distinct or (shape.possibly_distinct and each is found[0]):
                 division = part.with_stability(each)
                 major = shape.distinct and each.members[self.cohort.usable].mean() >= MAJOR
-                if major or division.stability >= VERY_STABLE:
+                stable = division.stability >= VERY_STABLE
+                if major or (stable and shape.distinct):
                     return division
-                if shape.distinct and part.share == 1:
-                    unstable = unstable or division
-        return unstable
+                if stable or (shape.distinct and part.share == 1):
+                    second_best = second_best or division
+        return second_best
 
 
 def _different(divisions: list[Division]) -> Iterator[Division]:
