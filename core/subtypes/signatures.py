@@ -44,9 +44,7 @@ class Signature:
 
     def odds(self, places: np.ndarray) -> np.ndarray:
         """The log odds of being a member."""
-        return (places - self.cut) * min(
-            self.gap / self.variance, SUREST_SEPARATION**2 / self.gap
-        )
+        return (places - self.cut) * min(self.gap / self.variance, SUREST_SEPARATION**2 / self.gap)
 
 
 class Signatures:

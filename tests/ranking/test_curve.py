@@ -88,7 +88,7 @@ def test_subjects_stay_together():
 def test_near_duplicates_stay_together_unasked():
     X, labels, _ = aliquots(noise=0.05)
     found = accuracy_by_gene_count(X, labels, ["t"], [200])
-    assert found["accuracy"].mean() < 0.62 and "30 units" in str(found.attrs["notes"])
+    assert found["accuracy"].mean() < 0.62 and "count as 30" in str(found.attrs["notes"])
 
 
 def test_ranked_genes_beat_random_ones_and_repeat_exactly():

@@ -30,9 +30,7 @@ def register(app: Dash, services: Services) -> None:
     def write(scope: dict[str, Any], column: str, cells: dict[int, str], search: str = "") -> Props:
         def change(record: Record) -> dict[str, Any]:
             written = cells_change(column, cells)(record)
-            return written | inherited_derivation(
-                record, column, search
-            )
+            return written | inherited_derivation(record, column, search)
 
         what = f"writing {counted(len(cells), 'cell')} of “{column}”"
         return save(services, scope, what, change, **BESIDE_SHEET)
