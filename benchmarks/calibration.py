@@ -88,7 +88,8 @@ def cut_calls(levels: str, counts: Sequence[int], seed: int) -> float:
     """False calls on a sheet class that is a cut through a gene module's true level."""
     rng = generator(seed, f"cut {levels}")
     studies = (simulate.cut_module(rng, n, levels) for n in counts)
-    return float(np.mean([assess_group(X, cut, from_sheet=True).distinct for X, cut in studies]))
+    verdicts = (assess_group(Geometry(X), cut, from_sheet=True) for X, cut in studies)
+    return float(np.mean([verdict.distinct for verdict in verdicts]))
 
 
 def searched_calls(counts: Sequence[int], seed: int) -> float:
