@@ -6,6 +6,7 @@ Unlike the rest of this package, it stands after `core.subtypes` in the order of
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ import pandas as pd
 from core.common.errors import InputError
 from core.geometry import Geometry, as_geometry
 from core.groups.results import FEWEST, LEVEL, Verdict
-from core.groups.separation import overlap
+from core.groups.separation import agree, overlap
 from core.groups.verdict import assess_group, checked_sheet, subjects_in
 from core.quality import SampleQuality, assess_quality
 from core.samples.labels import Labels, encode_labels
@@ -136,18 +137,22 @@ def suggestion_steps(
         # Searching the classes as well is a further chance to be fooled, and they pay for it.
         tries = max(whole.tries if within is None else all_tries, 1)
         part = None if among.all() else among
-        verdict = assess_group(
-            geometry,
-            members,
-            sheet,
-            tries=tries,
-            among=part,
-            subjects=units,
-            roles=roles,
-            quality=quality,
-        )
+        known: dict[str, Any] = {"subjects": units, "roles": roles, "quality": quality}
+        judge = partial(assess_group, geometry, annotations=sheet, tries=tries, among=part, **known)
+        verdict = judge(members)
+        if within and ((whole_group := _with_stragglers(members, among, verdict)) != members).any():
+            members, verdict = whole_group, judge(whole_group)
         judged.append((place, Suggestion(members, within, stability, verdict, tries, among)))
     yield 1.0, _best(judged)
+
+
+def _with_stragglers(members: np.ndarray, among: np.ndarray, verdict: Verdict) -> np.ndarray:
+    """A few markers can miss a distinct group's faintest samples, which all genes put with it."""
+    if not verdict.distinct or verdict.projection is None:
+        return members
+    wider = members.copy()
+    wider[among] |= verdict.projection > 0.5
+    return wider if agree(members[among], wider[among]) else members
 
 
 def _classes(labels: Labels, n: int) -> dict[str, np.ndarray]:
