@@ -11,10 +11,8 @@ HEADER_BOXES = """() => [...document.querySelectorAll(
     "#header :is(h1, .tab, #saved, .field > label, .dash-dropdown, #export), #header > .button")]
   .map(part => part.getBoundingClientRect()).filter(box => box.width)
   .map(box => [box.left, box.right])"""
-TWO_MORE_TABS = """() => ["Subtypes", "Predict"].forEach(textContent => {
-  const tabs = document.querySelector("#header nav");
-  tabs.append(Object.assign(document.createElement("b"), {textContent, className: "button tab"}));
-})"""
+SIXTH_TAB = """() => document.querySelector("#header nav").append(
+  Object.assign(document.createElement("b"), {textContent: "Predict", className: "button tab"}))"""
 OVERFLOWING = """() => [...document.querySelectorAll("html, main.shown, #toolbar, #controls")]
   .filter(part => part.scrollWidth > part.clientWidth).map(part => part.id || part.tagName)"""
 
@@ -87,7 +85,7 @@ def test_kappa_shows_where_it_acts_and_is_the_kappa_used(open_study):
     expect(title).to_have_text("Isomap, κ = 48")
 
 
-def test_every_tab_fits_a_small_window_with_room_for_two_more(open_study):
+def test_every_tab_fits_a_small_window_with_room_for_a_sixth(open_study):
     dashboard = open_study(blobs(), size=(1024, 640), dims=2)
     page = dashboard.page
     click(page.locator("#legend .name").first)
@@ -95,9 +93,9 @@ def test_every_tab_fits_a_small_window_with_room_for_two_more(open_study):
     page.click("#selection-save")
     dashboard.edit_group("Mine", "Delete")
     expect(page.locator("#undo")).to_be_visible()
-    page.evaluate(TWO_MORE_TABS)
+    page.evaluate(SIXTH_TAB)
     loaded = {"Data": ".ag-row", "Compare": "table", "Genes": ".ag-row", "Explore": "#legend"}
-    for tab, content in loaded.items():
+    for tab, content in ({"Subtypes": "h2"} | loaded).items():
         dashboard.tab(tab)
         page.wait_for_selector(f"main.shown {content}", state="attached")
         page.wait_for_function(f"!({OVERFLOWING})().length")
