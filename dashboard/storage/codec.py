@@ -39,6 +39,8 @@ def _flatten(value: Any, blobs: list[bytes]) -> Any:
         np.save(buffer := io.BytesIO(), value, allow_pickle=False)
         blobs.append(buffer.getvalue())
         return ["array", len(blobs) - 1]
+    if isinstance(value, pd.Index):
+        return ["index", _flatten(pd.DataFrame(index=value), blobs)]
     if isinstance(value, pd.Series):
         return ["series", _flatten(value.to_frame("values"), blobs), value.name]
     if isinstance(value, pd.DataFrame):
@@ -62,6 +64,8 @@ def _rebuild(node: Any, archive: zipfile.ZipFile) -> Any:
     match kind:
         case "array":
             return np.load(io.BytesIO(archive.read(str(parts[0]))), allow_pickle=False)
+        case "index":
+            return parts[0].index
         case "series":
             return parts[0]["values"].rename(parts[1])
         case "table":

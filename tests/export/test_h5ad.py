@@ -19,6 +19,7 @@ from core.common.errors import InputError
 from dashboard.address import View
 from dashboard.export import h5ad
 from dashboard.storage.cache import Cache
+from dashboard.storage.codec import decode, encode
 from dashboard.storage.migrations import FORMAT_VERSION
 from dashboard.storage.opening import read_kept, read_record
 from tests.export.hostile import CLASS, COLUMN, GROUP
@@ -48,7 +49,8 @@ print(*sc.get.rank_genes_groups_df(study, "B")["names"][:30])
 
 def export(analysis, path, view, selection=None):
     *_, last = h5ad.steps(analysis, view, selection)
-    h5ad.write(analysis, View(view), last.result, path)
+    # The page's worker hands its result over through the disk cache.
+    h5ad.write(analysis, View(view), decode(encode(last.result)), path)
     return path
 
 
