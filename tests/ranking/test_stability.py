@@ -28,5 +28,5 @@ def test_aliquots_do_not_make_noise_look_stable():
 
 @pytest.mark.parametrize(("method", "per_class"), [("laplacian", 6), ("semimm", 2)])
 def test_no_figure_where_resampling_could_change_nothing(method, per_class):
-    with pytest.raises(InputError, match="esampling|needs a class with three"):
+    with pytest.raises(InputError, match=r"esampling|needs a class with three"):
         stability_of_top(*planted(per_class=per_class), method)
