@@ -132,6 +132,7 @@ def find_markers(
         raise InputError("No gene varies between and within these groups. Select other samples.")
     moderated = moderate(fits)
     seen = fits if evidence is values else fit_genes(values, comparison.inside, comparison.blocks)
+    gaps = (seen.counts.sum(axis=0) < len(comparison.inside)).any()
     columns = {
         "effect": _effect(fits, moderated),
         "log2_fold_change": fold_changes(X, values, comparison, seen, scale),
@@ -139,19 +140,20 @@ def find_markers(
         "auc": gene_auc(values, comparison.inside, comparison.batches),
         "t": moderated.t,
         "p_value": moderated.p_value,
-        "fdr": false_discovery_rate(moderated.p_value),
+        # Only where it is used: loading SciPy's tests takes a third of a short command's time.
+        "fdr": false_discovery_rate(moderated.p_value) if gaps or not drawn else None,
         "mean_group": seen.means[1],
         "mean_other": seen.means[0],
         "n_group": seen.counts[1].astype(int),
         "n_other": seen.counts[0].astype(int),
     }
     table = pd.DataFrame({name: part for name, part in columns.items() if part is not None})
-    if (seen.counts.sum(axis=0) < len(comparison.inside)).any():
+    if gaps:
         detection = compare_detection(~np.isnan(evidence), units.inside, units.blocks)
         table = _with_detection(table, detection, comparison.sizes)
     table.insert(0, "rank", _ranks(table["effect"].to_numpy()))
     notes = filter(None, (overlap, *comparison.notes, *_notes(table, comparison, scale)))
-    table = table.drop(columns=["p_value", "fdr"] if drawn else [])
+    table = table.drop(columns=["p_value", "fdr"] if drawn else [], errors="ignore")
     return Markers(table, *comparison.sizes, drawn, moderated.prior_df, tuple(notes))
 
 
@@ -178,9 +180,7 @@ def _effect(fits: GeneFits, moderated: Moderated) -> np.ndarray:
 
 
 def _ranks(effect: np.ndarray) -> np.ndarray:
-    from scipy.stats import rankdata
-
-    return rankdata(np.nan_to_num(-np.abs(effect), nan=np.inf), "ordinal").astype(int)
+    return np.argsort(-np.abs(effect), kind="stable").argsort() + 1
 
 
 def _with_detection(

@@ -131,17 +131,16 @@ def suggestion_steps(
             assert found is not None
             candidates += _candidates(found, rows, name)[:MOST_IN_CLASS]
             all_tries += found.tries
+    judge = partial(assess_group, geometry, subjects=units, roles=roles, quality=quality)
     judged = []
     for done, (members, among, within, stability, place) in enumerate(candidates):
         yield 0.7 + 0.3 * done / len(candidates), None
         # Searching the classes as well is a further chance to be fooled, and they pay for it.
         tries = max(whole.tries if within is None else all_tries, 1)
         part = None if among.all() else among
-        known: dict[str, Any] = {"subjects": units, "roles": roles, "quality": quality}
-        judge = partial(assess_group, geometry, annotations=sheet, tries=tries, among=part, **known)
-        verdict = judge(members)
-        if within and ((whole_group := _with_stragglers(members, among, verdict)) != members).any():
-            members, verdict = whole_group, judge(whole_group)
+        verdict = judge(members, sheet, tries=tries, among=part)
+        if within and ((wider := _with_stragglers(members, among, verdict)) != members).any():
+            members, verdict = wider, judge(wider, sheet, tries=tries, among=part)
         judged.append((place, Suggestion(members, within, stability, verdict, tries, among)))
     yield 1.0, _best(judged)
 
