@@ -11,9 +11,9 @@ ROOT = Path(__file__).resolve().parents[1]
 
 # A part may import from itself and from the steps before its own. Tabs are parts of their own.
 ORDER = {
-    "core": "common samples stats reading examples preparation geometry quality embeddings "
-    "classifiers evaluation ranking,comparison differential outcomes groups subtypes "
-    "groups.suggestions analysis",
+    "core": "common samples stats reading annotation examples preparation geometry quality "
+    "embeddings classifiers evaluation ranking,comparison differential pathways outcomes groups "
+    "subtypes groups.suggestions prediction analysis",
     "dashboard": "address,resources storage jobs services figures ui results export tabs web cli",
 }
 LEVELS = {

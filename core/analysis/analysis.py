@@ -16,6 +16,7 @@ from core.analysis.decisions import Arguments, Scope, decide
 from core.analysis.derived import with_column
 from core.analysis.gene_counts import accuracy_by_gene_count
 from core.analysis.gene_lists import choosers
+from core.analysis.gene_names import gene_table
 from core.analysis.gene_ranking import ranked_genes
 from core.analysis.gradients import gradient_score, score_genes
 from core.analysis.markers import enrichment, marker_table, markers
@@ -212,9 +213,7 @@ class Analysis:
     def genes(self) -> pd.DataFrame:
         """A row per column of `prepared.values`: id, name (the symbol if known), description."""
         key = self._prepared_key, self.record.id, self.record.revision
-        return self.cache.results.get(
-            key, lambda: _gene_table(self.record.study.var.iloc[self.prepared.genes])
-        )
+        return self.cache.results.get(key, lambda: gene_table(self))
 
     @property
     def labels(self) -> pd.Series | None:
@@ -375,14 +374,6 @@ class Analysis:
             prepared = prepare(study, replace(self.record.recipe, batch=None))
             note = f"Batches are not corrected in these samples. {refusal}"
             return replace(prepared, notes=(*prepared.notes, note))
-
-
-def _gene_table(genes: pd.DataFrame) -> pd.DataFrame:
-    text = genes.reindex(columns=["symbol", "description"]).astype(object)
-    text = text.where(text.notna(), "").astype(str)
-    ids, symbols = genes.index.astype(str).to_numpy(), text["symbol"].to_numpy()
-    names = np.where(symbols == "", ids, symbols)
-    return pd.DataFrame({"id": ids, "name": names, "description": text["description"].to_numpy()})
 
 
 def whole_study(analysis: Analysis, **recipe: Any) -> Analysis:
