@@ -1,0 +1,1 @@
+"""Gene sets, and which of them move with a difference between samples."""
