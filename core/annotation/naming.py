@@ -1,0 +1,144 @@
+"""A study's genes under their symbols: the user's own where given, else from the shipped tables."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.annotation.lookup import Names, as_text
+from core.annotation.recognition import Naming, recognise
+from core.annotation.tables import KINDS, genes_of
+from core.common.errors import InputError
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+
+COLUMNS = ("symbol", "description", "human_symbol")
+_IDENTIFIER_COLUMN = re.compile(r"(?i)entrez|ensembl|uniprot|refseq|accession|gene.?id|protein.?id")
+
+
+@dataclass(frozen=True)
+class GeneNames:
+    """What a study's genes are called, and how that is known.
+
+    Attributes
+    ----------
+    table
+        `COLUMNS` in the study's gene order, with "" for what is unknown.
+    own
+        A mask of the genes whose symbol the study's own table gives.
+    naming, column
+        What was recognised: in this column of the gene table, or else in the identifiers.
+    species
+        That of the user's symbols, or else of `naming`.
+    """
+
+    table: pd.DataFrame
+    own: np.ndarray
+    naming: Naming | None
+    column: str | None
+    species: str | None
+
+
+def annotate_genes(study: "AnnData") -> pd.DataFrame:
+    """Name a study's genes, offline, from whatever identifiers it has.
+
+    Parameters
+    ----------
+    study : AnnData
+        Left as it was. A `symbol` or `description` in its `var` wins over the shipped tables.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Indexed as `study.var`: `symbol`, `description` and `human_symbol`, each missing if
+        unknown. A protein group's symbols are joined by ";". `human_symbol` is the current human
+        symbol of the first, or its orthologue. `attrs` has the `species` and the kind of
+        `identifier`, or None if they were not recognised.
+
+    Examples
+    --------
+    >>> names = core.annotate_genes(core.load_example("plasma"))
+    """
+    names = name_genes(study.var)
+    table = names.table.where(names.table != "").set_axis(study.var_names)
+    table.attrs = {"species": names.species, "identifier": names.naming and names.naming.kind}
+    return table
+
+
+def to_human_symbols(names: Iterable[object], species: str | None = None) -> list[str | None]:
+    """Turn any names of genes or proteins into current human symbols.
+
+    Parameters
+    ----------
+    names : iterable
+        Symbols, old aliases or identifiers, of one kind or mixed.
+    species : {"human", "mouse", "rat"}, optional
+        By default it is recognised, and numbers count only if they clearly are Entrez identifiers.
+
+    Returns
+    -------
+    list
+        A symbol per name: for a rodent the orthologue's, and for a protein group its first gene's.
+        None for a name that is unknown or ambiguous.
+
+    Examples
+    --------
+    >>> to_human_symbols(["ENSG00000141510.18", "sp|P02768|ALBU_HUMAN", "SEPT9", "CAP"])
+    ['TP53', 'ALB', 'SEPTIN9', None]
+    """
+    text = as_text(names)
+    if species is None:
+        naming = recognise(text) or Naming("human", "symbol")
+    elif species in KINDS:
+        naming = Naming(species, "entrez")
+    else:
+        raise InputError(f"Unknown species {species!r}. Choose from {', '.join(KINDS)}.")
+    found = Names(text).genes(naming.species, naming.kind == "entrez")
+    return [symbol or None for symbol in _table(found, naming.species, len(text))["human_symbol"]]
+
+
+def name_genes(var: pd.DataFrame) -> GeneNames:
+    given = {name: as_text(var[name]) for name in ("symbol", "description") if name in var}
+    table = pd.DataFrame("", pd.RangeIndex(len(var)), COLUMNS, dtype=object)
+    naming = column = None
+    for title in [None, *(name for name in var if _IDENTIFIER_COLUMN.search(str(name)))]:
+        names = as_text(var.index if title is None else var[title])
+        if recognised := recognise(names):
+            found = _named(names, recognised)
+            table = table.where(table["symbol"] != "", found) if naming else found
+            naming, column = (naming, column) if naming else (recognised, title)
+    species, own = naming and naming.species, np.zeros(len(var), dtype=bool)
+    if "symbol" in given:
+        symbols = given["symbol"].to_numpy(zero_copy_only=False)
+        # Pipelines repeat the identifier where they know no symbol.
+        own = (symbols != "") & ((symbols != var.index) | (table["symbol"] == "").to_numpy())
+        if recognised := recognise(given["symbol"].filter(own)):
+            found, species = _named(given["symbol"], recognised), recognised.species
+            table = table.where((found["symbol"] == "") | ~own, found)
+        table.loc[own, "symbol"] = symbols[own]
+    if "description" in given:
+        texts = given["description"].to_numpy(zero_copy_only=False)
+        table.loc[texts != "", "description"] = texts[texts != ""]
+    return GeneNames(table, own, naming, column, species)
+
+
+def _named(names: pa.Array, naming: Naming) -> pd.DataFrame:
+    found = Names(names).genes(naming.species, naming.kind == "entrez")
+    # A study that lists a gene by its symbol too means another one by the alias.
+    listed = found["gene"].isin(found["gene"][found["kind"] == "symbol"])
+    return _table(found[~(listed & (found["kind"] == "alias"))], naming.species, len(names))
+
+
+def _table(found: pd.DataFrame, species: str, size: int) -> pd.DataFrame:
+    genes, chosen = genes_of(species), found["gene"].to_numpy()
+    starts = np.searchsorted(found["row"], np.arange(size + 1)).astype(np.int32)
+    symbols, descriptions, human = (pa.ListArray.from_arrays(starts, c.take(chosen)) for c in genes)
+    columns = symbols, descriptions, pc.list_slice(human, 0, 1)
+    joined = map(pc.binary_join, columns, (";", "; ", ""))
+    return pa.table(list(joined), COLUMNS).to_pandas(deduplicate_objects=False)

@@ -1,0 +1,71 @@
+"""The shipped tables, each read when it is first needed. `scripts/build_gene_names.py` makes them.
+
+A gene is its row in its species' table.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+# The kinds of name that each species has a table of, the surest first.
+KINDS = {
+    "human": ("ensembl", "refseq", "entrez", "symbol", "uniprot", "alias"),
+    "mouse": ("ensembl", "entrez", "symbol"),
+    "rat": ("ensembl", "entrez", "symbol"),
+}
+AMBIGUOUS = -1
+
+
+class Genes(NamedTuple):
+    """`human` is the gene's own symbol or its orthologue's; "" if it has none."""
+
+    symbol: pa.Array
+    description: pa.Array
+    human: pa.Array
+
+
+@cache
+def genes_of(species: str) -> Genes:
+    table = _read(f"{species}-genes")
+    if species == "human":
+        return Genes(table["symbol"], table["description"], table["symbol"])
+    rows = table["human"].to_numpy()
+    symbol, description, _ = (c.take(pa.array(rows, mask=rows < 0)) for c in genes_of("human"))
+    described = pc.binary_join_element_wise(description, " (human ", symbol, ")", "")
+    return Genes(table["symbol"], described.fill_null(""), symbol.fill_null(""))
+
+
+def find(species: str, kind: str, keys: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of a position in `keys`, which are in upper case, and its gene or `AMBIGUOUS`."""
+    table = _read(f"{species}-{kind}")
+    # A name's rows are adjacent. Only a protein that several genes encode has more than one.
+    first = pc.index_in(keys, table["name"]).fill_null(-1).to_numpy()
+    positions = np.flatnonzero(first >= 0)
+    counts = _run_lengths(species, kind)[first[positions]]
+    within = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+    rows = np.repeat(first[positions], counts) + within
+    return np.repeat(positions, counts), table["gene"].to_numpy()[rows]
+
+
+@cache
+def entrez_numbers(species: str) -> np.ndarray:
+    """In rising order."""
+    return np.sort(_read(f"{species}-entrez")["name"].cast(pa.int64()).to_numpy())
+
+
+@cache
+def _run_lengths(species: str, kind: str) -> np.ndarray:
+    ends = pc.run_end_encode(_read(f"{species}-{kind}")["name"]).run_ends.to_numpy()
+    lengths = np.diff(ends, prepend=0)
+    return np.repeat(lengths, lengths)
+
+
+@cache
+def _read(title: str) -> dict[str, pa.Array]:
+    table = pq.ParquetFile(Path(__file__).with_name("data") / f"{title}.parquet").read()
+    return {name: table[name].combine_chunks() for name in table.column_names}
