@@ -31,6 +31,9 @@ class Provenance:
         The distance that was used.
     tries
         The number of groups that a search tested, or 0 for a group picked by hand.
+    set_aside
+        The causes taken out of the search for subtypes whose verdict the group has; None if it is
+        to be judged by itself.
     """
 
     samples: list[str] | None = None
@@ -38,6 +41,7 @@ class Provenance:
     within: str | None = None
     metric: str = "euclidean"
     tries: int = 0
+    set_aside: list[str] | None = None
 
     @property
     def pool(self) -> list[str] | None:
