@@ -16,6 +16,7 @@ _HOMES = {
     "SubtypeChoices": "core.analysis.subtype_choices",
     "SubtypeEdit": "core.analysis.subtype_choices",
     "read_study": "core.reading",
+    "annotate_genes": "core.annotation",
     "load_example": "core.examples",
     "Recipe": "core.preparation",
     "default_recipe": "core.preparation",
