@@ -1,1 +1,1 @@
-"""Survival: reading it from a sample sheet, its curves, and comparing two groups."""
+"""Survival: reading it from a sample sheet, its curves, and hazard ratios."""

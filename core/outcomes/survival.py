@@ -1,16 +1,16 @@
-"""The survival of a group against that of other samples, or of several classes."""
+"""The survival of a group against that of other samples, of several classes, or by a number."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from core.common.errors import InputError
-from core.common.wording import listed
 from core.differential.design import two_sides
+from core.outcomes.cox import NoRatio
 from core.outcomes.curves import Curve, kaplan_meier, log_rank
-from core.samples.folds import subject_codes
+from core.outcomes.hazards import GROUP, OTHER, Hazards, hazards_of
+from core.outcomes.subjects import Followed, followed_classes, followed_numbers
 from core.samples.labels import UNLABELLED, Classes, Labels, encode_labels
 
 FEWEST_EXPECTED_EVENTS = 5
@@ -32,6 +32,8 @@ class Survival:
         The name of the time axis.
     notes : tuple of str
         What was adjusted or left out, in plain words.
+    hazards : Hazards or None
+        The group's hazard ratio, plain and adjusted. If there is none, `notes` says why.
     """
 
     group: Curve
@@ -41,6 +43,7 @@ class Survival:
     p_value: float
     time_title: str
     notes: tuple[str, ...]
+    hazards: Hazards | None = None
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class ClassSurvival:
         Each class's events if all fared alike.
     chi_square, degrees_of_freedom, p_value
         The log-rank test of whether any class differs.
-    time_title, notes
+    time_title, notes, hazards
         As in `Survival`.
     """
 
@@ -66,12 +69,18 @@ class ClassSurvival:
     p_value: float
     time_title: str
     notes: tuple[str, ...]
+    hazards: Hazards | None = None
 
 
 def compare_survival(
-    outcome: pd.DataFrame, members: Any, others: Any = None, *, subjects: Labels = None
+    outcome: pd.DataFrame,
+    members: Any,
+    others: Any = None,
+    *,
+    subjects: Labels = None,
+    covariates: pd.DataFrame | None = None,
 ) -> Survival:
-    """Compare two sets of samples by Kaplan-Meier curves and the log-rank test.
+    """Compare two sets of samples by Kaplan-Meier curves, the log-rank test and Cox regression.
 
     Parameters
     ----------
@@ -81,11 +90,13 @@ def compare_survival(
         Masks of the two sides. By default `others` is the rest.
     subjects : array-like, optional
         The subject of each sample. Each subject counts once.
+    covariates : pandas.DataFrame, optional
+        Columns to adjust the hazard ratio for; see `hazard_ratios`.
 
     Returns
     -------
     Survival
-        The two curves and the test.
+        The two curves, the test and the hazard ratios.
 
     Raises
     ------
@@ -93,53 +104,88 @@ def compare_survival(
         If a side has follow-up for fewer than two subjects.
     """
     members, others, overlap = two_sides(members, others, len(outcome))
-    sides = Classes(np.select([members, others], [0, 1], UNLABELLED), ("group", "other"))
-    found = survival_by_class(outcome, sides, subjects=subjects)
+    sides = Classes(np.select([members, others], [0, 1], UNLABELLED), (GROUP, OTHER))
+    followed = followed_classes(outcome, sides, subjects)
+    found = _with_hazards(_curves(outcome, followed), followed, None, covariates, OTHER)
     group, other = found.curves.values()
-    test = found.expected_events["group"], found.chi_square, found.p_value
+    test = found.expected_events[GROUP], found.chi_square, found.p_value
     notes = tuple(filter(None, [overlap, *found.notes]))
-    return Survival(group, other, *test, found.time_title, notes)
+    return Survival(group, other, *test, found.time_title, notes, found.hazards)
 
 
 def survival_by_class(
-    outcome: pd.DataFrame, labels: Labels, *, subjects: Labels = None
+    outcome: pd.DataFrame,
+    labels: Labels,
+    *,
+    subjects: Labels = None,
+    covariates: pd.DataFrame | None = None,
+    name: str | None = None,
 ) -> ClassSurvival:
-    """Compare any number of classes by Kaplan-Meier curves and the log-rank test.
+    """Compare any number of classes by curves, the log-rank test and Cox regression.
 
     Parameters
     ----------
-    outcome, subjects
+    outcome, subjects, covariates
         As for `compare_survival`.
     labels : array-like
         The class of each sample. Samples without one are left out.
+    name : str, optional
+        What the table of hazard ratios calls the labels.
 
     Returns
     -------
     ClassSurvival
+        Its hazard ratios are against the largest class.
 
     Raises
     ------
     InputError
         If fewer than two classes have follow-up for two subjects.
     """
-    time, event = outcome["time"].to_numpy(float), outcome["event"].to_numpy(float)
-    classes = encode_labels(labels, len(time))
-    codes, labelled = classes.codes, classes.codes != UNLABELLED
-    known = ~np.isnan(time) & ~np.isnan(event)
-    notes = [*outcome.attrs.get("notes", ())]
-    if unknown := int((labelled & ~known).sum()):
-        notes.append(f"Samples without a usable time and event ({unknown:,}) are left out.")
-    used, counted = _one_per_subject(known & labelled, codes, time, event, subjects)
-    notes.append(counted)
-    enough = np.bincount(codes[used], minlength=len(classes.names)) >= 2
-    if enough.sum() < 2:
-        raise InputError("Survival needs follow-up for at least two subjects on each side.")
-    if few := [f"“{classes.names[code]}”" for code in np.flatnonzero(~enough)]:
-        notes.append(f"Left out, with follow-up for fewer than two subjects: {listed(few)}.")
-    used = used[enough[codes[used]]]
-    time, happened = time[used], event[used] == 1
-    sides = {classes.names[code]: codes[used] == code for code in np.flatnonzero(enough)}
+    followed = followed_classes(outcome, encode_labels(labels, len(outcome)), subjects)
+    return _with_hazards(_curves(outcome, followed), followed, name, covariates)
+
+
+def survival_by_number(
+    outcome: pd.DataFrame,
+    values: Any,
+    *,
+    subjects: Labels = None,
+    covariates: pd.DataFrame | None = None,
+    name: str | None = None,
+) -> ClassSurvival:
+    """Relate survival to a number, such as a score or a gene's values.
+
+    Parameters
+    ----------
+    outcome, subjects, covariates, name
+        As for `survival_by_class`.
+    values : array-like
+        A number for each sample, or NaN.
+
+    Returns
+    -------
+    ClassSurvival
+        Its hazard ratio is per standard deviation. The curves and the log-rank test divide the
+        subjects at the median; no other cut is tried.
+    """
+    followed = followed_numbers(outcome, np.asarray(values, float), subjects)
+    numbers = followed.compared
+    # If most subjects share the highest value, none is above the median.
+    if (middle := numbers.median()) < numbers.max():
+        high, sides = numbers > middle, ["Above the median", "Median or below"]
+    else:
+        high, sides = numbers >= middle, ["Median or above", "Below the median"]
+    halves = pd.Series(pd.Categorical.from_codes((~high).astype(int), sides))
+    found = _curves(outcome, replace(followed, compared=halves))
+    return _with_hazards(found, followed, name, covariates)
+
+
+def _curves(outcome: pd.DataFrame, followed: Followed) -> ClassSurvival:
+    time, happened, classes = followed.time, followed.happened, followed.compared
+    sides = {name: classes.eq(name).to_numpy() for name in classes.cat.categories}
     expected, chi_square, degrees, p_value = log_rank(time, happened, list(sides.values()))
+    notes = [*followed.notes]
     if expected.min() < FEWEST_EXPECTED_EVENTS:
         where = "on one side" if len(sides) == 2 else "in some of the groups"
         notes.append(f"Few events are expected {where}, so the p-value is only a rough guide.")
@@ -150,22 +196,21 @@ def survival_by_class(
         degrees,
         p_value,
         outcome.attrs.get("time", "Time"),
-        tuple(filter(None, notes)),
+        tuple(notes),
     )
 
 
-def _one_per_subject(
-    usable: np.ndarray, sides: np.ndarray, time: np.ndarray, event: np.ndarray, subjects: Labels
-) -> tuple[np.ndarray, str]:
-    """Where a subject's samples differ, the one with the longest follow-up stands for them."""
-    codes = subject_codes(subjects, len(usable))
-    n_sides = pd.Series(sides[usable]).groupby(codes[usable]).nunique()
-    torn = n_sides.index[n_sides > 1]
-    samples = np.flatnonzero(usable & ~np.isin(codes, torn))
-    samples = samples[np.lexsort((-event[samples], -time[samples]))]
-    used = samples[np.unique(codes[samples], return_index=True)[1]]
-    note = "Each subject counts once." if len(used) < usable.sum() else ""
-    if torn.size:
-        where = "on both sides" if sides.max() == 1 else "in several groups"
-        note += f" Subjects with samples {where} ({torn.size:,}) are left out."
-    return used, note
+def _with_hazards(
+    found: ClassSurvival,
+    followed: Followed,
+    name: str | None,
+    covariates: pd.DataFrame | None,
+    reference: str | None = None,
+) -> ClassSurvival:
+    """The curves stand even if no ratio can be given."""
+    try:
+        hazards = hazards_of(followed, name, covariates, reference)
+    except NoRatio as reason:
+        return replace(found, notes=(*found.notes, str(reason)))
+    notes = tuple(dict.fromkeys([*found.notes, *hazards.notes]))
+    return replace(found, notes=notes, hazards=hazards)

@@ -58,6 +58,11 @@ def value_texts(column: pd.Series) -> pd.Series:
     return column.astype(object).map(texts)
 
 
+def is_unknown(text: str) -> bool:
+    """True of a placeholder, such as `[Not Available]` or `'--`."""
+    return bool(_PLACEHOLDER.fullmatch(_plain(text)))
+
+
 def value_meanings(
     name: object, values: Iterable[str], endpoint: str | None = None
 ) -> dict[str, Meaning | None]:
