@@ -33,6 +33,7 @@ _HOMES = {
     "assess_group": "core.groups",
     "find_subtypes": "core.subtypes",
     "read_survival": "core.outcomes.reading",
+    "hazard_ratios": "core.outcomes.hazards",
 }
 
 __all__ = list(_HOMES)

@@ -44,6 +44,7 @@ class Arguments(TypedDict, total=False):
     roles: dict[str, str]
     derived: dict[str, Derivation]
     survival: dict[str, Any]
+    covariates: list[str] | None
     subtypes: dict[str, SubtypeChoices]
 
 
@@ -67,6 +68,8 @@ def decide(study: AnnData | Record, scope: Scope | None, **given: Any) -> tuple[
     columns = sample_columns(record)
     for name in (given.get("subject"), *given.get("roles", ()), *given.get("derived", ())):
         require_column(columns, name)
+    for name in given.get("covariates") or ():
+        require_column(record.study.obs, name)
     if label := viewed.get("label"):
         _require_classes(columns, label)
     if subset := viewed.get("subset"):

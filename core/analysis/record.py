@@ -90,12 +90,18 @@ class Derivation:
         How each class was found, so that its verdict allows for the search.
     colours
         Each class's place in the palette, if it had one before it was kept.
+    labels
+        The sheet's columns that it was fitted to, as an axis of LDA is.
+    signature
+        For a score of listed genes, the arguments of `Analysis.signature_score`.
     """
 
     kind: str
     description: str = ""
     classes: dict[str, Provenance] = field(default_factory=dict)
     colours: dict[str, int] = field(default_factory=dict)
+    labels: list[str] = field(default_factory=list)
+    signature: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -148,6 +154,8 @@ class Decisions:
         Saved groups of samples, gene panels by id, and each gene set's genes.
     survival
         The arguments of `core.read_survival` that the user chose.
+    covariates
+        The columns that hazard ratios are adjusted for; None for age, stage and grade.
     subtypes
         The cut of the subtype tree and the edits to it, for the whole study and for each subset.
     """
@@ -165,6 +173,7 @@ class Decisions:
         default_factory=dict
     )
     survival: Annotated[dict[str, Any], Refit.survival] = field(default_factory=dict)
+    covariates: Annotated[list[str] | None, Refit.columns] = None
     subtypes: Annotated[dict[str, SubtypeChoices], Refit.subtypes, "separate"] = field(
         default_factory=dict
     )

@@ -64,6 +64,10 @@ class Refit:
         """The entries of the columns that the sheet still has."""
         return {column: entry for column, entry in entries.items() if self._has([column])}
 
+    def columns(self, names: list[str] | None) -> list[str] | None:
+        """Those that the sheet still has."""
+        return names and [name for name in names if self._has([name])]
+
     def derived(self, columns: dict[str, "Derivation"]) -> dict[str, "Derivation"]:
         """Those that the sheet still has."""
         return {
