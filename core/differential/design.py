@@ -11,6 +11,7 @@ from core.common.arguments import sample_mask
 from core.common.arrays import dense
 from core.common.errors import InputError
 from core.differential.conditions import Conditions
+from core.differential.linear_model import averaging
 from core.differential.moderated_t import fit_genes
 from core.samples.folds import subject_codes
 from core.samples.labels import Labels, encode_labels
@@ -121,25 +122,23 @@ def subject_values(values: Any, rows: Comparison, subjects: Comparison) -> Any:
         offsets = level.groupby(rows.batches).transform("mean")
         values = values - (offsets - level.groupby(subjects.batches[owner]).transform("mean"))
         values = values.to_numpy()
-    return row_values(values, replace(subjects, rows=owner))
+    return mean_rows(values, owner)
 
 
-def row_values(X: Any, comparison: Comparison) -> Any:
-    """The comparison's rows of `X`, each the mean of its samples' measured values."""
-    samples = np.flatnonzero(comparison.rows >= 0)
-    rows = comparison.rows[samples]
-    if len(samples) == len(comparison.inside):
-        order = samples[np.argsort(rows)]
+def mean_rows(X: Any, rows: np.ndarray) -> Any:
+    """A row for each code in `rows` but -1: the mean of its samples' measured values."""
+    samples = np.flatnonzero(rows >= 0)
+    if len(samples) == rows.max() + 1:
+        order = samples[np.argsort(rows[samples])]
         return X if np.array_equal(order, np.arange(X.shape[0])) else X[order]
-    weights = 1 / np.bincount(rows)[rows]
-    averaging = sparse.csr_array((weights, (rows, samples)), (len(comparison.inside), X.shape[0]))
+    means = averaging(rows)
     if sparse.issparse(X):
-        return averaging @ X
+        return means @ X
     # Measured from one sample, a constant gene stays exactly constant.
     origin = np.nan_to_num(np.fmax.reduce(X, axis=0))
     measured = ~np.isnan(X)
     with np.errstate(invalid="ignore"):
-        return origin + (averaging @ np.where(measured, X - origin, 0)) / (averaging @ measured)
+        return origin + (means @ np.where(measured, X - origin, 0)) / (means @ measured)
 
 
 def _row_batches(batch: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -1,7 +1,4 @@
-"""A two-sided comparison within blocks for every gene, with variances moderated across genes.
-
-The model is value ~ block + side, and the moderation is that of Smyth (2004).
-"""
+"""Tests of a linear model for every gene, with variances moderated across genes (Smyth 2004)."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,115 +6,110 @@ from typing import Any
 import numpy as np
 from scipy import sparse, special
 
-from core.stats.contrasts import VARIANCE_FLOOR, class_moments
-
-_CELLS_AT_ONCE = 2_000_000
+from core.differential.linear_model import LinearFits, Model, fit_model, summing
 
 
 @dataclass(frozen=True)
-class GeneFits:
-    """Per gene. `counts` and `means` have a row for the other side, then one for the group.
+class GeneFits(LinearFits):
+    """Of value ~ block + side. `counts` and `means` have a row for the other side, then the group.
 
-    The difference has variance `variance / weight`. It is NaN where no block has both sides.
+    The difference is NaN where no block has both sides.
     """
 
     counts: np.ndarray
     means: np.ndarray
-    difference: np.ndarray
-    weight: np.ndarray
-    variance: np.ndarray
-    df: np.ndarray
-    varies: np.ndarray
+
+    @property
+    def difference(self) -> np.ndarray:
+        return self.coefficients[0]
 
 
 @dataclass(frozen=True)
 class Moderated:
+    """`t` is that of the last tested column. `f` and `p_value` are for all of them together."""
+
     variance: np.ndarray
     t: np.ndarray
+    f: np.ndarray
+    df: np.ndarray
     p_value: np.ndarray
     prior_df: float
 
 
 def fit_genes(X: Any, inside: np.ndarray, blocks: np.ndarray) -> GeneFits:
-    """Least squares on each gene's measured values, from the moments of each block's two sides."""
-    n_cells = 2 * (int(blocks.max()) + 1)
-    gaps = not sparse.issparse(X) and bool(np.isnan(np.min(X)))
-    width = max(_CELLS_AT_ONCE // (4 * len(inside) if gaps else n_cells), 64)
-    pieces = []
-    for start in range(0, X.shape[1], width):
-        piece = X if width >= X.shape[1] else X[:, start : start + width]
-        cells = (_cells_with_gaps if gaps else _cells)(piece, 2 * blocks + inside, n_cells)
-        pieces.append(_solve(*cells))
-    return GeneFits(*(np.concatenate(parts, axis=-1) for parts in zip(*pieces, strict=True)))
+    """The model of two sides within blocks, on each gene's measured values."""
+    model = Model(np.unique(blocks, return_inverse=True)[1], inside[:, None].astype(float))
+    counts, means = class_means(X, inside.astype(int))
+    return GeneFits(**vars(fit_model(X, model)), counts=counts, means=means)
 
 
-def moderate(fits: GeneFits) -> Moderated:
-    """Constant genes are set aside first: in numbers they would drag the prior to zero."""
+def class_means(X: Any, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The number and the mean of the measured values, classes x genes."""
+    adding = summing(codes)
+    counts = np.repeat(np.bincount(codes)[:, None], X.shape[1], axis=1)
+    if sparse.issparse(X):
+        return counts, _ratio(adding.toarray() @ X, counts)
+    sums = np.empty(counts.shape)
+    width = max(1_000_000 // len(X), 32)
+    for genes in (slice(start, start + width) for start in range(0, X.shape[1], width)):
+        sums[:, genes] = adding @ X[:, genes]
+        if np.isnan(sums[:, genes]).any():
+            measured = ~np.isnan(X[:, genes])
+            counts[:, genes] = adding @ measured
+            sums[:, genes] = adding @ np.where(measured, X[:, genes], 0)
+    return counts, _ratio(sums, counts)
+
+
+def moderate(fits: LinearFits, levels: np.ndarray | None = None) -> Moderated:
+    """Given the genes' mean `levels`, the prior follows them, as in limma-trend.
+
+    Constant genes are set aside first: in numbers they would drag the prior to zero.
+    """
     informative = fits.varies & (fits.df > 0)
-    prior_df, prior = _fit_prior(fits.variance[informative], fits.df[informative])
+    prior_df, prior = _fit_prior(fits, informative, levels)
     if np.isinf(prior_df):
         variance = np.full_like(fits.variance, prior)
     else:
         variance = _ratio(prior_df * prior + fits.df * fits.variance, prior_df + fits.df)
-    t = _ratio(fits.difference * np.sqrt(fits.weight), np.sqrt(variance))
-    t[~fits.varies] = np.nan
+    usable = np.where(fits.varies, variance, 0)
+    t = _ratio(fits.coefficients[-1] * np.sqrt(fits.weight), np.sqrt(usable))
+    f = _ratio(fits.squares, fits.rank * usable)
     df = np.minimum(fits.df + prior_df, fits.df[informative].sum())
-    return Moderated(variance, t, 2 * special.stdtr(df, -np.abs(t)), prior_df)
+    single = len(fits.coefficients) == 1
+    p_value = 2 * special.stdtr(df, -np.abs(t)) if single else special.fdtrc(fits.rank, df, f)
+    return Moderated(variance, t, f, df, p_value, prior_df)
 
 
-def _cells(X: Any, cells: np.ndarray, n_cells: int) -> tuple[np.ndarray, ...]:
-    """Each cell's count and mean (from the gene's origin), the squares within, and the origin."""
-    moments = class_moments(X, cells, n_cells)
-    counts = np.broadcast_to(moments.sizes[:, None], moments.means.shape)
-    origin = moments.means[np.argmax(moments.sizes)]
-    return counts, moments.means - origin, moments.within, origin
-
-
-def _cells_with_gaps(X: np.ndarray, cells: np.ndarray, n_cells: int) -> tuple[np.ndarray, ...]:
-    measured = ~np.isnan(X)
-    origin = np.nan_to_num(np.fmax.reduce(X, axis=0)).astype(np.float64)
-    values = np.where(measured, X - origin, 0)
-    summing = sparse.csr_array(
-        (np.ones(len(cells)), (cells, np.arange(len(cells)))), shape=(n_cells, len(cells))
-    )
-    counts = summing @ measured
-    means = (summing @ values) / np.maximum(counts, 1)
-    residuals = (values - means[cells]) * measured
-    return counts, means, np.einsum("ij,ij->j", residuals, residuals), origin
-
-
-def _solve(
-    counts: np.ndarray, means: np.ndarray, within: np.ndarray, origin: np.ndarray
-) -> tuple[np.ndarray, ...]:
-    """Each block gives a difference; the estimate is their mean, weighted by precision."""
-    counts, means = (part.reshape(-1, 2, len(within)) for part in (counts, means))
-    block_sizes = counts.sum(axis=1)
-    weights = counts[:, 0] * counts[:, 1] / np.maximum(block_sizes, 1)
-    differences = means[:, 1] - means[:, 0]
-    weight = weights.sum(axis=0)
-    difference = _ratio((weights * differences).sum(axis=0), weight)
-    effect = np.nan_to_num(difference)
-    squares = within + (weights * (differences - effect) ** 2).sum(axis=0)
-    df = block_sizes.sum(axis=0) - (block_sizes > 0).sum(axis=0) - (weight > 0)
-    side_counts = counts.sum(axis=0)
-    side_means = origin + _ratio((counts * means).sum(axis=0), side_counts)
-    varies = squares + weight * effect**2 > (VARIANCE_FLOOR * origin) ** 2
-    variance = np.where(df > 0, squares / np.maximum(df, 1), 0)
-    return side_counts, side_means, difference, weight, variance, df, varies
-
-
-def _fit_prior(variances: np.ndarray, df: np.ndarray) -> tuple[float, float]:
+def _fit_prior(fits: LinearFits, used: np.ndarray, levels: np.ndarray | None) -> tuple[float, Any]:
     """Degrees of freedom and scale of the variances' prior, by the moments of their logarithms."""
+    variances, df = fits.variance[used], fits.df[used]
     if len(variances) < 2:
         return 0.0, 0.0
     variances = np.maximum(variances, 1e-5 * (np.median(variances) or 1))
     halves, which = np.unique(df / 2, return_inverse=True)
     logs = np.log(variances) + (np.log(halves) - special.digamma(halves))[which]
-    excess = logs.var(ddof=1) - special.polygamma(1, halves)[which].mean()
+    centre, spread = logs.mean(), logs.var(ddof=1)
+    if curved := levels is not None and (basis := _spline_basis(levels, used)) is not None:
+        weights, _, rank, _ = np.linalg.lstsq(basis[used], logs)
+        centre = basis @ weights
+        spread = np.square(logs - centre[used]).sum() / (len(logs) - rank)
+    excess = spread - special.polygamma(1, halves)[which].mean()
     if excess <= 0:
-        return np.inf, float(variances.mean())
+        return np.inf, np.exp(centre) if curved else variances.mean()
     half = _inverse_trigamma(excess)
-    return 2 * half, float(np.exp(logs.mean() + special.digamma(half)) / half)
+    return 2 * half, np.exp(centre + special.digamma(half)) / half
+
+
+def _spline_basis(levels: np.ndarray, used: np.ndarray) -> Any:
+    """Natural cubic splines with up to four knots, at quantiles. None if the levels are too few."""
+    size = min(1 + sum(used.sum() >= n for n in (3, 6, 30)), len(np.unique(levels[used])))
+    if size < 2:
+        return None
+    x = np.nan_to_num(levels - levels[used].min()) / np.ptp(levels[used])
+    knots = np.unique(np.quantile(x[used], np.linspace(0, 1, size)))
+    cubes = np.maximum(x[:, None] - knots, 0) ** 3
+    bends = (cubes[:, :-1] - cubes[:, -1:]) / (knots[-1] - knots[:-1])
+    return np.c_[np.ones(len(x)), x, bends[:, :-1] - bends[:, -1:]]
 
 
 def _inverse_trigamma(value: float) -> float:

@@ -11,8 +11,8 @@ from core.common.errors import InputError
 from core.differential.conditions import find_conditions
 from core.differential.design import (
     Comparison,
+    mean_rows,
     plan_comparison,
-    row_values,
     split_by_condition,
     subject_values,
     two_sides,
@@ -125,7 +125,7 @@ def find_markers(
     if annotations is not None and len(annotations) != len(members):
         raise InputError(f"The sheet has {len(annotations):,} rows for {len(members):,} samples.")
     comparison = split_by_condition(units, find_conditions(X, units.rows, annotations))
-    values = row_values(X, comparison)
+    values = mean_rows(X, comparison.rows)
     evidence = subject_values(values, comparison, units)
     fits = fit_genes(evidence, units.inside, units.blocks)
     if not (fits.varies & (fits.df > 0) & (fits.weight > 0)).any():
