@@ -32,6 +32,8 @@ _HOMES = {
     "suggest_groups": "core.groups.suggestions",
     "assess_group": "core.groups",
     "find_subtypes": "core.subtypes",
+    "differential_expression": "core.analysis.differential_expression",
+    "DifferenceOptions": "core.analysis.difference_options",
     "read_survival": "core.outcomes.reading",
     "hazard_ratios": "core.outcomes.hazards",
 }

@@ -14,6 +14,7 @@ from core.analysis.cache import MemoryCache
 from core.analysis.columns import drawn_columns, group_column, known_columns, sample_columns
 from core.analysis.decisions import Arguments, Scope, decide
 from core.analysis.derived import with_column
+from core.analysis.differences import differences
 from core.analysis.gene_counts import accuracy_by_gene_count
 from core.analysis.gene_lists import choosers
 from core.analysis.gene_names import gene_table
@@ -110,6 +111,7 @@ class Analysis:
     subtype_agreement = subtype_agreement
     subtype_consensus = subtype_consensus
     subtype_survival = subtype_survival
+    differences = differences
     markers = markers
     marker_table = marker_table
     enrichment = enrichment
