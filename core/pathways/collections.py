@@ -12,12 +12,13 @@ from scipy import sparse
 from core.common.hashing import fingerprint, matrix_hash
 
 DATA = Path(__file__).parent / "data"
+CELL_TYPES = "Cell types"
 # Each collection's title and file. scripts/build_gene_sets.py makes them; NOTICE.md credits them.
 SHIPPED = {
     "Hallmark": "hallmark.parquet",
     "Reactome": "reactome.parquet",
     "GO processes": "go-processes.parquet",
-    "Cell types": "cell-types.parquet",
+    CELL_TYPES: "cell-types.parquet",
 }
 
 

@@ -1,7 +1,7 @@
 """Which of a study's rows are one gene, and which sets hold it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,9 +65,9 @@ def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> 
     return sparse.csr_array((np.ones(len(rows), dtype=bool), (rows, columns)), shape=shape)
 
 
-def no_match(listed: Sequence[str], measured: Sequence[str]) -> str:
-    def examples(names: Sequence[str]) -> str:
-        return "such as " + ", ".join(list(names[:3])) if len(names) else "there are none"
+def no_match(listed: np.ndarray, measured: np.ndarray) -> str:
+    def examples(names: np.ndarray) -> str:
+        return "such as " + ", ".join(names[:3]) if len(names) else "there are none"
 
     return (
         f"No gene in these sets ({examples(listed)}) is named in the study "
