@@ -43,6 +43,7 @@ class Arguments(TypedDict, total=False):
     groups: dict[str, Iterable[str]] | list[Group]
     roles: dict[str, str]
     derived: dict[str, Derivation]
+    collections: dict[str, Any]
     survival: dict[str, Any]
     covariates: list[str] | None
     subtypes: dict[str, SubtypeChoices]

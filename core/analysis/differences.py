@@ -22,13 +22,12 @@ from core.common.errors import InputError
 from core.differential.linear_model import fit_model, residual_effects
 from core.differential.moderated_t import class_means, moderate
 from core.differential.planning import Plan, Question, plan_model
+from core.pathways.search import MOST_RESIDUALS, plain_t
 
 if TYPE_CHECKING:
     from core.analysis.analysis import Analysis
 
 FDR_LIMIT = 0.05
-# The genes' correlation is known well enough from this many samples.
-MOST_RESIDUALS = 400
 
 
 @dataclass(frozen=True)
@@ -129,7 +128,9 @@ def differences(
     'Ewing sarcoma against the rest'
     """
     asked = settled(analysis, replace(options or DifferenceOptions(), **settings))
-    return analysis.memoised("differences", lambda: _test(analysis, asked), *_key(analysis, asked))
+    return analysis.memoised(
+        "differences", lambda: _test(analysis, asked), *differences_key(analysis, asked)
+    )
 
 
 def named_differences(analysis: Analysis, found: Differences) -> pd.DataFrame:
@@ -137,19 +138,20 @@ def named_differences(analysis: Analysis, found: Differences) -> pd.DataFrame:
     return analysis.genes.join(found.table).sort_values("rank", kind="stable")
 
 
-def standardised_residuals(analysis: Analysis, found: Differences) -> np.ndarray:
-    """Residual df x rows of `analysis.genes`, for the correlation between genes.
+def unmoderated(analysis: Analysis, found: Differences) -> tuple[np.ndarray, np.ndarray]:
+    """For pathways: the plain t of each row of `analysis.genes`, and residual df x those rows.
 
-    Each tested gene has a mean square of 1, and the others are 0. At most 400 samples are used.
+    Each tested gene's residuals have a mean square of 1, and the other genes get 0.
     """
     _, plan, _, evidence, _ = _prepare(analysis, found.options)
     effects = residual_effects(evidence.values, plan.model, evidence.weights, MOST_RESIDUALS)
-    residuals = np.zeros((len(effects), len(found.table)))
+    t, residuals = np.zeros(len(found.table)), np.zeros((len(effects), len(found.table)))
+    t[evidence.genes] = plain_t(fit_model(evidence.values, plan.model, evidence.weights))
     residuals[:, evidence.genes] = effects
-    return residuals
+    return t, residuals
 
 
-def _key(analysis: Analysis, options: DifferenceOptions) -> list[Any]:
+def differences_key(analysis: Analysis, options: DifferenceOptions) -> list[Any]:
     """The analysis's own key leaves out derived columns and groups."""
     names = [options.column, options.interaction, options.subjects, *options.covariates]
     names += options.within[:1] if options.within else []

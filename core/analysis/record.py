@@ -227,6 +227,8 @@ class Record(Decisions):
         Raised by each stored edit.
     revisions
         The revision at which each decision, the "sheet" and the "genes" were last stored.
+    collections
+        Gene sets that are not the study's own, by title: a GMT file, or gene names by set.
     """
 
     study: AnnData
@@ -235,6 +237,7 @@ class Record(Decisions):
     id: str = field(default_factory=lambda: secrets.token_hex(6))
     revision: int = 0
     revisions: dict[str, int] = field(default_factory=dict)
+    collections: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
     @property
     def verdict_roles(self) -> dict[str, str]:

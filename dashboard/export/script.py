@@ -123,7 +123,7 @@ def _group(store: Store, analysis: Analysis, view: View, group: SampleGroup) -> 
         lines += ["markers = analysis.marker_table(group)", "print(markers.head(10))"]
         if analysis.record.gene_sets:
             analysis.enrichment(group)
-            file = str(store.gene_sets_file(analysis.record))
+            file = str(store.gene_sets_file(analysis.record, analysis.record.gene_sets))
             lines += [call_line("enriched = analysis.enrichment", Code("group"), gene_sets=file)]
             lines += ["print(enriched.table.head(10))"]
     with suppress(InputError):

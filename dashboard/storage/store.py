@@ -4,7 +4,7 @@ import re
 import secrets
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +18,7 @@ from core.analysis.record import Record
 from core.common.errors import InputError
 from core.common.hashing import fingerprint
 from core.common.memory import Memory
+from dashboard.storage.collections import SharedCollections
 from dashboard.storage.deletions import Deletions, inherited_folders
 from dashboard.storage.documents import DOCUMENTS, document, from_bytes, to_bytes
 from dashboard.storage.home import connect, explaining_faults, open_home, remove_folder, transaction
@@ -51,6 +52,7 @@ class Store:
         self._records = Memory(max_bytes=2**29, max_entries=16)
         # By folder: the documents as last read, with their revisions.
         self._documents = Memory(max_bytes=2**29, max_entries=16)
+        self.collections = SharedCollections(home)
         open_home(home)
 
     def entries(self) -> list[Entry]:
@@ -138,9 +140,9 @@ class Store:
         name = f"sheet-{fingerprint(record.study.obs)[:12]}.parquet"
         return self._snapshot(record, name, table_to_bytes(record.study.obs))
 
-    def gene_sets_file(self, record: Record) -> Path:
-        """As `sheet_file`, for the gene sets, in GMT form."""
-        text = "".join("\t".join([name, "na", *g]) + "\n" for name, g in record.gene_sets.items())
+    def gene_sets_file(self, record: Record, sets: Mapping[str, list[str]]) -> Path:
+        """As `sheet_file`, for gene sets, in GMT form."""
+        text = "".join("\t".join([name, "na", *g]) + "\n" for name, g in sets.items())
         return self._snapshot(record, f"gene-sets-{fingerprint(text)[:12]}.gmt", text.encode())
 
     def delete(self, study_id: str, revision: int | None = None, heir: str | None = None) -> bool:
@@ -171,6 +173,8 @@ class Store:
 
     def sweep(self) -> None:
         """Remove the folders left by an `add` or `delete` that was cut short."""
+        with suppress(InputError):
+            self.collections.sweep()
         with suppress(Timeout, OSError), self._folders_lock(timeout=0):
             with connect(self.home) as database:
                 listed = {folder for (folder,) in database.execute("SELECT folder FROM studies")}
@@ -222,9 +226,8 @@ class Store:
         study = AnnData(read_matrix(self.home / "studies" / entry.folder, shape))
         study.obs, study.var = parts.pop("sheet"), parts.pop("genes")
         study.uns["reading"] = parts.pop("reading")
-        return Record(
-            study, entry.name, entry.matrix_hash, entry.id, entry.revision, revisions, **parts
-        )
+        known_by = entry.name, entry.matrix_hash, entry.id, entry.revision, revisions
+        return Record(study, *known_by, self.collections, **parts)
 
     def _entry(self, database: sqlite3.Connection, study_id: str) -> Entry:
         row = database.execute("SELECT * FROM studies WHERE id = ?", (study_id,)).fetchone()

@@ -220,4 +220,4 @@ def test_a_decision_that_was_never_stored_has_its_default(tmp_path):
 def test_gene_sets_are_kept_as_a_file_that_reads_back(tmp_path):
     sets, store = {"a b": ["G0001", "Gène"], "c": ["G0002"]}, Store(tmp_path)
     record = store.load(store.add(replace(small_record(), gene_sets=sets)))
-    assert read_gene_sets(store.gene_sets_file(record)) == sets
+    assert read_gene_sets(store.gene_sets_file(record, sets)) == sets
