@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
+from core.analysis.gene_names import human_symbols, study_names
+from core.annotation.index import GeneIndex, Pasted
 from core.ranking import GeneList, recognise_list
 
 if TYPE_CHECKING:
@@ -44,36 +44,20 @@ def choosers(analysis: Analysis) -> np.ndarray | None:
     return analysis.classes.labelled if chosen else None
 
 
-class GeneIndex:
-    """Finds genes by name, identifier or description, whatever the letter case."""
-
-    def __init__(self, genes: pd.DataFrame) -> None:
-        both = (genes["name"] + ";" + genes["id"]).str.lower()
-        self._texts = (both + " " + genes["description"].str.lower()).astype("string[pyarrow]")
-        # A probe or protein group can stand for several genes, joined by ; or ///.
-        parts = both.str.replace("///", ";").str.split(";").explode().str.strip()
-        self._names = pd.concat([parts, genes["name"].str.lower(), genes["id"].str.lower()])
-
-    def mentioning(self, typed: str) -> np.ndarray:
-        """A mask of the genes whose text has every typed word."""
-        found = [self._texts.str.contains(word, regex=False) for word in typed.lower().split()]
-        return np.all([mask.to_numpy(bool) for mask in found], axis=0)
-
-    def named(self, pasted: str) -> tuple[np.ndarray, list[str]]:
-        """The rows of the genes in a pasted list, and the names that match none."""
-        known = set(self._names)
-        names: list[str] = []
-        for item in re.split(r"[\r\n\t,]", pasted):
-            item = item.strip(" \"'")
-            names += [item] if item.lower() in known else re.split(r"[\s;]+", item)
-        names = list(dict.fromkeys(filter(None, names)))
-        rows = self._names.index[self._names.isin([name.lower() for name in names])]
-        return np.unique(rows), [name for name in names if name.lower() not in known]
-
-
 def pasted_genes(analysis: Analysis, pasted: str) -> tuple[np.ndarray, list[str]]:
-    return analysis.from_names("pasted genes", lambda: gene_index(analysis).named(pasted), pasted)
+    """The rows in `analysis.genes` that a list names in any way, and its names that match none."""
+    found = read_pasted(analysis, pasted)
+    return found.rows, found.unmatched
+
+
+def read_pasted(analysis: Analysis, pasted: str) -> Pasted:
+    return analysis.from_names("pasted genes", lambda: gene_index(analysis).read(pasted), pasted)
 
 
 def gene_index(analysis: Analysis) -> GeneIndex:
-    return analysis.from_names("gene index", lambda: GeneIndex(analysis.genes))
+    def index() -> GeneIndex:
+        names = study_names(analysis)
+        species = names.species or ("human" if names.n_named else None)
+        return GeneIndex(analysis.genes, species, human_symbols(analysis))
+
+    return analysis.from_names("gene index", index)

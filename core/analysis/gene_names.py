@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from core.annotation.naming import GeneNames, name_genes
+from core.common.errors import InputError
 
 if TYPE_CHECKING:
     from core.analysis.analysis import Analysis
+
+_KINDS = {
+    "ensembl": "Ensembl identifiers",
+    "entrez": "Entrez identifiers",
+    "refseq": "RefSeq accessions",
+    "uniprot": "UniProt accessions",
+    "symbol": "gene symbols",
+}
 
 
 def study_names(analysis: Analysis) -> GeneNames:
@@ -34,3 +44,46 @@ def human_symbols(analysis: Analysis) -> np.ndarray:
     A protein group or a probe of several genes gets its first gene's.
     """
     return study_names(analysis).table["human_symbol"].to_numpy()[analysis.prepared.genes]
+
+
+def naming_sentences(analysis: Analysis) -> list[str]:
+    """What was recognised, and how many genes were named from where."""
+    names, study = study_names(analysis), analysis.record.study
+    if not names.n_named:
+        return [f"The genes have no symbols: names such as {study.var_names[0]} are not known."]
+    symbols, sentences = names.table["symbol"].to_numpy(), []
+    by_symbol = names.naming and names.naming.kind == "symbol" and not names.own.any()
+    if names.naming:
+        where = f"The column “{names.column}” holds" if names.column else "The rows are named by"
+        sentences.append(f"{where} {names.naming.species} {_KINDS[names.naming.kind]}.")
+    count = _count(analysis, symbols != "")
+    sentences.append(f"{count} are known." if by_symbol else f"{count} have a symbol.")
+    if by_symbol and (old := (symbols != "") & (symbols != study.var_names)).any():
+        first = int(old.argmax())
+        example = f"{study.var_names[first]} as {symbols[first]}"
+        sentences.append(f"Shown under their current symbol: {old.sum():,}, such as {example}.")
+    if own := int(names.own.sum()):
+        kept = (study.uns.get("reading", {}).get("named_by") or {}).get("table")
+        share = "They" if own == names.n_named else f"Of these, {own:,}"
+        sentences.append(f"{share} come from {kept or 'the study’s own files'}.")
+    if names.species not in (None, "human"):
+        matched = (names.table["human_symbol"] != "").sum()
+        sentences.append(f"Gene sets are matched through the human orthologues of {matched:,}.")
+    return sentences
+
+
+def _count(analysis: Analysis, named: np.ndarray) -> str:
+    """Genes that were never measured are often the nameless ones, so those in use are told too."""
+    count = f"{named.sum():,} of the {len(named):,} genes"
+    with suppress(InputError):
+        if len(used := named[analysis.prepared.genes]) < 0.9 * len(named):
+            count += f", and {used.sum():,} of the {len(used):,} in use,"
+    return count
+
+
+def found_columns(analysis: Analysis) -> pd.DataFrame:
+    """For an export: the columns of `core.annotate_genes` that add to the study's own."""
+    var, found = analysis.record.study.var, study_names(analysis).table
+    own = var.reindex(columns=found.columns).to_numpy(object)
+    adds = ((found != "") & (found != own)).any()
+    return found.where(found != "").loc[:, adds].set_axis(var.index)

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.annotation.tables import AMBIGUOUS, KINDS, find
+from core.annotation.tables import KINDS, find
 
 # Each may stand anywhere in a name, so a version, an isoform or "CON__" around it does no harm.
 ACCESSIONS = {
@@ -16,6 +16,7 @@ ACCESSIONS = {
     "refseq": r"[NXY][MRP]_\d{6,9}",
     "uniprot": r"[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d(?:[A-Z][A-Z\d]{2}\d){1,2}",
 }
+_WHOLE = r"(?:^|[^A-Z\d])(?P<key>{})(?:$|[^A-Z\d])"
 # A search engine's reversed sequence bears the accession of a protein that it is not.
 _DECOY = r"^(REV|REVERSED?|DECOY|XXX)_"
 
@@ -54,7 +55,7 @@ class Names:
         return among[positions], genes
 
     def genes(self, species: str, numbers: bool) -> pd.DataFrame:
-        """Each name's distinct genes, in its own order: `row`, `gene` and the `kind` of name.
+        """Each name's distinct genes, in its order: `row`, `gene` or `AMBIGUOUS`, and its `kind`.
 
         Bare `numbers` count only if the list is known to be of Entrez identifiers.
         """
@@ -66,8 +67,7 @@ class Names:
                 tables.append(pd.DataFrame({"part": parts, "gene": genes, "kind": kinds}))
                 left = left[~np.isin(left, parts)]
         table = pd.concat(tables).sort_values("part", kind="stable")
-        table = table.assign(row=self.rows[table["part"]])[table["gene"] != AMBIGUOUS]
-        return table.drop_duplicates(["row", "gene"])
+        return table.assign(row=self.rows[table["part"]]).drop_duplicates(["row", "gene"])
 
     def _keys(self, kind: str, among: np.ndarray) -> pa.Array:
         """What to look up in the table of this kind; null where a part has not its shape."""
@@ -78,5 +78,12 @@ class Names:
             )
         pattern = r"^(?:GENEID:|ENTREZ:)?(?P<key>\d+)$"
         if kind != "entrez":
-            pattern = rf"(?:^|[^A-Z\d])(?P<key>{ACCESSIONS[kind]})(?:$|[^A-Z\d])"
+            pattern = _WHOLE.format(ACCESSIONS[kind])
         return pc.struct_field(pc.extract_regex(self.upper.take(among), pattern), "key")
+
+
+def accessions(names: Iterable[object]) -> pd.Series:
+    """The accession within each name, without its version or isoform; None if it has none."""
+    pattern = _WHOLE.format("|".join(ACCESSIONS.values()))
+    found = pc.extract_regex(pc.ascii_upper(as_text(names)), pattern)
+    return pc.struct_field(found, "key").to_pandas()

@@ -1,7 +1,5 @@
 """A study's genes under their symbols: the user's own where given, else from the shipped tables."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -12,14 +10,13 @@ import pyarrow.compute as pc
 
 from core.annotation.lookup import Names, as_text
 from core.annotation.recognition import Naming, recognise
-from core.annotation.tables import KINDS, genes_of
-from core.common.errors import InputError
+from core.annotation.tables import AMBIGUOUS, genes_of
+from core.reading.gene_tables import IDENTIFIERS
 
 if TYPE_CHECKING:
     from anndata import AnnData
 
 COLUMNS = ("symbol", "description", "human_symbol")
-_IDENTIFIER_COLUMN = re.compile(r"(?i)entrez|ensembl|uniprot|refseq|accession|gene.?id|protein.?id")
 
 
 @dataclass(frozen=True)
@@ -43,6 +40,11 @@ class GeneNames:
     naming: Naming | None
     column: str | None
     species: str | None
+
+    @property
+    def n_named(self) -> int:
+        """How many genes have a symbol."""
+        return int((self.table["symbol"] != "").sum())
 
 
 def annotate_genes(study: "AnnData") -> pd.DataFrame:
@@ -71,43 +73,11 @@ def annotate_genes(study: "AnnData") -> pd.DataFrame:
     return table
 
 
-def to_human_symbols(names: Iterable[object], species: str | None = None) -> list[str | None]:
-    """Turn any names of genes or proteins into current human symbols.
-
-    Parameters
-    ----------
-    names : iterable
-        Symbols, old aliases or identifiers, of one kind or mixed.
-    species : {"human", "mouse", "rat"}, optional
-        By default it is recognised, and numbers count only if they clearly are Entrez identifiers.
-
-    Returns
-    -------
-    list
-        A symbol per name: for a rodent the orthologue's, and for a protein group its first gene's.
-        None for a name that is unknown or ambiguous.
-
-    Examples
-    --------
-    >>> to_human_symbols(["ENSG00000141510.18", "sp|P02768|ALBU_HUMAN", "SEPT9", "CAP"])
-    ['TP53', 'ALB', 'SEPTIN9', None]
-    """
-    text = as_text(names)
-    if species is None:
-        naming = recognise(text) or Naming("human", "symbol")
-    elif species in KINDS:
-        naming = Naming(species, "entrez")
-    else:
-        raise InputError(f"Unknown species {species!r}. Choose from {', '.join(KINDS)}.")
-    found = Names(text).genes(naming.species, naming.kind == "entrez")
-    return [symbol or None for symbol in _table(found, naming.species, len(text))["human_symbol"]]
-
-
 def name_genes(var: pd.DataFrame) -> GeneNames:
     given = {name: as_text(var[name]) for name in ("symbol", "description") if name in var}
     table = pd.DataFrame("", pd.RangeIndex(len(var)), COLUMNS, dtype=object)
     naming = column = None
-    for title in [None, *(name for name in var if _IDENTIFIER_COLUMN.search(str(name)))]:
+    for title in [None, *(name for name in var if IDENTIFIERS.search(str(name)))]:
         names = as_text(var.index if title is None else var[title])
         if recognised := recognise(names):
             found = _named(names, recognised)
@@ -132,7 +102,8 @@ def _named(names: pa.Array, naming: Naming) -> pd.DataFrame:
     found = Names(names).genes(naming.species, naming.kind == "entrez")
     # A study that lists a gene by its symbol too means another one by the alias.
     listed = found["gene"].isin(found["gene"][found["kind"] == "symbol"])
-    return _table(found[~(listed & (found["kind"] == "alias"))], naming.species, len(names))
+    doubtful = (listed & (found["kind"] == "alias")) | (found["gene"] == AMBIGUOUS)
+    return _table(found[~doubtful], naming.species, len(names))
 
 
 def _table(found: pd.DataFrame, species: str, size: int) -> pd.DataFrame:

@@ -18,6 +18,9 @@ KINDS = {
     "mouse": ("ensembl", "entrez", "symbol"),
     "rat": ("ensembl", "entrez", "symbol"),
 }
+SOURCES = {"human": "org.Hs.eg.db 3.16.0"} | dict.fromkeys(
+    ("mouse", "rat"), "babelgene 22.9 and org.Hs.eg.db 3.16.0"
+)
 AMBIGUOUS = -1
 
 

@@ -26,6 +26,8 @@ from core.samples.dates import date_readings
 # Codes that a number cannot hold: 007, or more digits than a float has.
 CODE = re.compile(r"0\d+|\d{16,}|\d+[eE]\d+")
 NO_DATE = {"not reported", "not recorded", "not done", "not applicable", "[unknown]", "unk"}
+# "nan" is a fly gene, so only spellings that cannot be a symbol count as missing.
+NO_GENE = {"", "NA", "N/A", "#N/A", "NaN", "na", "---", "-", "null"}
 
 
 def sheet_column(name: str, cells: Sequence[str], notes: list[str] | None) -> Any:
@@ -117,9 +119,7 @@ def _assignment(cell: Any, field: int) -> str:
 
 
 def gene_column(cells: Sequence[str]) -> pd.Categorical:
-    # "nan" is a fly gene, so only spellings that cannot be a symbol count as missing.
-    absent = {"", "NA", "N/A", "#N/A", "NaN", "na", "---", "-", "null"}
-    return pd.Categorical([None if cell in absent else cell for cell in cells])
+    return pd.Categorical([None if cell in NO_GENE else cell for cell in cells])
 
 
 def _numbers(spellings: list[str]) -> dict[str, float] | None:

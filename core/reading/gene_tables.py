@@ -1,5 +1,6 @@
 """Joining a gene table to a study, by name and in any order."""
 
+import re
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -7,13 +8,17 @@ import pandas as pd
 
 from core.common.errors import InputError
 from core.common.wording import listed
-from core.reading.annotation import column_texts, gene_column, gene_columns
+from core.reading.annotation import NO_GENE, column_texts, gene_column, gene_columns
 from core.reading.names import loose_name
 from core.reading.sheet_layout import as_sheet
 from core.reading.tables import Table
 
 if TYPE_CHECKING:
     from anndata import AnnData
+
+IDENTIFIERS = re.compile(r"(?i)entrez|ensembl|uniprot|refseq|accession|gene.?id|protein.?id")
+# In `uns`: the table's columns that name genes, with its rows that the study lacks too.
+WHOLE_TABLE = "gene_table"
 
 
 def join_genes(study: "AnnData", table: Table) -> None:
@@ -27,12 +32,16 @@ def join_genes(study: "AnnData", table: Table) -> None:
             f"No column of {sheet.name} names the matrix's genes ({listed(genes, 3)})."
         )
     others = {title: [*cells, ""] for title, cells in sheet.columns.items() if title != key}
+    whole = {}
     for title, cells in gene_columns(others).items():
+        if title in ("symbol", "description") or IDENTIFIERS.search(title):
+            whole[title] = ["" if cell in NO_GENE else cell for cell in cells[:-1]]
         added = gene_column([cells[row] for row in found[key]])
         if title in study.var:
             pairs = zip(column_texts(pd.Series(added)), column_texts(study.var[title]), strict=True)
             added = gene_column([new or old for new, old in pairs])
         study.var[title] = added
+    study.uns[WHOLE_TABLE] = pd.DataFrame(whole, sheet.columns[key])
     reading = study.uns["reading"]
     reading["gene_table"] = sheet.name
     reading["notes"].append(f"{sheet.name} annotates {matched:,} of {len(genes):,} genes.")

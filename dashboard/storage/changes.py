@@ -15,6 +15,7 @@ from core.analysis.record import Derivation, Record
 from core.reading.annotation import column_texts, sheet_column
 from core.samples.columns import guess_subject
 from dashboard.storage.opening import read_annotation
+from dashboard.storage.platforms import brought_platform, keep
 from dashboard.storage.store import Change, Store
 
 
@@ -58,13 +59,20 @@ def with_derived(
     return with_columns(record, {name: column}) | {"derived": record.derived | {name: derivation}}
 
 
-def annotation_change(path: Path, **options: Any) -> Change:
-    """Add the sample sheets, gene tables and gene sets at `path`."""
+def annotation_change(path: Path, store: Store | None = None, **options: Any) -> Change:
+    """Add the sample sheets, gene tables and gene sets at `path`.
+
+    Given the `store`, a platform table among them is kept for later studies.
+    """
 
     def change(record: Record) -> dict[str, Any]:
         before, after = record.study, read_annotation(record.study, path, **options)
         columns, genes = differing(before.obs, after.obs), differing(before.var, after.var)
+        if store and (platform := brought_platform(after)):
+            keep(store, record.id, platform)
         reading = after.uns["reading"]
+        if "symbol" in genes and reading.get("named_by"):
+            reading["named_by"] = None
         reading |= _owning(reading, "own_columns", columns)
         reading |= _owning(reading, "own_gene_columns", genes)
         # A user who has said that there is no subject is not overruled by the same column again.

@@ -17,6 +17,7 @@ from core.reading import annotate_study, read_study
 from core.reading.files import list_files
 from core.reading.formats.tenx import with_partners
 from dashboard.storage.isolation import isolated
+from dashboard.storage.platforms import keep, platforms_for
 from dashboard.storage.restore import restore
 from dashboard.storage.store import Store
 
@@ -70,7 +71,10 @@ def add_study(store: Store, record: Record, view: dict[str, Any], source: Path) 
     taken = {entry.name for entry in store.entries()}
     names = chain([record.name], (f"{record.name} ({number})" for number in count(2)))
     free = next(name for name in names if name not in taken)
-    return store.add(replace(record, name=free), view, source)
+    platforms = platforms_for(store, record.study)
+    study_id = store.add(replace(record, name=free), view, source)
+    keep(store, study_id, *platforms)
+    return study_id
 
 
 def _copy_into(folder: Path, path: Path) -> None:

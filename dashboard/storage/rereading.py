@@ -17,6 +17,7 @@ from core.reading.outdated import still_true
 from dashboard.address import POSITIONAL
 from dashboard.storage.changes import texts_of, written
 from dashboard.storage.opening import read_kept
+from dashboard.storage.platforms import keep, platforms_for
 from dashboard.storage.store import Store
 
 
@@ -44,7 +45,8 @@ def read_again(store: Store, study_id: str, options: dict[str, Any]) -> str:
     view = orjson.loads(store.entry(old.id).view)
     if not (old.study.obs_names.equals(new.study.obs_names) and old.study.shape == new.study.shape):
         view = {key: value for key, value in view.items() if key not in POSITIONAL}
-    store.add(new, view, source)
+    platforms = platforms_for(store, new.study, old.study)
+    keep(store, store.add(new, view, source), *platforms)
     if not (whole and store.delete(old.id, old.revision, heir=new.id)):
         _keep_both(store, old, new)
     return new.id

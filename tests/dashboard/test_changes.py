@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 from core import InputError
+from core.analysis.gene_lists import pasted_genes
 from core.analysis.record import Record
 from core.reading.annotation import column_texts
 from dashboard.services import Services
 from dashboard.storage.changes import annotation_change, cells_change, save_slow, written
 from dashboard.tabs.data.search import found_samples
-from dashboard.tabs.genes.answers import pasted_genes
 from dashboard.ui.undo import save, save_recipe
 from tests.small_study import small_record, small_study
 

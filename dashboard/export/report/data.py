@@ -7,6 +7,8 @@ from dash import html
 
 from core.analysis import batch_effects
 from core.analysis.analysis import Analysis
+from core.analysis.gene_names import naming_sentences, study_names
+from core.annotation.tables import SOURCES
 from core.common.wording import counted, listed
 from dashboard.export.report.draft import Draft, Section
 from dashboard.figures.batches import drivers_heatmap
@@ -21,10 +23,13 @@ def section(draft: Draft) -> Section:
     preparation = analysis.applied_recipe.describe()
     panel = _panel_sentences(analysis)
     draft.methods += [*_samples_used(analysis), *preparation, *panel[:1]]
+    if species := study_names(analysis).species:
+        draft.methods.append(f"Gene names were looked up in {SOURCES[species]}.")
     if panel:
         draft.findings.append(" ".join(panel))
     facts = {
         "File": "file" in reading and f"{reading['file']}, read as {reading['format']}",
+        "Gene names": " ".join(naming_sentences(analysis)),
         "Classes": analysis.label and f"{analysis.label}: {_class_sizes(analysis)}",
         "Columns added or edited": listed(reading.get("own_columns", ()), MOST_LISTED),
         "Subjects": record.subject,

@@ -21,7 +21,7 @@ def add_annotation(
 
     def change(record: Record) -> dict[str, Any]:
         nonlocal label
-        changed = annotation_change(folder, **options)(record)
+        changed = annotation_change(folder, services.store, **options)(record)
         label = _label(record, changed["sheet"], scope.get("label"))
         return changed
 

@@ -14,6 +14,7 @@ from dashboard.ui.widgets import button
 TITLES = {
     "upload": "Upload",
     "reading": "How it was read",
+    "names": "Gene names",
     "sheet": "Sample sheet",
     "preparation": "Preparation",
     "quality": "Sample quality",

@@ -1,12 +1,11 @@
 """The column of controls beside the eigenplot."""
 
-import re
 from typing import Any
 
-import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 
 from core.analysis.analysis import PICTURE_AXES, Analysis
+from core.analysis.gene_lists import gene_index
 from core.analysis.loadings import loadings_table
 from core.common.errors import InputError
 from core.embeddings import METHODS
@@ -108,8 +107,11 @@ def register(app: Dash, services: Services) -> None:
         if not typed:
             return no_update
         analysis = services.analysis(scope)
-        rows = [*_matches(analysis, typed), analysis.gene_row(chosen)]
-        return [gene_option(analysis, row) for row in dict.fromkeys(rows) if row is not None]
+        rows = gene_index(analysis).closest(typed, _MOST_MATCHES).tolist()
+        # The menu hides an option whose `search` lacks the typed text, as an old name would be.
+        found = [gene_option(analysis, row) | {"search": typed} for row in rows]
+        kept = analysis.gene_row(chosen)
+        return found if kept is None or kept in rows else [*found, gene_option(analysis, kept)]
 
     serve_table(app, "loadings", [scope_state()], lambda s: loadings_table(services.analysis(s)))
     app.clientside_callback(
@@ -149,23 +151,6 @@ def _gene_search(analysis: Analysis, picture: Picture) -> dcc.Dropdown:
         search_order="original",
         labels={"no_options_found": "Type a gene's name or description"},
     )
-
-
-def _matches(analysis: Analysis, typed: str) -> np.ndarray:
-    """Exact names first, then names that start so, then any mention."""
-
-    def index() -> Any:
-        genes = analysis.genes
-        texts = ";" + genes["name"] + ";" + genes["id"] + "; " + genes["description"]
-        return texts.str.lower().astype("string[pyarrow]")
-
-    texts = analysis.memoised("gene search", index, analysis.record.revision)
-    word = re.sub(r"\s+", " ", typed.strip().lower())
-    score = sum(
-        texts.str.contains(part, regex=False).to_numpy(int)
-        for part in (f";{word};", f";{word}", word)
-    )
-    return np.argsort(-score, kind="stable")[: min(_MOST_MATCHES, np.count_nonzero(score))]
 
 
 def _preparation(analysis: Analysis) -> html.Details:

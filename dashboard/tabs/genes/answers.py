@@ -9,12 +9,12 @@ import pandas as pd
 
 from core.analysis import gene_ranking
 from core.analysis.analysis import Analysis
-from core.analysis.gene_lists import gene_index, pasted_genes
+from core.analysis.gene_lists import gene_index, read_pasted
 from core.analysis.job import Progress
 from core.analysis.marked_classes import blank_marks
 from core.analysis.settings import RankingOptions
 from core.common.errors import InputError
-from core.common.wording import counted, listed
+from core.common.wording import counted
 from dashboard.address import View
 from dashboard.results.settings import ranking_options
 from dashboard.services import Services
@@ -43,7 +43,7 @@ def answer(services: Services, question: dict[str, Any]) -> dict[str, Any]:
     marks = _marks(services, question["page"], analysis, choice)
     table = gene_ranking.gene_table(analysis, choice, rankings, shares, marks.result)
     query = Query(**question["query"])
-    rows, unmatched = _matching(analysis, table, query)
+    rows, notes = _matching(analysis, table, query)
     block = rows[question["start"] : question["start"] + BLOCK_ROWS]
     texts = grid.row_texts(table, block)
     for row, gene in zip(texts, block.tolist(), strict=True):
@@ -53,7 +53,6 @@ def answer(services: Services, question: dict[str, Any]) -> dict[str, Any]:
         }
         if not marks.done:
             row |= dict.fromkeys(marks.result, "…")
-    notes = [f"Not in this study: {listed(unmatched, 12)}."] if unmatched else []
     described = analysis.from_names("described", lambda: bool(analysis.genes["description"].any()))
     # A column that sorts or filters the rows is never hidden.
     everything = question["view"].get("genes-columns") == "all"
@@ -131,13 +130,15 @@ def _stability(
 def _matching(
     analysis: Analysis, table: pd.DataFrame, query: Query
 ) -> tuple[np.ndarray, list[str]]:
-    kept, unmatched = narrowed(table, query.filters), list[str]()
+    """The rows to show, and notes on the pasted names."""
+    kept, notes = narrowed(table, query.filters), list[str]()
     if query.search.strip():
         kept &= gene_index(analysis).mentioning(query.search)
     if query.pasted.strip():
-        rows, unmatched = pasted_genes(analysis, query.pasted)
-        kept &= np.isin(np.arange(len(table)), rows)
-    return in_order(table, kept, query.sort), unmatched
+        pasted = read_pasted(analysis, query.pasted)
+        kept &= np.isin(np.arange(len(table)), pasted.rows)
+        notes = pasted.notes
+    return in_order(table, kept, query.sort), notes
 
 
 def _lead(analysis: Analysis, choice: RankingOptions) -> str:

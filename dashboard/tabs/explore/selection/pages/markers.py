@@ -7,6 +7,7 @@ import pandas as pd
 from dash import Dash, Input, Output, html, no_update
 
 from core.analysis.analysis import Analysis
+from core.analysis.gene_lists import GeneIndex, gene_index
 from core.common.hashing import fingerprint
 from core.groups.markers import Markers
 from dashboard.address import View
@@ -41,7 +42,9 @@ def register(app: Dash, services: Services) -> None:
         prevent_initial_call=True,
     )
     def rows(request: dict[str, Any] | None, *values: Any) -> Any:
-        return _rows(table(*values), request) if request else no_update
+        if not request:
+            return no_update
+        return _rows(table(*values), gene_index(Question.of(services, *values).analysis), request)
 
     @app.callback(
         Input("markers-grid", "cellClicked"), state.scope_state(), prevent_initial_call=True
@@ -110,11 +113,10 @@ def _grid(found: Markers, described: bool) -> dag.AgGrid:
     )
 
 
-def _rows(table: pd.DataFrame, request: dict[str, Any]) -> dict[str, Any]:
+def _rows(table: pd.DataFrame, index: GeneIndex, request: dict[str, Any]) -> dict[str, Any]:
     table = table[table["effect"].notna()]
     if wanted := (request.get("filterModel") or {}).get("name", {}).get("filter"):
-        text = table["name"] + " " + table["id"] + " " + table["description"]
-        table = table[text.str.contains(wanted.strip(), case=False, regex=False)]
+        table = table[index.mentioning(wanted)[table.index]]
     for order in request.get("sortModel") or []:
         table = table.sort_values(order["colId"], ascending=order["sort"] == "asc", kind="stable")
     block = table.iloc[request["startRow"] : request["endRow"]]
