@@ -33,6 +33,8 @@ class Subtype:
         The genes that are most clearly higher here than in all other samples.
     split : Split or None
         The split that set it apart. None if its samples were changed by hand.
+    verdict : Verdict or None
+        That of its split, worded for this side. `Analysis.verdict` gives the same once it is kept.
     firm : bool
         Whether firm splits alone bound it, and it has no other `cause`.
     cause : str or None
@@ -46,6 +48,7 @@ class Subtype:
     colour: int
     markers: tuple[str, ...]
     split: Split | None
+    verdict: Verdict | None
     firm: bool
     cause: str | None
     provenance: Provenance
@@ -59,11 +62,6 @@ class Subtype:
     def edited(self) -> bool:
         """Whether the search did not find these very samples, so that they have no verdict."""
         return self.split is None
-
-    @property
-    def verdict(self) -> Verdict | None:
-        """That of its split."""
-        return self.split.verdict if self.split else None
 
     @property
     def stability(self) -> float | None:

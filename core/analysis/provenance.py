@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,6 +23,8 @@ def source_of(analysis: Analysis, suggestion: Suggestion | None = None) -> Prove
     if suggestion is None and analysis.subset is None:
         return None
     source = Provenance(metric=analysis.scope.metric, tries=suggestion.tries if suggestion else 0)
+    if suggestion and suggestion.within is None:
+        source = replace(source, set_aside=[])
     if analysis.subset:
         source = replace(source, samples=analysis.names.tolist(), within=analysis.subset[1])
     if suggestion and not suggestion.among.all():
@@ -57,6 +59,17 @@ def searched(analysis: Analysis, source: Provenance) -> Analysis:
     """The samples and genes that the group was found on, under the study's present preparation."""
     whole = analysis.changed(subset=None, panel=None, metric=source.metric)
     return whole if source.samples is None else restricted(whole, source.samples)
+
+
+def verdict_settings(analysis: Analysis) -> dict[str, Any]:
+    """What the user has decided about the samples, as a verdict takes it."""
+    subjects = analysis.subjects
+    return {
+        # Given no subjects, the verdict would guess a column that the user has turned down.
+        "subjects": np.arange(len(analysis.samples)) if subjects is None else subjects,
+        "roles": analysis.record.verdict_roles,
+        "quality": analysis.quality,
+    }
 
 
 def restricted(analysis: Analysis, samples: list[str]) -> Analysis:

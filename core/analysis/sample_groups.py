@@ -146,7 +146,7 @@ def _derived_source(
     """A class that was renamed or added by hand still owes its samples to the search."""
     if not derivation.classes:
         return None
-    widest = max(derivation.classes.values(), key=lambda source: source.tries)
+    widest = max(derivation.classes.values(), key=lambda s: (s.tries, s.set_aside is not None))
     source = derivation.classes.get(value) or replace(widest, compared=None, within=None)
     # Samples may have been moved into the class from outside the part that it was found in.
     if moved := analysis.names[members & ~pool(analysis, source)].tolist():

@@ -15,18 +15,9 @@ from core.analysis.subtype_choices import SubtypeChoices
 from core.analysis.subtype_edits import Part, Replay
 from core.common.wording import listed
 from core.subtypes import Split, Subtypes
-from core.subtypes.causes import QUALITY
+from core.subtypes.borders import Border
 
 Markers = Callable[[np.ndarray], tuple[str, ...]]
-
-
-@dataclass(frozen=True)
-class _Border:
-    """What sets a node apart. Below a batch's split, a node is only that batch's share."""
-
-    split: Split | None = None
-    firm: bool = True
-    cause: str | None = None
 
 
 @dataclass(frozen=True)
@@ -35,7 +26,7 @@ class _Node:
 
     label: str
     members: np.ndarray
-    border: _Border
+    border: Border
     split: Split | None = None
     children: tuple[_Node, ...] = ()
 
@@ -51,7 +42,7 @@ def divide(
     """`markers` names a mask's genes, and `view` says which samples were searched."""
     n_splits = min(choices.cuts.get(choices.tree_key, found.n_splits), len(found.splits))
     splits, (labels, confidence) = found.splits[:n_splits], found.cut(n_splits)
-    root = _grow(splits[0].names[1], splits, labels, _Border()) if splits else None
+    root = _grow(splits[0].names[1], splits, labels, Border()) if splits else None
     nodes = list(root.walk()) if root else []
     replay = Replay(samples, _parts(splits, labels, markers))
     waiting = tuple(at for at, edit in enumerate(choices.edits) if not replay.apply(edit))
@@ -59,15 +50,18 @@ def divide(
 
     def subtype(part: Part) -> Subtype:
         node = next((n for n in nodes if np.array_equal(n.members, part.members)), None)
-        border = node.border if node else _Border()
+        border = node.border if node else Border()
         split = border.split
         cause = border.cause or (split.cause if split else None)
-        source = replace(view, tries=found.tries)
+        # Only what the search found may ask it for a verdict.
+        aside = sorted(choices.set_aside) if split else None
+        source = replace(view, tries=found.tries, set_aside=aside)
         if split and not split.among.all():
             near = (p.name for p in replay.parts if split.among[p.members].mean() > 0.5)
             source = replace(source, compared=samples[split.among].tolist(), within=listed(near, 3))
         firm, genes = bool(split and border.firm and not cause), markers(part.members)
-        return Subtype(part.name, part.members, part.colour, genes, split, firm, cause, source)
+        judged = split, border.verdict, firm, cause
+        return Subtype(part.name, part.members, part.colour, genes, *judged, source)
 
     leaves = [(part.leaf, Branch(subtype(part))) for part in replay.parts]
     searched = _branch(root, dict(leaves)) if root else None
@@ -77,26 +71,16 @@ def divide(
     return Partition(samples, tree, confidence, replay.by_hand, n_splits, found, choices, waiting)
 
 
-def _grow(label: str, splits: tuple[Split, ...], labels: np.ndarray, border: _Border) -> _Node:
+def _grow(label: str, splits: tuple[Split, ...], labels: np.ndarray, border: Border) -> _Node:
     at = next((at for at, split in enumerate(splits) if split.names[1] == label), None)
     if at is None:
         return _Node(label, labels == label, border)
     split, later = splits[at], splits[at + 1 :]
     side, rest = (
         _grow(name, later, labels, its)
-        for name, its in zip(split.names, _borders(split, border), strict=True)
+        for name, its in zip(split.names, border.divided_by(split), strict=True)
     )
     return _Node(label, side.members | rest.members, border, split, (side, rest))
-
-
-def _borders(split: Split, outer: _Border) -> tuple[_Border, _Border]:
-    """The smaller side stands out of the part. The rest has no better border than the part had."""
-    cause = outer.cause or split.cause
-    side = _Border(split, split.firm, cause)
-    if split.cause == QUALITY:
-        # Losing its broken samples leaves a subtype what it was, and the cohort no subtype.
-        return side, outer if outer.split else replace(outer, split=split)
-    return side, _Border(split, split.firm and outer.firm, cause)
 
 
 def _parts(splits: tuple[Split, ...], labels: np.ndarray, markers: Markers) -> list[Part]:

@@ -14,18 +14,17 @@ from scipy import sparse
 
 from core.analysis.job import Job, Progress
 from core.analysis.partition import Partition
-from core.analysis.provenance import source_of
+from core.analysis.provenance import source_of, verdict_settings
 from core.analysis.record import Provenance
 from core.analysis.sample_groups import SampleGroup
 from core.analysis.subtype_choices import SubtypeChoices, choices_key
 from core.analysis.subtype_tree import divide
-from core.analysis.verdicts import verdict_settings
 from core.common.arguments import several, whole_number
 from core.common.arrays import evenly
 from core.common.errors import InputError
 from core.common.hashing import fingerprint
 from core.common.wording import counted, listed
-from core.groups.technical_measures import DEPTH, LOADING, MISSING
+from core.groups.technical_measures import DEPTH, DETECTED, LOADING, MISSING
 from core.subtypes import Subtypes, subtype_steps
 from core.subtypes.causes import QUALITY, SEX
 
@@ -35,7 +34,10 @@ if TYPE_CHECKING:
 MARKERS_SHOWN, MOST_MARKERS = 6, 100
 # More samples a side than this would hardly change the best markers, only delay them.
 MARKER_SAMPLES = 2000
-_CAUSES = {QUALITY: "poor sample quality"} | {c: c for c in (SEX, DEPTH, LOADING, MISSING)}
+# From this share of missing values, the answer says that they may have shaped it.
+MANY_MISSING = 0.2
+_CAUSES = {QUALITY: "poor sample quality", SEX: SEX, DEPTH: DEPTH, LOADING: LOADING}
+_CAUSES |= {measure: f"the {measure}" for measure in (DETECTED, MISSING)}
 
 
 def subtypes(
@@ -98,7 +100,22 @@ def partition_of(
         f"This change fits none of the present subtypes, and is kept until it does: {edit.title}."
         for edit in (choices.edits[at] for at in partition.waiting)
     )
-    return replace(partition, headline=headline, detail=detail, notes=(*found.notes, *waiting))
+    notes = (*found.notes, *_missing_note(analysis), *waiting)
+    return replace(partition, headline=headline, detail=detail, notes=notes)
+
+
+def searched_though_failed(analysis: Analysis, partition: Partition) -> int:
+    """The failed samples that no split names. Lying between subtypes, they can hide a gap."""
+    named = QUALITY in (*partition.causes, *partition.choices.set_aside)
+    return 0 if named or not partition.found.splits else int(analysis.quality.failed.sum())
+
+
+def _missing_note(analysis: Analysis) -> Iterator[str]:
+    if (share := analysis.prepared.missing.mean()) >= MANY_MISSING:
+        yield (
+            f"{share:.0%} of the values were missing and are filled in, which makes samples look "
+            "alike and can hide subtypes."
+        )
 
 
 def next_cut(analysis: Analysis, step: int) -> int:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from core.analysis.job import Job, Progress
+from core.analysis.provenance import verdict_settings
 from core.analysis.subtype_choices import SubtypeChoices
 from core.analysis.subtypes import subtypes_job
-from core.analysis.verdicts import verdict_settings
 from core.groups.suggestions import Suggestion, suggestion_steps
 
 if TYPE_CHECKING:

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from core.analysis.job import Job, Progress
-from core.analysis.provenance import pool, restricted, searched
+from core.analysis.provenance import pool, restricted, searched, verdict_settings
 from core.analysis.record import Provenance
 from core.analysis.sample_groups import GroupLike, SampleGroup
+from core.analysis.subtype_choices import SubtypeChoices
+from core.analysis.subtypes import subtypes_job
+from core.common.errors import InputError
 from core.groups import Verdict, assess_group
 from core.groups.cohesion import cohesion_steps
+from core.subtypes import FoundGroup
+from core.subtypes.borders import as_judged
 
 if TYPE_CHECKING:
     from core.analysis.analysis import Analysis
@@ -21,7 +27,8 @@ if TYPE_CHECKING:
 def verdict(analysis: Analysis, group: GroupLike) -> Verdict:
     """Judge a group: distinct, the end of a gradient, a batch, or broken samples?
 
-    It is always judged on label-free genes, and among the samples that it was found in.
+    It is always judged on label-free genes, and among the samples that it was found in. A
+    subtype or suggestion keeps the search's own verdict while the search finds exactly its samples.
 
     Parameters
     ----------
@@ -54,27 +61,35 @@ def cohesion_job(analysis: Analysis, members: np.ndarray, among: np.ndarray) -> 
     return Job(_cohesion, analysis.changed(panel=None), **masks)
 
 
-def verdict_settings(analysis: Analysis) -> dict[str, Any]:
-    """What the user has decided about the samples, as a verdict takes it."""
-    subjects = analysis.subjects
-    return {
-        # Given no subjects, the verdict would guess a column that the user has turned down.
-        "subjects": np.arange(len(analysis.samples)) if subjects is None else subjects,
-        "roles": analysis.record.verdict_roles,
-        "quality": analysis.quality,
-    }
-
-
 def _as_found(analysis: Analysis, side: SampleGroup, source: Provenance) -> Verdict:
     found_in = searched(analysis, source)
+    members, among = found_in.names.isin(analysis.names[side.members]), pool(found_in, source)
+    if (found := _in_the_search(found_in, members, source)) is not None:
+        # A projection places the samples that were compared, and no others.
+        same = np.array_equal(found.among, among)
+        return found.verdict if same else replace(found.verdict, projection=None)
     return assess_group(
         found_in.geometry,
-        found_in.names.isin(analysis.names[side.members]),
+        members,
         found_in.known_sheet,
         tries=source.tries,
-        among=pool(found_in, source) if source.compared else None,
+        among=among if source.compared else None,
         **verdict_settings(found_in),
     )
+
+
+def _in_the_search(
+    analysis: Analysis, members: np.ndarray, source: Provenance
+) -> FoundGroup | None:
+    """Asking the search, and storing no verdict, means that none outlives a change to the data."""
+    if source.set_aside is None:
+        return None
+    try:
+        found = subtypes_job(analysis, SubtypeChoices(source.set_aside)).result()
+    except InputError:
+        # What was set aside may have left the sheet since.
+        return None
+    return as_judged(found, members)
 
 
 def _cohesion(analysis: Analysis, mask: str, among: str) -> Iterator[Progress]:

@@ -20,7 +20,8 @@ _COLUMNS = (
 )
 _MEASURES = (
     "Depth is a sample's total count, and loading the level of its typical gene, both before any "
-    "normalisation. They and the share of missing values are tested like a column of numbers."
+    "normalisation. They, the share of missing values and, where there are no totals, the number "
+    "of compared genes that are detected are tested like a column of numbers."
 )
 _SHAPES = {
     "distinct": "A gap separates them from the rest.",

@@ -24,6 +24,7 @@ class Conclusion(StrEnum):
     DISTINCT_MAYBE_BATCH = auto()
     DISTINCT_MAYBE_TECHNICAL = auto()
     DISTINCT_IN_ONE_BATCH = auto()
+    DISTINCT_BUT_TENTATIVE = auto()
     DISTINCT_CLASS = auto()
     RECOGNISED_CLASS = auto()
     UNRECOGNISED_CLASS = auto()
@@ -121,6 +122,8 @@ class Verdict:
     unsettled : bool
         The group differs from the rest, but neither a gap nor a filled space between them could
         be shown. Its `kind` is "not_separated".
+    tentative : bool
+        A subtype has a gap, but is unstable or lies below a doubtful split.
     """
 
     kind: Kind
@@ -137,6 +140,7 @@ class Verdict:
     notes: tuple[str, ...] = ()
     caution: str = ""
     unsettled: bool = False
+    tentative: bool = False
 
     @property
     def conclusion(self) -> Conclusion:
@@ -145,6 +149,8 @@ class Verdict:
             return _ARTEFACTS[self.lead]
         if self.distinct and (doubt := self._doubt()):
             return doubt
+        if self.tentative:
+            return Conclusion.DISTINCT_BUT_TENTATIVE
         if self.lead == "class" and self.distinct:
             return Conclusion.DISTINCT_CLASS
         if self.lead == "class":

@@ -20,7 +20,8 @@ from core.groups.verdict import assess_group, checked_sheet, subjects_in
 from core.quality import SampleQuality, assess_quality
 from core.samples.labels import Labels, encode_labels
 from core.subtypes import Subtypes, find_subtypes, subtype_steps
-from core.subtypes.results import STABLE
+from core.subtypes.borders import as_judged
+from core.subtypes.results import STABLE, FoundGroup
 
 MOST_CLASSES = 8
 SMALLEST_CLASS = 4 * FEWEST
@@ -64,7 +65,7 @@ class _Candidate(NamedTuple):
 
     members: np.ndarray
     among: np.ndarray
-    within: str | None
+    within: str
     stability: float
     place: int
 
@@ -107,13 +108,13 @@ def suggestion_steps(
 ) -> Iterator[tuple[float, tuple[Suggestion, ...] | None]]:
     """The share of the work done, and at the end the suggestions.
 
-    `whole` is the search of `values`, in which each class is searched too. Groups are judged on
-    `geometry`, exactly as they will be once selected or saved.
+    `whole` is the search of `values`, in which each class is searched too. Its groups keep their
+    verdicts. Those of a class are judged on `geometry`, as they will be once selected or saved.
     """
     sheet = checked_sheet(annotations, geometry.n)
     units = geometry.units(subjects_in(sheet, subjects)[0])
     quality = quality or assess_quality(geometry)
-    candidates = _candidates(whole, np.ones(geometry.n, bool), None)[:MOST_SUGGESTIONS]
+    candidates: list[_Candidate] = []
     classes, all_tries = _classes(labels, geometry.n), whole.tries
     for done, (name, rows) in enumerate(classes.items()):
         # A class may have too few subjects to be searched.
@@ -132,17 +133,26 @@ def suggestion_steps(
             candidates += _candidates(found, rows, name)[:MOST_IN_CLASS]
             all_tries += found.tries
     judge = partial(assess_group, geometry, subjects=units, roles=roles, quality=quality)
-    judged = []
+    judged = [
+        (place, _from_the_search(whole, group))
+        for place, group in enumerate(whole.groups[:MOST_SUGGESTIONS])
+    ]
+    # Searching the classes as well is a further chance to be fooled, and they pay for it.
+    tries = max(all_tries, 1)
     for done, (members, among, within, stability, place) in enumerate(candidates):
         yield 0.7 + 0.3 * done / len(candidates), None
-        # Searching the classes as well is a further chance to be fooled, and they pay for it.
-        tries = max(whole.tries if within is None else all_tries, 1)
-        part = None if among.all() else among
-        verdict = judge(members, sheet, tries=tries, among=part)
-        if within and ((wider := _with_stragglers(members, among, verdict)) != members).any():
-            members, verdict = wider, judge(wider, sheet, tries=tries, among=part)
+        verdict = judge(members, sheet, tries=tries, among=among)
+        if ((wider := _with_stragglers(members, among, verdict)) != members).any():
+            members, verdict = wider, judge(wider, sheet, tries=tries, among=among)
         judged.append((place, Suggestion(members, within, stability, verdict, tries, among)))
     yield 1.0, _best(judged)
+
+
+def _from_the_search(whole: Subtypes, group: FoundGroup) -> Suggestion:
+    """A group that is also a part of the tree has that part's verdict."""
+    group = as_judged(whole, group.members) or group
+    stability, tries = float(group.stability), max(whole.tries, 1)
+    return Suggestion(group.members, None, stability, group.verdict, tries, group.among)
 
 
 def _with_stragglers(members: np.ndarray, among: np.ndarray, verdict: Verdict) -> np.ndarray:
@@ -164,14 +174,13 @@ def _classes(labels: Labels, n: int) -> dict[str, np.ndarray]:
     }
 
 
-def _candidates(found: Subtypes, rows: np.ndarray, within: str | None) -> list[_Candidate]:
+def _candidates(found: Subtypes, rows: np.ndarray, within: str) -> list[_Candidate]:
     """As masks over the study. A group inside a class is compared with all the rest of it."""
     candidates = []
     for place, group in enumerate(found.groups):
         members = rows.copy()
         members[rows] = group.members
-        among = group.among if within is None else rows
-        candidates.append(_Candidate(members, among, within, float(group.stability), place))
+        candidates.append(_Candidate(members, rows, within, float(group.stability), place))
     return candidates
 
 

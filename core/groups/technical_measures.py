@@ -6,11 +6,13 @@ from scipy import sparse
 
 from core.common.arrays import evenly
 from core.geometry import Geometry
+from core.geometry.matrix import Matrix
 from core.groups.column_tests import Column
 from core.quality import SampleQuality
 from core.quality.checks import FEWEST_COMPARED_GENES
 
 DEPTH, LOADING, MISSING = "depth", "loading", "share of missing values"
+DETECTED = "number of genes detected"
 # A real group's own genes move these measures a little, so smaller differences are not named.
 LEAST_LOG2_RATIO = np.log2(1.25)
 LEAST_MISSING = 0.02
@@ -38,9 +40,25 @@ def measures(geometry: Geometry, quality: SampleQuality, members: np.ndarray) ->
         found.append(_column(LOADING, loading - loading.median(), "{:+.2f} in log units"))
     elif deeper and quality.table["loading"].isna().all():
         found.append(_column(LOADING, depth / depth.median(), "{:.0%} of the typical sample’s"))
+    elif depth.isna().all():
+        found.append(_detection(geometry.X, members))
     if abs(_difference(missing, members)) >= LEAST_MISSING:
         found.append(_column(MISSING, missing, "{:.1%}"))
     return [column for column in found if column]
+
+
+def genes_detected(X: Matrix) -> pd.Series:
+    """Each sample's number of values that are not zero."""
+    return pd.Series(np.asarray((X != 0).sum(axis=1)).ravel())
+
+
+def _detection(X: Matrix, members: np.ndarray) -> Column | None:
+    """Normalised counts have lost their totals, but a shallow sample still has more zeros."""
+    genes = genes_detected(X)
+    differs = abs(_difference(genes / X.shape[1], members)) >= LEAST_MISSING
+    differs |= abs(_difference(np.log2(genes + 1), members)) >= LEAST_LOG2_RATIO
+    enough = X.shape[1] >= FEWEST_COMPARED_GENES
+    return _column(DETECTED, genes, "{:,.0f}") if differs and enough else None
 
 
 def _difference(values: pd.Series, members: np.ndarray) -> float:

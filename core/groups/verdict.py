@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from core.common.errors import InputError
 from core.geometry import Geometry, as_geometry
 from core.groups import explanations, sentences
 from core.groups.bridges import part_price
+from core.groups.depth import beyond_depth
 from core.groups.independent_samples import Counted, count_samples
 from core.groups.known_class import recognition
 from core.groups.results import Verdict
@@ -95,8 +97,15 @@ def assess_group(
     }
     causes = sheet.drop(columns=[name for name in sheet if name in outcomes and name != own])
     measured, units = measures(geometry, quality, members), np.where(eligible, units, -1)
-    matches = match_columns(causes, members, counted.independent, roles or {}, measured, units)
-    verdict = _with_columns(replace(verdict, columns=matches), from_sheet, bool(causes.size))
+    match = partial(match_columns, members=members, counted=counted.independent, units=units)
+    matches = match(causes, roles=roles or {}, measures=measured)
+    cleared, why = beyond_depth(geometry, members, matches, list(causes))
+    if cleared:
+        left = [measure for measure in measured if measure.name not in cleared]
+        others = causes.drop(columns=cleared, errors="ignore")
+        matches = match(others, roles=roles or {}, measures=left)
+    verdict = replace(verdict, columns=matches, evidence=(*verdict.evidence, *why))
+    verdict = _with_columns(verdict, from_sheet, bool(causes.size))
     return _with_quality(verdict, quality, members)
 
 

@@ -11,13 +11,15 @@ from core.common.arrays import dense
 from core.common.errors import InputError
 from core.geometry.matrix import Matrix
 from core.groups import Verdict
+from core.groups.depth import names_depth
+from core.groups.results import FEWEST
 from core.groups.sheet import REPRODUCES
-from core.groups.technical_measures import DEPTH, LOADING, MISSING
+from core.groups.technical_measures import DEPTH, DETECTED, LOADING, MISSING, genes_detected
 from core.quality import SampleQuality
 from core.samples.columns import column_kind, name_words
 from core.stats.association import phi
 from core.subtypes.candidates import in_two
-from core.subtypes.views import most_variable
+from core.subtypes.views import TINY, most_variable
 
 SEX, QUALITY = "sex", "quality"
 FEMALE_GENES = {"XIST", "TSIX"}
@@ -78,7 +80,22 @@ def without(
     # The levels add up to the intercept, and the default cut-off can miss that.
     inverse[:, usable] = np.linalg.pinv(design[usable], rtol=1e-9)
     left -= design.astype(left.dtype) @ (inverse @ left)
+    if not sparse.issparse(values):
+        for cause in causes:
+            if cause == DETECTED or (cause in sheet and names_depth(cause)):
+                depth = _columns(cause, values, sheet, quality, sexes)[0]
+                left *= _trust(left[usable], depth[usable])
     return left
+
+
+def _trust(left: np.ndarray, depth: pd.Series) -> np.ndarray | float:
+    """A weight per gene. Rare genes stay noisy in shallow samples, and would drown the rest."""
+    if not pd.api.types.is_numeric_dtype(depth):
+        return 1.0
+    deep = (depth > depth.median()).to_numpy(bool, na_value=False)
+    if min(deep.sum(), (~deep).sum()) < FEWEST:
+        return 1.0
+    return np.minimum(left[deep].std(axis=0) / (left[~deep].std(axis=0) + TINY), 1)
 
 
 def _columns(
@@ -91,6 +108,8 @@ def _columns(
         raise InputError("Sex cannot be set aside: no column or gene name tells it.")
     if cause in sheet:
         return [sheet[cause]]
+    if cause == DETECTED:
+        return [np.log1p(genes_detected(values))]
     if cause not in _MEASURES:
         raise InputError(f"“{cause}” cannot be set aside: the sample sheet has no such column.")
     measure = quality.table[_MEASURES[cause]]

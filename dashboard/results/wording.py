@@ -69,6 +69,7 @@ _BADGES = {
     Conclusion.DISTINCT_MAYBE_BATCH: ("Distinct, may be a batch", "warn"),
     Conclusion.DISTINCT_MAYBE_TECHNICAL: ("Distinct, may be technical", "warn"),
     Conclusion.DISTINCT_IN_ONE_BATCH: ("Distinct, within one batch", "warn"),
+    Conclusion.DISTINCT_BUT_TENTATIVE: ("Distinct, but tentative", "plain"),
     Conclusion.DISTINCT_CLASS: ("Known class, distinct", "good"),
     Conclusion.RECOGNISED_CLASS: ("Known class, recognisable", "info"),
     Conclusion.UNRECOGNISED_CLASS: ("Known class, not recognisable", "plain"),

@@ -30,6 +30,7 @@ CASES = [
         "distinct_maybe_batch",
     ),
     (replace(DISTINCT, columns=(replace(BATCH, confined="Kiel"),)), "distinct_in_one_batch"),
+    (replace(DISTINCT, tentative=True), "distinct_but_tentative"),
     (replace(DISTINCT, lead="quality"), "poor_quality"),
     (replace(DISTINCT, lead="batch"), "batch"),
     (replace(DISTINCT, lead="measure"), "technical"),

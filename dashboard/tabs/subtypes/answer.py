@@ -7,8 +7,9 @@ from dash import dcc, html
 from core.analysis.analysis import Analysis
 from core.analysis.columns import free_column
 from core.analysis.partition import Partition
-from core.analysis.subtypes import cause_name, kept_columns, subtype_choices
+from core.analysis.subtypes import cause_name, kept_columns, searched_though_failed, subtype_choices
 from core.common.wording import counted
+from core.subtypes.causes import QUALITY
 from dashboard.tabs.subtypes.editing import action_button
 from dashboard.ui.widgets import message, notes
 
@@ -41,8 +42,15 @@ def causes(analysis: Analysis, partition: Partition | None) -> list[Any]:
             if each not in aside
         ]
         lines.append(message([html.Span(sentence), *again], "warning"))
+    if partition and (failed := searched_though_failed(analysis, partition)):
+        verb, them = ("fails", "it") if failed == 1 else ("fail", "them")
+        sentence = f"{counted(failed, 'sample')} {verb} the quality checks, and may hide a split."
+        without = action_button(f"Search again without {them}", "set aside", cause=QUALITY)
+        lines.append(message([html.Span(sentence), without]))
     for cause in aside:
         sentence = f"Differences that go with {cause_name(cause)} are set aside in this search."
+        if cause == QUALITY:
+            sentence = "Samples that fail the quality checks are left out of this search."
         back = action_button("Put them back", "put back", cause=cause)
         lines.append(message([html.Span(sentence), back]))
     return lines
