@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -11,7 +12,8 @@ from scipy import sparse
 from core.analysis.gene_names import human_symbols
 from core.common.errors import InputError
 from core.pathways.collections import SHIPPED, Collection, shipped_collection
-from core.pathways.matching import Naming, incidence, one_row_per_gene
+from core.pathways.matching import Naming, incidence, no_match, one_row_per_gene
+from core.reading import read_gene_sets
 
 if TYPE_CHECKING:
     from core.analysis.analysis import Analysis
@@ -23,16 +25,38 @@ OWN = "This study’s sets"
 
 def collection_titles(analysis: Analysis) -> list[str]:
     """The user's collections, then the shipped ones. None is read."""
-    return [*[OWN] * bool(analysis.record.gene_sets), *SHIPPED]
+    record = analysis.record
+    return list(dict.fromkeys([*[OWN] * bool(record.gene_sets), *record.collections, *SHIPPED]))
 
 
 def collection(analysis: Analysis, title: str) -> Collection:
     """One of `collection_titles`: a mapping from each set's name to its genes' names."""
+    record = analysis.record
     if title not in (titles := collection_titles(analysis)):
         raise InputError(f"There is no collection “{title}”. Choose from {', '.join(titles)}.")
-    if title == OWN:
-        return _from_names(analysis, OWN, lambda: Collection.of(analysis.record.gene_sets))
-    return shipped_collection(title)
+    given = record.gene_sets if title == OWN and record.gene_sets else record.collections.get(title)
+    if given is None:
+        return shipped_collection(title)
+    if isinstance(given, Collection):
+        return given
+
+    def read() -> Collection:
+        return Collection.of(given if isinstance(given, Mapping) else read_gene_sets(Path(given)))
+
+    return _from_names(analysis, f"collection {title}", read)
+
+
+def require_match(analysis: Analysis, gene_sets: Mapping[str, list[str]]) -> None:
+    """Refuse sets that name none of the study's genes."""
+    sets = Collection.of(gene_sets)
+    if not members(analysis, sets).nnz:
+        raise InputError(no_match(sets.symbols, analysis.genes["name"].to_numpy()))
+
+
+def names_key(analysis: Analysis) -> tuple[Any, ...]:
+    """Changes with the genes' names and the study's own sets, and with no other edit."""
+    record = analysis.record
+    return record.id, record.revisions.get("genes"), record.revisions.get("gene_sets")
 
 
 def set_rows(analysis: Analysis, title: str, name: str) -> np.ndarray:
@@ -90,6 +114,4 @@ def _naming(analysis: Analysis, by: str) -> Naming:
 
 def _from_names(analysis: Analysis, name: str, compute: Callable[[], T]) -> T:
     """Kept whatever the label column, and through edits that leave names and sets alone."""
-    record = analysis.record
-    stored = record.id, record.revisions.get("genes"), record.revisions.get("gene_sets")
-    return analysis.from_values(f"{name} {stored}", compute)
+    return analysis.from_values(f"{name} {names_key(analysis)}", compute)

@@ -20,6 +20,7 @@ SHIPPED = {
     "GO processes": "go-processes.parquet",
     CELL_TYPES: "cell-types.parquet",
 }
+RELEASES = dict.fromkeys(SHIPPED, "MSigDB 7.5.1") | {"GO processes": "Gene Ontology of 2022-07-01"}
 
 
 class Collection(Mapping[str, list[str]]):

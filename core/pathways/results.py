@@ -14,7 +14,9 @@ from core.pathways.collections import CELL_TYPES, SHIPPED
 from core.pathways.running import running_score
 
 FDR_LIMIT = 0.05
-NAMED_IN_LINE = 2
+# A second set is named in the line only if both fit in this many letters.
+LINE_WIDTH = 72
+BETWEEN_DIRECTIONS = " · "
 _CAPITALISED = re.compile(r"\b(?:[A-Z][a-z]{3,}|Fat|Ion|Bud|Ear|Eye|Gap|The)\b")
 _PROPER = {"Notch", "Hedgehog", "Golgi", "Schwann", "Toll", "Hippo", "Fanconi", "Purkinje", "Krebs"}
 
@@ -48,6 +50,9 @@ class Pathways:
         The name and z of each gene that was compared, highest first.
     drawn : bool
         Whether the samples were picked by looking at these data, so that there are no p-values.
+    cells : bool
+        Whether the samples are single cells. If not, cell types come after pathways, since an atlas
+        of another organ may lend a misleading name.
     notes : tuple of str
         What was adjusted or left out, in plain words.
     """
@@ -55,6 +60,7 @@ class Pathways:
     sets: pd.DataFrame
     ranking: pd.DataFrame
     drawn: bool
+    cells: bool
     notes: tuple[str, ...]
     _holds: sparse.csr_array
     _leading: sparse.csr_array
@@ -102,24 +108,20 @@ class Pathways:
             running_score(positions, self.ranking["z"].to_numpy()), genes.iloc[::step]
         )
 
-    def line(self, cells: bool = False) -> str:
-        """Such as "higher: interferon alpha response"; empty if nothing stands out.
-
-        Cell types come first for `cells`. Tissues get them only where no pathway stands out, as an
-        atlas of another organ may lend a misleading name.
-        """
+    @property
+    def line(self) -> str:
+        """Such as "higher: interferon alpha response"; empty if nothing stands out."""
         themes, parts = self.themes, []
         is_type = themes["collection"] == CELL_TYPES
         for direction in ("higher", "lower"):
             own = themes["direction"] == direction
-            types, others = themes[own & is_type].head(1), themes[own & ~is_type]
-            first = cells and direction == "higher"
-            named = pd.concat([types, others]) if first or is_type.all() else others
-            if phrases := dict.fromkeys(
-                _phrase(s) for _, s in named.head(NAMED_IN_LINE).iterrows()
-            ):
-                parts.append(f"{direction}: {'; '.join(phrases)}")
-        return " · ".join(parts)
+            typed = is_type.all() or (self.cells and direction == "higher")
+            named = pd.concat([themes[own & is_type].head(int(typed)), themes[own & ~is_type]])
+            phrases = list(dict.fromkeys(_phrase(each) for _, each in named.head(2).iterrows()))
+            if phrases:
+                both = "; ".join(phrases)
+                parts.append(f"{direction}: {both if len(both) <= LINE_WIDTH else phrases[0]}")
+        return BETWEEN_DIRECTIONS.join(parts)
 
     @property
     def headline(self) -> str:

@@ -57,7 +57,11 @@ def plain_t(fits: LinearFits) -> np.ndarray:
 
 
 def find_pathways(
-    evidence: GeneEvidence, genes: pd.Series, collections: Mapping[str, Matched], drawn: bool
+    evidence: GeneEvidence,
+    genes: pd.Series,
+    collections: Mapping[str, Matched],
+    drawn: bool = False,
+    cells: bool = False,
 ) -> Pathways:
     """A set stands out only if it passes both tests: along the genes, and across the samples.
 
@@ -76,7 +80,7 @@ def find_pathways(
         camera_p=camera(holds, z),
         samples_p=across_samples(holds, evidence.plain_t[rows], evidence.residuals[:, rows], shift),
     )
-    sets = _judged(sets)
+    sets = _judged(sets, cells)
     leading = leading_genes(holds, z, shift > 0)[sets.index]
     holds = holds.astype(bool)[sets.index]
     sets = _collapsed(sets.reset_index(drop=True), leading)
@@ -84,7 +88,7 @@ def find_pathways(
         notes.insert(0, SHARED_MARKERS)
     if drawn:
         sets, notes = sets.drop(columns=P_VALUES), [DRAWN, *notes]
-    return Pathways(sets, ranking, drawn, tuple(notes), holds, leading)
+    return Pathways(sets, ranking, drawn, cells, tuple(notes), holds, leading)
 
 
 def _testable(
@@ -111,7 +115,7 @@ def _testable(
     return sets, holds[usable].astype(np.float32), notes
 
 
-def _judged(sets: pd.DataFrame) -> pd.DataFrame:
+def _judged(sets: pd.DataFrame, cells: bool) -> pd.DataFrame:
     """Best first. Each collection has an equal share of the error rate, whatever its size."""
     p = np.maximum(sets["camera_p"], sets["samples_p"]).to_numpy()
     codes = pd.factorize(sets["collection"])[0]
@@ -119,7 +123,8 @@ def _judged(sets: pd.DataFrame) -> pd.DataFrame:
     weighted = p * (counts / counts.mean())[codes]
     fdr = np.maximum(false_discovery_rate(np.minimum(weighted, 1)), p)
     sets = sets.assign(p_value=p, fdr=fdr, stands_out=fdr < FDR_LIMIT)
-    return sets.iloc[np.lexsort((-sets["shift"].abs(), weighted, fdr >= FDR_LIMIT))]
+    later = sets["stands_out"] & (sets["collection"] == CELL_TYPES) & (not cells)
+    return sets.iloc[np.lexsort((-sets["shift"].abs(), weighted, later, ~sets["stands_out"]))]
 
 
 def _collapsed(sets: pd.DataFrame, leading: sparse.csr_array) -> pd.DataFrame:
