@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 import orjson
 
 # Settings that name a gene by position, and so fit one reading of the files only.
-POSITIONAL = ("gene", "genes-gene")
+POSITIONAL = ("gene", "genes-gene", "differences-gene")
 
 
 class View:

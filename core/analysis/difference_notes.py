@@ -13,12 +13,17 @@ from core.analysis.difference_values import Evidence
 from core.common.wording import counted, listed
 from core.differential.covariates import class_term
 from core.differential.linear_model import independent_columns
-from core.differential.planning import Plan, Question
+from core.differential.planning import Doubt, Plan, Question
 from core.samples.columns import column_kind
 from core.stats.inference import ALPHA
 
 if TYPE_CHECKING:
     from core.analysis.analysis import Analysis
+
+_CELLS_AS_SAMPLES = (
+    "Each cell counts as a sample, so the result speaks of these cells, and not of donors. If the "
+    "cells come from several donors, choose that column as the subject."
+)
 
 
 def design_notes(
@@ -46,10 +51,7 @@ def design_notes(
             for name in kinds
         ]
     if cells and not subject:
-        notes.append(
-            "Each cell counts as a sample, so the p-values speak of these cells, and not of "
-            "donors. If the cells come from several donors, choose that column as the subject."
-        )
+        notes.append(Doubt(_CELLS_AS_SAMPLES))
     return notes
 
 
@@ -76,15 +78,13 @@ def _hidden_batches(
 ) -> list[str]:
     """Technical columns that nobody asked about, and that no adjustment could separate."""
     named = {term.name for term in (*question.terms, *question.implied)}
-    tested, notes = question.columns()[1][plan.samples], []
+    tested, names = question.columns()[1][plan.samples], []
     for name, column in analysis.known_sheet.iloc[samples].items():
         if name in named or role_of(analysis.record, str(name)) != "technical":
             continue
         term = class_term(column)
         few = column_kind(column) == "categorical" and 2 * len(term.levels) <= len(samples)
         if few and term.known.all() and not independent_columns(tested, term.codes).any():
-            notes.append(
-                f"{question.name} and “{name}” cannot be told apart in these samples. Any of these "
-                f"differences may be due to “{name}”."
-            )
-    return notes
+            names.append(f"“{name}”")
+    reason = f"{question.name} cannot be told apart from {listed(names)} in these samples."
+    return [Doubt(f"{reason} Any of these differences may be technical.")] if names else []

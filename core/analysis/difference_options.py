@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +29,11 @@ METHODS = ("auto", "limma", "trend", "voom")
 REST = "the rest"
 # A sheet column with such a name is a position that was computed from the matrix.
 AXIS_WORDS = {"pseudotime", "dpt", "umap", "tsne"}
+_CONTROL = re.compile(
+    r"(control|ctrl?|normal|healthy|wt|wild.?type|un(treated|stimulated|infected)|vehicle|dmso|mock"
+    r"|placebo|sham|baseline|naive|pre|before|no|non|none|negative|false)s?([\W_].*)?"
+    r"|non[a-z]+|[a-z]*[ _]?0 ?[a-z]*"
+)
 
 
 @dataclass(frozen=True)
@@ -86,7 +93,8 @@ def settled(analysis: Analysis, options: DifferenceOptions) -> DifferenceOptions
     numeric = is_quantity(columns[column]) if options.numeric is None else options.numeric
     numeric = numeric and level is None
     if level is None and not numeric and len(levels := class_term(columns[column]).levels) == 2:
-        reference, level = levels
+        reference = likely_reference(levels) or levels[0]
+        level = levels[levels[0] == reference]
     within = known_class(columns, *options.within) if options.within else None
     return replace(
         options,
@@ -97,6 +105,12 @@ def settled(analysis: Analysis, options: DifferenceOptions) -> DifferenceOptions
         within=(within[0], within[1]) if within else None,
         numeric=bool(numeric),
     )
+
+
+def likely_reference(levels: Sequence[str]) -> str | None:
+    """The class whose name says that it is the control, if there is one."""
+    named = [name for name in levels if _CONTROL.fullmatch(name.lower())]
+    return named[0] if named and len(levels) > 1 else None
 
 
 def is_drawn(analysis: Analysis, options: DifferenceOptions) -> bool:

@@ -21,7 +21,7 @@ from core.analysis.difference_values import Evidence, are_cells, evidence_for
 from core.common.errors import InputError
 from core.differential.linear_model import fit_model, residual_effects
 from core.differential.moderated_t import class_means, moderate
-from core.differential.planning import Plan, Question, plan_model
+from core.differential.planning import Doubt, Plan, Question, plan_model
 from core.pathways.search import MOST_RESIDUALS, plain_t
 
 if TYPE_CHECKING:
@@ -54,6 +54,8 @@ class Differences:
         The classes compared, the reference first. Empty for a trend.
     values : numpy.ndarray
         Each of `samples`' position in `levels`, or its number.
+    modifier_levels : tuple of str
+        The classes of the interaction's column, the reference first.
     sizes : tuple of int
         The independent units in each of `levels`, or in all.
     adjusted : tuple of str
@@ -74,12 +76,18 @@ class Differences:
     samples: np.ndarray
     levels: tuple[str, ...]
     values: np.ndarray
+    modifier_levels: tuple[str, ...]
     sizes: tuple[int, ...]
     adjusted: tuple[str, ...]
     paired: bool
     residual_df: float
     prior_df: float
     notes: tuple[str, ...]
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Those of the `notes` that put the result in doubt."""
+        return tuple(note for note in self.notes if isinstance(note, Doubt))
 
     @property
     def signed(self) -> bool:
@@ -194,6 +202,7 @@ def _test(analysis: Analysis, options: DifferenceOptions) -> Differences:
         samples=samples,
         levels=tested.levels,
         values=tested.values[plan.samples],
+        modifier_levels=question.modifier.levels if question.modifier else (),
         sizes=tuple(np.bincount(codes).tolist()),
         adjusted=tuple(dict.fromkeys(adjusted)),
         paired=plan.paired,

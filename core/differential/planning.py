@@ -16,6 +16,10 @@ MOST_COLUMNS = 200
 LITTLE_LEFT = 0.2
 
 
+class Doubt(str):
+    """A note that puts a result in doubt."""
+
+
 @dataclass(frozen=True)
 class Question:
     """Whether values follow `tested` or, given a `modifier`, whether that depends on it.
@@ -83,10 +87,8 @@ def plan_model(question: Question, subjects: np.ndarray, cells: bool = False) ->
         )
     left = _information(model) / _information(plain)
     if left < LITTLE_LEFT:
-        notes.append(
-            f"{question.name} nearly follows {_names(adjusted)}. Adjusting leaves {left:.0%} of "
-            "the information, so true differences may be missed."
-        )
+        cost = f"Adjusting leaves {left:.0%} of the information, so differences may be missed."
+        notes.append(Doubt(f"{question.name} nearly follows {_names(adjusted)}. {cost}"))
     return Plan(samples, codes, model, tuple(adjusted), units.paired, (*units.notes, *notes))
 
 
@@ -108,13 +110,13 @@ def _adjust(
             )
             if asked:
                 raise InputError(f"{reason} Leave “{term.name}” out, or compare other samples.")
-            notes.append(f"{reason} Any of these differences may be due to “{term.name}”.")
+            notes.append(Doubt(f"{reason} Any of these differences may be due to “{term.name}”."))
         elif wider.residual_df == model.residual_df:
             notes += [_needless(term, adjusted, units)] * asked
         elif asked or wider.residual_df > 0:
             adjusted, model = [*adjusted, term], wider
         else:
-            notes.append(f"There are too few samples to adjust for “{term.name}”.")
+            notes.append(Doubt(f"There are too few samples to adjust for “{term.name}”."))
     return adjusted, model, notes
 
 

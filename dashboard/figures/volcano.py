@@ -34,10 +34,7 @@ def volcano(markers: Markers, names: Sequence[str]) -> Figure:
     points = points.assign(detection=detection).dropna()
     reach = 1.2 * max(points["x"].abs().max(), 1e-9), 1.08 * max(points["y"].max(), 1e-9)
     points["column"], points["row"] = points["x"] / reach[0] / 2, points["y"] / reach[1]
-    points = points[
-        ~(points[["column", "row"]] * _GRID).round().duplicated()
-        | (table["rank"] <= 200)[points.index]
-    ]
+    points = points[uncrowded(points) | (table["rank"] <= 200)[points.index]]
     table = table.loc[points.index]
     points = points.assign(hover=_hover_texts(points, table))
     strong = table["rank"] <= COLOURED_WHEN_DRAWN if markers.drawn else table["fdr"] < FDR_LIMIT
@@ -55,7 +52,7 @@ def volcano(markers: Markers, names: Sequence[str]) -> Figure:
         traces,
         xaxis=theme.axis(change, range=[-reach[0], reach[0]]),
         yaxis=theme.axis(height, range=[0, reach[1]]),
-        annotations=_labels(points[strong].head(40)),
+        annotations=gene_labels(points[strong].head(40)),
     )
 
 
@@ -91,7 +88,12 @@ def _hover_texts(points: pd.DataFrame, table: pd.DataFrame) -> list[str]:
     ]
 
 
-def _labels(best: pd.DataFrame) -> list[dict[str, Any]]:
+def uncrowded(points: pd.DataFrame) -> pd.Series:
+    """The first gene at each spot. `column` and `row` are shares of the figure's size."""
+    return ~(points[["column", "row"]] * _GRID).round().duplicated()
+
+
+def gene_labels(best: pd.DataFrame) -> list[dict[str, Any]]:
     """Names for the best genes, passing over any that would run into an earlier one."""
     placed: list[Any] = []
     for gene in best.itertuples():

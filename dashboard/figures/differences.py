@@ -1,0 +1,106 @@
+"""The volcano and MA plots of a design, and one gene along a number."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.common.arrays import evenly
+from core.reading.matrix import clipped
+from dashboard.figures import theme
+from dashboard.figures.gene_values import MOST_POINTS
+from dashboard.figures.theme import Figure, text, typed
+from dashboard.figures.volcano import HIGHER, LOWER, gene_labels, uncrowded
+
+
+def change_figure(
+    points: pd.DataFrame, titles: dict[str, str], sides: Sequence[str], fold: float, by_mean: bool
+) -> Figure:
+    """`points` has change, strength, mean, rank, name, gene and strong.
+
+    `sides` name the genes that rise and fall; the second is empty if changes have no direction.
+    """
+    x, y = ("mean", "change") if by_mean else ("change", "strength")
+    reach = 1.12 * max(points["change"].abs().max(), fold, 1e-9)
+    margin = 0.03 * max(np.ptp(points["mean"]), 1e-9)
+    ranges = {
+        "change": [-reach if sides[1] else 0, reach],
+        "strength": [0, 1.08 * max(points["strength"].max(), 1e-9)],
+        "mean": [points["mean"].min() - margin, points["mean"].max() + margin],
+    }
+    points = points.sort_values("rank").assign(x=points[x], y=points[y])
+    points["column"] = (points["x"] - np.mean(ranges[x])) / np.ptp(ranges[x])
+    # Names need twice the room of those in a narrow, tall figure.
+    points["row"] = points["y"] / np.ptp(ranges[y]) / 2
+    points = points[uncrowded(points) | (points["rank"] <= 200)]
+    strong, rising = points["strong"], points["change"] >= 0
+    shown = f"%{{{'y' if by_mean else 'x'}:.3~g}}"
+    traces = [
+        _trace(points[~strong], "Other genes", theme.UNLABELLED_COLOUR, shown),
+        _trace(points[strong & ~rising], sides[1], LOWER, shown),
+        _trace(points[strong & rising], sides[0], HIGHER, shown),
+    ]
+    traces[0] |= {"showlegend": False}
+    labels = gene_labels(points[strong].head(40))
+    return theme.figure(
+        traces,
+        xaxis=theme.axis(text(titles[x]), range=ranges[x]),
+        yaxis=theme.axis(text(titles[y]), range=ranges[y]),
+        annotations=labels if by_mean else [_beside(label) for label in labels],
+        shapes=[_rule("y" if by_mean else "x", at) for at in sorted({-fold, fold})],
+        showlegend=True,
+    )
+
+
+def trend_figure(
+    x: np.ndarray, y: np.ndarray, names: Sequence[str], column: str, title: str
+) -> Figure:
+    measured = np.flatnonzero(~np.isnan(y))
+    shown = measured[evenly(len(measured), MOST_POINTS)]
+    trace = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": typed(x[shown]),
+        "y": typed(y[shown]),
+        "text": [text(names[sample]) for sample in shown],
+        "hovertemplate": "%{text}<br>%{y:.3~f}<extra></extra>",
+        "marker": {"color": theme.PALETTE[0], "size": 6 if len(shown) < 300 else 4, "opacity": 0.8},
+    }
+    return theme.figure(
+        [trace],
+        xaxis=theme.axis(text(column), fixedrange=True),
+        yaxis=theme.axis(title, fixedrange=True),
+    )
+
+
+def _trace(points: pd.DataFrame, name: str, colour: Any, shown: str) -> dict[str, Any]:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": text(clipped(name, 32)),
+        "x": typed(points["x"]),
+        "y": typed(points["y"]),
+        "customdata": points["gene"].tolist(),
+        "text": [text(clipped(gene, 40)) for gene in points["name"]],
+        "hovertemplate": f"%{{text}}<br>{shown}<extra></extra>",
+        "marker": {"color": colour, "size": 5, "opacity": 0.7, "line": {"width": 0}},
+    }
+
+
+def _beside(label: dict[str, Any]) -> dict[str, Any]:
+    """A name goes on the outer side of its point, where the volcano has room, unless at an edge."""
+    if label["xanchor"] != "center":
+        return label
+    left = label["x"] < 0
+    return label | {
+        "xanchor": "right" if left else "left",
+        "xshift": -4 if left else 4,
+        "yshift": 0,
+    }
+
+
+def _rule(axis: str, at: float) -> dict[str, Any]:
+    other = "y" if axis == "x" else "x"
+    ends = {f"{axis}0": at, f"{axis}1": at, f"{other}0": 0, f"{other}1": 1, f"{other}ref": "paper"}
+    return ends | {"type": "line", "line": {"color": theme.MUTED, "width": 1, "dash": "dot"}}

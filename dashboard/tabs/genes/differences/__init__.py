@@ -1,0 +1,1 @@
+"""The part of the Genes tab that tests differences under a design."""
