@@ -17,7 +17,11 @@ const countText = (count) =>
 
 async function loadBlock({ startRow, sortModel, successCallback }) {
   // Why a design cannot be tested is said above the table, which is then hidden.
-  const { rows = [], count = 0, columns } = await post("genes/differences", { ...listed, sort: sortModel, start: startRow });
+  const {
+    rows = [],
+    count = 0,
+    columns,
+  } = await post("genes/differences", { ...listed, sort: sortModel, start: startRow });
   successCallback(rows, count);
   if (blocks.pending > 1) return;
   if (grid.getDisplayedRowCount() !== count) grid.setRowCount(count, true);
