@@ -18,6 +18,7 @@ from scipy import sparse
 from core.analysis import gene_ranking
 from core.analysis.analysis import Analysis
 from core.analysis.columns import label_choices
+from core.analysis.gene_names import found_columns
 from core.analysis.job import Progress
 from core.analysis.loadings import gene_weights
 from core.analysis.sample_groups import SampleGroup, class_groups, saved_groups
@@ -191,7 +192,8 @@ def _gene_columns(analysis: Analysis, ranks: pd.DataFrame) -> pd.DataFrame:
     prepared, genes = analysis.prepared, analysis.record.study.var_names
     columns = ranks.set_axis(prepared.genes[: len(ranks)]).reindex(range(len(genes)))
     embedded = prepared.genes[analysis.embedded_genes]
-    return columns.assign(highly_variable=columns.index.isin(embedded)).set_axis(genes)
+    columns = columns.assign(highly_variable=columns.index.isin(embedded)).set_axis(genes)
+    return columns.assign(**{name: c.to_numpy() for name, c in found_columns(analysis).items()})
 
 
 def _joined(own: pd.DataFrame, added: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str | None]]:

@@ -66,6 +66,9 @@ def _reading(store: Store, analysis: Analysis) -> list[str]:
     if reading.get("own_columns") or reading.get("restored"):
         lines.append("# The sample sheet with your edits.")
         lines.append(call_line("study.obs = pd.read_parquet", str(store.sheet_file(record))))
+    if reading.get("own_gene_columns"):
+        lines.append("# The gene table that was added later, or kept from another study.")
+        lines.append(call_line("study.var = pd.read_parquet", str(store.genes_file(record))))
     return lines
 
 

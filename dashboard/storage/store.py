@@ -140,6 +140,11 @@ class Store:
         name = f"sheet-{fingerprint(record.study.obs)[:12]}.parquet"
         return self._snapshot(record, name, table_to_bytes(record.study.obs))
 
+    def genes_file(self, record: Record) -> Path:
+        """As `sheet_file`, for the gene table."""
+        name = f"genes-{fingerprint(record.study.var)[:12]}.parquet"
+        return self._snapshot(record, name, table_to_bytes(record.study.var))
+
     def gene_sets_file(self, record: Record, sets: Mapping[str, list[str]]) -> Path:
         """As `sheet_file`, for gene sets, in GMT form."""
         text = "".join("\t".join([name, "na", *g]) + "\n" for name, g in sets.items())
