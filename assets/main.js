@@ -4,6 +4,7 @@ import * as compare from "./compare/kappa.js";
 import * as sheet from "./data/sheet.js";
 import * as edits from "./edits/controls.js";
 import * as explore from "./explore/updates.js";
+import * as differences from "./genes/differences.js";
 import * as genes from "./genes/table.js";
 import * as selection from "./selection/panel.js";
 import * as survival from "./selection/survival.js";
@@ -24,6 +25,7 @@ import "./widgets/upload.js";
 
 Object.assign(dash_clientside, {
   compare,
+  differences,
   edits,
   explore,
   genes,

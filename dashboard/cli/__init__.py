@@ -21,6 +21,7 @@ from dashboard.cli.output import printable
 COMMANDS: dict[str, str] = {
     "embed": "write the samples' coordinates in an embedding",
     "rank": "rank the genes by how well they tell the classes apart",
+    "differences": "test every gene between classes or along a number, with adjustments",
     "group": "judge whether a group of samples is real",
     "subtypes": "divide the samples into subtypes, without labels",
     "compare": "compare the embeddings on one or more labelled studies",
@@ -70,7 +71,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     """The options of the command that `words` name, with the command itself as `run`."""
     name = words[0] if words and words[0] in COMMANDS else None
     command = import_module(f"dashboard.cli.{name or 'serve'}")
-    others = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
+    others = "\n".join(f"  {name:<13}{summary}" for name, summary in COMMANDS.items())
     parser = _Parser(
         prog=f"eigenscope {name}" if name else "eigenscope",
         usage=getattr(command, "USAGE", None),

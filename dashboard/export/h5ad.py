@@ -30,7 +30,7 @@ from core.embeddings import Embedding
 from core.reading.matrix import unique_names
 from core.samples.labels import encode_labels
 from dashboard.address import View
-from dashboard.export import h5ad_subtypes
+from dashboard.export import differences, h5ad_subtypes
 from dashboard.export.coordinates import plotted, shown_methods
 from dashboard.export.scanpy_markers import marker_rows, scanpy_markers
 from dashboard.figures.class_styles import class_styles
@@ -95,6 +95,7 @@ def write(analysis: Analysis, view: View, results: Results, path: Path) -> None:
         out.varm["PCs"] = results.loadings
     written = out.obs.columns[: out.obs.shape[1] - divided.shape[1]]
     _add_classes(out, analysis, results.markers, written)
+    differences.add_to_file(out, analysis, view)
     out.uns[restore.KEY] = {
         "version": version("eigenscope"),
         "preparation": " ".join(analysis.applied_recipe.describe()),

@@ -17,6 +17,7 @@ from core.analysis.gradients import saved_scores
 from core.analysis.sample_groups import SampleGroup, selected_group
 from core.common.errors import InputError
 from dashboard.address import View
+from dashboard.export import differences
 from dashboard.export.coordinates import picture_axes
 from dashboard.export.python_text import Code, call_line, changed_fields
 from dashboard.results.picture import Picture
@@ -35,6 +36,9 @@ from dashboard.storage.store import Store
 def python_script(store: Store, analysis: Analysis, view: View, selection: Any) -> str:
     results = {"compare": _comparison, "genes": _ranking, "subtypes": _subtypes}
     result = results.get(view.get("tab", ""), _embedding)
+    used: set[str | None] = set()
+    if result is _ranking and view.get("genes-part", "") == "differences":
+        result, used = differences.script_lines, differences.columns_used(analysis, view)
     group = selected_group(analysis, selection if result is _embedding else None)
     blocks = [
         [
@@ -43,7 +47,7 @@ def python_script(store: Store, analysis: Analysis, view: View, selection: Any) 
             "",
             "import core",
         ],
-        [*_reading(store, analysis), _analysis(analysis, group, result is _subtypes)],
+        [*_reading(store, analysis), _analysis(analysis, group, result is _subtypes, used)],
         result(analysis, view),
         _group(store, analysis, view, group) if 0 < group.size < len(group.members) else [],
     ]
@@ -72,9 +76,12 @@ def _reading(store: Store, analysis: Analysis) -> list[str]:
     return lines
 
 
-def _analysis(analysis: Analysis, group: SampleGroup, with_subtypes: bool) -> str:
+def _analysis(
+    analysis: Analysis, group: SampleGroup, with_subtypes: bool, used: set[str | None]
+) -> str:
     record = analysis.record
-    columns = {analysis.label, *(analysis.subset or ())[:1], *(group.origin or ())[:1]} - {None}
+    columns = {analysis.label, *(analysis.subset or ())[:1], *(group.origin or ())[:1], *used}
+    columns -= {None}
     optional = {
         "excluded": record.excluded,
         "subset": analysis.subset,

@@ -32,6 +32,7 @@ from dashboard.web.app import create_app
 from tests.small_study import small_study, write_files
 
 VIEW = {"method": "isomap", "kappa": 8, "compare-to": 3, "compare-repeats": 3}
+VIEW |= {"differences-covariates": ["os_days"]}
 
 
 def plasma():
@@ -167,6 +168,23 @@ def test_the_ranking_and_its_accuracy(case):
     assert_allclose(case.download("genes-curve")["accuracy"], curve["accuracy"], rtol=1e-6)
     figure = gene_count_figure(curve, "balanced_accuracy", "auto")
     assert markup(graph("counts", 340, figure)) in case.report
+
+
+def test_the_differences(case):
+    script = case.script("genes", view=VIEW | {"tab": "genes", "genes-part": "differences"})
+    found, genes = script["differences"], script["genes"]
+    assert found.adjusted == ("os_days",)
+    words = ["--class", found.options.level, "--adjust", "os_days"]
+    case.command("differences", *words, "--out", case.out / "differences.csv")
+    page = case.download(
+        "differences", {"differences-asked": case.asked, "differences-shown": "all"}
+    )
+    numbers = ["log2_fold_change", "p_value", "fdr"]
+    for table in (page, pd.read_csv(case.out / "differences.csv")):
+        assert_allclose(table[numbers], genes[numbers], rtol=1e-6)
+    assert all(f">{t:+.1f}<".replace("-", "−") in case.report for t in genes["t"][:20])
+    unadjusted = script["analysis"].differences(found.options, covariates=())
+    assert not np.allclose(unadjusted.table["t"], found.table["t"], equal_nan=True)
 
 
 def test_the_comparison(case):

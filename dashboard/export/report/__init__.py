@@ -15,7 +15,7 @@ from core.analysis.job import Progress
 from core.common.errors import InputError
 from core.common.wording import counted
 from dashboard.address import View
-from dashboard.export.report import data, groups, methods, pictures, results, subtypes
+from dashboard.export.report import data, differences, groups, methods, pictures, results, subtypes
 from dashboard.export.report.draft import Draft, Section
 from dashboard.export.report.markup import markup
 from dashboard.resources import ASSETS, PLOTLY_JS
@@ -28,7 +28,8 @@ SECTIONS: list[tuple[str, Callable[[Draft], Section], float]] = [
     ("Subtypes", subtypes.section, 0.15),
     ("Groups and classes", groups.section, 0.1),
     ("Which embedding to trust", results.comparison, 0.4),
-    ("Genes", results.genes, 0.2),
+    ("Genes", results.genes, 0.18),
+    ("Differences", differences.section, 0.02),
     ("Methods", methods.section, 0),
 ]
 _HERE = Path(__file__).parent
