@@ -20,9 +20,10 @@ from core.analysis.gene_lists import choosers
 from core.analysis.gene_names import gene_table
 from core.analysis.gene_ranking import ranked_genes
 from core.analysis.gradients import gradient_score, score_genes
-from core.analysis.markers import enrichment, marker_table, markers
+from core.analysis.markers import marker_table, markers
 from core.analysis.masks import pack_mask, unpack_mask
 from core.analysis.panels import gene_panel
+from core.analysis.pathways import pathway_line, pathways
 from core.analysis.record import Panel, Record
 from core.analysis.sample_groups import sample_group
 from core.analysis.scores import embedding_score
@@ -81,6 +82,8 @@ class Analysis:
         Columns whose role, such as "technical", is not the guessed one.
     derived : dict
         The `Derivation` of each sheet column that was computed from the matrix.
+    collections : dict
+        More gene sets for `pathways`, by title: a GMT file, or gene names by set.
     survival : dict
         Arguments of `core.read_survival`.
     subtypes : dict
@@ -114,7 +117,8 @@ class Analysis:
     differences = differences
     markers = markers
     marker_table = marker_table
-    enrichment = enrichment
+    pathways = pathways
+    pathway_line = pathway_line
     outcome = outcome
     survival = survival
     ranking = ranked_genes

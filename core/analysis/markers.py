@@ -1,17 +1,13 @@
-"""The genes that mark a group, and the gene sets that they belong to."""
+"""The genes that mark a group."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from core.analysis.sample_groups import GroupLike, compared_groups, other_samples
-from core.groups.enrichment import Enrichment, MatchedSets, enrich_markers, match_gene_sets
 from core.groups.markers import Markers, find_markers
-from core.reading import read_gene_sets
 
 if TYPE_CHECKING:
     from core.analysis.analysis import Analysis
@@ -69,40 +65,3 @@ def marker_table(
         Indexed by the row in `genes`.
     """
     return analysis.genes.join(markers(analysis, group, against).table).sort_values("rank")
-
-
-def enrichment(
-    analysis: Analysis,
-    group: GroupLike,
-    against: GroupLike | None = None,
-    gene_sets: Mapping[str, list[str]] | str | Path | None = None,
-) -> Enrichment:
-    """Look the best markers up in gene sets, with the measured genes as background.
-
-    Parameters
-    ----------
-    group, against : GroupLike
-        As for `markers`.
-    gene_sets : dict or path, optional
-        Gene names by set, or a GMT file. By default, the sets kept with the study.
-
-    Returns
-    -------
-    Enrichment
-    """
-    if isinstance(gene_sets, str | Path):
-        gene_sets = read_gene_sets(Path(gene_sets))
-    if gene_sets is None:
-        record = analysis.record
-        stored = record.id, record.revisions.get("gene_sets"), record.revisions.get("genes")
-        matched = analysis.memoised(
-            "sets", lambda: matched_sets(analysis, record.gene_sets), stored
-        )
-    else:
-        matched = matched_sets(analysis, gene_sets)
-    return enrich_markers(markers(analysis, group, against), matched)
-
-
-def matched_sets(analysis: Analysis, gene_sets: Mapping[str, list[str]]) -> MatchedSets:
-    genes = analysis.genes
-    return match_gene_sets(dict(gene_sets), genes["name"].tolist(), genes["id"].tolist())

@@ -29,6 +29,7 @@ class Judged:
     members: list[str]
     verdict: Verdict
     markers: pd.DataFrame
+    pathways: str
     survival: Survival | None
     notes: list[str]
 
@@ -52,7 +53,8 @@ def judge(analysis: Analysis, view: View, arguments: argparse.Namespace) -> Judg
             raise
         notes.append(str(error))
     survival = _survival(analysis, view, side, notes)
-    return Judged(analysis.names[side.members].tolist(), verdict, markers, survival, notes)
+    members = analysis.names[side.members].tolist()
+    return Judged(members, verdict, markers, analysis.pathway_line(side), survival, notes)
 
 
 def as_text(judged: Judged) -> str:
@@ -65,6 +67,8 @@ def as_text(judged: Judged) -> str:
     if len(best := judged.markers.head(SHOWN_MARKERS)):
         genes = (f"{gene.name} ({gene.effect:+.2f})" for gene in best.itertuples())
         paragraphs.append(f"Best markers, with their effect: {', '.join(genes)}")
+    if judged.pathways:
+        paragraphs.append(f"[Pathways] {judged.pathways}")
     if judged.survival:
         paragraphs.append(f"[Survival] {wording.survival_sentence(judged.survival)}")
     return "\n\n".join(textwrap.fill(printable(paragraph), 88) for paragraph in paragraphs)
@@ -80,6 +84,7 @@ def as_json(analysis: Analysis, judged: Judged) -> dict[str, Any]:
             for name in [*fields.split(), "auc", "auc_p_value", "evidence"]
         },
         "markers": judged.markers.head(SHOWN_MARKERS).to_dict("records"),
+        "pathways": judged.pathways,
         "survival": judged.survival and _survival_json(judged.survival),
         "notes": list(dict.fromkeys(judged.notes)),
     }

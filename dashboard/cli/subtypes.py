@@ -40,24 +40,25 @@ def run(arguments: argparse.Namespace) -> None:
         choices = subtype_choices(analysis, arguments.n_subtypes, arguments.set_aside)
         found = output.finish(subtypes_job(analysis, choices).steps(), show)
         partition = partition_of(analysis, found, choices)
+        pathways = {each.name: analysis.pathway_line(each) for each in partition.subtypes}
     notes += partition.notes
     if (arguments.n_subtypes or 0) > len(found.splits) + 1:
         notes.append(f"The tree cannot be cut into more than {len(found.splits) + 1}.")
     if not arguments.json:
         # Standard output may be taken by the table.
-        print(_as_text(partition), file=sys.stdout if arguments.out else sys.stderr)
+        print(_as_text(partition, pathways), file=sys.stdout if arguments.out else sys.stderr)
     summary = {
         "study": study_json(analysis),
         "headline": partition.headline,
         "within": analysis.subset,
         "set_aside": choices.set_aside,
-        "subtypes": list(map(_subtype_json, partition.subtypes)),
+        "subtypes": [_subtype_json(s) | {"pathways": pathways[s.name]} for s in partition.subtypes],
         "tree": _tree_json(partition.tree) if partition.subtypes else None,
     }
     output.deliver(partition.table, "samples", summary, notes, arguments)
 
 
-def _as_text(partition: "Partition") -> str:
+def _as_text(partition: "Partition", pathways: dict[str, str]) -> str:
     from core.analysis.subtypes import cause_name
     from core.common.wording import counted
 
@@ -65,6 +66,7 @@ def _as_text(partition: "Partition") -> str:
     for each in partition.subtypes:
         size, genes = counted(each.size, "sample"), ", ".join(each.markers)
         lines.append(f"  {each.name}: {size}, {each.status}. {genes}")
+        lines += [f"    {line}"] if (line := pathways[each.name]) else []
     lines += (
         f"A split follows {cause_name(cause)}. To take it out, add: --set-aside {quote(cause)}"
         for cause in partition.causes

@@ -20,6 +20,7 @@ from dashboard.address import View
 from dashboard.export import differences
 from dashboard.export.coordinates import picture_axes
 from dashboard.export.python_text import Code, call_line, changed_fields
+from dashboard.export.script_pathways import collection_files, pathway_lines
 from dashboard.results.picture import Picture
 from dashboard.results.settings import (
     comparison_plan,
@@ -47,9 +48,13 @@ def python_script(store: Store, analysis: Analysis, view: View, selection: Any) 
             "",
             "import core",
         ],
+<<<<<<< Updated upstream
         [*_reading(store, analysis), _analysis(analysis, group, result is _subtypes, used)],
+=======
+        [*_reading(store, analysis), _analysis(store, analysis, group, result is _subtypes)],
+>>>>>>> Stashed changes
         result(analysis, view),
-        _group(store, analysis, view, group) if 0 < group.size < len(group.members) else [],
+        _group(analysis, view, group) if 0 < group.size < len(group.members) else [],
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
@@ -76,9 +81,13 @@ def _reading(store: Store, analysis: Analysis) -> list[str]:
     return lines
 
 
+<<<<<<< Updated upstream
 def _analysis(
     analysis: Analysis, group: SampleGroup, with_subtypes: bool, used: set[str | None]
 ) -> str:
+=======
+def _analysis(store: Store, analysis: Analysis, group: SampleGroup, with_subtypes: bool) -> str:
+>>>>>>> Stashed changes
     record = analysis.record
     columns = {analysis.label, *(analysis.subset or ())[:1], *(group.origin or ())[:1], *used}
     columns -= {None}
@@ -89,6 +98,7 @@ def _analysis(
         "groups": columns.difference(record.study.obs) and record.groups,
         "roles": record.roles,
         "derived": record.derived,
+        "collections": collection_files(store, analysis),
         "survival": record.survival,
         "subtypes": with_subtypes and record.subtypes,
     }
@@ -120,7 +130,7 @@ def _score_genes(score: str) -> list[str]:
     return [call_line("following = analysis.score_genes", score), "print(following.head(10))"]
 
 
-def _group(store: Store, analysis: Analysis, view: View, group: SampleGroup) -> list[str]:
+def _group(analysis: Analysis, view: View, group: SampleGroup) -> list[str]:
     """What the page cannot give for this group is left out."""
     given = tuple(group.origin) if group.origin else analysis.names[group.members].tolist()
     found = {"found": group.source} if group.source and not group.origin else {}
@@ -131,11 +141,7 @@ def _group(store: Store, analysis: Analysis, view: View, group: SampleGroup) -> 
     with suppress(InputError):
         analysis.markers(group)
         lines += ["markers = analysis.marker_table(group)", "print(markers.head(10))"]
-        if analysis.record.gene_sets:
-            analysis.enrichment(group)
-            file = str(store.gene_sets_file(analysis.record, analysis.record.gene_sets))
-            lines += [call_line("enriched = analysis.enrichment", Code("group"), gene_sets=file)]
-            lines += ["print(enriched.table.head(10))"]
+    lines += pathway_lines(analysis, view, group, "group")
     with suppress(InputError):
         analysis.survival(group, None, analysis.outcome(**(columns := survival_columns(view))))
         lines += [call_line("outcome = analysis.outcome", **columns)]
@@ -159,6 +165,7 @@ def _subtypes(analysis: Analysis, view: View) -> list[str]:
         "partition = analysis.subtypes()",
         "print(partition.headline)",
         "print(partition.table)",
+        "print({subtype.name: analysis.pathway_line(subtype) for subtype in partition.subtypes})",
         "try:",
         *(indent(line, "    ") for line in lines),
         "except core.InputError as reason:",

@@ -7,7 +7,6 @@ import numpy as np
 
 from core.common.wording import counted
 from core.groups import Conclusion, Verdict
-from core.groups.enrichment import Enrichment
 from core.groups.markers import FDR_LIMIT, Markers
 from core.outcomes.survival import Survival
 from core.stats.inference import ALPHA
@@ -133,19 +132,6 @@ def markers_sentence(markers: Markers, names: tuple[str, str] = _SIDES) -> str:
     return (
         f"{counted(higher, 'gene')} {'is' if higher == 1 else 'are'} higher and {lower:,} lower in "
         f"{group} than in {other}, {rate}."
-    )
-
-
-def enrichment_sentence(enrichment: Enrichment) -> str:
-    if enrichment.n_higher + enrichment.n_lower == 0:
-        return "No gene differs beyond chance, so there are no markers to look up in the gene sets."
-    found = enrichment.table.loc[enrichment.table["fdr"] < FDR_LIMIT, "set"].nunique()
-    return (
-        f"{f'{found:,}' if found else 'None'} of {counted(enrichment.n_sets, 'gene set')} "
-        f"{'hold' if found > 1 else 'holds'} more markers than chance would give, at a false "
-        f"discovery rate of {FDR_LIMIT:.0%}. The top {enrichment.n_higher:,} higher and "
-        f"{enrichment.n_lower:,} lower markers were compared with all "
-        f"{enrichment.n_background:,} measured genes."
     )
 
 

@@ -197,22 +197,8 @@ def test_a_group_is_saved_renamed_edited_deleted_and_restored(lassoed):
     expect(page.locator("#selection-top-markers")).to_contain_text("no p-values")
 
 
-def test_gene_sets_stay_with_the_study_and_survival_is_drawn(lassoed, tmp_path):
+def test_survival_is_drawn(lassoed):
     page = lassoed.page
-    good, foreign = tmp_path / "sets.gmt", tmp_path / "foreign.gmt"
-    sets = {"unrelated": range(300, 340), "planted": range(1, 30)}
-    good.write_text(
-        "".join(f"{n}\t\t" + "\t".join(f"GENE{i}" for i in s) + "\n" for n, s in sets.items())
-    )
-    foreign.write_text("other\t\t7157\t672\t675\n")
-    page.click("#selection-open-gene-sets")
-    lassoed.upload("gene-sets-upload", good)
-    expect(page.locator("#gene-sets-page td b")).to_have_text(["planted"])
-    lassoed.upload("gene-sets-upload", foreign)
-    expect(page.locator("#toast-box")).to_contain_text("No gene in these sets")
-    page.reload()
-    page.click("#selection-open-gene-sets")
-    assert download(page, "#gene-sets-csv").loc[0, ["set", "overlap"]].tolist() == ["planted", 29]
     page.click("#selection-open-survival")
     expect(page.locator("#survival-page")).to_contain_text("Survival is shorter in the selection")
     expect(page.locator("#survival-curves .legend")).to_contain_text("the selection (14)")

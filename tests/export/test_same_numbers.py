@@ -142,8 +142,11 @@ def test_verdict_markers_gene_sets_and_survival(case, capsys):
         assert_allclose(table[numbers], markers[numbers], rtol=1e-6)
     for _, gene in markers.head(5).iterrows():
         assert wording.statistic(gene, "effect") in case.report
-    assert_allclose(case.download("gene-sets")["fdr"], script["enriched"].table["fdr"], rtol=1e-6)
-    assert markup(wording.enrichment_sentence(script["enriched"])) in case.report
+    saved, pathways = case.download("gene-sets"), script["pathways"]
+    assert_allclose(saved["fdr"], pathways.table["fdr"], rtol=1e-6)
+    assert saved["collection"].tolist() == pathways.table["collection"].tolist()
+    assert pathways.headline in case.report
+    assert command["pathways"] == pathways.line
 
     assert command["survival"]["p_value"] == pytest.approx(survival.p_value)
     steps = pd.concat([survival.group.steps, survival.other.steps])

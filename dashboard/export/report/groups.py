@@ -17,9 +17,9 @@ from core.analysis.sample_groups import (
 from core.analysis.suggestions import suggestions_job
 from core.common.errors import InputError
 from core.common.wording import counted, listed
-from core.groups.markers import FDR_LIMIT, Markers
+from core.groups.markers import Markers
 from core.groups.results import LEVEL
-from dashboard.export.report import scores
+from dashboard.export.report import pathways, scores
 from dashboard.export.report.draft import Draft, Section
 from dashboard.figures.survival import survival_curves
 from dashboard.results import wording
@@ -28,7 +28,7 @@ from dashboard.results.settings import survival_columns
 from dashboard.results.verdict import composition, side_names, verdict_badge, within_name
 from dashboard.ui.widgets import graph, message, notes, table, term
 
-MOST_CLASSES, MOST_SUGGESTED, MOST_NAMES, MARKERS, GENE_SETS = 8, 4, 200, 10, 5
+MOST_CLASSES, MOST_SUGGESTED, MOST_NAMES, MARKERS = 8, 4, 200, 10
 _NOTHING = (
     "The search found no group to suggest. To have a group judged, choose a label "
     "column, or select samples in the dashboard and save them as a group."
@@ -104,7 +104,7 @@ def _judged(draft: Draft, side: SampleGroup) -> list[Any]:
     right = []
     try:
         found = analysis.markers(side)
-        right += [*_markers(analysis, found, names), *_gene_sets(analysis, side)]
+        right += [*_markers(analysis, found, names), *pathways.of_group(draft, side)]
     except InputError as error:
         right.append(message(str(error)))
     right += _survival(draft, side)
@@ -130,19 +130,6 @@ def _markers(analysis: Analysis, found: Markers, names: tuple[str, str]) -> list
     ]
     titles = ["Marker", *(term(each.title, each.definition) for each in shown.values())]
     return [html.P(wording.markers_sentence(found, names)), table(titles, rows), notes(found.notes)]
-
-
-def _gene_sets(analysis: Analysis, side: SampleGroup) -> list[Any]:
-    if not analysis.record.gene_sets:
-        return []
-    try:
-        found = analysis.enrichment(side)
-    except InputError as error:
-        return [notes([str(error)])]
-    best = found.table[found.table["fdr"] < FDR_LIMIT].head(GENE_SETS).itertuples()
-    rows = [(s.set, s.direction, f"{s.overlap} of {s.size}", f"{s.fdr:.2g}") for s in best]
-    sets = table(["Gene set", "Direction", "Markers in it", "FDR"], rows) if rows else None
-    return [html.P(wording.enrichment_sentence(found)), sets, notes(found.notes)]
 
 
 def _survival(draft: Draft, side: SampleGroup) -> list[Any]:

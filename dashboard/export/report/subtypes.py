@@ -15,6 +15,7 @@ from core.common.wording import counted, listed
 from core.subtypes.results import LEAST_CONFIDENCE, STABLE
 from dashboard.export.report.draft import Draft, Section
 from dashboard.export.report.groups import MOST_NAMES
+from dashboard.export.report.pathways import add_methods
 from dashboard.figures.theme import palette_style
 from dashboard.results import subtype_figures as exhibits
 from dashboard.results.settings import survival_columns
@@ -35,7 +36,10 @@ def section(draft: Draft) -> Section:
     yield notes(partition.notes)
     if not partition.subtypes:
         return
-    yield table(_TITLES, map(_row, partition.subtypes))
+    lines = [analysis.pathway_line(subtype) for subtype in partition.subtypes]
+    if any(lines):
+        add_methods(draft)
+    yield table(_TITLES, map(_row, partition.subtypes, lines))
     for make, method in _exhibits(draft, partition):
         yield Progress(0.8, "Drawing the subtypes")
         try:
@@ -71,7 +75,7 @@ def _exhibits(draft: Draft, partition: Partition) -> Iterator[tuple[Callable[[],
         )
 
 
-def _row(subtype: Subtype) -> list[Any]:
+def _row(subtype: Subtype, pathways: str) -> list[Any]:
     colour = {"background": palette_style(subtype.colour).colour}
     return [
         [html.Span(className="compare-dot", style=colour), subtype.name],
@@ -79,7 +83,7 @@ def _row(subtype: Subtype) -> list[Any]:
         f"Follows {cause_name(subtype.cause)}" if subtype.cause else subtype.status.capitalize(),
         verdict_badge(subtype.verdict) if subtype.verdict else "No verdict",
         "" if subtype.stability is None else f"{subtype.stability:.0%}",
-        ", ".join(subtype.markers),
+        [", ".join(subtype.markers), html.Div(pathways, className="muted")],
     ]
 
 

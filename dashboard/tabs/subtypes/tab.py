@@ -9,7 +9,16 @@ from core.analysis.subtypes import partition_of, subtypes_job
 from core.subtypes import Subtypes
 from dashboard.address import View
 from dashboard.services import Services
-from dashboard.tabs.subtypes import answer, editing, figures, plot, samples, tree, within
+from dashboard.tabs.subtypes import (
+    answer,
+    editing,
+    figures,
+    pathway_lines,
+    plot,
+    samples,
+    tree,
+    within,
+)
 from dashboard.ui import state
 from dashboard.ui.following import follow, job_status
 from dashboard.ui.widgets import card
@@ -67,5 +76,5 @@ def register(app: Dash, services: Services) -> None:
         State("subtypes-view", "data"),
         prevent_initial_call=True,
     )
-    for part in (editing, within, plot, figures, samples):
+    for part in (editing, within, plot, figures, samples, pathway_lines):
         part.register(app, services)

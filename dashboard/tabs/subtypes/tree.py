@@ -13,6 +13,7 @@ from core.subtypes.results import STABLE
 from dashboard.figures.theme import UNLABELLED_COLOUR, palette_style
 from dashboard.results.verdict import composition
 from dashboard.results.wording import badge
+from dashboard.tabs.subtypes import pathway_lines
 from dashboard.tabs.subtypes.editing import action_button
 from dashboard.ui.widgets import button, message, term
 
@@ -138,7 +139,7 @@ def _leaf(analysis: Analysis, subtype: Subtype, done: bool) -> html.Div:
     markers = html.P(genes, className="subtypes-markers", title=f"Highest here: {genes}")
     parts = [
         swatch(palette_style(subtype.colour).colour),
-        html.Div([html.Div(head), markers]),
+        html.Div([html.Div(head), markers, pathway_lines.place(subtype) if done else None]),
         html.Span(term(word, meaning), className=f"subtypes-status {tone}"),
         tick,
     ]

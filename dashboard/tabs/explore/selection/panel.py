@@ -11,6 +11,7 @@ from dashboard.tabs.explore.selection import (
     drawer,
     group_actions,
     groups,
+    pathway_line,
     picking,
     scores,
     top_markers,
@@ -30,9 +31,8 @@ def layout(analysis: Analysis, view: View) -> list[Any]:
         scores.listing(),
         picking.pasting(),
     ]
-    actions = html.Div(
-        [top_markers.glimpse(), drawer.openers(), groups.footer()], id="selection-actions"
-    )
+    always = [pathway_line.layout(), top_markers.glimpse(), drawer.openers(), groups.footer()]
+    actions = html.Div(always, id="selection-actions")
     return [
         html.Div(body, id="selection-body"),
         actions,
@@ -42,7 +42,7 @@ def layout(analysis: Analysis, view: View) -> list[Any]:
 
 
 def register(app: Dash, services: Services) -> None:
-    for part in (verdict, top_markers, groups, scores, picking, drawer):
+    for part in (verdict, pathway_line, top_markers, groups, scores, picking, drawer):
         part.register(app, services)
     handlers = verdict.HANDLERS | top_markers.HANDLERS | group_actions.HANDLERS | picking.HANDLERS
     serve_requests(app, services, handlers | scores.HANDLERS)
