@@ -48,11 +48,7 @@ def python_script(store: Store, analysis: Analysis, view: View, selection: Any) 
             "",
             "import core",
         ],
-<<<<<<< Updated upstream
-        [*_reading(store, analysis), _analysis(analysis, group, result is _subtypes, used)],
-=======
-        [*_reading(store, analysis), _analysis(store, analysis, group, result is _subtypes)],
->>>>>>> Stashed changes
+        [*_reading(store, analysis), _analysis(store, analysis, group, result is _subtypes, used)],
         result(analysis, view),
         _group(analysis, view, group) if 0 < group.size < len(group.members) else [],
     ]
@@ -81,13 +77,9 @@ def _reading(store: Store, analysis: Analysis) -> list[str]:
     return lines
 
 
-<<<<<<< Updated upstream
 def _analysis(
-    analysis: Analysis, group: SampleGroup, with_subtypes: bool, used: set[str | None]
+    store: Store, analysis: Analysis, group: SampleGroup, with_subtypes: bool, used: set[str | None]
 ) -> str:
-=======
-def _analysis(store: Store, analysis: Analysis, group: SampleGroup, with_subtypes: bool) -> str:
->>>>>>> Stashed changes
     record = analysis.record
     columns = {analysis.label, *(analysis.subset or ())[:1], *(group.origin or ())[:1], *used}
     columns -= {None}
