@@ -22,6 +22,15 @@ export function seenFrom(view, centre, distance) {
   ].reduce(multiply);
 }
 
+/** By how much to shrink a box with these `sides`, seen from `distance`, so that however it is turned `room` pixels
+ * stay free on its left and right. Plotly sizes a scene by the plot's height alone, which spans 45 degrees.
+ * @param {number[]} sides @param {number} distance @param {{width: number, height: number}} size @param {number} room */
+export function shrinkage(sides, distance, { width, height }, room) {
+  const focalLength = height / 2 / Math.tan(Math.PI / 8);
+  const halfAngle = Math.atan(Math.max(width / 2 - room, room) / focalLength);
+  return Math.min(1, (distance * Math.sin(halfAngle)) / (Math.hypot(...sides) / 2));
+}
+
 /** The product of two 4 x 4 matrices, stored by columns.
  * @param {number[]} a @param {number[]} b */
 export function multiply(a, b) {

@@ -5,7 +5,7 @@ import { numbers, range } from "../common/arrays.js";
 import { byId, themeColour } from "../common/dom.js";
 import { state, update } from "../common/store.js";
 import { updateView } from "../shell/view.js";
-import { BOX, multiply, projected, scaling, seenFrom } from "./geometry.js";
+import { BOX, multiply, projected, scaling, seenFrom, shrinkage } from "./geometry.js";
 import * as painting from "./painting.js";
 
 const config = {
@@ -17,6 +17,8 @@ const config = {
   plotGlPixelRatio: Math.max(1, devicePixelRatio),
 };
 const AXES_2D = ["xaxis", "yaxis"];
+// In pixels, beside the 3D box.
+const TITLE_ROOM = 40;
 let lastFrame = null;
 /** @type {Points} */
 let visible;
@@ -104,6 +106,16 @@ function themed(scene3d) {
   return { ...scene3d, camera: scene() ? liveCamera() : camera?.eye ? camera : scene3d.camera };
 }
 
+const xyz = ({ x, y, z }) => [x, y, z];
+const homeDistance = () => Math.hypot(...xyz(homeCamera.eye).map((value, i) => value - xyz(homeCamera.center)[i]));
+
+// The box gives way in a narrow plot, not the camera, which is the user's and is kept in bookmarks.
+function fittedSides({ scene: { aspectratio }, width, height }) {
+  const factor = shrinkage(xyz(aspectratio), homeDistance(), { width, height }, TITLE_ROOM);
+  const [x, y, z] = xyz(aspectratio).map((side) => side * factor);
+  return { x, y, z };
+}
+
 function rimmed(trace) {
   if (!trace.z || !trace.marker?.line.color) return trace;
   return { ...trace, marker: { ...trace.marker, line: { ...trace.marker.line, color: themeColour("--surface") } } };
@@ -125,7 +137,7 @@ export async function draw(next) {
   const layout = { ...structuredClone(next.figure.layout), width, height, showlegend: false, dragmode: "pan" };
   if (is3d()) {
     homeCamera = next.figure.layout.scene.camera;
-    layout.scene = themed(layout.scene);
+    layout.scene = { ...themed(layout.scene), aspectratio: fittedSides(layout) };
   } else {
     const { zoom } = state.view;
     for (const key of AXES_2D) {
@@ -175,9 +187,7 @@ export function transform() {
 export function wholeScene() {
   const { glplot, dataScale } = scene();
   const { model, view } = glplot.cameraParams;
-  const [eye, centre] = [homeCamera.eye, homeCamera.center].map(({ x, y, z }) => [x, y, z]);
-  const distance = Math.hypot(...eye.map((value, axis) => value - centre[axis]));
-  return [seenFrom(view, centre, distance), model, scaling(dataScale)].reduce(multiply);
+  return [seenFrom(view, xyz(homeCamera.center), homeDistance()), model, scaling(dataScale)].reduce(multiply);
 }
 
 export const project = (points) => projected(transform(), points);
