@@ -31,6 +31,7 @@ class Scheduler:
         self._home = home
         self._tasks: dict[str, _Task] = {}
         self._watchers: dict[str, tuple[str, float]] = {}
+        self._absent: set[str] = set()
         self._changed = threading.Condition()
         self._closed = self._restarting = False
         self._process: Any = None
@@ -42,6 +43,7 @@ class Scheduler:
         """The job's progress, starting it if need be. It supersedes `watcher`'s earlier job."""
         with self._changed:
             self._watchers[watcher] = job.key, time.monotonic()
+            self._absent.discard(watcher)
             task = self._tasks.get(job.key)
         if task is None and (result := job.analyses[0].cache.read(job.key)) is not None:
             return Progress(1, result=result, done=True)
@@ -59,6 +61,14 @@ class Scheduler:
     def withdraw(self, watcher: str) -> None:
         with self._changed:
             self._watchers.pop(watcher, None)
+
+    def leave(self, page: str) -> None:
+        """Pause what only this page watches. Nothing is lost yet, since it may just be reloading.
+
+        A watcher is named by its page, a space, and what it shows.
+        """
+        with self._changed:
+            self._absent |= {name for name in self._watchers if name.startswith(f"{page} ")}
 
     def drop(self, study_id: str) -> None:
         """Stop this study's jobs, whoever watches them."""
@@ -97,10 +107,16 @@ class Scheduler:
                     self._stop_worker()
                     self._restarting = False
                     self._changed.notify_all()
-                if waiting := self._unfinished().values():
+                if waiting := self._awaited():
                     return min(waiting, key=lambda task: task.last_turn)
                 self._changed.wait(_ABANDONED_SECONDS)
         return None
+
+    def _awaited(self) -> list[_Task]:
+        unfinished = self._unfinished()
+        self._absent &= self._watchers.keys()
+        keys = {key for name, (key, _) in self._watchers.items() if name not in self._absent}
+        return [task for key, task in unfinished.items() if key in keys]
 
     def _unfinished(self) -> dict[str, _Task]:
         with self._changed:

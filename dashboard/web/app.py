@@ -62,6 +62,11 @@ def _add_routes(server: flask.Flask, services: Services) -> None:
         services.store.save_view(view.pop("study"), view)
         return {}
 
+    @server.post("/leave")
+    def leave() -> Any:
+        services.jobs.leave(request.get_json()["page"])
+        return {}
+
     @server.post("/revision")
     def revision() -> Any:
         return {"revision": services.store.entry(request.get_json()["study"]).revision}

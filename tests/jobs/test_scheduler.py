@@ -1,3 +1,4 @@
+import itertools
 import os
 import signal
 import time
@@ -48,6 +49,31 @@ def test_a_long_job_shows_partial_results_and_lets_others_take_turns(follow, ana
     (tmp_path / "go").touch()
     assert follow("one", long).result == "released"
     assert analysis.cache.read(long.key) == "released"
+
+
+def test_a_job_rests_once_all_its_pages_have_left_and_goes_on_after_a_reload(
+    services, follow, analysis, tmp_path
+):
+    def advances():
+        follow("other plot", Job(work.shape, analysis, tag=next(tags)))
+        steps.unlink(missing_ok=True)
+        for _ in range(2):
+            # Between two jobs the long one gets a turn, if it is to have any.
+            time.sleep(0.1)
+            follow("other plot", Job(work.shape, analysis, tag=next(tags)))
+        return steps.exists()
+
+    steps, tags = tmp_path / "go.stepped", itertools.count()
+    long = Job(work.until_file, analysis, path=str(tmp_path / "go"))
+    for watcher in ("page curve", "page2 curve"):
+        follow(watcher, long, started)
+    services.jobs.leave("page")
+    assert advances()
+    services.jobs.leave("page2")
+    assert not advances()
+    assert not (tmp_path / "go.ended").exists()
+    (tmp_path / "go").touch()
+    assert follow("reloaded curve", long).result == "released"
 
 
 def test_a_job_is_dropped_once_its_last_watcher_moves_on(follow, analysis, tmp_path):

@@ -9,10 +9,11 @@ from core.common.errors import InputError
 
 
 def until_file(analysis, path):
-    """Its partial result is the worker's process id. It marks its end, however that comes."""
+    """Its partial result is the worker's process id. It marks its steps, and its end."""
     try:
         while not Path(path).exists():
             time.sleep(0.01)
+            Path(f"{path}.stepped").touch()
             yield Progress(0.5, "Waiting", os.getpid())
         yield Progress(1, result="released")
     finally:
