@@ -18,9 +18,14 @@ from dashboard.resources import ASSETS, PLOTLY_JS
 
 _PLOTLY = f"/plotly-{plotly.__version__}.js"
 _MODULES = sorted(ASSETS.rglob("*.js"))
+# One request for all, with the general sheets first.
+_SHEETS = sorted(ASSETS.rglob("*.css"), key=lambda file: (file.parent, file.name))
+_STYLES = b"\n".join(file.read_bytes() for file in _SHEETS)
 # Modules import each other by relative paths, so the version goes in their folder's name. A browser
 # can then keep them for good, and never mixes those of two releases.
-_VERSION = hashlib.sha256(b"".join(file.read_bytes() for file in _MODULES)).hexdigest()[:12]
+_VERSION = hashlib.sha256(_STYLES + b"".join(file.read_bytes() for file in _MODULES)).hexdigest()[
+    :12
+]
 _SCRIPTS = f"/assets-{_VERSION}/"
 _YEAR = 365 * 24 * 3600
 _PRELOADS = "".join(
@@ -37,7 +42,7 @@ _INDEX = f"""<!DOCTYPE html>
 {{%metas%}}<title>{{%title%}}</title>
 <meta name="referrer" content="same-origin">
 <link rel="icon" href="assets/icon.svg">
-{{%css%}}
+{{%css%}}<link rel="stylesheet" href=".{_SCRIPTS}page.css">
 </head>
 <body>
 {{%app_entry%}}
@@ -57,7 +62,7 @@ def create_frame(path: str = "/", on_error: Callable[[Exception], Any] | None = 
         requests_pathname_prefix=path,
         index_string=_INDEX,
         assets_folder=str(ASSETS),
-        assets_ignore=r"\.js$",
+        assets_ignore=r"\.(js|css)$",
         suppress_callback_exceptions=True,
         shared_storage=None,
         on_error=on_error,
@@ -69,6 +74,10 @@ def create_frame(path: str = "/", on_error: Callable[[Exception], Any] | None = 
     @app.server.get(_PLOTLY)
     def plotly_js() -> Any:
         return flask.send_file(PLOTLY_JS, max_age=_YEAR)
+
+    @app.server.get(f"{_SCRIPTS}page.css")
+    def styles() -> Any:
+        return _STYLES, {"Cache-Control": f"public, max-age={_YEAR}"}
 
     @app.server.get(f"{_SCRIPTS}<path:name>")
     def module(name: str) -> Any:
