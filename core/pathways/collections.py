@@ -1,7 +1,8 @@
 """Collections of gene sets: those that are shipped, by human symbol, and the user's own."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cache, cached_property
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ SHIPPED = {
     CELL_TYPES: "cell-types.parquet",
 }
 RELEASES = dict.fromkeys(SHIPPED, "MSigDB 7.5.1") | {"GO processes": "Gene Ontology of 2022-07-01"}
+_ENDINGS = {".gmt", ".txt", ".tsv", ".gz", ".bz2", ".xz", ".zip"}
 
 
 class Collection(Mapping[str, list[str]]):
@@ -73,6 +75,18 @@ def shipped_collection(title: str) -> Collection:
     symbols = lists.values.dictionary.to_pylist()
     holds = _incidence(lists.values.indices.to_numpy(), lists.offsets.to_numpy(), len(symbols))
     return Collection(table["name"].to_pylist(), symbols, holds, human=True)
+
+
+def title_of(path: Path) -> str:
+    """A collection is named after its file."""
+    while path.suffix.lower() in _ENDINGS:
+        path = path.with_suffix("")
+    return " ".join(path.name.split()) or "Gene sets"
+
+
+def free_title(title: str, taken: Container[str]) -> str:
+    titles = (title if number == 1 else f"{title} ({number})" for number in count(1))
+    return next(each for each in titles if each not in taken)
 
 
 def _incidence(codes: np.ndarray, ends: np.ndarray, n_symbols: int) -> sparse.csr_array:

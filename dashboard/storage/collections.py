@@ -4,14 +4,13 @@ import sqlite3
 import time
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from itertools import count
 from pathlib import Path
 
 import orjson
 
 from core.analysis.gene_sets import OWN
 from core.common.errors import InputError
-from core.pathways.collections import SHIPPED, Collection
+from core.pathways.collections import SHIPPED, Collection, free_title
 from dashboard.storage.home import connect, transaction
 
 # They are documents under names that no study's id can have. A removed one waits for Undo.
@@ -87,9 +86,7 @@ def _read(home: Path, title: str, _revision: int) -> Collection:
 
 def _free_title(database: sqlite3.Connection, title: str) -> str:
     rows = database.execute("SELECT key FROM documents WHERE study = ?", [_KEPT])
-    taken = {OWN, *SHIPPED, *(key for (key,) in rows)}
-    titles = (title if number == 1 else f"{title} ({number})" for number in count(1))
-    return next(each for each in titles if each not in taken)
+    return free_title(title, {OWN, *SHIPPED, *(key for (key,) in rows)})
 
 
 def _move(database: sqlite3.Connection, old: tuple[str, str], new: tuple[str, str]) -> None:

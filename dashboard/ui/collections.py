@@ -1,6 +1,5 @@
 """Adding and removing the gene sets that all studies share."""
 
-from pathlib import Path
 from typing import Any
 
 from dash import Dash, Input, Output, html
@@ -8,6 +7,7 @@ from dash import Dash, Input, Output, html
 from core.analysis.analysis import Analysis
 from core.analysis.gene_sets import OWN, require_match
 from core.common.wording import listed
+from core.pathways.collections import title_of
 from core.reading import read_gene_sets
 from dashboard.services import Services
 from dashboard.storage.isolation import isolated
@@ -15,8 +15,6 @@ from dashboard.ui import state
 from dashboard.ui.edits import announce, edit_button, serve_edit, undoable
 from dashboard.ui.undo import save
 from dashboard.ui.widgets import upload_zone
-
-_ENDINGS = {".gmt", ".txt", ".tsv", ".gz", ".bz2", ".xz", ".zip"}
 
 
 def layout(name: str) -> html.Div:
@@ -36,7 +34,7 @@ def register(app: Dash, services: Services, name: str, scope: Input) -> None:
     def keep(batch: str, scope: dict[str, Any]) -> None:
         try:
             files = services.uploads.files(batch)
-            read = [(_title(path), isolated(read_gene_sets, path)) for path in files]
+            read = [(title_of(path), isolated(read_gene_sets, path)) for path in files]
         finally:
             services.uploads.discard(batch)
         announce(services, scope, _add(services, services.analysis(scope), read))
@@ -83,12 +81,6 @@ def _renew(services: Services, study: str) -> None:
 def _kept(title: str, edit: str, details: dict[str, Any]) -> html.Li:
     remove = edit_button("Remove", edit, details, kind="quiet", aria_label=f"Remove {title}")
     return html.Li([html.Span(title), remove])
-
-
-def _title(path: Path) -> str:
-    while path.suffix.lower() in _ENDINGS:
-        path = path.with_suffix("")
-    return " ".join(path.name.split()) or "Gene sets"
 
 
 def _quoted(titles: list[str]) -> str:

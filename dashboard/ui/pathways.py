@@ -59,16 +59,16 @@ def layout(name: str, analysis: Analysis, view: View) -> html.Div:
 
 
 def register(
-    app: Dash, services: Services, name: str, inputs: Sequence[Input], ask: Callable[..., Answer]
+    app: Dash,
+    services: Services,
+    name: str,
+    tab: str,
+    inputs: Sequence[Input],
+    answer: Callable[..., Answer],
 ) -> None:
-    """`ask(collection, *inputs)` may raise `InputError`. The first of the `inputs` is the scope."""
+    """`answer(title of the collection, *inputs)` may raise `InputError`."""
     inputs = [Input(f"{name}-collection", "value"), *inputs]
     states = [State(each.component_id, each.component_property) for each in inputs]
-
-    def answer(title: str, scope: dict[str, Any], *values: Any) -> Answer:
-        # A collection that was just removed stays chosen until the list is renewed.
-        known = title in collection_titles(services.analysis(scope))
-        return ask(title if known else None, scope, *values)
 
     @app.callback(
         Output(f"{name}-lead", "children"),
@@ -124,7 +124,7 @@ def register(
     @app.callback(
         Output(f"{name}-collection", "options"),
         Output(f"{name}-collection", "value"),
-        inputs[1],
+        state.shared(tab),
         states[0],
         prevent_initial_call=True,
     )
@@ -140,7 +140,12 @@ def register(
 
     serve_table(app, name, states, saved)
     state.remember(app, f"{name}-collection")
-    collections.register(app, services, name, inputs[1])
+    collections.register(app, services, name, state.shared(tab))
+
+
+def still_kept(analysis: Analysis, title: str) -> str | None:
+    """A collection that was just removed stays chosen until the list is renewed."""
+    return title if title in collection_titles(analysis) else None
 
 
 def _titles(analysis: Analysis) -> dict[str, str]:

@@ -20,14 +20,15 @@ def layout(analysis: Analysis, view: View) -> Any:
 
 
 def register(app: Dash, services: Services) -> None:
-    def ask(collection: str | None, *values: Any) -> pathways.Answer:
+    def ask(title: str, *values: Any) -> pathways.Answer:
         question = Question.of(services, *values)
         if not question.answerable:
             raise InputError("Select some of the samples, but not all.")
-        found = question.analysis.pathways(question.side, question.other, collection)
+        chosen = pathways.still_kept(question.analysis, title)
+        found = question.analysis.pathways(question.side, question.other, chosen)
         directions = {way: f"{way.title()} in {question.names[0]}" for way in ("higher", "lower")}
         return pathways.Answer(found, directions, " vs ".join(question.names))
 
     serve_page(app, services, "gene-sets-heading", lambda question: heading(TITLE, question, None))
-    pathways.register(app, services, "gene-sets", COMPARISON, ask)
+    pathways.register(app, services, "gene-sets", "explore", COMPARISON, ask)
     collections.serve_edits(app, services)
