@@ -10,9 +10,10 @@ from core.groups.results import FEWEST
 from core.subtypes.candidates import along_axes, along_modules, principal_axes
 from core.subtypes.cohort import Cohort
 from core.subtypes.signatures import MARKERS, Signature, Signatures
-from core.subtypes.views import TINY, View
+from core.subtypes.views import TINY, View, switched_on
 
 MOST_SEARCHED = 400
+SWITCHED_RANKS = (3, 6, 12)
 BEST_MARKERS, LEADING_AXES = 5, 8
 RESAMPLES, RESAMPLED_SHARE, RESAMPLED_RANKS = 10, 0.8, (4, 12)
 
@@ -23,6 +24,7 @@ class Division:
 
     `shares` is each sample's probability of being a member, and 0 outside `among`. `resampled`
     has a row of members for each resample. `strong` says that the default partition may use it.
+    `explained` is its share of the variance of the part's `switched_on` genes.
     """
 
     among: np.ndarray
@@ -31,6 +33,7 @@ class Division:
     strong: bool
     stability: float = 1.0
     resampled: np.ndarray | None = None
+    explained: float = 1.0
 
     @cached_property
     def members(self) -> np.ndarray:
@@ -57,13 +60,18 @@ class Part:
         self.Z = np.vstack([view(values), view(cohort.values[others])])
         searched = self.Z[: len(self.searched)]
         self.gram = searched @ searched.T
+        self.switched = switched_on(values)
         self.share = among.sum() / cohort.usable.sum()
 
     def divisions(self) -> list[Division]:
         """The best first."""
         axes, lengths = principal_axes(self.gram)
         signatures = Signatures(self.Z[: len(axes)], axes, lengths)
-        starts = [*along_axes(axes, lengths, self.rng), *along_modules(signatures.Z)]
+        starts = [
+            *along_axes(axes, lengths, self.rng),
+            *along_axes(*principal_axes(self.switched @ self.switched.T), self.rng, SWITCHED_RANKS),
+            *along_modules(signatures.Z),
+        ]
         found = {id(each): each for start in starts if (each := signatures.refined(start))}
         divisions = []
         for signature in found.values():
@@ -72,8 +80,9 @@ class Part:
             if FEWEST <= (odds[: len(axes)] > 0).sum() <= len(axes) - FEWEST:
                 shares = np.zeros(len(self.among))
                 shares[self.rows] = expit(odds)
-                score = _score(signature, axes) + 1.5 * np.log(self.share)
-                divisions.append(Division(self.among, shares, score, strong=False))
+                explained = self._explained(odds[: len(axes)] > 0)
+                score = _score(signature, axes) + 1.5 * np.log(self.share * explained + TINY)
+                divisions.append(Division(self.among, shares, score, False, explained=explained))
         return sorted(divisions, key=lambda division: -division.score)
 
     def with_stability(self, division: Division) -> Division:
@@ -100,6 +109,11 @@ class Part:
             signatures = Signatures(self.Z[kept], axes, lengths)
             resamples.append((kept, signatures, np.vstack([starts, ~starts])))
         return resamples
+
+    def _explained(self, members: np.ndarray) -> float:
+        centred = members - members.mean()
+        between = ((centred @ self.switched) ** 2).sum() / (centred @ centred)
+        return float(between / ((self.switched**2).sum() + TINY))
 
     def _odds(self, signatures: Signatures, signature: Signature, fitted: np.ndarray) -> np.ndarray:
         """For each of `rows`. A copy of a fitted sample shares its place."""

@@ -1,5 +1,6 @@
 """The search for subtypes, from a matrix to a judged tree."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -49,9 +50,10 @@ def find_subtypes(
     -------
     Subtypes
     """
-    *_, (_, _, found) = subtype_steps(
+    steps = subtype_steps(
         X, annotations, subjects, seed, roles=roles, quality=quality, set_aside=set_aside
     )
+    _, _, found = deque(steps, maxlen=1)[0]
     assert found is not None
     return found
 

@@ -14,6 +14,8 @@ MODERATION = 0.2
 # So many leading axes may be discounted, given so many samples for each.
 NUISANCE_AXES, SAMPLES_PER_NUISANCE = 8, 8
 ROUNDS = 4
+# This share of the gap is added to each side's spread, so that a wide gap is cut in its middle.
+STEADYING = 0.03
 # However wide the gap, a sample in the middle of it is in doubt.
 SUREST_SEPARATION = 4
 
@@ -91,7 +93,10 @@ class Signatures:
         high, low = inside[size // 2], outside[(n - size) // 2]
         gap = max(float(high - low), 1e-3)
         variance = float(inside.var() * size + outside.var() * (n - size)) / n + TINY
-        cut = (high + low) / 2 + variance / gap * np.log((n - size) / size)
+        # Markers vary where they are on and hardly where they are off, so the middle is no place.
+        ours, theirs = np.abs(inside - high).mean(), np.abs(outside - low).mean()
+        ours, theirs = ours + STEADYING * gap, theirs + STEADYING * gap
+        cut = low + gap * theirs / (ours + theirs) + variance / gap * np.log((n - size) / size)
         weights = _weights(sums[genes] * spread, within[genes] + floor)
         weights /= sums[genes] * spread @ weights + TINY
         return Signature(

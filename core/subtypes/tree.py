@@ -7,11 +7,16 @@ from itertools import islice
 import numpy as np
 
 from core.groups.bridges import part_price
-from core.groups.independent_samples import count_samples
+from core.groups.curvature import flatness
+from core.groups.independent_samples import Counted, count_samples
+from core.groups.own_markers import own_views
+from core.groups.results import Verdict
 from core.groups.shape import judge_shape
 from core.subtypes.cohort import Cohort
 from core.subtypes.divisions import Division, Part, overlaps
 from core.subtypes.judging import TRIES
+from core.subtypes.results import STABLE
+from core.subtypes.views import TINY
 
 SMALLEST_PART = 12
 MOST_SPLITS, MOST_GROUPS = 30, 12
@@ -20,8 +25,14 @@ FEWEST_SPLITS, SPARE_SPLITS = 5, 2
 SAME_GROUP = 0.6
 # A part tests its best few divisions, and its best even ones, whose markers are seldom as strong.
 TESTED, EVEN_TESTED, EVEN = 3, 2, 1 / 3
-# A gap is enough for a group with this share of the cohort. Others must also be this stable.
-MAJOR, VERY_STABLE = 0.25, 0.9
+# A gap is enough for a group with this share of the cohort. Others must also be stable.
+MAJOR = 0.25
+# An unproven first split is tentative if it is this stable, less flat than a curve, and this many
+# deviations from the rest.
+TENTATIVE_STABILITY, CURVE, CLEAN = 0.7, 0.9, 4
+# A later split is minor, and left to a finer cut, if it explains less than this much of its
+# part and less than this share of what the first split explains.
+MINOR, OF_THE_FIRST = 0.06, 0.6
 # In the list of groups, a split of the tree is worth this much more.
 IN_TREE = 1.0
 
@@ -33,6 +44,7 @@ class Tree:
         self.cohort, self.independent, self.rng = cohort, independent, rng
         self._parts: dict[bytes, Part] = {}
         self._seen: list[Division] = []
+        self._least_explained = 0.0
 
     def __iter__(self) -> Iterator[Division]:
         waiting, strong = self._best(self.cohort.usable, True), 0
@@ -42,6 +54,8 @@ class Tree:
             waiting.sort(key=lambda division: (division.strong, division.score))
             best = waiting.pop()
             strong += best.strong
+            if done == 1:
+                self._least_explained = min(MINOR, OF_THE_FIRST * best.explained)
             self._seen.append(replace(best, score=best.score + IN_TREE))
             yield best
             if done >= max(FEWEST_SPLITS, strong + SPARE_SPLITS):
@@ -52,8 +66,7 @@ class Tree:
 
     def groups(self) -> Iterator[Division]:
         """The best of every part that was searched."""
-        # Size counts for half as much here: a small group is a poor first split, but a good find.
-        seen = [replace(d, score=d.score - np.log(d.members.sum()) / 2) for d in self._seen]
+        seen = [replace(each, score=_as_a_find(each)) for each in self._seen]
         for division in islice(_different(seen), MOST_GROUPS):
             yield self._parts[division.among.tobytes()].with_stability(division)
 
@@ -64,11 +77,11 @@ class Tree:
         found = part.divisions()
         self._seen += found
         if may_be_strong and (strong := self._strong(part, found)):
-            return [replace(strong, strong=True)]
+            return [replace(strong, strong=strong.explained >= self._least_explained)]
         return [part.with_stability(best) for best in found[:1]]
 
     def _strong(self, part: Part, found: list[Division]) -> Division | None:
-        """The best division for the default partition. Any gap will do for the first split."""
+        """The best division for the default partition."""
         among, second_best = part.among, None
         geometry = self.cohort.geometry if among.all() else self.cohort.geometry.subset(among)
         even = [each for each in found if each.members[among].mean() >= EVEN]
@@ -77,15 +90,31 @@ class Tree:
             counted = count_samples(geometry, each.members[among], self.cohort.units[among])
             price = part_price(self.cohort.geometry, each.members, among)
             shape = judge_shape(geometry, counted, TRIES, price)
-            if shape.distinct or (shape.possibly_distinct and each is found[0]):
+            if shape.distinct:
                 division = part.with_stability(each)
-                major = shape.distinct and each.members[self.cohort.usable].mean() >= MAJOR
-                stable = division.stability >= VERY_STABLE
-                if major or (stable and shape.distinct):
+                major = each.members[self.cohort.usable].mean() >= MAJOR
+                if major or division.stability >= STABLE:
                     return division
-                if stable or (shape.distinct and part.share == 1):
+                if part.share == 1:
                     second_best = second_best or division
+            elif each is found[0] and part.share == 1 and _may_be_real(shape, counted):
+                division = part.with_stability(each)
+                second_best = division if division.stability >= TENTATIVE_STABILITY else None
         return second_best
+
+
+def _as_a_find(division: Division) -> float:
+    """A small group is a poor first split but a good find, and more so in a large part."""
+    share = division.members.sum() / division.among.sum()
+    size = np.log(division.among.mean()) / 2 - np.log(share) / 2
+    return division.score + size - np.log(division.explained + TINY)
+
+
+def _may_be_real(shape: Verdict, counted: Counted) -> bool:
+    """Unproven, yet no gradient, and split cleanly by its markers. On a curve, any stretch is."""
+    if not shape.unsettled or flatness(counted.geometry) >= CURVE:
+        return shape.possibly_distinct
+    return own_views(counted.geometry, counted.members)[0].distance >= CLEAN
 
 
 def _different(divisions: list[Division]) -> Iterator[Division]:

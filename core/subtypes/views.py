@@ -7,7 +7,7 @@ from scipy import sparse
 
 from core.geometry.matrix import Matrix
 
-GENES = 2000
+GENES, SWITCHED_GENES = 2000, 200
 # This share of the typical deviation is added to each gene's, so that quiet genes stay quiet.
 DAMPING = 0.5
 TINY = 1e-12
@@ -19,7 +19,7 @@ def most_variable(X: Matrix) -> np.ndarray:
 
 
 def block(X: Matrix) -> np.ndarray:
-    return np.asarray(X.toarray() if sparse.issparse(X) else X, np.float32)
+    return np.ascontiguousarray(X.toarray() if sparse.issparse(X) else X, np.float32)
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,19 @@ class View:
         """Samples at one length, so that a noisy one counts no more than another."""
         Z = (block(X[:, self.genes]) - self.centres) / self.scales
         return directions(Z) * len(self.genes) ** 0.5
+
+
+def switched_on(X: Matrix) -> np.ndarray:
+    """How far each sample lies above the median, in the genes that rise most; centred.
+
+    Genes are not scaled, because a cell type switches a few genes on many times over, while a
+    batch nudges many genes either way.
+    """
+    values = block(X[:, most_variable(X)])
+    raised = np.maximum(values - np.median(values, axis=0), 0)
+    raised = raised[:, np.argsort(-raised.var(axis=0), kind="stable")[:SWITCHED_GENES]]
+    unit = directions(raised - raised.mean(axis=0))
+    return unit - unit.mean(axis=0)
 
 
 def directions(places: np.ndarray) -> np.ndarray:
