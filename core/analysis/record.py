@@ -120,6 +120,8 @@ class Panel:
         Whether the user gave the list, so that it is not known which labels chose it.
     asked
         The identifiers of the genes that were asked for, if the labels may have replaced some.
+    label
+        The column of the labels that chose the genes.
     """
 
     title: str
@@ -127,6 +129,7 @@ class Panel:
     chosen_on: list[str]
     pasted: bool = False
     asked: list[str] = field(default_factory=list)
+    label: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -70,7 +70,7 @@ def layout(analysis: Analysis, picture: Picture) -> html.Aside:
         ),
         html.Div(kappa, id="kappa-controls", className="stack"),
         field("Colour by", dropdown("colour", _colours(analysis), picture.colour)),
-        field("Colour by gene", _gene_search(analysis, picture)),
+        field("Colour by gene", gene_search(analysis, picture, "gene")),
         button(None, "gene-off", data_action="dropGeneColours"),
         html.Div(axes, className="row", id="axes"),
         field("Distance", segmented("metric", metrics, analysis.scope.metric), DISTANCE),
@@ -96,23 +96,7 @@ def register(app: Dash, services: Services) -> None:
         analysis = services.analysis(scope)
         return options(_colours(analysis)), _preparation(analysis), _kappa_limits(analysis, kappa)
 
-    @app.callback(
-        Output("gene", "options"),
-        Input("gene", "search_value"),
-        State("gene", "value"),
-        scope_state(),
-        prevent_initial_call=True,
-    )
-    def search_genes(typed: str | None, chosen: int | None, scope: dict[str, Any]) -> Any:
-        if not typed:
-            return no_update
-        analysis = services.analysis(scope)
-        rows = gene_index(analysis).closest(typed, _MOST_MATCHES).tolist()
-        # The menu hides an option whose `search` lacks the typed text, as an old name would be.
-        found = [gene_option(analysis, row) | {"search": typed} for row in rows]
-        kept = analysis.gene_row(chosen)
-        return found if kept is None or kept in rows else [*found, gene_option(analysis, kept)]
-
+    serve_gene_search(app, services, "gene")
     serve_table(app, "loadings", [scope_state()], lambda s: loadings_table(services.analysis(s)))
     app.clientside_callback(
         ClientsideFunction("explore", "followLabel"),
@@ -138,7 +122,26 @@ def _colours(analysis: Analysis) -> dict[str, str]:
     return {name: name for name in analysis.all_columns} | {"": "Nothing"}
 
 
-def _gene_search(analysis: Analysis, picture: Picture) -> dcc.Dropdown:
+def serve_gene_search(app: Dash, services: Services, id: str) -> None:
+    @app.callback(
+        Output(id, "options"),
+        Input(id, "search_value"),
+        State(id, "value"),
+        scope_state(),
+        prevent_initial_call=True,
+    )
+    def search_genes(typed: str | None, chosen: int | None, scope: dict[str, Any]) -> Any:
+        if not typed:
+            return no_update
+        analysis = services.analysis(scope)
+        rows = gene_index(analysis).closest(typed, _MOST_MATCHES).tolist()
+        # The menu hides an option whose `search` lacks the typed text, as an old name would be.
+        found = [gene_option(analysis, row) | {"search": typed} for row in rows]
+        kept = analysis.gene_row(chosen)
+        return found if kept is None or kept in rows else [*found, gene_option(analysis, kept)]
+
+
+def gene_search(analysis: Analysis, picture: Picture, id: str) -> dcc.Dropdown:
     try:
         row = analysis.gene_row(picture.gene)
     except InputError:
@@ -146,7 +149,7 @@ def _gene_search(analysis: Analysis, picture: Picture) -> dcc.Dropdown:
     return dcc.Dropdown(
         [] if row is None else [gene_option(analysis, row)],
         None if row is None else picture.gene,
-        id="gene",
+        id=id,
         placeholder="Search for a gene",
         search_order="original",
         labels={"no_options_found": "Type a gene's name or description"},
