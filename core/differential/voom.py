@@ -83,4 +83,4 @@ def _central(values: np.ndarray, trim: float) -> np.ndarray:
     ends = ordered[[cut, -cut - 1]]
     ranks = (ordered.searchsorted(ends) + ordered.searchsorted(ends, side="right") - 1) / 2
     above = values >= ends[0] if ranks[0] >= cut else values > ends[0]
-    return above & (values <= ends[1] if ranks[1] < len(values) - cut else values < ends[1])
+    return above & (values <= ends[1] if ranks[1] <= len(values) - cut - 1 else values < ends[1])
