@@ -1,4 +1,4 @@
-"""A gradient as a score for each sample, and the genes that follow a score."""
+"""Scores: that of a gradient, and the genes that follow any."""
 
 from __future__ import annotations
 
@@ -25,22 +25,32 @@ SCORE = "score"
 
 
 @dataclass(frozen=True)
-class GradientScore:
-    """Each sample's place along a gradient.
+class Score:
+    """A number for each sample, computed from the matrix.
 
     Attributes
     ----------
     values : pandas.Series
-        By sample name, with the group's median at 1 and that of the samples compared with it at 0.
-    curved : bool
-        Whether it runs along a curve, and not along a straight axis.
+        By sample name.
     derivation : Derivation
         For `with_column`.
     """
 
     values: pd.Series
-    curved: bool
     derivation: Derivation
+
+
+@dataclass(frozen=True)
+class GradientScore(Score):
+    """A `Score` with the group's median at 1 and that of the samples compared with it at 0.
+
+    Attributes
+    ----------
+    curved : bool
+        Whether it runs along a curve, and not along a straight axis.
+    """
+
+    curved: bool
 
 
 def gradient_score(analysis: Analysis, group: GroupLike) -> GradientScore:
@@ -66,15 +76,15 @@ def gradient_score(analysis: Analysis, group: GroupLike) -> GradientScore:
     return analysis.memoised("gradient score", lambda: _score(analysis, side), side.key)
 
 
-def score_genes(analysis: Analysis, score: str | GradientScore) -> pd.DataFrame:
+def score_genes(analysis: Analysis, score: str | Score) -> pd.DataFrame:
     """Rank the genes by how closely they rise or fall with a score.
 
     Only measured values count. There are no p-values, since a score is made from these genes.
 
     Parameters
     ----------
-    score : str or GradientScore
-        A column of numbers, or a result of `gradient_score`.
+    score : str or Score
+        A column of numbers, or a result such as that of `gradient_score`.
 
     Returns
     -------
@@ -130,4 +140,4 @@ def _score(analysis: Analysis, side: SampleGroup) -> GradientScore:
         f"{len(names) - side.size:,} at 0."
     )
     values = pd.Series(trend.places.round(4), names)
-    return GradientScore(values, trend.curved, Derivation(SCORE, description))
+    return GradientScore(values, Derivation(SCORE, description), trend.curved)

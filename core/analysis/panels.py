@@ -93,4 +93,5 @@ def _panel(
 ) -> Panel:
     names = [] if choosers is None else analysis.names[choosers].tolist()
     ids = analysis.genes["id"].iloc[list(asked)].tolist()
-    return Panel(title, analysis.prepared.genes[rows].tolist(), names, asked=ids)
+    label = analysis.label if names else None
+    return Panel(title, analysis.prepared.genes[rows].tolist(), names, asked=ids, label=label)

@@ -11,11 +11,11 @@ import pandas as pd
 from core.analysis.columns import drawn_columns, label_choices
 from core.analysis.partition import UNASSIGNED, Partition
 from core.analysis.subtype_markers import divided
-from core.analysis.survival import follow_up
+from core.analysis.survival import class_survival
 from core.common.errors import InputError
 from core.common.wording import listed
 from core.outcomes.reading import Outcome
-from core.outcomes.survival import ClassSurvival, survival_by_class
+from core.outcomes.survival import ClassSurvival
 from core.samples.labels import UNLABELLED, Classes, encode_labels
 
 if TYPE_CHECKING:
@@ -105,13 +105,12 @@ def subtype_survival(
     Returns
     -------
     ClassSurvival
-        A Kaplan-Meier curve for each subtype, and one log-rank test of them all.
+        A Kaplan-Meier curve for each subtype, one log-rank test of them all, and hazard ratios.
     """
     classes = subtype_classes(divided(analysis, partition))
     if len(classes.names) < 2:
         raise InputError("There is only one subtype, so there is no survival to compare.")
-    table = follow_up(analysis, reading or analysis.outcome())
-    found = survival_by_class(table, classes, subjects=analysis.units)
+    found = class_survival(analysis, classes, reading)
     if left := int((classes.codes == UNLABELLED).sum()):
         return replace(found, notes=(f"Unassigned samples ({left:,}) are left out.", *found.notes))
     return found

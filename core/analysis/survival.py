@@ -1,21 +1,47 @@
-"""The study's follow-up times and events, as the page, report, commands and script read them."""
+"""The study's follow-up and covariates, and survival by a group, a column or a gene."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
+from core.analysis.columns import is_continuous, known_columns
+from core.analysis.decisions import require_column
+from core.analysis.gene_lists import pasted_genes
+from core.analysis.gradients import saved_scores
 from core.analysis.record import Record
 from core.analysis.refitting import survival_columns
 from core.analysis.sample_groups import GroupLike, compared_groups, other_samples
+from core.common.arguments import several
 from core.common.errors import InputError
+from core.common.wording import listed
+from core.outcomes.covariates import (
+    clinical_kind,
+    covariate_choices,
+    is_number,
+    read_covariate,
+    usual_covariates,
+)
 from core.outcomes.reading import Outcome, find_outcome, survival_table
-from core.outcomes.survival import Survival, compare_survival
+from core.outcomes.survival import (
+    ClassSurvival,
+    Survival,
+    compare_survival,
+    survival_by_class,
+    survival_by_number,
+)
+from core.samples.labels import Classes, encode_labels
+from core.samples.outcome_columns import outcome_columns
 from core.samples.outcome_names import read_name
 
 if TYPE_CHECKING:
     from core.analysis.analysis import Analysis
+
+MOST_CURVES = 12
 
 
 def outcome(analysis: Analysis, time: str | None = None, event: str | None = None) -> Outcome:
@@ -31,8 +57,11 @@ def outcome(analysis: Analysis, time: str | None = None, event: str | None = Non
     Outcome
         The columns, and what each value of the event column means.
     """
-    choice, sheet = _choice(analysis.record, time=time, event=event), analysis.record.study.obs
-    return analysis.memoised("outcome", lambda: find_outcome(sheet, **choice), choice)
+    record = analysis.record
+    choice = _choice(record, time=time, event=event)
+    return analysis.memoised(
+        "outcome", lambda: find_outcome(known_columns(record), **choice), choice
+    )
 
 
 def survival(
@@ -40,6 +69,7 @@ def survival(
     group: GroupLike,
     against: GroupLike | None = None,
     reading: Outcome | None = None,
+    covariates: Sequence[str] | None = None,
 ) -> Survival:
     """Compare the survival of two groups, counting each subject once.
 
@@ -49,23 +79,152 @@ def survival(
         See `sample_group`. By default the group is compared with the rest.
     reading : Outcome, optional
         By default `outcome()`.
+    covariates : list of str, optional
+        Columns to adjust the hazard ratio for; by default `survival_covariates()`.
 
     Returns
     -------
     Survival
-        Both Kaplan-Meier curves and the log-rank test.
+        Both Kaplan-Meier curves, the log-rank test, and the plain and adjusted hazard ratio.
     """
     side, other = compared_groups(analysis, group, against)
     reading = reading or outcome(analysis)
-    if side.origin and side.origin[0] in (reading.time, reading.last_seen, reading.event):
-        raise InputError(
-            f"This group is defined by “{side.origin[0]}”, so its survival is bound to differ. "
-            "Choose a group that does not come from the outcome."
-        )
+    source = side.origin[0] if side.origin else None
+    _refuse_outcome(analysis, source, reading)
     others = other_samples(analysis, side, other)
-    return compare_survival(
-        follow_up(analysis, reading), side.members, others, subjects=analysis.units
+    table, sheet = follow_up(analysis, reading), _covariates(analysis, covariates, reading)
+    # Stage IIIA against the rest cannot be adjusted for stage, though III is more than IIIA.
+    own = [source] if source and source in sheet else []
+
+    def compare() -> Survival:
+        rest = sheet.drop(columns=own)
+        found = compare_survival(
+            table, side.members, others, subjects=analysis.units, covariates=rest
+        )
+        said = [
+            f"“{name}” is not allowed for, because the group is one of its classes." for name in own
+        ]
+        return replace(found, notes=(*said, *found.notes))
+
+    return analysis.memoised(
+        "survival", compare, side.members, others, reading.arguments, sheet, own
     )
+
+
+def column_survival(
+    analysis: Analysis,
+    column: str,
+    reading: Outcome | None = None,
+    covariates: Sequence[str] | None = None,
+) -> ClassSurvival:
+    """Relate survival to a column: a score or another number, or several classes.
+
+    Parameters
+    ----------
+    column : str
+        Of the sheet, or "All groups" for the saved groups.
+    reading, covariates
+        As for `survival`.
+
+    Returns
+    -------
+    ClassSurvival
+        For a number, the hazard ratio is per standard deviation and the curves part at the median.
+    """
+    require_column(analysis.all_columns, column)
+    reading = reading or outcome(analysis)
+    _refuse_outcome(analysis, column, reading)
+    values = analysis.all_columns[column]
+    if is_continuous(values) or clinical_kind(values):
+        values = read_covariate(values)
+    values = values.iloc[analysis.samples]
+    if is_number(values) and is_continuous(values):
+        return _by(analysis, values.to_numpy(), column, reading, covariates)
+    if (count := values.nunique()) > MOST_CURVES:
+        raise InputError(
+            f"“{column}” has {count:,} different values, and curves are drawn for at most "
+            f"{MOST_CURVES}. Select one class in the plot’s legend to set it against the rest."
+        )
+    return _by(analysis, encode_labels(values, len(values)), column, reading, covariates)
+
+
+def gene_survival(
+    analysis: Analysis,
+    gene: str | int,
+    reading: Outcome | None = None,
+    covariates: Sequence[str] | None = None,
+) -> ClassSurvival:
+    """Relate survival to one gene's normalised, measured values.
+
+    Parameters
+    ----------
+    gene : str or int
+        A name or identifier, or a row of `genes`.
+    reading, covariates
+        As for `survival`.
+
+    Returns
+    -------
+    ClassSurvival
+        The hazard ratio is per standard deviation, and the curves part at the median.
+    """
+    row = _gene_row(analysis, gene) if isinstance(gene, str) else gene
+    name = analysis.genes["name"].iat[row]
+    name += " (gene)" * (name in analysis.all_columns)
+    values = np.asarray(analysis.gene_values(row), float)
+    return _by(analysis, values, name, reading or outcome(analysis), covariates)
+
+
+def class_survival(
+    analysis: Analysis, classes: Classes, reading: Outcome | None = None
+) -> ClassSurvival:
+    """For classes that are no column yet, such as subtypes."""
+    return _by(analysis, classes, None, reading or outcome(analysis), None)
+
+
+def survival_covariates(analysis: Analysis) -> list[str]:
+    """The columns that hazard ratios are adjusted for.
+
+    Returns
+    -------
+    list of str
+        The analysis's `covariates` decision, or else the sheet's age, stage and grade.
+    """
+    record = analysis.record
+    if record.covariates is None:
+        return analysis.memoised("covariates", lambda: usual_covariates(known_columns(record)))
+    return [name for name in record.covariates if name in record.study.obs]
+
+
+def offered_covariates(analysis: Analysis, reading: Outcome) -> list[str]:
+    """Those in use come first."""
+    sheet, barred = analysis.record.study.obs, {analysis.record.subject, *_columns(reading)}
+    choices = analysis.memoised("covariate choices", lambda: covariate_choices(sheet), sheet)
+    return [n for n in dict.fromkeys([*survival_covariates(analysis), *choices]) if n not in barred]
+
+
+def changed_covariates(record: Record, name: str, used: bool) -> list[str]:
+    """`Record.covariates` once the user has added or removed one."""
+    now = (
+        usual_covariates(known_columns(record)) if record.covariates is None else record.covariates
+    )
+    require_column(record.study.obs, name if used else None)
+    return [other for other in now if other != name] + [name] * used
+
+
+def survival_choices(analysis: Analysis, reading: Outcome) -> list[str]:
+    """The columns for `column_survival`, scores first."""
+    barred = {analysis.record.subject, *_outcomes(analysis, reading)}
+    columns = analysis.all_columns
+    usable = [n for n, c in columns.items() if is_continuous(c) or 1 < c.nunique() <= MOST_CURVES]
+    clinical = survival_covariates(analysis)
+    return [
+        n for n in dict.fromkeys([*saved_scores(analysis), *usable, *clinical]) if n not in barred
+    ]
+
+
+def has_follow_up(reading: Outcome) -> bool:
+    return bool(reading.time and reading.event)
 
 
 def follow_up(analysis: Analysis, outcome: Outcome) -> pd.DataFrame:
@@ -79,7 +238,7 @@ def follow_up(analysis: Analysis, outcome: Outcome) -> pd.DataFrame:
 
 def changed_choice(record: Record, part: str, value: Any, **columns: str | None) -> dict[str, Any]:
     """`Record.survival` once the user has set one part of the `Outcome`."""
-    sheet, before = record.study.obs, _choice(record, **columns)
+    sheet, before = known_columns(record), _choice(record, **columns)
     now = find_outcome(sheet, **before)
     time: Any = now.time and [now.time, now.last_seen]
     event, values = now.event, before.get("values", {})
@@ -102,9 +261,74 @@ def changed_choice(record: Record, part: str, value: Any, **columns: str | None)
     return choice
 
 
+def _by(
+    analysis: Analysis,
+    values: Classes | np.ndarray,
+    name: str | None,
+    reading: Outcome,
+    covariates: Sequence[str] | None,
+) -> ClassSurvival:
+    table, sheet = follow_up(analysis, reading), _covariates(analysis, covariates, reading)
+    compare = survival_by_class if isinstance(values, Classes) else survival_by_number
+    return analysis.memoised(
+        "survival by",
+        lambda: compare(table, values, subjects=analysis.units, covariates=sheet, name=name),
+        values,
+        name,
+        reading.arguments,
+        sheet,
+    )
+
+
+def _covariates(analysis: Analysis, names: Sequence[str] | None, reading: Outcome) -> pd.DataFrame:
+    if names is None:
+        return analysis.sheet[
+            [n for n in survival_covariates(analysis) if n not in _columns(reading)]
+        ]
+    for name in (names := list(several(names))):
+        require_column(analysis.record.study.obs, name)
+        if name in _outcomes(analysis, reading):
+            raise InputError(f"“{name}” is part of the outcome, so it cannot be adjusted for.")
+    return analysis.sheet[list(dict.fromkeys(names))]
+
+
+def _refuse_outcome(analysis: Analysis, column: str | None, reading: Outcome) -> None:
+    """Survival cannot be tested against itself, nor against what was fitted to it."""
+    if column in _columns(reading):
+        raise InputError(
+            f"This is defined by “{column}”, so its survival is bound to differ. "
+            "Choose something that does not come from the outcome."
+        )
+    made = analysis.record.derived.get(column or "")
+    if seen := made and [name for name in made.labels if name in _outcomes(analysis, reading)]:
+        raise InputError(
+            f"“{column}” was fitted to “{seen[0]}”, which is an outcome, so it is bound to follow "
+            "survival in these samples. Test it in another cohort."
+        )
+
+
+def _outcomes(analysis: Analysis, reading: Outcome) -> set[str]:
+    found = analysis.memoised("outcomes", lambda: outcome_columns(known_columns(analysis.record)))
+    return {*found, *_columns(reading)}
+
+
+def _columns(reading: Outcome) -> list[str]:
+    return [name for name in (reading.time, reading.last_seen, reading.event) if name]
+
+
+def _gene_row(analysis: Analysis, gene: str) -> int:
+    ids = analysis.genes["id"]
+    rows = np.flatnonzero(ids == gene) if ids.eq(gene).any() else pasted_genes(analysis, gene)[0]
+    if not len(rows):
+        raise InputError(f"No gene called “{gene}” is measured in these samples.")
+    if len(rows) > 1:
+        raise InputError(f"“{gene}” is measured several times. Name one of {listed(ids[rows])}.")
+    return int(rows[0])
+
+
 def _choice(record: Record, **columns: str | None) -> dict[str, Any]:
     """What the user chose, if the sheet still has those columns."""
-    names = list(record.study.obs)
+    names = list(known_columns(record))
     choice = record.survival or {part: c for part, c in columns.items() if c in names}
     return choice if {*survival_columns(choice)} <= {*names} else {}
 

@@ -34,8 +34,8 @@ class Hazards:
         `adjusted` is None if no covariate could be used.
     covariates : tuple of str
         The columns that `adjusted` allows for.
-    left_out : dict
-        Each covariate that could not be used, and why.
+    left_out, kinds : dict
+        Why a covariate could not be used, and which of them are "age", "stage" or "grade".
     n, events : int
         The numbers of subjects and of events.
     notes : tuple of str
@@ -46,6 +46,7 @@ class Hazards:
     adjusted: CoxModel | None
     covariates: tuple[str, ...]
     left_out: dict[str, str]
+    kinds: dict[str, str]
     n: int
     events: int
     notes: tuple[str, ...]
@@ -138,8 +139,10 @@ def hazards_of(
     plain = cox_model(time, happened, terms[:1])
     adjusted = cox_model(time, happened, terms) if terms[1:] else None
     names = tuple(term.name for term in terms[1:])
-    found = Hazards(plain, adjusted, names, left_out, len(time), int(happened.sum()), ())
-    return replace(found, notes=(*followed.notes, *_notes(found, int((~rows).sum()))))
+    given = () if covariates is None else covariates.items()
+    kinds = {str(key): kind for key, column in given if (kind := clinical_kind(column))}
+    found = Hazards(plain, adjusted, names, left_out, kinds, len(time), int(happened.sum()), ())
+    return replace(found, notes=(*_notes(found, int((~rows).sum())), *followed.notes))
 
 
 def _covariate_terms(followed: Followed, covariates: pd.DataFrame | None) -> list[Term]:

@@ -60,6 +60,8 @@ class ClassSurvival:
         The log-rank test of whether any class differs.
     time_title, notes, hazards
         As in `Survival`.
+    split : float or None
+        For a number, the median at which the two curves part.
     """
 
     curves: dict[str, Curve]
@@ -70,6 +72,7 @@ class ClassSurvival:
     time_title: str
     notes: tuple[str, ...]
     hazards: Hazards | None = None
+    split: float | None = None
 
 
 def compare_survival(
@@ -177,7 +180,7 @@ def survival_by_number(
     else:
         high, sides = numbers >= middle, ["Median or above", "Below the median"]
     halves = pd.Series(pd.Categorical.from_codes((~high).astype(int), sides))
-    found = _curves(outcome, replace(followed, compared=halves))
+    found = replace(_curves(outcome, replace(followed, compared=halves)), split=float(middle))
     return _with_hazards(found, followed, name, covariates)
 
 
@@ -211,6 +214,6 @@ def _with_hazards(
     try:
         hazards = hazards_of(followed, name, covariates, reference)
     except NoRatio as reason:
-        return replace(found, notes=(*found.notes, str(reason)))
-    notes = tuple(dict.fromkeys([*found.notes, *hazards.notes]))
+        return replace(found, notes=(str(reason), *found.notes))
+    notes = tuple(dict.fromkeys([*hazards.notes, *found.notes]))
     return replace(found, notes=notes, hazards=hazards)

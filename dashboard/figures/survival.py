@@ -15,12 +15,14 @@ from dashboard.figures.theme import Figure, Style, text, typed
 # More confidence bands than this hide one another.
 MOST_BANDS = 2
 # Heights in pixels.
-_CURVES, _AXIS, _ROW = 320, 44, 17
+_CURVES, _AXIS, _ROW = 290, 44, 17
 
 
 def survival_curves(survival: Survival, names: tuple[str, str]) -> Figure:
     curves = [survival.group, survival.other]
-    return _figure(curves, names, [theme.ACCENT, theme.MUTED], survival.time_title, 0.1, 0.24)
+    figure = _figure(curves, names, [theme.ACCENT, theme.MUTED], survival.time_title, 0.11, 0.27)
+    figure["layout"]["height"] = _CURVES + _AXIS
+    return figure
 
 
 def class_survival_curves(survival: ClassSurvival, styles: dict[str, Style]) -> Figure:
@@ -41,11 +43,11 @@ def class_survival_curves(survival: ClassSurvival, styles: dict[str, Style]) -> 
     }
     test = {"text": text(f"Log-rank {p_text(survival.p_value)}"), "showarrow": False}
     corner = {"xref": "paper", "yref": "paper", "x": 1, "y": 1, "yanchor": "bottom"}
-    layout |= {
-        "height": height + 34,
-        "legend": {"x": 1.02, "y": 1, "tracegroupgap": 0},
-        "annotations": [test | corner],
-    }
+    layout |= {"height": height + 34, "annotations": [test | corner]}
+    if len(names) > MOST_BANDS:
+        layout["legend"] = {"x": 1.02, "y": 1, "tracegroupgap": 0}
+    else:
+        layout["annotations"][0] |= {"yanchor": "top"}
     return figure
 
 
