@@ -132,7 +132,7 @@ class Pathways:
             return f"No pathway stands out{rate}, among {tested}."
         sentence = f"{found:,} of {tested} {'stands' if found == 1 else 'stand'} out{rate}."
         if (distinct := len(self.themes)) < found:
-            sentence += f" Counting once those that rest on the same genes leaves {distinct:,}."
+            sentence += f" Merging those led by the same genes leaves {distinct:,}."
         return sentence
 
 

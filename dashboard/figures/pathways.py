@@ -9,7 +9,7 @@ from core.pathways.results import Pathways
 from dashboard.figures import theme
 from dashboard.figures.theme import Figure, text, typed
 
-MOST_BARS = 12
+MOST_BARS = 10
 COLOURS = {"higher": "#d6604d", "lower": "#4393c3"}
 _FIXED = {"fixedrange": True, "automargin": False}
 _INERT = {"itemclick": False, "itemdoubleclick": False}

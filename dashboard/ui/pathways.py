@@ -13,7 +13,7 @@ from core.common.errors import InputError
 from core.common.wording import counted, listed
 from core.pathways.results import Pathways
 from dashboard.address import View
-from dashboard.figures.pathways import MOST_BARS, pathway_bars, running_plot, set_key
+from dashboard.figures.pathways import MOST_BARS, pathway_bars, running_plot, set_key, shown_themes
 from dashboard.services import Services
 from dashboard.ui import collections, state
 from dashboard.ui.downloads import serve_table, table_buttons
@@ -154,12 +154,12 @@ def _titles(analysis: Analysis) -> dict[str, str]:
 
 def _overview(asked: Answer) -> tuple[Any, ...]:
     found, themes = asked.found, asked.found.themes
-    more = f" The figure shows the best {MOST_BARS}." * (len(themes) > MOST_BARS)
+    more = f" The figure shows the top {MOST_BARS}." * (len(themes) > MOST_BARS)
     lead = [
         html.P(found.line, className="pathways-line") if found.line else None,
         html.P([found.headline, more, " ", term("How is this tested?", TEST)], className="lead"),
     ]
-    key = set_key(themes.iloc[0]) if len(themes) else None
+    key = set_key(shown_themes(found).iloc[0]) if len(themes) else None
     bars = pathway_bars(found, asked.directions)
     return lead, notes(found.notes), themes.empty, bars, _choices(found, "", key), key
 

@@ -38,9 +38,9 @@ def of_differences(draft: Draft, differences: Differences) -> list[Any]:
     add_methods(draft, title)
     parts = [html.H3("Pathways"), html.P(found.headline, className="lead")]
     if len(found.themes):
-        directions = directions_of(differences)
+        directions, first = directions_of(differences), shown_themes(found).index[0]
         parts.append(graph("pathways", 420, pathway_bars(found, directions)))
-        parts.append(graph("running-score", 280, running_plot(found, 0, directions)))
+        parts.append(graph("running-score", 280, running_plot(found, first, directions)))
     return [*parts, _table(found, MOST_BARS), notes(found.notes)]
 
 
