@@ -2,10 +2,14 @@
 
 import pandas as pd
 import pytest
+from anndata import read_h5ad
 
 import core
 from core.analysis.gene_lists import gene_index, read_pasted
 from core.analysis.gene_names import human_symbols, naming_sentences
+from dashboard.address import View
+from dashboard.export import h5ad
+from dashboard.storage.opening import read_record
 from tests.small_study import small_study
 
 PROTEINS = ["P04637-2", "P00533;P02768", "Q9UHD8", "P01023", "Q01518", "A0A000ZZZ1-3"]
@@ -64,3 +68,10 @@ def test_a_mouse_gene_is_found_by_its_own_names_and_by_its_orthologue():
 def test_the_users_symbols_are_found_by_their_current_ones_and_overrule_aliases():
     index = gene_index(analysis_of(list("abcde"), symbol=["SEPT9", "TP53", "P53", "ALB", "MYC"]))
     assert [index.named(name)[0].tolist() for name in ("SEPTIN9", "p53")] == [[0], [2]]
+
+
+def test_an_export_has_the_names_and_opens_as_the_study_was(proteins, tmp_path):
+    *_, last = h5ad.steps(proteins, {}, None)
+    h5ad.write(proteins, View({}), last.result, file := tmp_path / "analysis.h5ad")
+    assert read_h5ad(file).var["symbol"].tolist()[:3] == ["TP53", "EGFR;ALB", "SEPTIN9"]
+    assert read_record(file)[0].study.var.columns.empty
