@@ -26,12 +26,19 @@ from core.analysis.panels import gene_panel
 from core.analysis.pathways import pathway_line, pathways
 from core.analysis.record import Panel, Record
 from core.analysis.sample_groups import sample_group
+from core.analysis.score_sources import axis_score, gene_set_score, signature_score
 from core.analysis.scores import embedding_score
 from core.analysis.subtype_checks import subtype_agreement, subtype_consensus, subtype_survival
 from core.analysis.subtype_markers import subtype_markers, subtype_profiles
 from core.analysis.subtypes import subtypes
 from core.analysis.suggestions import suggestions
-from core.analysis.survival import outcome, survival
+from core.analysis.survival import (
+    column_survival,
+    gene_survival,
+    outcome,
+    survival,
+    survival_covariates,
+)
 from core.analysis.verdicts import verdict
 from core.common.errors import InputError
 from core.common.hashing import fingerprint
@@ -86,6 +93,8 @@ class Analysis:
         More gene sets for `pathways`, by title: a GMT file, or gene names by set.
     survival : dict
         Arguments of `core.read_survival`.
+    covariates : list of str
+        Columns to adjust hazard ratios for. By default the sheet's age, stage and grade.
     subtypes : dict
         The `SubtypeChoices` made on the page, by subset; "" stands for the whole study.
 
@@ -107,6 +116,9 @@ class Analysis:
     verdict = verdict
     suggestions = suggestions
     gradient_score = gradient_score
+    signature_score = signature_score
+    gene_set_score = gene_set_score
+    axis_score = axis_score
     score_genes = score_genes
     subtypes = subtypes
     subtype_markers = subtype_markers
@@ -121,6 +133,9 @@ class Analysis:
     pathway_line = pathway_line
     outcome = outcome
     survival = survival
+    column_survival = column_survival
+    gene_survival = gene_survival
+    survival_covariates = survival_covariates
     ranking = ranked_genes
     gene_panel = gene_panel
     accuracy_by_gene_count = accuracy_by_gene_count
