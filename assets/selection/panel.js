@@ -75,8 +75,8 @@ export function arrange(selected, opened) {
   page = opened?.name ?? null;
   byId("explore-tab").classList.toggle("drawer-open", page !== null);
   byId("controls").inert = byId("centre").inert = page !== null;
-  for (const button of all("#selection-actions [data-page]")) {
+  for (const button of all("#side-panel [data-page]")) {
     button.ariaPressed = String(button.dataset.page === page);
   }
-  if (page && !selected) open(null);
+  if (page && !selected && !byId(`selection-open-${page}`).closest("#study-pages")) open(null);
 }

@@ -10,3 +10,8 @@ export function choose(time, last_seen, event, shown) {
     sendEdit("survival", { part, value, address: read("survival-address") });
   }
 }
+
+// The menu of covariates (see dashboard/ui/covariates.py).
+export function adjust(name) {
+  if (name) sendEdit("covariates", { name, used: true });
+}

@@ -18,6 +18,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         which = parser.add_mutually_exclusive_group(required=True).add_argument
         which("--members", type=Path, metavar="NAMES.txt", help="the group's samples, one per line")
         which("--class", dest="value", metavar="VALUE", help="a class of the label column instead")
+        columns = "covariates of the hazard ratio, or none (default: age, stage and grade)"
+        parser.add_argument("--adjust", nargs="*", metavar="COLUMN", help=columns)
         options.add_metric(parser)
 
 

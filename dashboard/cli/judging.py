@@ -10,6 +10,7 @@ import pandas as pd
 
 from core.analysis.analysis import Analysis
 from core.analysis.sample_groups import SampleGroup, picked_group
+from core.analysis.survival import has_follow_up
 from core.common.errors import InputError
 from core.common.wording import counted, listed
 from core.groups import Verdict
@@ -20,6 +21,7 @@ from dashboard.cli.output import printable
 from dashboard.cli.study import study_json, study_notes
 from dashboard.results import wording
 from dashboard.results.settings import survival_columns
+from dashboard.results.survival_wording import curves_sentence, group_conclusion
 
 SHOWN_MARKERS = 10
 
@@ -52,7 +54,7 @@ def judge(analysis: Analysis, view: View, arguments: argparse.Namespace) -> Judg
         if arguments.out:
             raise
         notes.append(str(error))
-    survival = _survival(analysis, view, side, notes)
+    survival = _survival(analysis, view, side, arguments.adjust, notes)
     members = analysis.names[side.members].tolist()
     return Judged(members, verdict, markers, analysis.pathway_line(side), survival, notes)
 
@@ -70,7 +72,8 @@ def as_text(judged: Judged) -> str:
     if judged.pathways:
         paragraphs.append(f"[Pathways] {judged.pathways}")
     if judged.survival:
-        paragraphs.append(f"[Survival] {wording.survival_sentence(judged.survival)}")
+        said = group_conclusion(judged.survival), curves_sentence(judged.survival)
+        paragraphs.append(f"[Survival] {' '.join(said)}")
     return "\n\n".join(textwrap.fill(printable(paragraph), 88) for paragraph in paragraphs)
 
 
@@ -91,14 +94,16 @@ def as_json(analysis: Analysis, judged: Judged) -> dict[str, Any]:
 
 
 def _survival(
-    analysis: Analysis, view: View, side: SampleGroup, notes: list[str]
+    analysis: Analysis, view: View, side: SampleGroup, adjust: list[str] | None, notes: list[str]
 ) -> Survival | None:
     outcome = analysis.outcome(**survival_columns(view))
-    if not outcome.time or not outcome.event:
+    if not has_follow_up(outcome) and not adjust:
         return None
     try:
-        found = analysis.survival(side, None, outcome)
+        found = analysis.survival(side, None, outcome, adjust)
     except InputError as error:
+        if adjust:
+            raise
         notes.append(f"Survival: {error}")
         return None
     notes += [f"Survival: {note}" for note in found.notes]
@@ -110,7 +115,15 @@ def _survival_json(found: Survival) -> dict[str, Any]:
         name: {"subjects": curve.n, "events": curve.events, "median": curve.median}
         for name, curve in (("group", found.group), ("other", found.other))
     }
-    return {"p_value": found.p_value, "expected_events": found.expected_events, **sides}
+    hazards = found.hazards
+    return {
+        "p_value": found.p_value,
+        "expected_events": found.expected_events,
+        **sides,
+        "conclusion": group_conclusion(found),
+        "adjusted_for": hazards.covariates if hazards else [],
+        "hazard_ratios": hazards.table.to_dict("records") if hazards else [],
+    }
 
 
 def _listed_side(analysis: Analysis, path: Path, notes: list[str]) -> SampleGroup:

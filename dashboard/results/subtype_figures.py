@@ -15,15 +15,15 @@ from core.common.arrays import dense
 from core.common.errors import InputError
 from core.common.wording import counted
 from core.outcomes.reading import Outcome
-from core.outcomes.survival import ClassSurvival
 from core.stats.scaling import z_scores
 from dashboard.address import View
 from dashboard.figures import theme
 from dashboard.figures.subtype_heatmap import subtype_heatmap, subtype_styles
 from dashboard.figures.subtype_matrices import SHARES, consensus_matrix, dot_plot
-from dashboard.figures.survival import MOST_BANDS, class_survival_curves
 from dashboard.figures.tracks import track_choices, tracks
-from dashboard.results.wording import ALPHA, number
+from dashboard.results.survival import class_evidence
+from dashboard.results.survival_wording import conclusion
+from dashboard.results.wording import number
 from dashboard.ui.widgets import graph, notes, table, term
 
 TRACKS, COLUMN = "subtypes-tracks", "subtypes-against"
@@ -134,11 +134,8 @@ def against(analysis: Analysis, partition: Partition, column: str) -> Exhibit:
 
 def survival(analysis: Analysis, partition: Partition, reading: Outcome) -> Exhibit:
     found = analysis.subtype_survival(partition, reading)
-    figure = class_survival_curves(found, subtype_styles(partition))
-    band = "Shading is the 95% confidence interval. " * (len(found.curves) <= MOST_BANDS)
-    remarks = notes([f"{band}A tick marks a censored subject.", *found.notes])
-    body = [_graph("subtypes-survival", figure, 1000), remarks]
-    return Exhibit("Survival by subtype", survival_sentence(found), body)
+    body = class_evidence(found, subtype_styles(partition), "subtypes-survival")
+    return Exhibit("Survival by subtype", conclusion(found, "subtypes"), body)
 
 
 def agreement_sentence(found: Agreement) -> list[Any]:
@@ -150,24 +147,6 @@ def agreement_sentence(found: Agreement) -> list[Any]:
         term("adjusted Rand index", _RAND),
         f" is {number(index, '.2f')}, over the {counted(found.n_compared, 'sample')}{both}.",
     ]
-
-
-def survival_sentence(found: ClassSurvival) -> str:
-    test = (
-        f"between these {len(found.curves)} subtypes (log-rank p = {number(found.p_value, '.2g')})"
-    )
-    if found.p_value >= ALPHA:
-        return f"Survival does not clearly differ {test}."
-    expected = {name: events for name, events in found.expected_events.items() if events}
-    # By standardised excess, so that a few events in a small subtype do not lead.
-    excess = {name: (found.curves[name].events - e) / np.sqrt(e) for name, e in expected.items()}
-    best, *_, worst = sorted(excess, key=excess.__getitem__)
-    fares = (
-        f"“{name}” fares {how}, with {counted(found.curves[name].events, 'event')} where equal "
-        f"risk would give {expected[name]:.1f}"
-        for name, how in ((worst, "worse"), (best, "better"))
-    )
-    return f"Survival differs {test}. {'; '.join(fares)}."
 
 
 def _markers(analysis: Analysis, partition: Partition, total: int) -> pd.DataFrame:

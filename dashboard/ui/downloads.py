@@ -22,6 +22,12 @@ def table_buttons(name: str) -> html.Div:
     return html.Div([*buttons, dcc.Download(f"{name}-download")], className="tools")
 
 
+def named_table_buttons(tables: dict[str, str]) -> html.Div:
+    """A row of `table_buttons`, each after its title."""
+    parts = [(html.Span(title), table_buttons(name)) for title, name in tables.items()]
+    return html.Div([part for pair in parts for part in pair], className="named-tables muted")
+
+
 def serve_table(
     app: Dash, name: str, states: Sequence[State], make: Callable[..., pd.DataFrame]
 ) -> None:

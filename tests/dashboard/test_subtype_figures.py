@@ -18,6 +18,7 @@ from core.analysis.subtypes import partition_of
 from dashboard.export.report.markup import markup
 from dashboard.figures import heatmap_parts
 from dashboard.results import subtype_figures as exhibits
+from dashboard.results.survival_wording import conclusion
 from tests.dashboard.test_partition import FIRST, FOUND, SECOND, THIRD, A, B, C, D, N, mask
 
 LOST = [58, 59]
@@ -138,8 +139,9 @@ def test_the_consensus_is_in_the_trees_order_with_the_unassigned_last(analysis):
 def test_survival_names_the_subtype_that_fares_worse(study, analysis, partition):
     found = analysis.subtype_survival(partition)
     assert [curve.n for curve in found.curves.values()] == [10, 20, 28]
-    assert f"“{partition.subtypes[0].name}” fares worse" in exhibits.survival_sentence(found)
-    assert "not clearly differ" in exhibits.survival_sentence(replace(found, p_value=0.2))
+    assert f"“{partition.subtypes[0].name}” fares worse" in conclusion(found)
+    unclear = replace(found.hazards, adjusted=replace(found.hazards.adjusted, p_value=0.2))
+    assert "not clearly differ" in conclusion(replace(found, hazards=unclear))
     without = core.Analysis(AnnData(study.X, study.obs[["class"]], study.var))
     with pytest.raises(core.InputError):
         without.subtype_survival(partition)
@@ -200,5 +202,5 @@ def test_a_subtypes_name_stays_text_in_every_figure(analysis, partition):
         exhibits.consensus(analysis, named),
         exhibits.survival(analysis, named, analysis.outcome()),
     ):
-        drawn = str(figure_of(exhibit))
+        drawn = str(exhibit.body[0])
         assert "&lt;i&gt;" in drawn and "<i>" not in drawn and "<b>north" not in drawn

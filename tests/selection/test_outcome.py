@@ -79,7 +79,7 @@ def test_the_choice_is_stored_and_used_everywhere(tmp_path):
     selection = {"mask": analysis.mask_text(side.members), "origin": ["class", "A"]}
     exec(python_script(store, analysis, NO_VIEW, selection), names := {})
     assert names["survival"].p_value == expected
-    arguments = argparse.Namespace(members=None, value="A", out=None)
+    arguments = argparse.Namespace(members=None, value="A", out=None, adjust=None)
     judged = judging.judge(analysis, NO_VIEW, arguments)
     assert judging.as_json(analysis, judged)["survival"]["p_value"] == expected
     exported = export(analysis, tmp_path / "analysis.h5ad", {})

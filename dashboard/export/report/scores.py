@@ -18,8 +18,8 @@ from dashboard.results.score_genes import (
 from dashboard.ui.widgets import graph, message, table, term
 
 _METHOD = (
-    "A score is a sample’s place along a straight axis or a principal curve. Genes are ranked by "
-    "Pearson’s correlation with it, on measured values and without p-values."
+    "Each score says how it was made. Genes are ranked by Pearson’s correlation with it, on "
+    "measured values and without p-values."
 )
 
 

@@ -71,7 +71,8 @@ def _exhibits(draft: Draft, partition: Partition) -> Iterator[tuple[Callable[[],
     if outcome.time and outcome.event:
         yield (
             partial(exhibits.survival, analysis, partition, outcome),
-            "Their survival was compared by Kaplan-Meier curves and one log-rank test of them all.",
+            "Their survival was compared by Kaplan-Meier curves, one log-rank test of them all "
+            "and, given enough events, Cox regression with Efron’s method for ties.",
         )
 
 

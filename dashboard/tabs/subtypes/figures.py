@@ -14,9 +14,10 @@ from dashboard.figures.tracks import track_choices
 from dashboard.results import subtype_figures as exhibits
 from dashboard.results.settings import survival_columns
 from dashboard.results.subtype_figures import COLUMN, TRACKS, Exhibit
+from dashboard.results.survival import ratio_table, steps_table
 from dashboard.services import Services
-from dashboard.ui import state
-from dashboard.ui.downloads import serve_table, table_buttons
+from dashboard.ui import covariates, state
+from dashboard.ui.downloads import named_table_buttons, serve_table, table_buttons
 from dashboard.ui.widgets import card, dropdown, field, message, options, segmented
 
 FIGURE, FOLLOW_UP, TABLE = "subtypes-figure", "subtypes-follow-up", "subtypes-numbers"
@@ -27,6 +28,7 @@ FIGURES = {
     "consensus": "Consensus",
     "survival": "Survival",
 }
+COVARIATE, RATIOS = "subtypes-covariate", "subtypes-hazard-ratios"
 _READY = Input("subtypes-ready", "data")
 
 
@@ -48,6 +50,7 @@ def layout(analysis: Analysis, view: View) -> list[Any]:
 
 def register(app: Dash, services: Services) -> None:
     state.remember(app, FIGURE, TRACKS, COLUMN)
+    covariates.follow(app, COVARIATE)
 
     @app.callback(
         *(Output(id, "options") for id in (FIGURE, TRACKS, COLUMN)),
@@ -92,9 +95,14 @@ def register(app: Dash, services: Services) -> None:
         table.attrs["subject"] = FIGURES[figure].lower()
         return table
 
+    def ratios(scope: Any, follow_up: dict[str, str]) -> pd.DataFrame:
+        analysis = services.analysis(scope)
+        return ratio_table(analysis.subtype_survival(reading=analysis.outcome(**follow_up)))
+
     asked = [State(id, "value") for id in (FIGURE, COLUMN)]
     ready = State("subtypes-ready", "data")
     serve_table(app, TABLE, [ready, *asked, State(FOLLOW_UP, "data")], numbers)
+    serve_table(app, RATIOS, [ready, State(FOLLOW_UP, "data")], ratios)
 
 
 def _offered(analysis: Analysis, follow_up: dict[str, str]) -> dict[str, str]:
@@ -116,7 +124,13 @@ def _exhibit(
         case "consensus":
             return exhibits.consensus(analysis, partition)
         case "survival":
-            return exhibits.survival(analysis, partition, analysis.outcome(**follow_up))
+            reading = analysis.outcome(**follow_up)
+            title, lead, body = exhibits.survival(analysis, partition, reading)
+            found = analysis.subtype_survival(partition, reading)
+            saving = found.hazards and named_table_buttons({"Hazard ratios": RATIOS})
+            return Exhibit(
+                title, lead, [covariates.menu(analysis, reading, COVARIATE), *body, saving]
+            )
     columns = exhibits.chosen_tracks(analysis, View({TRACKS: tracks}))
     return exhibits.heatmap(analysis, partition, columns)
 
@@ -137,8 +151,7 @@ def _numbers(
             return shares.rename_axis("sample").reset_index(allow_duplicates=True)
         case "survival":
             found = analysis.subtype_survival(partition, analysis.outcome(**follow_up))
-            steps = pd.concat({n: c.steps for n, c in found.curves.items()}, names=["subtype"])
-            return steps.reset_index("subtype").assign(log_rank_p=found.p_value)
+            return steps_table(found, title="subtype")
     return analysis.subtype_markers(
         partition, exhibits.genes_each(partition, exhibits.HEATMAP_GENES)
     )

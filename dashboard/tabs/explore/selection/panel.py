@@ -30,6 +30,7 @@ def layout(analysis: Analysis, view: View) -> list[Any]:
         groups.layout(),
         scores.listing(),
         picking.pasting(),
+        drawer.study_openers(),
     ]
     always = [pathway_line.layout(), top_markers.glimpse(), drawer.openers(), groups.footer()]
     actions = html.Div(always, id="selection-actions")

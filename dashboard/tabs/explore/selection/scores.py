@@ -1,4 +1,4 @@
-"""Saving a gradient as a score, and the genes that follow the score that colours the plot."""
+"""Saving a score, and the genes that follow the score that colours the plot."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from dash import Dash, Input, Output, State, html, no_update
 
 from core.analysis.analysis import Analysis
 from core.analysis.columns import free_column
-from core.analysis.gradients import saved_scores
+from core.analysis.gradients import Score, saved_scores
 from core.analysis.record import Record
 from core.common.errors import InputError
 from dashboard.results.score_genes import CORRELATION, best_genes, correlation_text, score_picture
@@ -128,21 +128,27 @@ def _gene_rows(genes: pd.DataFrame, word: str) -> list[html.Div]:
     return [line(*each) for each in genes.iterrows()]
 
 
-def _save(services: Services, question: Question) -> Props:
-    analysis, side = question.analysis, question.side
-    score = analysis.gradient_score(side)
-    if name := _saved_as(question):
-        return _show(services, question, name)
+def keep_score(services: Services, analysis: Analysis, score: Score, name: str) -> Props:
+    """Add it to the sheet, numbered if the name is taken, and colour the plot by it."""
+    column = name
 
     def change(record: Record) -> dict[str, Any]:
-        nonlocal name
-        name = free_column(record, f"{question.names[0] if side.origin else 'Gradient'} score")
-        return with_derived(record, name, score.values, score.derivation)
+        nonlocal column
+        column = free_column(record, name)
+        return with_derived(record, column, score.values, score.derivation)
 
     undo = save(services, vars(analysis.scope), "saving a score", change)
     # The other choices follow with the study's new revision.
-    colour: Props = {"colour": {"options": options([name]), "value": name}, "gene": {"value": None}}
-    return undo | colour
+    colour = {"options": options([column]), "value": column}
+    return undo | {"colour": colour, "gene": {"value": None}}
+
+
+def _save(services: Services, question: Question) -> Props:
+    analysis, side = question.analysis, question.side
+    if name := _saved_as(question):
+        return _show(services, question, name)
+    name = f"{question.names[0] if side.origin else 'Gradient'} score"
+    return keep_score(services, analysis, analysis.gradient_score(side), name)
 
 
 def _show(services: Services, question: Question, name: str | None) -> Props:

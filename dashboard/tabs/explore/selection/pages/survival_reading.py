@@ -1,12 +1,15 @@
-"""Beside the survival curves: the columns they come from, and what each value is taken to mean."""
+"""Beside the survival curves: the covariates, and how the time and the event are read."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 
+from core.analysis.analysis import Analysis
+from core.analysis.columns import known_columns
 from core.analysis.record import Record
-from core.analysis.survival import changed_choice
+from core.analysis.survival import changed_choice, has_follow_up
 from core.common.wording import counted
 from core.outcomes.reading import Outcome
 from core.samples.events import MEANINGS
@@ -14,13 +17,14 @@ from core.samples.outcome_columns import event_choices, time_choices
 from dashboard.address import View
 from dashboard.results.settings import SURVIVAL_CONTROLS, survival_columns
 from dashboard.services import Services
-from dashboard.ui import state
+from dashboard.ui import covariates, state
 from dashboard.ui.edits import edit_button, serve_edit
 from dashboard.ui.state import Props
 from dashboard.ui.undo import save
 from dashboard.ui.widgets import dropdown, field, term
 
 ADDRESS = Input("survival-address", "data")
+_COVARIATE = "survival-covariate"
 _PARTS = ("time", "last_seen", "event")
 _LAST_SEEN = (
     "Some sheets, such as TCGA’s, give the time of death in one column and the last follow-up of "
@@ -32,19 +36,28 @@ _VALUES = (
 )
 
 
-def layout(view: View) -> list[Any]:
+def layout(view: View, above: Sequence[Any] = ()) -> list[Any]:
     address = {key: view.get(key, None) for key in SURVIVAL_CONTROLS.values()}
-    return [html.Aside(id="survival-reading"), dcc.Store("survival-address", data=address)]
+    side = html.Aside([*above, html.Div(id="survival-reading")], id="survival-side")
+    return [side, dcc.Store("survival-address", data=address)]
+
+
+def reading(analysis: Analysis, address: dict[str, Any]) -> Outcome:
+    return analysis.outcome(**survival_columns(View(address)))
 
 
 def register(app: Dash, services: Services) -> None:
     @app.callback(Output("survival-reading", "children"), state.shared("explore"), ADDRESS)
     def show(scope: dict[str, Any], address: dict[str, Any]) -> list[Any]:
         analysis = services.analysis(scope)
-        outcome = analysis.outcome(**survival_columns(View(address)))
-        columns = _columns(analysis.record.study.obs, outcome)
-        return columns and [*columns, *_values(outcome, outcome.cells.reindex(analysis.names))]
+        outcome = reading(analysis, address)
+        if not (columns := _columns(known_columns(analysis.record), outcome)):
+            return []
+        menu = covariates.menu(analysis, outcome, _COVARIATE) if has_follow_up(outcome) else None
+        return [menu, *columns, *_values(outcome, outcome.cells.reindex(analysis.names))]
 
+    covariates.register(app, services)
+    covariates.follow(app, _COVARIATE)
     app.clientside_callback(
         ClientsideFunction("survival", "choose"),
         *(Input(f"survival-{part}", "value") for part in _PARTS),

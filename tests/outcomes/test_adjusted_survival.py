@@ -1,0 +1,80 @@
+"""What an analysis concludes about survival, by a group, a column or a gene."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import core
+from dashboard.results.survival_wording import conclusion, group_conclusion
+from tests.outcomes.studies import UP, cohort
+from tests.shared_data import shared_study
+
+STUDY, _ = cohort()
+
+
+def test_a_difference_that_is_owed_to_age_is_not_concluded():
+    found = core.Analysis(STUDY).survival("A")
+    assert found.p_value < 0.001 and found.hazards.covariates == ("Age (years)",)
+    said = group_conclusion(found)
+    assert said.startswith("Allowing for age (“Age (years)”), survival does not clearly differ")
+    assert "Unadjusted, it seems shorter" in said
+    plain = core.Analysis(STUDY, covariates=[]).survival("A")
+    assert group_conclusion(plain).startswith("Survival is shorter in the group")
+
+
+def test_subtypes_are_adjusted_too():
+    said = conclusion(core.Analysis(STUDY).subtype_survival(), "subtypes")
+    assert "does not clearly differ" in said and "may be owed to age" in said
+
+
+def test_a_gene_and_a_score_count_per_standard_deviation():
+    analysis = core.Analysis(STUDY)
+    score = analysis.signature_score(UP)
+    kept = analysis.with_column("Months to death", score.values * 7 + 50, score.derivation)
+    found = kept.column_survival("Months to death")
+    assert "survival is shorter where “Months to death” is higher" in conclusion(found)
+    direct = core.hazard_ratios(
+        core.read_survival(STUDY.obs), score.values, STUDY.obs[["Age (years)"]]
+    )
+    assert_allclose(found.hazards.table["hazard_ratio"], direct.table["hazard_ratio"])
+    assert "survival is longer where “DOWN0” is higher" in conclusion(
+        analysis.gene_survival("down0")
+    )
+    assert "does not clearly follow" in conclusion(analysis.gene_survival("G300"))
+    with pytest.raises(core.InputError, match="No gene called “nope”"):
+        analysis.gene_survival("nope")
+
+
+def test_a_group_that_is_a_covariate_says_so_in_its_conclusion():
+    study = STUDY.copy()
+    study.obs["stage"] = np.where(study.obs["class"] == "A", "Stage IV", "Stage II")
+    analysis = core.Analysis(study)
+    assert "cannot be told apart from stage" in group_conclusion(analysis.survival("A"))
+    for own in (analysis.survival(("stage", "Stage IV")), analysis.column_survival("stage")):
+        assert (
+            own.hazards.covariates == ("Age (years)",) and "“stage” is not allowed" in own.notes[0]
+        )
+
+
+def test_nothing_is_tested_against_the_outcome_that_made_it():
+    analysis = core.Analysis(STUDY, label="dead")
+    with pytest.raises(core.InputError, match="part of the outcome"):
+        analysis.survival(("class", "A"), covariates=["dead"])
+    with pytest.raises(core.InputError, match="bound to differ"):
+        analysis.column_survival("os_months")
+    chosen = core.Analysis(STUDY, label="class", panel=analysis.gene_panel(top=20, method="t"))
+    for score in (analysis.axis_score("lda"), chosen.axis_score("pca")):
+        with pytest.raises(core.InputError, match="was fitted to “dead”"):
+            analysis.with_column("axis", score.values, score.derivation).column_survival("axis")
+    free = analysis.axis_score("pca")
+    assert (
+        analysis.with_column("axis", free.values, free.derivation).column_survival("axis").hazards
+    )
+
+
+def test_glioma_is_adjusted_for_age_and_for_the_grade_in_its_class_column():
+    analysis = core.Analysis(shared_study("glioma-freije"))
+    assert analysis.survival_covariates() == ["age", "class"]
+    found = analysis.survival(("histology", "Oligodendroglioma")).hazards
+    # coxph(Surv(survival_months, dead) ~ I(histology == "Oligodendroglioma") + age + class)
+    assert_allclose(found.adjusted.ratios["hazard_ratio"].iat[0], 3.028931775, rtol=1e-6)
