@@ -15,6 +15,8 @@ import numpy as np
 import pandas as pd
 
 import core
+from core.annotation import to_human_symbols
+from dashboard.storage.platforms import brought_platform, fitting_platform, named_by
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 NAMEABLE = (
@@ -24,6 +26,11 @@ NAMEABLE = (
     "rnaseq-mouse-influenza",
     "glioma-freije",
 )
+TABLES = {
+    "leukemia-armstrong": SHARED / "platforms" / "u95.csv",
+    "leukemia-golub": SHARED / "platforms" / "hu6800.csv",
+    "rnaseq-hapmap": SHARED / "data" / "rnaseq-hapmap" / "genes.csv",
+}
 
 
 def measure(folder: Path) -> dict[str, Any]:
@@ -44,8 +51,6 @@ def measure(folder: Path) -> dict[str, Any]:
 
 def agreement(ours: pd.Series, theirs: pd.Series) -> dict[str, float]:
     """Among the genes that both name, with their symbols as written and brought up to date."""
-    from core.annotation import to_human_symbols
-
     theirs = theirs[ours.notna()]
     renewed = to_human_symbols(theirs, "human")
     rows = zip(ours.dropna().str.split(";"), theirs.str.split(";"), renewed, strict=True)
@@ -56,10 +61,27 @@ def agreement(ours: pd.Series, theirs: pd.Series) -> dict[str, float]:
     return pd.Series(kinds).value_counts(normalize=True).to_dict()
 
 
+def upload_with_table(slug: str, table: Path) -> str:
+    """All that names add to an upload that brings a gene table, and to the next one without."""
+    matrix = SHARED / "data" / slug / "expression.csv.gz"
+    first, later = core.read_study(matrix, genes=table), core.read_study(matrix)
+    start = time.process_time()
+    platform = brought_platform(first)
+    core.annotate_genes(first)
+    said = f"{slug} with {table.name}: {time.process_time() - start:.2f} s"
+    start = time.process_time()
+    if platform and fitting_platform([platform], later):
+        later.var = named_by(platform, later)["genes"]
+        named = core.annotate_genes(later)["symbol"].count()
+        said += f"; from the kept table, {named} named in {time.process_time() - start:.2f} s"
+    return said
+
+
 def main() -> None:
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         rows = list(pool.map(measure, [SHARED / "data" / slug for slug in NAMEABLE]))
-    print(pd.DataFrame(rows).round(3).to_string(index=False))
+        print(pd.DataFrame(rows).round(3).to_string(index=False))
+        print(*pool.map(upload_with_table, TABLES, TABLES.values()), sep="\n")
     others = [
         f for f in sorted(SHARED.glob("*/*/expression.csv.gz")) if f.parent.name not in NAMEABLE
     ]

@@ -10,8 +10,11 @@ import pandas as pd
 
 from core.annotation.naming import GeneNames, name_genes
 from core.common.errors import InputError
+from core.common.wording import counted
 
 if TYPE_CHECKING:
+    from anndata import AnnData
+
     from core.analysis.analysis import Analysis
 
 _KINDS = {
@@ -52,24 +55,32 @@ def naming_sentences(analysis: Analysis) -> list[str]:
     if not names.n_named:
         return [f"The genes have no symbols: names such as {study.var_names[0]} are not known."]
     symbols, sentences = names.table["symbol"].to_numpy(), []
-    by_symbol = names.naming and names.naming.kind == "symbol" and not names.own.any()
-    if names.naming:
+    if naming := names.naming:
         where = f"The column “{names.column}” holds" if names.column else "The rows are named by"
-        sentences.append(f"{where} {names.naming.species} {_KINDS[names.naming.kind]}.")
-    count = _count(analysis, symbols != "")
-    sentences.append(f"{count} are known." if by_symbol else f"{count} have a symbol.")
-    if by_symbol and (old := (symbols != "") & (symbols != study.var_names)).any():
-        first = int(old.argmax())
-        example = f"{study.var_names[first]} as {symbols[first]}"
-        sentences.append(f"Shown under their current symbol: {old.sum():,}, such as {example}.")
-    if own := int(names.own.sum()):
-        kept = (study.uns.get("reading", {}).get("named_by") or {}).get("table")
-        share = "They" if own == names.n_named else f"Of these, {own:,}"
-        sentences.append(f"{share} come from {kept or 'the study’s own files'}.")
+        sentences.append(f"{where} {naming.species} {_KINDS[naming.kind]}.")
+    if not naming or naming.kind != "symbol" or names.own.any():
+        sentences += [f"{_count(analysis, symbols != '')} have a symbol.", *_own(names, study)]
+    elif naming.species == "human":
+        count = _count(analysis, symbols != "")
+        sentences += [f"{count} are known to Eigenscope.", *_renewed(study.var_names, symbols)]
     if names.species not in (None, "human"):
-        matched = (names.table["human_symbol"] != "").sum()
-        sentences.append(f"Gene sets are matched through the human orthologues of {matched:,}.")
+        count = _count(analysis, names.table["human_symbol"].to_numpy() != "")
+        sentences.append(f"{count} have a human counterpart, by which pathways are matched.")
     return sentences
+
+
+def _own(names: GeneNames, study: AnnData) -> list[str]:
+    own, kept = names.own.sum(), (study.uns.get("reading", {}).get("named_by") or {}).get("table")
+    share = "They" if own == names.n_named else f"Of these, {own:,}"
+    return [f"{share} come from {kept or 'the study’s own files'}."] if own else []
+
+
+def _renewed(written: pd.Index, symbols: np.ndarray) -> list[str]:
+    old = np.flatnonzero((symbols != "") & (symbols != written))
+    if not old.size:
+        return []
+    example = f"{written[old[0]]} is now {symbols[old[0]]}"
+    return [f"Today’s symbol replaces {counted(old.size, 'older name')}; for example, {example}."]
 
 
 def _count(analysis: Analysis, named: np.ndarray) -> str:

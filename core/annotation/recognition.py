@@ -67,9 +67,18 @@ def _entrez(sample: Names) -> dict[Naming, float]:
         hits = _within(known, numbers, 0)
         around = (_within(known, numbers, _NEIGHBOURS) - hits).mean() / (2 * _NEIGHBOURS)
         by_chance = special.bdtrc(hits.sum() - 1, len(numbers), around)
-        if hits.mean() >= around + (1 - around) / 3 and by_chance < 0.01:
+        beyond_chance = hits.mean() >= around + (1 - around) / 3 and by_chance < 0.01
+        if beyond_chance or _is_panel(numbers, hits):
             shares[Naming(species, "entrez")] = hits.mean()
     return shares
+
+
+def _is_panel(numbers: np.ndarray, hits: np.ndarray) -> bool:
+    """A few genes cannot beat chance, but a few rows are not numbered far and unevenly apart."""
+    steps = np.diff(numbers)
+    if hits.sum() < 4 or len(hits) - hits.sum() > 1 or hits.mean() < 0.85:
+        return False
+    return np.median(steps) > _NEIGHBOURS and np.ptp(steps) > 0
 
 
 def _within(known: np.ndarray, numbers: np.ndarray, reach: int) -> np.ndarray:

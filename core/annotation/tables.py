@@ -3,6 +3,7 @@
 A gene is its row in its species' table.
 """
 
+from bisect import bisect_left
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -22,6 +23,7 @@ SOURCES = {"human": "org.Hs.eg.db 3.16.0"} | dict.fromkeys(
     ("mouse", "rat"), "babelgene 22.9 and org.Hs.eg.db 3.16.0"
 )
 AMBIGUOUS = -1
+_FEW = 50
 
 
 class Genes(NamedTuple):
@@ -47,7 +49,7 @@ def find(species: str, kind: str, keys: pa.Array) -> tuple[np.ndarray, np.ndarra
     """Pairs of a position in `keys`, which are in upper case, and its gene or `AMBIGUOUS`."""
     table = _read(f"{species}-{kind}")
     # A name's rows are adjacent. Only a protein that several genes encode has more than one.
-    first = pc.index_in(keys, table["name"]).fill_null(-1).to_numpy()
+    first = _first_rows(keys, table["name"])
     positions = np.flatnonzero(first >= 0)
     counts = _run_lengths(species, kind)[first[positions]]
     within = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
@@ -59,6 +61,18 @@ def find(species: str, kind: str, keys: pa.Array) -> tuple[np.ndarray, np.ndarra
 def entrez_numbers(species: str) -> np.ndarray:
     """In rising order."""
     return np.sort(_read(f"{species}-entrez")["name"].cast(pa.int64()).to_numpy())
+
+
+def _first_rows(keys: pa.Array, names: pa.Array) -> np.ndarray:
+    """-1 for a key that the sorted `names` lack. Hashing them all would delay a typed search."""
+    if len(keys) > _FEW:
+        return pc.index_in(keys, names).fill_null(-1).to_numpy()
+
+    def row(key: str | None) -> int:
+        at = bisect_left(names, key or "", key=pa.StringScalar.as_py)
+        return at if at < len(names) and names[at].as_py() == key else -1
+
+    return np.array([row(key) for key in keys.to_pylist()], dtype=int)
 
 
 @cache

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from anndata import AnnData
 
 IDENTIFIERS = re.compile(r"(?i)entrez|ensembl|uniprot|refseq|accession|gene.?id|protein.?id")
-# In `uns`: the table's columns that name genes, with its rows that the study lacks too.
+# In `uns`: the table's `name`, and the naming columns of all its `rows`, in the study or not.
 WHOLE_TABLE = "gene_table"
 
 
@@ -41,7 +41,11 @@ def join_genes(study: "AnnData", table: Table) -> None:
             pairs = zip(column_texts(pd.Series(added)), column_texts(study.var[title]), strict=True)
             added = gene_column([new or old for new, old in pairs])
         study.var[title] = added
-    study.uns[WHOLE_TABLE] = pd.DataFrame(whole, sheet.columns[key])
+    if "symbol" in whole or WHOLE_TABLE not in study.uns:
+        study.uns[WHOLE_TABLE] = {
+            "name": sheet.name,
+            "rows": pd.DataFrame(whole, sheet.columns[key]),
+        }
     reading = study.uns["reading"]
     reading["gene_table"] = sheet.name
     reading["notes"].append(f"{sheet.name} annotates {matched:,} of {len(genes):,} genes.")

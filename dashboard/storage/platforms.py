@@ -63,10 +63,10 @@ def kept_platforms(store: Store) -> list[Platform]:
 def brought_platform(study: AnnData) -> Platform | None:
     """That of the gene table just read with `study`, which from now on lists it."""
     whole = study.uns.pop(WHOLE_TABLE, None)
-    if whole is None or (table := platform_of(whole)) is None:
+    if whole is None or (table := platform_of(whole["rows"])) is None:
         return None
     content, reading = table_to_bytes(table), study.uns["reading"]
-    platform = Platform(_key(content), reading["gene_table"], content)
+    platform = Platform(_key(content), whole["name"], content)
     reading["platforms"] = reading.get("platforms", {}) | {platform.key: platform.name}
     return platform
 

@@ -36,6 +36,7 @@ def upload(services, tmp_path_factory):
         study.to_df().T.set_axis(genes).to_csv(folder / "matrix.csv", index_label="gene")
         if table is not None:
             table.to_csv(folder / "chip.csv")
+            table[[]].assign(description="a probe").to_csv(folder / "titles.csv")
         return add_study(services.store, *read(folder), folder)
 
     return upload
@@ -95,10 +96,7 @@ def test_issued_identifiers_are_a_platform(template):
 
 
 def test_a_table_of_entrez_numbers_gives_symbols():
-    numbers = [7157, 1956, 213, 2597, 4609, 672, 675, 3845, 5728, 5925, 1029, 324] * 5
-    numbers[20:] = [920, 925, 930, 931, 3458, 3569, 7124, 7422, 2064, 2099] * 4
-    numbers[-6:] = [10000, 23533, 55294, 79728, 83990, 84433]
-    table = pd.DataFrame({"ENTREZ_GENE_ID": list(map(str, numbers))}, PROBES)
+    table = pd.DataFrame({"ENTREZ_GENE_ID": ["7157", "1956", "213", "2597"]}, PROBES[:4])
     assert platform_of(table)["symbol"].tolist()[:2] == ["TP53", "EGFR"]
 
 
