@@ -30,7 +30,7 @@ from core.embeddings import Embedding
 from core.reading.matrix import unique_names
 from core.samples.labels import encode_labels
 from dashboard.address import View
-from dashboard.export import differences, h5ad_subtypes
+from dashboard.export import differences, h5ad_subtypes, h5ad_survival
 from dashboard.export.coordinates import plotted, shown_methods
 from dashboard.export.scanpy_markers import marker_rows, scanpy_markers
 from dashboard.figures.class_styles import class_styles
@@ -52,6 +52,7 @@ class Results:
     markers: dict[str, dict[str, pd.DataFrame]]
     verdicts: pd.DataFrame
     subtypes: h5ad_subtypes.Found | None
+    hazard_ratios: pd.DataFrame | None
 
 
 def steps(analysis: Analysis, view: dict[str, Any], selection: Any) -> Iterator[Progress]:
@@ -73,9 +74,11 @@ def steps(analysis: Analysis, view: dict[str, Any], selection: Any) -> Iterator[
             verdicts.append(_verdict_row(analysis, side))
     selected = analysis.samples[analysis.members(selection)]
     subtypes = yield from h5ad_subtypes.steps(analysis, start=0.8)
+    partition = subtypes.partition if subtypes else None
+    ratios = yield from h5ad_survival.steps(analysis, View(view), partition)
     judged = pd.DataFrame(verdicts)
     yield Progress(
-        1, result=Results(embeddings, loadings, selected, ranks, markers, judged, subtypes)
+        1, result=Results(embeddings, loadings, selected, ranks, markers, judged, subtypes, ratios)
     )
 
 
@@ -102,6 +105,8 @@ def write(analysis: Analysis, view: View, results: Results, path: Path) -> None:
         "settings": restore.settings_text(analysis.record, view.settings, sheet_names, gene_names),
         **({"verdicts": results.verdicts.rename(index=str)} if len(results.verdicts) else {}),
     }
+    if results.hazard_ratios is not None:
+        out.uns[restore.KEY]["hazard_ratios"] = results.hazard_ratios
     if results.subtypes:
         column, layer = out.obs.columns[len(written)], LAYER if out.layers else None
         h5ad_subtypes.add(out, analysis, results.subtypes, column, layer)

@@ -13,13 +13,13 @@ from typing import Any
 from core.analysis.analysis import Analysis
 from core.analysis.assessment import protocol_of
 from core.analysis.gene_counts import curve_job
-from core.analysis.gradients import saved_scores
 from core.analysis.sample_groups import SampleGroup, selected_group
 from core.common.errors import InputError
 from dashboard.address import View
 from dashboard.export import differences
 from dashboard.export.coordinates import picture_axes
 from dashboard.export.python_text import Code, call_line, changed_fields
+from dashboard.export.script_outcomes import colour_lines, print_ratios
 from dashboard.export.script_pathways import collection_files, pathway_lines
 from dashboard.results.picture import Picture
 from dashboard.results.settings import (
@@ -37,7 +37,7 @@ from dashboard.storage.store import Store
 def python_script(store: Store, analysis: Analysis, view: View, selection: Any) -> str:
     results = {"compare": _comparison, "genes": _ranking, "subtypes": _subtypes}
     result = results.get(view.get("tab", ""), _embedding)
-    used: set[str | None] = set()
+    used: set[str | None] = {Picture.of(view, analysis).colour or None}
     if result is _ranking and view.get("genes-part", "") == "differences":
         result, used = differences.script_lines, differences.columns_used(analysis, view)
     group = selected_group(analysis, selection if result is _embedding else None)
@@ -102,6 +102,7 @@ def _analysis(
         recipe=record.recipe,
         metric=analysis.scope.metric,
         **{name: value for name, value in optional.items() if value},
+        **({} if record.covariates is None else {"covariates": record.covariates}),
     )
 
 
@@ -114,12 +115,8 @@ def _embedding(analysis: Analysis, view: View) -> list[str]:
         "coordinates = pd.DataFrame(embedding.coords.copy(), analysis.names, embedding.axis_names)",
         *[f"coordinates.iloc[:, {flipped}] *= -1  # as the axes face on screen"] * bool(flipped),
         "print(coordinates)",
-        *(_score_genes(picture.colour) if picture.colour in saved_scores(analysis) else []),
+        *colour_lines(analysis, view),
     ]
-
-
-def _score_genes(score: str) -> list[str]:
-    return [call_line("following = analysis.score_genes", score), "print(following.head(10))"]
 
 
 def _group(analysis: Analysis, view: View, group: SampleGroup) -> list[str]:
@@ -138,7 +135,7 @@ def _group(analysis: Analysis, view: View, group: SampleGroup) -> list[str]:
         analysis.survival(group, None, analysis.outcome(**(columns := survival_columns(view))))
         lines += [call_line("outcome = analysis.outcome", **columns)]
         lines += ["survival = analysis.survival(group, reading=outcome)"]
-        lines += ["print('Log-rank p:', survival.p_value)"]
+        lines += ["print('Log-rank p:', survival.p_value)", print_ratios("survival")]
     return lines
 
 
@@ -152,7 +149,7 @@ def _subtypes(analysis: Analysis, view: View) -> list[str]:
     if outcome.time and outcome.event:
         lines += [call_line("outcome = analysis.outcome", **columns)]
         lines += ["survival = analysis.subtype_survival(partition, outcome)"]
-        lines += ["print('Log-rank p:', survival.p_value)"]
+        lines += ["print('Log-rank p:', survival.p_value)", print_ratios("survival")]
     return [
         "partition = analysis.subtypes()",
         "print(partition.headline)",

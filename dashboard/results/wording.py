@@ -8,8 +8,6 @@ import numpy as np
 from core.common.wording import counted
 from core.groups import Conclusion, Verdict
 from core.groups.markers import FDR_LIMIT, Markers
-from core.outcomes.survival import Survival
-from core.stats.inference import ALPHA
 
 
 class Statistic(NamedTuple):
@@ -56,11 +54,6 @@ STATISTICS = {
         "those at least this significant.",
     ),
 }
-LOG_RANK = (
-    "The log-rank test compares the events seen in the selection with those expected if both "
-    "sides ran the same risk. It holds for a group chosen without looking at outcomes; trying "
-    "many groups will turn up a small p-value by chance."
-)
 _BADGES = {
     Conclusion.POOR_QUALITY: ("Poor sample quality", "bad"),
     Conclusion.BATCH: ("Matches a batch", "warn"),
@@ -132,22 +125,4 @@ def markers_sentence(markers: Markers, names: tuple[str, str] = _SIDES) -> str:
     return (
         f"{counted(higher, 'gene')} {'is' if higher == 1 else 'are'} higher and {lower:,} lower in "
         f"{group} than in {other}, {rate}."
-    )
-
-
-def survival_sentence(survival: Survival, names: tuple[str, str] = _SIDES) -> str:
-    group, (ours, theirs) = survival.group, names
-    finding = f"Survival does not clearly differ between {ours} and {theirs}"
-    if survival.p_value < ALPHA:
-        how = "shorter" if group.events > survival.expected_events else "longer"
-        finding = f"Survival is {how} in {ours} than in {theirs}"
-    medians = [
-        "not reached" if c.median is None else f"{round(c.median, 1):,g}"
-        for c in (group, survival.other)
-    ]
-    return (
-        f"{finding} (log-rank p = {number(survival.p_value, '.2g')}). In {ours}, "
-        f"{group.events:,} of {group.n:,} had the event, such as death or relapse; equal risk "
-        f"would give {survival.expected_events:.1f}. The median of “{survival.time_title}” is "
-        f"{medians[0]} in {ours} and {medians[1]} in {theirs}."
     )

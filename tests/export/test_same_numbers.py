@@ -23,7 +23,8 @@ from dashboard.export.report.markup import markup
 from dashboard.figures.gene_counts import gene_count_figure
 from dashboard.results import wording
 from dashboard.results.comparison_advice import standings_table
-from dashboard.results.subtype_figures import agreement_sentence, survival_sentence
+from dashboard.results.subtype_figures import agreement_sentence
+from dashboard.results.survival_wording import conclusion
 from dashboard.services import Services
 from dashboard.storage.opening import add_files
 from dashboard.tabs.genes.answers import saved_table
@@ -47,7 +48,9 @@ def plasma():
 def case(request, tmp_path_factory):
     study, folder, rng = request.param(), tmp_path_factory.mktemp("files"), np.random.default_rng(0)
     study.obs = study.obs[["class"]].assign(
-        os_days=rng.integers(1, 900, study.n_obs), dead=rng.integers(0, 2, study.n_obs)
+        os_days=rng.integers(1, 900, study.n_obs),
+        dead=rng.integers(0, 2, study.n_obs),
+        age=rng.integers(30, 80, study.n_obs),
     )
     write_files(folder, study)
     (folder / "members.txt").unlink()
@@ -151,7 +154,15 @@ def test_verdict_markers_gene_sets_and_survival(case, capsys):
     assert command["survival"]["p_value"] == pytest.approx(survival.p_value)
     steps = pd.concat([survival.group.steps, survival.other.steps])
     assert_allclose(case.download("survival")[steps.columns], steps, rtol=1e-6)
-    assert wording.number(survival.p_value, ".2g") in case.report
+    assert f"log-rank p = {survival.p_value:.2g}" in case.report
+    ratios, columns = survival.hazards.table, ["hazard_ratio", "low", "high", "p_value"]
+    assert survival.hazards.covariates == ("age",)
+    for table in (
+        case.download("hazard-ratios"),
+        pd.DataFrame(command["survival"]["hazard_ratios"]),
+    ):
+        assert_allclose(table[columns], ratios[columns], rtol=1e-6)
+    assert f"hazard ratio {ratios['hazard_ratio'][1]:.2f}, 95%" in case.report
 
     analysis = script["analysis"]
     if analysis.prepared.missing.any():
@@ -235,7 +246,9 @@ def test_the_subtypes(case, capsys):
     assert_allclose(numbers("table").iloc[:, 1:], agreement.counts)
     assert markup(agreement_sentence(agreement)) in case.report
     assert_allclose(numbers("survival")["log_rank_p"], survival.p_value)
-    assert escape(survival_sentence(survival)) in case.report
+    assert escape(conclusion(survival, "subtypes")) in case.report
+    ratios = case.download("subtypes-hazard-ratios")["hazard_ratio"]
+    assert_allclose(ratios, survival.hazards.table["hazard_ratio"], rtol=1e-6)
 
 
 def test_a_group_in_any_form_and_what_is_refused():

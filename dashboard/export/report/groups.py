@@ -19,12 +19,10 @@ from core.common.errors import InputError
 from core.common.wording import counted, listed
 from core.groups.markers import Markers
 from core.groups.results import LEVEL
-from dashboard.export.report import pathways, scores
+from dashboard.export.report import pathways, scores, survival
 from dashboard.export.report.draft import Draft, Section
-from dashboard.figures.survival import survival_curves
 from dashboard.results import wording
 from dashboard.results.selection import verdict_picture
-from dashboard.results.settings import survival_columns
 from dashboard.results.verdict import composition, side_names, verdict_badge, within_name
 from dashboard.ui.widgets import graph, message, notes, table, term
 
@@ -56,6 +54,7 @@ def section(draft: Draft) -> Section:
     yield notes(list(dict.fromkeys(remarks)))
     draft.methods += _method_sentences(analysis, sides) if sides else []
     yield from scores.articles(draft)
+    yield from survival.articles(draft)
 
 
 def _classes_to_judge(
@@ -107,7 +106,7 @@ def _judged(draft: Draft, side: SampleGroup) -> list[Any]:
         right += [*_markers(analysis, found, names), *pathways.of_group(draft, side)]
     except InputError as error:
         right.append(message(str(error)))
-    right += _survival(draft, side)
+    right += survival.of_group(draft, side)
     members = listed(analysis.names[side.members], MOST_NAMES)
     picked = "Picked by looking at the data" if side.drawn and not side.suggested else ""
     made_of = "" if is_class else composition(analysis, side.members)
@@ -130,19 +129,6 @@ def _markers(analysis: Analysis, found: Markers, names: tuple[str, str]) -> list
     ]
     titles = ["Marker", *(term(each.title, each.definition) for each in shown.values())]
     return [html.P(wording.markers_sentence(found, names)), table(titles, rows), notes(found.notes)]
-
-
-def _survival(draft: Draft, side: SampleGroup) -> list[Any]:
-    outcome = draft.analysis.outcome(**survival_columns(draft.view))
-    if not outcome.time or not outcome.event:
-        return []
-    try:
-        found = draft.analysis.survival(side, None, outcome)
-    except InputError as error:
-        return [notes([str(error)])]
-    names = side_names(draft.analysis, side)
-    figure = graph("survival", 300, survival_curves(found, names))
-    return [html.P(wording.survival_sentence(found, names)), figure, notes(found.notes)]
 
 
 def _method_sentences(analysis: Analysis, sides: list[SampleGroup]) -> list[str]:
