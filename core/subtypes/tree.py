@@ -22,7 +22,7 @@ SMALLEST_PART = 12
 MOST_SPLITS, MOST_GROUPS = 30, 12
 # The tree has at least so many splits if it can, and so many beyond the strong ones.
 FEWEST_SPLITS, SPARE_SPLITS = 5, 2
-SAME_GROUP = 0.6
+SAME_GROUP, PADDED = 0.6, 0.7
 # A part tests its best few divisions, and its best even ones, whose markers are seldom as strong.
 TESTED, EVEN_TESTED, EVEN = 3, 2, 1 / 3
 # A gap is enough for a group with this share of the cohort. Others must also be stable.
@@ -75,8 +75,9 @@ class Tree:
             return []
         part = self._parts[among.tobytes()] = Part(self.cohort, among, self.independent, self.rng)
         found = part.divisions()
-        self._seen += found
-        if may_be_strong and (strong := self._strong(part, found)):
+        strong = self._strong(part, found) if may_be_strong else None
+        self._seen += [each for each in found if not (strong and _padded(each, strong))]
+        if strong:
             return [replace(strong, strong=strong.explained >= self._least_explained)]
         return [part.with_stability(best) for best in found[:1]]
 
@@ -101,6 +102,12 @@ class Tree:
                 division = part.with_stability(each)
                 second_best = division if division.stability >= TENTATIVE_STABILITY else None
         return second_best
+
+
+def _padded(division: Division, split: Division) -> bool:
+    """It is the split's group and a piece of the rest, and owes its gap to the former."""
+    shared = (division.members & split.members).sum()
+    return bool(shared >= 0.9 * split.members.sum() and shared < PADDED * division.members.sum())
 
 
 def _as_a_find(division: Division) -> float:
