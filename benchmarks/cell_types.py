@@ -74,6 +74,16 @@ def axes_of(prepared: Any) -> np.ndarray:
     return core.Geometry(prepared.embedding_input, exact=False).span.astype(np.float32)
 
 
+def scanpy_axes(values: Any) -> np.ndarray:
+    """50 components of 2,000 variable genes, by scanpy's fastest solver for many cells."""
+    import scanpy as sc
+
+    cells = AnnData(values)
+    sc.pp.highly_variable_genes(cells, n_top_genes=2000)
+    sc.pp.pca(cells, 50, svd_solver="covariance_eigh")
+    return cells.obsm["X_pca"]
+
+
 def _search(n: int) -> Any:
     """scanpy's own choice of search, in the older sparse type that scanpy 1.11 can read."""
     if n < 8192:
@@ -128,12 +138,14 @@ def speed(options: Any) -> None:
     prepared = core.prepare(study)
     del study
     ours, found = cpu_time(lambda: core.find_subtypes(prepared.values))
-    axes = axes_of(prepared)
-    leiden(axes[:9000])  # Enough cells for the approximate search to be compiled.
+    leiden(scanpy_axes(prepared.values[:9000]))  # Enough to compile the approximate search.
+    reducing, axes = cpu_time(lambda: scanpy_axes(prepared.values))
     theirs, labels = cpu_time(lambda: leiden(axes))
+    their_scores = scores(labels, types, RARE)
     rows = [
         ("Eigenscope, all steps", format_seconds(ours), *scores(found.labels, types, RARE)),
-        ("scanpy, given the components", format_seconds(theirs), *scores(labels, types, RARE)),
+        ("scanpy, all steps", format_seconds(reducing + theirs), *their_scores),
+        ("scanpy, given the components", format_seconds(theirs), *their_scores),
     ]
     title = f"{options.cells:,} cells"
     print_table((title, "CPU time", "Clusters", "Adjusted Rand", "Rare type, Jaccard"), rows)

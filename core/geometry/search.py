@@ -11,6 +11,7 @@ COMPLETE_SEARCH = 16_000
 CANDIDATES = 8000
 CELL_SIZE = 250
 BUCKET = 16
+LONELY = 0.02
 # The first rounds of k-means look at every few points only.
 CENTRING_STEPS = (7, 5, 1)
 TREE_AXES, TREE_PROBES, TREE_VISITS = 4, 30, 10
@@ -36,7 +37,26 @@ def candidate_neighbours(points: np.ndarray, k: int) -> np.ndarray:
         from sklearn.neighbors import NearestNeighbors
 
         return NearestNeighbors(algorithm="brute").fit(points).kneighbors(points, k, False)
-    found = np.empty((n, k), np.intp)
+    return _from_lists(points, k, listed)
+
+
+def rough_neighbours(points: np.ndarray, k: int, listed: int) -> np.ndarray:
+    """As `candidate_neighbours`, from lists of only about `listed` points.
+
+    A list can miss the kin of a rare point, so the loneliest are then compared with all.
+    """
+    found = _from_lists(points, k, max(listed, 20 * k))
+    centred = (points - points.mean(axis=0)).astype(np.float32)
+    middles = sum(centred[column] for column in found.T) / k
+    offsets = np.square(centred - middles).sum(axis=1)
+    lonely = np.argsort(-offsets, kind="stable")[: int(LONELY * len(points))]
+    for rows in slices(len(lonely), len(points) // 8):
+        found[lonely[rows]] = _nearest(centred, centred[lonely[rows]], k)
+    return found
+
+
+def _from_lists(points: np.ndarray, k: int, listed: int) -> np.ndarray:
+    found = np.empty((len(points), k), np.intp)
     for members, centre, candidates in _short_lists(points, listed, k):
         # About the cell's own centre, float32 is precise enough to choose the nearest.
         among = (points[candidates] - centre).astype(np.float32)

@@ -9,6 +9,7 @@ from scipy import sparse
 
 import core
 from benchmarks.cell_types import CLUSTER_FREE, RARE, scores, simulated
+from core.geometry.search import rough_neighbours
 from core.subtypes import subtype_steps
 from core.subtypes.cells.components import components
 from core.subtypes.cells.gaps import gap_score
@@ -56,6 +57,21 @@ def test_a_batch_of_cells_is_named_and_can_be_set_aside():
     found = core.find_subtypes(X, sheet)
     assert found.n_splits == 1 and found.splits[0].cause == "batch"
     assert not core.find_subtypes(X, sheet, set_aside=["batch"]).n_splits
+
+
+def test_the_shortcuts_for_many_cells_find_the_same_types(monkeypatch):
+    X, types = cells("types", 700)
+    monkeypatch.setattr("core.subtypes.cells.leiden.LISTED", 300)
+    monkeypatch.setattr("core.subtypes.cells.components.MOST_FITTED", 500)
+    assert scores(core.find_subtypes(X).labels, types, RARE)[1] > 0.85
+
+
+def test_rare_cells_find_one_another_despite_short_lists(monkeypatch):
+    points, rare = np.random.default_rng(0).normal(size=(6000, 50)), np.arange(6000) % 400 == 0
+    points[rare, 0] += 9
+    assert rare[rough_neighbours(points, 10, 300)[rare]].mean() > 0.95
+    monkeypatch.setattr("core.geometry.search.LONELY", 0)
+    assert rare[rough_neighbours(points, 10, 300)[rare]].mean() < 0.7
 
 
 def test_a_cut_through_one_cloud_is_no_gap():

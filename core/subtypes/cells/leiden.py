@@ -6,9 +6,11 @@ from threading import Lock
 import numpy as np
 from scipy import sparse
 
-from core.geometry.search import candidate_neighbours
+from core.geometry.search import candidate_neighbours, rough_neighbours
 
 NEIGHBOURS = 15
+# Communities need near cells, not the very nearest, so the lists searched are short.
+LISTED = 1500
 # igraph has one random generator for the whole process.
 _GENERATOR = Lock()
 
@@ -16,7 +18,10 @@ _GENERATOR = Lock()
 def neighbour_graph(points: np.ndarray) -> sparse.csr_array:
     """Symmetric weights: the Jaccard index of two neighbours' own neighbourhoods."""
     n, k = len(points), min(NEIGHBOURS, len(points) // 3)
-    near = candidate_neighbours(points, k).astype(np.int32)
+    near = (
+        rough_neighbours(points, k, LISTED) if n > 2 * LISTED else candidate_neighbours(points, k)
+    )
+    near = near.astype(np.int32)
     shared = np.empty((n, k))
     for column in range(k):
         both = np.sort(np.hstack([near, near[near[:, column]]]), axis=1)
@@ -32,10 +37,12 @@ def communities(graph: sparse.csr_array, rng: np.random.Generator) -> np.ndarray
 
     edges = sparse.triu(graph, 1, "coo")
     network = igraph.Graph(graph.shape[0], zip(edges.row.tolist(), edges.col.tolist(), strict=True))
+    # A second round only tidies borders, which among many cells a discriminant does as well.
+    rounds = 1 if graph.shape[0] > 2 * LISTED else 2
     with _GENERATOR:
         igraph.set_random_number_generator(random.Random(int(rng.integers(2**32))))
         try:
-            found = network.community_leiden("modularity", edges.data.tolist())
+            found = network.community_leiden("modularity", edges.data.tolist(), n_iterations=rounds)
         finally:
             igraph.set_random_number_generator(random)
     return np.array(found.membership)

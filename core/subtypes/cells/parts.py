@@ -53,14 +53,14 @@ def _forks(X: Matrix, rows: np.ndarray, rng: np.random.Generator) -> Iterator[Fo
     for part, node in sorted(types, key=lambda fork: -len(fork[1].cells)):
         inner = [(part, node)]
         if FEWEST_SEARCHED_AGAIN <= len(node.cells) < len(rows):
-            inner = [_searched(X, part.rows[np.sort(node.cells)], rng)]
+            inner = [_searched(X, part.rows[np.sort(node.cells)], rng, inner=True)]
         yield from _descend(inner, strong=True)
         weak += inner
     yield from islice(_descend(weak, strong=False), MOST_WEAK)
 
 
-def _searched(X: Matrix, rows: np.ndarray, rng: np.random.Generator) -> Fork:
-    points = components(X, rows)
+def _searched(X: Matrix, rows: np.ndarray, rng: np.random.Generator, inner: bool = False) -> Fork:
+    points = components(X, rows, inner)
     graph = neighbour_graph(points)
     labels = settled(points, communities(graph, rng))
     return Part(rows, points, graph), tree_of(points, graph, labels)
