@@ -17,6 +17,7 @@ from core.geometry.duplicates import NEIGHBOURS, linked_groups
 from core.geometry.matrix import Matrix, checked_matrix
 from core.groups.verdict import checked_sheet, subjects_in
 from core.quality import SampleQuality, assess_quality
+from core.quality.checks import MOST_SAMPLES_FOR_COPIES
 from core.samples.folds import merge_units
 from core.samples.labels import Labels
 from core.subtypes.causes import QUALITY, sex_genes, without
@@ -91,7 +92,7 @@ def read_cohort(
     as_cells = cells or geometry.n > MOST_IN_BULK
     copies = _exact_copies(geometry) if as_cells else geometry.near_duplicates()
     units = merge_units(copies, None if cells else subjects)
-    if cells and subjects is not None:
+    if cells and subjects is not None and pd.Series(subjects).dropna().duplicated().any():
         notes = ("Each cell counts as a sample, so verdicts hold for these subjects alone.",)
     usable = np.ones(geometry.n, bool) if missing is None else missing <= MOST_MISSING
     if missing is not None:
@@ -131,7 +132,9 @@ def _exact_copies(geometry: Geometry) -> np.ndarray:
 
 
 def _geometry(values: Matrix) -> Geometry:
-    return Geometry(values if values.shape[1] <= GENES else values[:, most_variable(values)])
+    # So many samples are only checked on it, and their verdicts choose genes part by part.
+    whole = values.shape[1] <= GENES or values.shape[0] > MOST_SAMPLES_FOR_COPIES
+    return Geometry(values if whole else values[:, most_variable(values)])
 
 
 def _filled(X: Any) -> tuple[Matrix, np.ndarray | None, np.ndarray]:

@@ -83,10 +83,13 @@ def subtype_steps(
     rng = np.random.default_rng(whole_number(seed, "The seed", least=0))
     yield 0.0, "Looking for subtypes", None
     cohort = read_cohort(X, annotations, subjects, roles, quality, set_aside)
-    if (count := len(np.unique(cohort.copies[cohort.usable]))) < SMALLEST_PART:
+    count = len(np.unique(cohort.copies[cohort.usable]))
+    if not cohort.as_cells and count >= SMALLEST_PART:
+        count = len(cohort.independent(np.random.default_rng(0)))
+    if count < SMALLEST_PART:
         headline = (
             f"There are too few samples to look for subtypes: it takes {SMALLEST_PART} different "
-            f"ones, and this study has {count}."
+            f"ones, and this study has {count}. Copies, and replicates of one subject, count once."
         )
         yield 1.0, "Done", replace(assemble(cohort, (), ()), headline=headline)
         return
