@@ -72,7 +72,7 @@ def plan_model(question: Question, subjects: np.ndarray, cells: bool = False) ->
     units = plan_units(question.terms, np.c_[main, tested], subjects, cells)
     samples = np.flatnonzero(units.codes >= 0)
     codes = units.codes[samples]
-    _require_replicates(question, units, repeated=subjects.max() + 1 < len(subjects))
+    _require_replicates(question, units, repeated=int(subjects.max()) + 1 < len(subjects))
     means = averaging(units.codes)
     blocks = joint_codes(subjects[samples][first_of(codes)] * units.paired)
     main, tested = means @ main, means @ tested

@@ -10,7 +10,7 @@ example:
 import argparse
 from dataclasses import asdict
 
-from dashboard.cli import options, output
+from dashboard.cli import options, output, pathways
 from dashboard.cli.one_study import opened, shared_options
 
 USAGE = (
@@ -35,11 +35,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         )
         methods = "auto (default), limma, trend or voom"
         add("--method", type=_method_name, metavar="M", help=methods)
+        pathways.configure(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     # A column of measurements can be tested, though it cannot be the labels.
     column, arguments.label = arguments.label, None
+    pathways.check(arguments)
     with opened(arguments, "Testing") as (analysis, _, _):
         from dashboard.cli.study import study_json, study_notes
         from dashboard.results import differences as results
@@ -54,6 +56,7 @@ def run(arguments: argparse.Namespace) -> None:
         found = analysis.differences(
             column=column, covariates=covariates, **options.given(arguments, _FIELDS)
         )
+        sets = arguments.pathways and pathways.find(analysis, found, arguments)
     answer = f"{found.title}: {results.design_sentence(found)} {results.headline(found, CutOffs())}"
     notes = [*study_notes(analysis.changed(panel=None), False), *found.notes, answer]
     summary = {"study": study_json(analysis), "design": asdict(found.options)}
@@ -61,6 +64,8 @@ def run(arguments: argparse.Namespace) -> None:
     table = results.saved_table(analysis, found)
     if arguments.json and not arguments.out:
         table = table.astype(object).where(table.notna(), None)
+    if sets:
+        pathways.deliver(sets, arguments.pathways, summary, notes)
     output.deliver(table, "genes", summary, notes, arguments)
 
 

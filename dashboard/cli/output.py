@@ -94,20 +94,22 @@ def printable(text: object) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in str(text))
 
 
-def check_target(target: Path, inputs: Iterable[Path], endings: Sequence[str]) -> None:
+def check_target(
+    target: Path, inputs: Iterable[Path], endings: Sequence[str], option: str = "--out"
+) -> None:
     """Refuse, before any work is done, a target that cannot be written or that is an input."""
     if target.is_dir():
-        raise InputError(f"{target} is a folder. Give --out a file name.")
+        raise InputError(f"{target} is a folder. Give {option} a file name.")
     if not target.parent.is_dir():
-        raise InputError(f"There is no folder {target.parent}. Make it, or change --out.")
+        raise InputError(f"There is no folder {target.parent}. Make it, or change {option}.")
     if target.is_file():
         files = (file for given in inputs for file in (given, *given.rglob("*")))
         if any(file.exists() and target.samefile(file) for file in files):
-            raise InputError(f"{target} is one of the inputs. Give --out another name.")
+            raise InputError(f"{target} is one of the inputs. Give {option} another name.")
         if not target.stat().st_mode & 0o222:
-            raise InputError(f"{target} is read-only. Give --out another name.")
+            raise InputError(f"{target} is read-only. Give {option} another name.")
     if target.name == "-" or target.suffix.lower() in _FORMATS.difference(endings):
-        raise InputError(f"Give --out a name that ends in {' or '.join(endings)}, not {target}.")
+        raise InputError(f"Give {option} a name that ends in {' or '.join(endings)}, not {target}.")
     if target.is_file() or not target.exists():
         with _explaining_faults(target):
             TemporaryFile(dir=target.resolve().parent).close()

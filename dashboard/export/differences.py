@@ -1,5 +1,6 @@
 """The differences that the Genes tab is set to, in the .h5ad file and the copied script."""
 
+from contextlib import suppress
 from dataclasses import asdict
 
 import orjson
@@ -10,6 +11,7 @@ from core.analysis.differences import Differences
 from core.common.errors import InputError
 from dashboard.address import View
 from dashboard.export.python_text import call_line, changed_fields
+from dashboard.export.script_pathways import pathway_lines
 from dashboard.results.difference_settings import difference_options
 
 KEY = "differences"
@@ -46,8 +48,11 @@ def columns_used(analysis: Analysis, view: View) -> set[str | None]:
 
 def script_lines(analysis: Analysis, view: View) -> list[str]:
     settings = changed_fields(difference_options(view, analysis))
-    return [
+    lines = [
         call_line("differences = analysis.differences", **settings),
         "genes = analysis.genes.join(differences.table).sort_values('rank')",
         "print(differences.title, *differences.notes, genes.head(20), sep='\\n')",
     ]
+    with suppress(InputError):
+        lines += pathway_lines(analysis, view, shown_differences(analysis, view), "differences")
+    return lines

@@ -30,7 +30,7 @@ from core.embeddings import Embedding
 from core.reading.matrix import unique_names
 from core.samples.labels import encode_labels
 from dashboard.address import View
-from dashboard.export import differences, h5ad_subtypes, h5ad_survival
+from dashboard.export import differences, h5ad_pathways, h5ad_subtypes, h5ad_survival
 from dashboard.export.coordinates import plotted, shown_methods
 from dashboard.export.scanpy_markers import marker_rows, scanpy_markers
 from dashboard.figures.class_styles import class_styles
@@ -53,6 +53,7 @@ class Results:
     verdicts: pd.DataFrame
     subtypes: h5ad_subtypes.Found | None
     hazard_ratios: pd.DataFrame | None
+    pathways: dict[str, pd.DataFrame]
 
 
 def steps(analysis: Analysis, view: dict[str, Any], selection: Any) -> Iterator[Progress]:
@@ -76,10 +77,9 @@ def steps(analysis: Analysis, view: dict[str, Any], selection: Any) -> Iterator[
     subtypes = yield from h5ad_subtypes.steps(analysis, start=0.8)
     partition = subtypes.partition if subtypes else None
     ratios = yield from h5ad_survival.steps(analysis, View(view), partition)
-    judged = pd.DataFrame(verdicts)
-    yield Progress(
-        1, result=Results(embeddings, loadings, selected, ranks, markers, judged, subtypes, ratios)
-    )
+    pathways = yield from h5ad_pathways.steps(analysis, View(view), sides, subtypes)
+    found = markers, pd.DataFrame(verdicts), subtypes, ratios, pathways
+    yield Progress(1, result=Results(embeddings, loadings, selected, ranks, *found))
 
 
 def write(analysis: Analysis, view: View, results: Results, path: Path) -> None:
@@ -99,6 +99,8 @@ def write(analysis: Analysis, view: View, results: Results, path: Path) -> None:
     written = out.obs.columns[: out.obs.shape[1] - divided.shape[1]]
     _add_classes(out, analysis, results.markers, written)
     differences.add_to_file(out, analysis, view)
+    if results.pathways:
+        out.uns[h5ad_pathways.KEY] = results.pathways
     out.uns[restore.KEY] = {
         "version": version("eigenscope"),
         "preparation": " ".join(analysis.applied_recipe.describe()),

@@ -189,6 +189,7 @@ def test_the_differences(case):
     found, genes = script["differences"], script["genes"]
     assert found.adjusted == ("os_days",)
     words = ["--class", found.options.level, "--adjust", "os_days"]
+    words += ["--against", found.options.reference] if found.options.reference else []
     case.command("differences", *words, "--out", case.out / "differences.csv")
     page = case.download(
         "differences", {"differences-asked": case.asked, "differences-shown": "all"}
@@ -199,6 +200,21 @@ def test_the_differences(case):
     assert all(f">{t:+.1f}<".replace("-", "−") in case.report for t in genes["t"][:20])
     unadjusted = script["analysis"].differences(found.options, covariates=())
     assert not np.allclose(unadjusted.table["t"], found.table["t"], equal_nan=True)
+
+
+def test_the_pathways_of_the_differences(case):
+    script = case.script("genes", view=VIEW | {"tab": "genes", "genes-part": "differences"})
+    found, asked = script["pathways"], script["differences"].options
+    words = ["--class", asked.level, "--adjust", "os_days", "--out", case.out / "genes.csv"]
+    words += ["--against", asked.reference] if asked.reference else []
+    case.command("differences", *words, "--pathways", case.out / "pathways.csv")
+    page = case.download("pathways", {"differences-asked": case.asked})
+    for table in (page, pd.read_csv(case.out / "pathways.csv")):
+        assert_allclose(table[["shift", "fdr"]], found.table[["shift", "fdr"]], rtol=1e-6)
+        assert table["leading_genes"].tolist() == found.table["leading_genes"].tolist()
+    assert found.headline in case.report.partition('id="differences"')[2]
+    unadjusted = script["analysis"].pathways(asked.level, asked.reference)
+    assert unadjusted.table["shift"].max() != found.table["shift"].max()
 
 
 def test_the_comparison(case):

@@ -3,6 +3,7 @@
 from dash import html
 
 from dashboard.export.differences import shown_differences
+from dashboard.export.report import pathways
 from dashboard.export.report.draft import Draft, Section
 from dashboard.results import differences as results
 from dashboard.results.difference_settings import cut_offs
@@ -38,3 +39,4 @@ def section(draft: Draft) -> Section:
             for _, gene in best.iterrows()
         ),
     )
+    yield from pathways.of_differences(draft, found)
