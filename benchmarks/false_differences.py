@@ -1,9 +1,11 @@
 """False discoveries and power of the differences, in simulated studies from three against three."""
 
+from pathlib import Path
+
 import numpy as np
 
 import core
-from benchmarks.common import argument_parser, print_table
+from benchmarks.common import argument_parser, load_study, print_table
 from tests.differences.simulated import KINDS, simulate
 
 CHANGED = 100
@@ -31,6 +33,18 @@ def measure(kind: str, per_side: int, runs: int) -> list[str]:
     return [kind, str(per_side), *("" if m is np.ma.masked else f"{m:.1%}" for m in means)]
 
 
+def shuffled(data: Path, per_side: int, runs: int) -> list[str]:
+    """Real counts: random samples of one population, split at random."""
+    study = load_study(data / "rnaseq-hapmap")
+    study, rng, rows = study[study.obs["class"] == "YRI"], np.random.default_rng(per_side), []
+    for _ in range(runs):
+        part = study[rng.choice(study.n_obs, 2 * per_side, replace=False)].copy()
+        part.obs["side"] = ["A", "B"] * per_side
+        table = core.differential_expression(part, "side", "B").dropna(subset="p_value")
+        rows.append(((table["p_value"] < 0.05).mean(), (table["fdr"] < 0.05).any()))
+    return [str(per_side), *(f"{mean:.1%}" for mean in np.mean(rows, axis=0))]
+
+
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--runs", type=int, default=100)
@@ -39,6 +53,9 @@ def main() -> None:
     cases = [(kind, n) for kind in given.kinds for n in SIZES if n < 30 or kind in KINDS[:4]]
     header = ["Study", "A side", "False among hits", "Power", "Null runs with a hit", "Naive"]
     print_table(header, (measure(*case, given.runs) for case in cases))
+    if (given.data / "rnaseq-hapmap").is_dir():
+        rows = (shuffled(given.data, n, given.runs) for n in SIZES)
+        print_table(["HapMap YRI, a side", "Genes with p < 0.05", "Runs with a hit"], rows)
 
 
 if __name__ == "__main__":

@@ -29,6 +29,11 @@ MOST_SHARED = 0.02
 
 def usable_terms(analysis: Analysis) -> dict[str, Term]:
     """The columns that vary among the samples in use, and are classes or numbers."""
+    record = analysis.record
+    return analysis.memoised("terms", lambda: _usable_terms(analysis), record.id, record.revision)
+
+
+def _usable_terms(analysis: Analysis) -> dict[str, Term]:
     terms = {}
     for name, column in analysis.all_columns.items():
         with suppress(InputError):

@@ -135,7 +135,7 @@ def question_of(
     _require_classes(tested, used, options)
     for term in filter(None, (modifier, *covariates)):
         if blank := int((used & ~term.known).sum()):
-            notes.append(f"Left out {counted(blank, 'sample')} with no “{term.name}”.")
+            notes.append(f"Left out {counted(blank, 'sample')} with no usable “{term.name}”.")
             _require_classes(tested, used := used & term.known, options, term.name)
     samples = np.flatnonzero(used)
     subjects = joint_codes(_subjects(analysis, options)[samples])
@@ -150,28 +150,33 @@ def question_of(
 
 
 def title_of(options: DifferenceOptions, levels: tuple[str, ...]) -> str:
-    """Such as "AD against control, in CSF"."""
+    """Such as "AD against control, where sex is female"."""
     column = options.column
     if options.level is None:
-        title = f"Trend with {column}" if options.numeric else f"All classes of {column}"
+        title = f"Trend with {column}" if options.numeric else f"All classes of “{column}”"
     else:
         other = REST if levels[0] == REST else class_title(column, levels[0])
         title = f"{class_title(column, options.level)} against {other}"
     if options.interaction:
         title += f", as it depends on {options.interaction}"
-    return title + (f", in {class_title(*options.within)}" if options.within else "")
+    return title + (", where {} is {}".format(*options.within) if options.within else "")
 
 
 def _term(analysis: Analysis, name: str) -> Term:
     """Coded on the whole sheet, so that a subset does not turn numbers into classes."""
-    term = code_column(analysis.all_columns[name])
+    return _in_use(analysis, code_column(analysis.all_columns[name]))
+
+
+def _in_use(analysis: Analysis, term: Term) -> Term:
     return replace(term, values=term.values[analysis.samples])
 
 
 def _tested(analysis: Analysis, options: DifferenceOptions) -> Term:
     column = str(options.column)
+    if options.numeric:
+        return _in_use(analysis, number_term(analysis.all_columns[column]))
     if options.level is None:
-        return (number_term if options.numeric else class_term)(analysis.column(column))
+        return class_term(analysis.column(column))
     side = class_group(analysis, column, options.level)
     other = None if options.reference is None else class_group(analysis, column, options.reference)
     others = other_samples(analysis, side, other) & analysis.column(column).notna().to_numpy()

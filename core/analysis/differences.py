@@ -136,7 +136,8 @@ def differences(
     'Ewing sarcoma against the rest'
     """
     asked = settled(analysis, replace(options or DifferenceOptions(), **settings))
-    return analysis.memoised(
+    # A note may name genes.
+    return analysis.from_names(
         "differences", lambda: _test(analysis, asked), *differences_key(analysis, asked)
     )
 

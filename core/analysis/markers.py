@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from core.analysis.sample_groups import GroupLike, compared_groups, other_samples
+from core.analysis.differences import differences
+from core.analysis.sample_groups import GroupLike, SampleGroup, compared_groups, other_samples
+from core.common.errors import InputError
 from core.groups.markers import Markers, find_markers
 
 if TYPE_CHECKING:
@@ -44,9 +46,27 @@ def markers(analysis: Analysis, group: GroupLike, against: GroupLike | None = No
             subjects=analysis.units,
             annotations=analysis.known_sheet,
             drawn=side.drawn or (other is not None and other.drawn),
+            tests=_tests_of_reads(analysis, side, other),
         )
 
     return analysis.memoised("markers", find, side.key, other and other.key)
+
+
+def _tests_of_reads(
+    analysis: Analysis, side: SampleGroup, other: SampleGroup | None
+) -> pd.DataFrame | None:
+    """Sequenced classes take their tests from `differences`. For other data its fit is the same."""
+    if side.drawn or side.origin is None or analysis.prepared.scale.counts is None:
+        return None
+    column, level = side.origin
+    if other and (other.origin is None or other.origin[0] != column):
+        return None
+    try:
+        return differences(
+            analysis, column=column, level=level, reference=other and other.name
+        ).table
+    except InputError:
+        return None
 
 
 def marker_table(

@@ -53,10 +53,12 @@ class Term:
 
 
 def is_quantity(column: pd.Series) -> bool:
-    """Whether a column's numbers are amounts, and not codes of classes."""
-    if not pd.api.types.is_numeric_dtype(column) or pd.api.types.is_bool_dtype(column):
+    """Whether a column holds amounts, and not classes or their codes."""
+    if pd.api.types.is_bool_dtype(column):
         return False
-    return column_kind(column) == "numeric" or bool(QUANTITY_WORDS & set(name_words(column.name)))
+    if not pd.api.types.is_numeric_dtype(column):
+        return _among_words(column) is not None
+    return column_kind(column) == "numeric" or _named_amount(column)
 
 
 def class_term(column: pd.Series) -> Term:
@@ -65,9 +67,12 @@ def class_term(column: pd.Series) -> Term:
 
 
 def number_term(column: pd.Series) -> Term:
-    if not pd.api.types.is_numeric_dtype(column):
+    numbers = column if pd.api.types.is_numeric_dtype(column) else _among_words(column)
+    if numbers is None and (dates := as_dates(column)) is not None:
+        numbers = elapsed_days(dates)
+    if numbers is None:
         raise InputError(f"“{column.name}” holds words, so there is no trend along it.")
-    values = column.to_numpy(float, na_value=np.nan)
+    values = numbers.to_numpy(float, na_value=np.nan)
     return Term(str(column.name), np.where(np.isfinite(values), values, np.nan))
 
 
@@ -77,9 +82,25 @@ def code_column(column: pd.Series) -> Term:
         return number_term(column)
     if column_kind(column) != "identifier":
         return class_term(column)
-    if (dates := as_dates(column)) is not None:
-        return number_term(elapsed_days(dates).rename(column.name))
+    if as_dates(column) is not None:
+        return number_term(column)
     raise InputError(
         f"Nearly every sample has a “{column.name}” of its own, and not all are numbers. "
         "Choose a column of classes or of numbers."
     )
+
+
+def _named_amount(column: pd.Series) -> bool:
+    return bool(QUANTITY_WORDS.intersection(name_words(column.name)))
+
+
+def _among_words(column: pd.Series) -> pd.Series | None:
+    """Measurements that a few entries such as "unknown" have turned into text. Those are blank."""
+    if pd.api.types.is_datetime64_any_dtype(column):
+        return None
+    codes, distinct = pd.factorize(column)
+    parsed = pd.to_numeric(pd.Series(distinct, dtype=object), errors="coerce").to_numpy(float)
+    numbers = pd.Series(np.append(parsed, np.nan)[codes], name=column.name)
+    measured = _named_amount(column) or bool((numbers % 1 > 0).any())
+    mostly = numbers.count() >= 0.8 * column.count() and numbers.nunique() > 3
+    return numbers if measured and mostly else None

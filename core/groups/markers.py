@@ -27,6 +27,7 @@ from core.stats.inference import false_discovery_rate
 
 SCALES = (*LOG2_UNITS, "linear", "z")
 FDR_LIMIT = 0.05
+TESTS = ["t", "p_value", "fdr"]
 # Detection is a second chance for a gene, so it is held to this share of the error rate.
 DETECTION_SHARE = 0.25
 # Detection overrules measured values that point the other way only if a side has this few, or
@@ -84,6 +85,7 @@ def find_markers(
     subjects: Labels = None,
     drawn: bool = True,
     annotations: pd.DataFrame | None = None,
+    tests: pd.DataFrame | None = None,
 ) -> Markers:
     """Find the genes that differ between two sets of samples, by a moderated t-test.
 
@@ -104,6 +106,8 @@ def find_markers(
     annotations : pandas.DataFrame, optional
         The sample sheet. It tells a subject's tissues or times from its repeats; without it only
         clear differences in the values do.
+    tests : pandas.DataFrame, optional
+        Each gene's t, p_value and fdr, from a fit that knows more, such as voom on the counts.
 
     Returns
     -------
@@ -148,6 +152,8 @@ def find_markers(
         "n_other": seen.counts[0].astype(int),
     }
     table = pd.DataFrame({name: part for name, part in columns.items() if part is not None})
+    if tests is not None:
+        table[TESTS] = tests[TESTS]
     if gaps:
         detection = compare_detection(~np.isnan(evidence), units.inside, units.blocks)
         table = _with_detection(table, detection, comparison.sizes)
@@ -225,6 +231,8 @@ def _notes(table: pd.DataFrame, comparison: Comparison, scale: str) -> list[str]
         )
     if unseen := int((unranked & ~compared).sum()):
         notes.append(f"Genes measured too rarely to compare ({unseen:,}) are not ranked.")
+    if faint := int((~unranked & table["t"].isna()).sum()) * ("by_detection" not in table):
+        notes.append(f"Genes with too few reads ({faint:,}) are ranked, but not tested.")
     if max(comparison.sizes) > MOST_PER_SIDE:
         notes.append(f"The AUC uses at most {MOST_PER_SIDE:,} random samples of each side.")
     return notes

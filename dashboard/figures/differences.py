@@ -42,7 +42,13 @@ def change_figure(
         _trace(points[strong & rising], sides[0], HIGHER, shown),
     ]
     traces[0] |= {"showlegend": False}
-    labels = gene_labels(points[strong].head(40))
+    # An MA plot's best genes lie in the crowd, so it names the largest changes.
+    named = (
+        points[strong].sort_values("change", key=abs, ascending=False)
+        if by_mean
+        else points[strong]
+    )
+    labels = gene_labels(named.head(40))
     return theme.figure(
         traces,
         xaxis=theme.axis(text(titles[x]), range=ranges[x]),

@@ -9,8 +9,8 @@ from core.analysis.difference_options import DifferenceOptions, likely_reference
 from core.analysis.difference_values import are_counts
 from core.analysis.differences import FDR_LIMIT
 from core.differential.covariates import Term, class_term
-from core.differential.planning import MOST_COLUMNS
 from core.samples.columns import column_kind
+from core.samples.labels import MOST_LABELS
 from dashboard.address import View
 
 # Choices that are no class or column. The readers strip names, so none begins with a space.
@@ -22,6 +22,8 @@ DESIGN_MENUS = (
     "column", "level", "reference", "covariates", "subjects", "within", "stratum", "interaction",
     "method",
 )  # fmt: skip
+# Among more, a class called 0 is a cluster and no control.
+FEW_CLASSES = 5
 MOST_STRATA, MOST_MODIFIER_CLASSES = 100, 12
 
 
@@ -64,7 +66,7 @@ def cut_offs(view: View) -> CutOffs:
 
 def design_menus(view: View, analysis: Analysis) -> dict[str, Menu]:
     """By their names in `DESIGN_MENUS`. Each depends on those before it."""
-    terms, menus = usable_terms(analysis), {}
+    terms, menus = dict(usable_terms(analysis)), {}
 
     def choose(name: str, choices: dict[Any, str], default: Any = None) -> Any:
         default = default if default in choices else next(iter(choices), NOTHING)
@@ -108,14 +110,16 @@ def _classes(analysis: Analysis, column: str, term: Term | None) -> tuple[tuple[
     values = analysis.column(column)
     grouped = bool(term.levels) or column_kind(values) == "categorical"
     classes = class_term(values).levels if grouped else ()
+    if values.dtype.kind not in "iuf" and not term.levels:
+        return (), "first"
     if values.dtype.kind not in "iuf" or 0 < len(classes) <= 2:
-        return classes[: 5 * MOST_COLUMNS], ""
+        return classes[:MOST_LABELS], ""
     return tuple(sorted(classes, key=float)), "possible" if term.levels else "first"
 
 
 def _usual_sides(classes: tuple[str, ...]) -> tuple[str, str]:
     """The last class against the control if there is one; else the first against the rest."""
-    if (reference := likely_reference(classes)) is None:
+    if len(classes) > FEW_CLASSES or (reference := likely_reference(classes)) is None:
         return (classes[-1 if len(classes) == 2 else 0] if classes else NOTHING), NOTHING
     return [name for name in classes if name != reference][-1], reference
 

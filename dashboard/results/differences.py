@@ -140,7 +140,7 @@ def overview(analysis: Analysis, found: Differences, limits: CutOffs, plot: str)
         strength, height = -np.log10(table["p_value"].clip(lower=1e-300)), "−log10 p"
     change = "log2 fold change" if found.change == "log2_fold_change" else "Difference"
     if not found.signed:
-        change += ", lowest to highest"
+        change = f"Largest {_lowered(change)}"
     elif not found.levels:
         change += f" per unit of {found.options.column}"
     points = pd.DataFrame(

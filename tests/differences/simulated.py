@@ -18,7 +18,7 @@ def counts_from(logs, rng, depth=1.0):
 
 
 def simulate(kind, per_side, seed, genes=1000, changed=100):
-    """A study of `per_side` subjects a class, the question, and a naive form of it if there is one."""
+    """A study of `per_side` subjects a class, the question, and any naive form of it."""
     rng = np.random.default_rng([seed, per_side, KINDS.index(kind)])
     each = {"repeats": 3, "tissues": 2, "pairs": 2, "slopes": 6, "cells": 50}.get(kind, 1)
     within = kind in ("pairs", "slopes")

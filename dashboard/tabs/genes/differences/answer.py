@@ -89,6 +89,7 @@ def register(app: Dash, services: Services) -> None:
         Output("differences-gene-name", "children"),
         Output("differences-gene-about", "children"),
         Output("differences-values", "figure"),
+        Output("differences-values", "style"),
         _ASKED,
         Input("differences-gene", "data"),
         prevent_initial_call=True,
@@ -99,11 +100,14 @@ def register(app: Dash, services: Services) -> None:
         try:
             analysis, found = answered(services, question)
         except InputError:
-            return None, None, blank()
+            return None, None, blank(), no_update
         if (row := analysis.gene_row(position)) is None:
             row = int(found.table["rank"].idxmin())
         gene = analysis.genes.iloc[row]
-        return gene["name"], gene["description"], results.values_figure(analysis, found, row)
+        figure = results.values_figure(analysis, found, row)
+        rows = len(figure["layout"]["yaxis"].get("tickvals", ()))
+        size = {"height": "100%", "minHeight": f"{45 + 34 * rows}px"}
+        return gene["name"], gene["description"], figure, size
 
     app.clientside_callback(
         ClientsideFunction("differences", "pickPoint"),
