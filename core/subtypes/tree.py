@@ -31,8 +31,8 @@ MAJOR = 0.25
 # deviations from the rest.
 TENTATIVE_STABILITY, CURVE, CLEAN = 0.7, 0.9, 4
 # A later split is minor, and left to a finer cut, if it explains less than this much of its
-# part and less than this share of what the first split explains.
-MINOR, OF_THE_FIRST = 0.06, 0.6
+# part, of what the first split explains, and of its own share of the samples.
+MINOR, OF_THE_FIRST, FOR_ITS_SIZE = 0.06, 0.6, 0.7
 # In the list of groups, a split of the tree is worth this much more.
 IN_TREE = 1.0
 
@@ -78,7 +78,8 @@ class Tree:
         strong = self._strong(part, found) if may_be_strong else None
         self._seen += [each for each in found if not (strong and _padded(each, strong))]
         if strong:
-            return [replace(strong, strong=strong.explained >= self._least_explained)]
+            least = min(self._least_explained, FOR_ITS_SIZE * strong.members[among].mean())
+            return [replace(strong, strong=bool(strong.explained >= least))]
         return [part.with_stability(best) for best in found[:1]]
 
     def _strong(self, part: Part, found: list[Division]) -> Division | None:

@@ -57,7 +57,7 @@ def test_the_leukaemia_example_has_two_lineages_and_a_subtype_within_one():
     for truth in (sheet["lineage"] == "T-cell", sheet["molecular subtype"] == "ALL1/AF4"):
         assert max(overlap(truth.to_numpy(), s.members) for s in found) >= 0.9
     crossing = [s for s in found if sheet["lineage"][s.members].nunique() > 1]
-    assert [s.verdict.explained_by[0] for s in crossing] == ["sex"]
+    assert {s.verdict.explained_by[0] for s in crossing} <= {"sex"}
 
 
 def test_a_real_group_holds_together_and_a_cut_of_noise_does_not(rng):

@@ -66,6 +66,15 @@ def test_cluster_free_data_has_no_subtypes(kind):
     assert not any(group.verdict.distinct for group in found.groups)
 
 
+@pytest.mark.parametrize("shift, in_default", [(2.2, False), (5, True)])
+def test_a_minor_split_waits_for_a_finer_cut(shift, in_default):
+    X, _ = planted([240, 60], shift=4)
+    X[:12, 100:120] += shift
+    found = core.find_subtypes(X)
+    assert found.splits[1].firm and found.splits[1].members[:12].mean() > 0.9
+    assert found.n_splits == 1 + in_default
+
+
 def test_a_sample_between_two_subtypes_is_least_sure():
     X, _ = planted([25, 25])
     X[0, :60] = 1.5
@@ -139,6 +148,15 @@ def test_first_results_come_early():
     shares = [share for share, _, _ in steps]
     assert shares == sorted(shares) and shares[-1] == 1
     assert shares[1] < 0.5 and steps[1][2].n_splits == 1
+
+
+def test_the_tumour_types_come_before_the_batches_that_cross_them():
+    study = core.load_example("khan")
+    found = core.find_subtypes(core.prepare(study).values)
+    known = core.Analysis(study).labels
+    assert rand(found, known) > 0.5
+    # The crossing groups are as distinct, and stay in the list.
+    assert any(g.verdict.distinct and known[g.members].nunique() == 4 for g in found.groups)
 
 
 @pytest.mark.slow
