@@ -89,8 +89,10 @@ def name_genes(var: pd.DataFrame) -> GeneNames:
         # Pipelines repeat the identifier where they know no symbol.
         own = (symbols != "") & ((symbols != var.index) | (table["symbol"] == "").to_numpy())
         if recognised := recognise(given["symbol"].filter(own)):
-            found, species = _named(given["symbol"], recognised), recognised.species
-            table = table.where((found["symbol"] == "") | ~own, found)
+            species, other = recognised.species, np.flatnonzero(own & (symbols != table["symbol"]))
+            found = _named(given["symbol"].take(other), recognised).set_axis(other)
+            known = found[found["symbol"] != ""]
+            table.loc[known.index] = known
         table.loc[own, "symbol"] = symbols[own]
     if "description" in given:
         texts = given["description"].to_numpy(zero_copy_only=False)

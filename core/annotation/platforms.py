@@ -22,9 +22,11 @@ def platform_of(table: pd.DataFrame) -> pd.DataFrame | None:
 
     None if it has no symbols, if its identifiers need no table, or if they are a mere numbering.
     """
+    if recognise(as_text(table.index)):
+        return None
     table = table.set_axis(_keys(table.index))
     table = table[(table.index != "") & ~table.index.duplicated()]
-    if table.empty or recognise(as_text(table.index)) or _is_numbering(table.index):
+    if table.empty or _is_numbering(table.index):
         return None
     platform = table.reindex(columns=["symbol", "description"]).fillna("")
     if "symbol" not in table:

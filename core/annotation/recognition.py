@@ -49,6 +49,8 @@ def _accessions(sample: Names) -> dict[Naming, float]:
             share = _share(sample, sample.found(species, kind, every)[0])
             if share >= LEAST_KNOWN[kind]:
                 shares[Naming(species, kind)] = share
+            if share > 0.5:
+                return shares
     return shares
 
 
@@ -100,7 +102,8 @@ def _symbols(names: pa.Array) -> dict[Naming, float]:
         loose = _share(sample, parts)
         if exact >= LEAST_EXACT or loose >= LEAST_LOOSE:
             shares[Naming(species, "symbol")] = (exact + loose) / 2
-        if exact >= 0.9 and species == "human":
+        # Most rodent symbols are human ones too, apart from their case.
+        if species == "human" and (exact >= 0.9 or (loose < 0.2 and sample.size > 100)):
             break
     return shares
 
