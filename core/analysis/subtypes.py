@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from core.analysis.gene_names import human_symbols
 from core.analysis.job import Job, Progress
 from core.analysis.partition import Partition
 from core.analysis.provenance import source_of, verdict_settings
@@ -166,7 +167,8 @@ def higher_genes(analysis: Analysis, members: np.ndarray) -> pd.DataFrame:
 def _marker_names(analysis: Analysis, members: np.ndarray) -> tuple[str, ...]:
     """Among the best, genes with one symbol come first: a probe's number tells nothing."""
     genes = analysis.genes.iloc[higher_genes(analysis, members).index[: 2 * MARKERS_SHOWN]]
-    ranked = sorted(genes.itertuples(), key=lambda gene: (gene.name == gene.id, ";" in gene.name))
+    nameless = (genes["name"] == genes["id"]) & (human_symbols(analysis)[genes.index] == "")
+    ranked = sorted(genes.itertuples(), key=lambda gene: (nameless[gene.Index], ";" in gene.name))
     return tuple(dict.fromkeys(gene.name for gene in ranked))[:MARKERS_SHOWN]
 
 
