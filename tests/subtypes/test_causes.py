@@ -136,6 +136,13 @@ def test_a_sex_column(column):
     named_and_removed(study, "sex")
 
 
+def test_many_replicates_of_few_subjects_get_a_reason():
+    subjects = np.repeat(np.arange(0, 72, 12), 10)
+    X = planted().X[subjects] + np.random.default_rng(0).normal(0, 0.5, (60, 400))
+    found = core.find_subtypes(X, subjects=subjects)
+    assert "this study has 6" in found.headline and not found.splits
+
+
 def test_missing_values_are_a_cause_and_many_are_mentioned():
     study = planted()
     study.X[np.ix_(ODD, study.X.mean(axis=0) < 7)] = np.nan

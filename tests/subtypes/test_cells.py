@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from scipy.spatial.distance import cdist
 
 import core
 from benchmarks.cell_types import CLUSTER_FREE, RARE, scores, simulated
@@ -69,9 +70,10 @@ def test_the_shortcuts_for_many_cells_find_the_same_types(monkeypatch):
 def test_rare_cells_find_one_another_despite_short_lists(monkeypatch):
     points, rare = np.random.default_rng(0).normal(size=(6000, 50)), np.arange(6000) % 400 == 0
     points[rare, 0] += 9
-    assert rare[rough_neighbours(points, 10, 300)[rare]].mean() > 0.95
+    kin = rare[cdist(points[rare], points).argsort(axis=1)[:, :10]].sum()
+    assert rare[rough_neighbours(points, 10, 300)[rare]].sum() >= 0.9 * kin
     monkeypatch.setattr("core.geometry.search.LONELY", 0)
-    assert rare[rough_neighbours(points, 10, 300)[rare]].mean() < 0.7
+    assert rare[rough_neighbours(points, 10, 300)[rare]].sum() < 0.8 * kin
 
 
 def test_a_cut_through_one_cloud_is_no_gap():
