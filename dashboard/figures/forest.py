@@ -11,14 +11,12 @@ from dashboard.figures import theme
 from dashboard.figures.theme import Figure, text
 
 _ROW, _MARGINS = 21, 74
-_LEGEND: dict[str, Any] = {"orientation": "h", "x": 0.5, "xanchor": "center", "xref": "container"}
-_LEGEND |= {"y": 1, "yanchor": "bottom", "itemclick": False, "itemdoubleclick": False}
 _TICKS = np.array([0.001, 0.01, 0.1, 0.2, 0.5, 1, 2, 5, 10, 100, 1000])
-# By kind of row: its name in the legend, its colour and its mark.
+# By kind of row: its entry in the key, its colour and its mark.
 _LOOKS = {
-    "plain": ("Unadjusted", theme.MUTED, "circle-open"),
-    "adjusted": ("Adjusted", theme.ACCENT, "square"),
-    "covariate": ("Covariate", theme.MUTED, "diamond"),
+    "plain": ("○ Unadjusted", theme.MUTED, "circle-open"),
+    "adjusted": ("■ Adjusted", theme.ACCENT, "square"),
+    "covariate": ("◆ Covariate", theme.MUTED, "diamond"),
 }
 
 
@@ -43,9 +41,9 @@ def forest_plot(table: pd.DataFrame) -> Figure:
     down = {"range": [rows["y"].max() + 0.7, -0.7], "showgrid": False, "fixedrange": True}
     down |= {"showline": False, "tickfont": {"color": theme.INK, "size": 12}}
     one = {"type": "line", "x0": 1, "x1": 1, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
-    traces = [_marks(part, *_LOOKS[kind]) for kind, part in rows.groupby("kind", sort=False)]
+    traces = [_marks(part, *_LOOKS[kind][1:]) for kind, part in rows.groupby("kind", sort=False)]
     # Plotly draws the axis of numbers only if a trace lies on it.
-    anchor = {"type": "scatter", "x": [None], "y": [None], "yaxis": "y2", "showlegend": False}
+    anchor = {"type": "scatter", "x": [None], "y": [None], "yaxis": "y2"}
     return theme.figure(
         [*traces, anchor],
         xaxis=theme.axis(
@@ -63,8 +61,8 @@ def forest_plot(table: pd.DataFrame) -> Figure:
             **down,
         ),
         shapes=[one | {"line": {"color": theme.MUTED, "width": 1, "dash": "dot"}}],
-        showlegend=len(traces) > 1,
-        legend=_LEGEND,
+        showlegend=False,
+        annotations=[_key()] if tall else [],
         margin={"l": 12, "r": 12, "t": 30, "b": 44},
         height=round(_MARGINS + _ROW * (rows["y"].max() + 1.4)),
     )
@@ -90,7 +88,14 @@ def _numbers(row: Any) -> str:
     return f"{ratio} ({low} to {high}), {p_text(row.p_value)}"
 
 
-def _marks(rows: pd.DataFrame, name: str, colour: str, symbol: str) -> dict[str, Any]:
+def _key() -> dict[str, Any]:
+    """A legend would wrap above so narrow a plot, and take the room of the rows."""
+    entries = (f'<span style="color:{colour}">{name}</span>' for name, colour, _ in _LOOKS.values())
+    place = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 1, "yanchor": "bottom"}
+    return {"text": "&nbsp;&nbsp;&nbsp;".join(entries), "showarrow": False, **place}
+
+
+def _marks(rows: pd.DataFrame, colour: str, symbol: str) -> dict[str, Any]:
     rows = rows[np.isfinite(rows["high"])]
     ratio = rows["hazard_ratio"]
     bars = {"array": (rows["high"] - ratio).tolist(), "arrayminus": (ratio - rows["low"]).tolist()}
@@ -101,7 +106,6 @@ def _marks(rows: pd.DataFrame, name: str, colour: str, symbol: str) -> dict[str,
     return {
         "type": "scatter",
         "mode": "markers",
-        "name": name,
         "x": ratio.tolist(),
         "y": rows["y"].tolist(),
         "error_x": bars | {"symmetric": False, "color": colour, "thickness": 1.5, "width": 0},

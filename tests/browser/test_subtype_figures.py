@@ -22,7 +22,7 @@ def test_each_figure_shows_with_its_own_control_and_the_choice_is_kept(open_stud
 
     for title, drawn in (("Dot plot", ".point"), ("Consensus", ".hm"), ("Survival", ".js-line")):
         dashboard.press("subtypes-figure", title)
-        figure = page.locator(f"#subtypes-{title.lower().replace(' ', '-')}")
+        figure = page.locator(f"[id^=subtypes-{title.lower().replace(' ', '-')}]")
         expect(figure.locator(drawn).first).to_be_attached()
         expect(page.locator("#subtypes-tracks")).to_be_hidden()
     dashboard.press("subtypes-figure", "Against a column")
