@@ -1,0 +1,1 @@
+"""Classes for unlabelled samples, in this study or in another."""
