@@ -5,5 +5,6 @@ TITLES = {
     "subtypes": "Subtypes",
     "compare": "Compare",
     "genes": "Genes",
+    "predict": "Predict",
     "data": "Data",
 }
