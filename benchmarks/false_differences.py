@@ -25,7 +25,7 @@ def measure(kind: str, per_side: int, runs: int) -> list[str]:
     for seed in range(runs):
         study, question, naive = simulate(kind, per_side, seed, changed=CHANGED)
         found = hits(study, question)
-        careless = false_share(hits(study, question | naive)) if naive and seed < 10 else np.nan
+        careless = false_share(hits(study, question | naive)) if naive and seed < 5 else np.nan
         null, *_ = simulate(kind, per_side, runs + seed, changed=0)
         power = np.sum(found < CHANGED) / CHANGED
         rows.append((false_share(found), power, len(hits(null, question)) > 0, careless))
@@ -47,10 +47,10 @@ def shuffled(data: Path, per_side: int, runs: int) -> list[str]:
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--runs", type=int, default=100)
+    parser.add_argument("--runs", type=int, default=40)
     parser.add_argument("--kinds", nargs="+", default=KINDS, choices=KINDS)
     given = parser.parse_args()
-    cases = [(kind, n) for kind in given.kinds for n in SIZES if n < 30 or kind in KINDS[:4]]
+    cases = [(kind, n) for kind in given.kinds for n in SIZES if n < 30 or kind in KINDS[:3]]
     header = ["Study", "A side", "False among hits", "Power", "Null runs with a hit", "Naive"]
     print_table(header, (measure(*case, given.runs) for case in cases))
     if (given.data / "rnaseq-hapmap").is_dir():

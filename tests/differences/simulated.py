@@ -8,7 +8,7 @@ KINDS = ("logs", "gaps", "counts", "confounder", "repeats", "tissues", "pairs", 
 
 
 def study_of(X, **columns):
-    sheet = pd.DataFrame(columns, index=[f"S{i}" for i in range(len(X))])
+    sheet = pd.DataFrame(columns, index=[f"S{i}" for i in range(X.shape[0])])
     return AnnData(X, sheet, pd.DataFrame(index=[f"G{i}" for i in range(X.shape[1])]))
 
 
