@@ -36,12 +36,15 @@ class Naming:
         named = incidence(codes, owners, (len(keys), len(genes)))
         return cls(np.array(gene_of_row, dtype=int), pd.Index(keys), named)
 
-    def gene_members(self, collection: Collection) -> sparse.csr_array:
-        """A sets x genes incidence."""
+    def spelled(self, collection: Collection) -> sparse.csr_array:
+        """Which genes each of the collection's symbols names."""
         found = self.keys.get_indexer([_key(symbol) for symbol in collection.symbols])
         known = np.flatnonzero(found >= 0)
-        spelled = incidence(known, found[known], (len(found), len(self.keys)))
-        return collection.holds @ (spelled @ self.named)
+        return incidence(known, found[known], (len(found), len(self.keys))) @ self.named
+
+    def gene_members(self, collection: Collection) -> sparse.csr_array:
+        """A sets x genes incidence."""
+        return collection.holds @ self.spelled(collection)
 
     def row_members(self, collection: Collection) -> sparse.csr_array:
         """A sets x rows incidence."""

@@ -27,7 +27,7 @@ def steps(
     groups += [(COLUMN, each) for each in (divided.partition.subtypes if divided else ())]
     tables, standing = {}, []
     for column, group in groups:
-        yield Progress(0.99, f"Finding the pathways of {group.name}")
+        yield Progress(1, f"Finding the pathways of {group.name}")
         with suppress(InputError):
             table = analysis.pathways(group).table
             standing.append(table[table["stands_out"]].assign(column=column, group=group.name))

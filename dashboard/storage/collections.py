@@ -40,7 +40,7 @@ class SharedCollections(Mapping[str, Collection]):
             query = "SELECT 1 FROM documents WHERE study = ? AND content = ?"
             if database.execute(query, [_KEPT, content]).fetchone():
                 return None
-            title = _free_title(database, title)
+            title = _free_title(database, " ".join(title.split()))
             row = _KEPT, title, content, _now()
             database.execute("INSERT INTO documents VALUES (?, ?, ?, ?)", row)
         return title

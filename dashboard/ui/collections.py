@@ -27,7 +27,8 @@ def register(app: Dash, services: Services, name: str, scope: Input) -> None:
     @app.callback(Output(f"{name}-kept", "children"), scope)
     def list_kept(scope: dict[str, Any]) -> list[Any]:
         record = services.store.load(scope["study"])
-        own = [_kept(OWN, "no-gene-sets", {})] * bool(record.gene_sets)
+        share = edit_button("Share with all studies", "share-gene-sets", kind="quiet")
+        own = [_kept(OWN, "no-gene-sets", {}, share)] * bool(record.gene_sets)
         return own + [_kept(t, "remove-collections", {"titles": [t]}) for t in record.collections]
 
     @app.callback(Input(f"{name}-upload", "data"), state.scope_state(), prevent_initial_call=True)
@@ -46,6 +47,21 @@ def serve_edits(app: Dash, services: Services) -> None:
     @serve_edit(app, services, "no-gene-sets")
     def remove_own(scope: dict[str, Any]) -> state.Props:
         return save(services, scope, "removing the gene sets", lambda _: {"gene_sets": {}})
+
+    @serve_edit(app, services, "share-gene-sets")
+    def share(scope: dict[str, Any]) -> state.Props:
+        record = services.store.load(scope["study"])
+        title = record.gene_sets and shared.add(f"From {record.name}", record.gene_sets)
+        if not title:
+            return state.toast_props("All your studies have these gene sets already.")
+        services.store.edit(record.id, lambda _: {"gene_sets": {}})
+        return undoable("unshare-gene-sets", {"title": title}, what="sharing the gene sets")
+
+    @serve_edit(app, services, "unshare-gene-sets")
+    def unshare(scope: dict[str, Any], title: str) -> None:
+        sets = dict(shared.get(title, {}))
+        services.store.edit(scope["study"], lambda now: {"gene_sets": {**sets, **now.gene_sets}})
+        shared.remove(title)
 
     @serve_edit(app, services, "remove-collections")
     def remove(scope: dict[str, Any], titles: list[str], undoing: bool = False) -> state.Props:
@@ -78,9 +94,9 @@ def _renew(services: Services, study: str) -> None:
     services.store.edit(study, lambda _: {})
 
 
-def _kept(title: str, edit: str, details: dict[str, Any]) -> html.Li:
+def _kept(title: str, edit: str, details: dict[str, Any], *more: Any) -> html.Li:
     remove = edit_button("Remove", edit, details, kind="quiet", aria_label=f"Remove {title}")
-    return html.Li([html.Span(title), remove])
+    return html.Li([html.Span(title), *more, remove])
 
 
 def _quoted(titles: list[str]) -> str:

@@ -171,10 +171,11 @@ def _row(found: Pathways, key: str) -> int:
 
 def _choices(found: Pathways, typed: str, key: str | None) -> list[dict[str, str]]:
     """The best sets with every typed word in their names, and the one that is chosen."""
-    sets = found.sets
+    names = found.sets["set"] + " · " + found.sets["collection"]
     for word in typed.split():
-        sets = sets[sets["set"].str.contains(word, case=False, regex=False)]
-    keys = [*(set_key(each) for _, each in sets.head(MOST_LISTED).iterrows()), *filter(None, [key])]
+        names = names[names.str.contains(word, case=False, regex=False)]
+    best = found.sets.loc[names.index[:MOST_LISTED]]
+    keys = [*(set_key(each) for _, each in best.iterrows()), *filter(None, [key])]
     return options({each: "{2} · {0}".format(*each.partition("\t")) for each in keys})
 
 
