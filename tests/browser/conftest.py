@@ -14,6 +14,12 @@ SHORT_LIVED_PAGES = (
     "--js-flags=--no-turbofan --no-flush-bytecode --min-semi-space-size=64"
     " --max-semi-space-size=64 --initial-old-space-size=1000 --no-script-streaming"
 )
+# Dash takes an empty answer to mean that nothing has changed.
+NO_BACKGROUND_JOBS = """{
+  const ask = fetch, jobs = /"output":"[^"]*(search|suggestions|kappa-curve)-status/;
+  window.fetch = async (url, options) =>
+    jobs.test(options?.body) ? new Response(null, {status: 204}) : ask(url, options);
+}"""
 
 
 def pytest_collection_modifyitems(items):
@@ -44,7 +50,15 @@ def idle_tab(browser, server):
 
 
 @pytest.fixture
-def open_study(browser, server, idle_tab):
+def no_background_jobs():
+    """Has `open_study` show Explore without its search for groups and its κ curve.
+
+    They cost a second or two for each new study, which a test that looks at neither can save.
+    """
+
+
+@pytest.fixture
+def open_study(browser, server, idle_tab, request):
     """`open_study(study or example key, **view)` shows a fresh copy; any fault fails the test."""
     opened, logged = [], len(server.log.read_text())
 
@@ -52,6 +66,8 @@ def open_study(browser, server, idle_tab):
         name = study if isinstance(study, str) else "Test study"
         study = load_example(study) if isinstance(study, str) else study
         opened.append(dashboard := Dashboard(browser, server, size, dark, context=idle_tab.context))
+        if "no_background_jobs" in request.fixturenames:
+            dashboard.page.add_init_script(NO_BACKGROUND_JOBS)
         record = replace(Record.of(study, name), groups=list(groups))
         return dashboard.open(study=Store(server.home).add(record), **view)
 

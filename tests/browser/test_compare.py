@@ -8,7 +8,7 @@ from core.analysis.record import Record
 from dashboard.storage.store import Store
 from tests.browser.studies import blobs
 
-QUICK = {"tab": "compare", "compare-to": 4, "compare-repeats": 3}
+QUICK = {"tab": "compare", "dims": 2, "compare-to": 4, "compare-repeats": 3}
 PLOT = "id => document.querySelector(`#${id} .js-plotly-plot`)"
 
 
@@ -85,7 +85,7 @@ def test_clicking_the_kappa_curve_sets_kappa_everywhere_but_not_the_advice(open_
 
 
 def test_explore_shows_scores_and_a_kappa_curve_that_can_be_clicked(open_study):
-    dashboard = open_study(blobs(), method="isomap")
+    dashboard = open_study(blobs(), method="isomap", dims=2)
     page = dashboard.page
     expect(page.locator(".thumbnail .score")).to_have_text([re.compile(r"^(9\d|100)%$")] * 6)
     expect(page.locator("#kappa-curve-key b")).to_have_text(["Isomap", "LLE", "LEM"])

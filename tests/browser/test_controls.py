@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import TWO_FRAMES, point_at, retype
@@ -23,6 +24,7 @@ def click(target):
     target.page.mouse.up()
 
 
+@pytest.mark.usefixtures("no_background_jobs")
 def test_the_gene_search_takes_text_while_a_gene_is_chosen(open_study):
     dashboard = open_study(blobs(), dims=2, gene=3)
     page = dashboard.page
@@ -56,6 +58,7 @@ def test_the_gene_search_takes_text_while_a_gene_is_chosen(open_study):
     expect(ellipses).to_be_visible()
 
 
+@pytest.mark.usefixtures("no_background_jobs")
 def test_kappa_shows_where_it_acts_and_is_the_kappa_used(open_study):
     dashboard = open_study(blobs(83), dims=2)
     page = dashboard.page

@@ -11,6 +11,8 @@ from dashboard.storage.store import Store
 from tests.browser.delays import CALLBACKS, hold
 from tests.browser.driver import retype
 
+pytestmark = pytest.mark.usefixtures("no_background_jobs")
+
 SAMPLES = [f"{group}_{i}" for group in ("ctrl", "drug") for i in range(1, 7)]
 
 

@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 
 from tests.browser.studies import blobs
 
+pytestmark = pytest.mark.usefixtures("no_background_jobs")
+
 COORDS = """() => {
   const {x, y, z, samples} = eigenscope.plot.points();
   return Array.from(samples, (sample, i) => [sample, x[i], y[i], z[i]]).sort((a, b) => a[0] - b[0]);

@@ -64,7 +64,7 @@ def test_the_report_draws_offline_and_users_text_stays_text(open_study, browser,
     study = small_study()
     study.obs["class"] = study.obs["class"].cat.rename_categories({"A": MARKUP})
     study.var_names = [MARKUP, *study.var_names[1:]]
-    dashboard = open_study(study, **{"compare-to": 3, "compare-repeats": 3})
+    dashboard = open_study(study, dims=2, **{"compare-to": 3, "compare-repeats": 3})
     path, faults = download(dashboard.page, "Report", tmp_path), []
     dashboard.page.goto("about:blank")
     with browser.new_context(offline=True) as context:

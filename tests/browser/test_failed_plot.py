@@ -1,11 +1,13 @@
 from functools import partial
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.delays import CALLBACKS
 from tests.browser.studies import blobs
 
 
+@pytest.mark.usefixtures("no_background_jobs")
 def test_a_failed_plot_leaves_nothing_of_the_last_one(open_study):
     dashboard = open_study(blobs(24), method="lda", dims=2)
     page = dashboard.page

@@ -11,6 +11,8 @@ from tests.browser.delays import EDITS, hold
 from tests.browser.driver import retype
 from tests.browser.studies import blobs
 
+pytestmark = pytest.mark.usefixtures("no_background_jobs")
+
 
 def twice(button):
     """Yields after a double click, and again after two single ones."""

@@ -15,6 +15,8 @@ from tests.browser.driver import Dashboard, point_at, retype
 from tests.serving.proxy import tls_proxy
 from tests.small_study import small_record, small_study
 
+pytestmark = pytest.mark.usefixtures("no_background_jobs")
+
 LATE_TIMERS = """() => {
   const later = setTimeout;
   window.setTimeout = (task, delay, ...rest) => later(task, delay || 40, ...rest);
@@ -31,7 +33,7 @@ def names(home):
 
 def test_studies_are_renamed_deleted_and_reopened(open_study, server):
     other, spare = (Store(server.home).add(small_record(name)) for name in ("Other", "Spare"))
-    dashboard = open_study(small_study())
+    dashboard = open_study(small_study(), dims=2)
     page, own = dashboard.page, dashboard.study()
     page.get_by_role("button", name="Manage").click()
     # On a busy page, timers come after the keys that follow them.
@@ -110,7 +112,7 @@ def test_a_name_is_saved_by_the_same_click_that_opens_its_study(browser, tmp_pat
 
 
 def test_a_damaged_study_says_so_and_can_be_deleted(open_study, server):
-    dashboard, store = open_study(small_study()), Store(server.home)
+    dashboard, store = open_study(small_study(), dims=2), Store(server.home)
     broken = store.add(small_record("Broken"))
     os.truncate(server.home / "studies" / store.entries()[0].folder / "values.npy", 0)
     page = dashboard.page

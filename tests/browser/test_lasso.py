@@ -8,6 +8,8 @@ from scipy import ndimage
 
 from tests.browser.studies import blobs
 
+pytestmark = pytest.mark.usefixtures("no_background_jobs")
+
 BLUE = (0x00, 0x72, 0xB2)
 
 

@@ -1,8 +1,11 @@
 """The number beside a slider is the value in use, and a pasted list gets its own accuracy."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.test_genes import expect_rows, expected_top, make_study
+
+pytestmark = pytest.mark.usefixtures("no_background_jobs")
 
 
 def typed(page, slider, keys, then=None):
@@ -22,7 +25,7 @@ def expect_in_use(page, slider, value):
 
 def test_the_number_shown_is_the_value_used(open_study):
     study = make_study(n=60, per_class=6, shift=1.2)
-    dashboard = open_study(study, method="isomap", **{"genes-method": "semimm"})
+    dashboard = open_study(study, method="isomap", dims=2, **{"genes-method": "semimm"})
     page = dashboard.page
     for keys, then, value in [
         ("80", None, 50),
@@ -43,7 +46,7 @@ def test_the_number_shown_is_the_value_used(open_study):
 
 
 def test_sliders_end_where_the_samples_do(open_study):
-    dashboard = open_study(make_study(n=24), kappa=80, **{"genes-k": 28})
+    dashboard = open_study(make_study(n=24), kappa=80, dims=2, **{"genes-k": 28})
     page = dashboard.page
     expect_in_use(page, "kappa", 23)
     dashboard.tab("Compare")

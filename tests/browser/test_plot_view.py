@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 from tests.browser.studies import blobs
 from tests.browser.test_saving import saved, words
 
+pytestmark = pytest.mark.usefixtures("no_background_jobs")
+
 FILLS_ITS_PLACE = """() => {
   const plot = eigenscope.byId("plot-3d");
   return plot.layout.width === plot.clientWidth && plot.layout.height === plot.clientHeight;

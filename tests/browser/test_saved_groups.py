@@ -1,7 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from core.analysis.record import Group
 from tests.browser.studies import blobs
+
+pytestmark = pytest.mark.usefixtures("no_background_jobs")
 
 
 def test_a_hidden_class_costs_a_group_nothing_and_re_embedding_takes_the_name(open_study):

@@ -5,6 +5,7 @@ import re
 from xml.etree import ElementTree
 
 import numpy as np
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -24,6 +25,7 @@ def words(svg):
     return ["".join(text.itertext()) for text in svg.iterfind(".//{*}text")]
 
 
+@pytest.mark.usefixtures("no_background_jobs")
 def test_the_turned_view_is_saved_as_shapes_with_near_samples_in_front(open_study):
     dashboard = open_study(blobs(classes=("A", "B", MARKUP)), method="isomap")
     dashboard.move_camera((140, -40), 0)
@@ -68,6 +70,7 @@ def test_figures_are_titled_and_a_heatmap_is_shapes_in_the_screens_colours(open_
     assert png.getpixel((0, 0)) == (255, 255, 255)
 
 
+@pytest.mark.usefixtures("no_background_jobs")
 def test_a_crowds_selection_keeps_its_colour_and_the_rest_fades(open_study):
     page = open_study(blobs(3003), dims=2).page
     page.locator("#legend").get_by_text("A", exact=True).click()

@@ -10,6 +10,8 @@ from tests.browser.delays import EDITS, hold
 from tests.browser.driver import retype
 from tests.browser.studies import blobs
 
+pytestmark = pytest.mark.usefixtures("no_background_jobs")
+
 
 @pytest.fixture
 def dashboard(open_study):

@@ -10,6 +10,8 @@ from scipy import ndimage
 
 from tests.browser.studies import blobs
 
+pytestmark = pytest.mark.usefixtures("no_background_jobs")
+
 CLASS_COLOURS = [(0x00, 0x72, 0xB2), (0xE6, 0x9F, 0x00), (0x00, 0x9E, 0x73)]
 
 

@@ -10,6 +10,8 @@ from dashboard.storage.store import Store
 from tests.browser.driver import retype
 from tests.browser.studies import blobs
 
+pytestmark = pytest.mark.usefixtures("no_background_jobs")
+
 FIRST, SECOND = ["S0", "S1", "S2"], ["S3", "S4"]
 CLASS_B = [f"S{number}" for number in range(1, 60, 3)]
 
