@@ -25,6 +25,19 @@ type Answer = { error?: string; busy?: any; [field: string]: any };
 type Saving = { busy?: boolean; error?: string };
 /** The column and class that a selection was taken from. */
 type Origin = string[] | null;
+type Scope = {
+  study: string;
+  label: string | null;
+  subset: string[] | null;
+  panel: string | null;
+  metric: string;
+  revision: number;
+};
+type Choice = { label: string; value: string };
+/** What some controls should show of the stored study, by their ids, and the edit that they send. */
+type Mirror = { name: string; revision: number; props: Record<string, Record<string, unknown>> };
+/** Plotly's data and layout, with a size in pixels and a heading. */
+type SavedFigure = { data: object[]; layout: any; width: number; height: number; title: string; subtitle?: string };
 type Question = { scope: object; page: string; view: View };
 type LegendEntry = { name: string; count: number; colour: string; symbol: string; origin: Origin };
 type Placed = { x: Numbers; y: Numbers; samples: Int32Array };

@@ -38,6 +38,7 @@ export function underNewName(id, value) {
 
 const NO_AXIS = { visible: false };
 // What takes the place of a result, by property. Controls and stores keep what they hold.
+/** @returns {Record<string, object>} */
 const emptied = () => ({
   // An element with nothing at all in it says that it is still loading.
   children: { namespace: "dash_html_components", type: "Span", props: {} },
@@ -47,7 +48,9 @@ const emptied = () => ({
 });
 
 /** Dash calls this before it shows a callback's result, and would leave the last one up after a failure.
- * The result is changed in place, so that Dash still drops it if a newer one has been asked for. */
+ * The result is changed in place, so that Dash still drops it if a newer one has been asked for.
+ * @param {{clientside_function?: object, outputs: {id: string, property: string}[]}} callback
+ * @param {{data?: Record<string, object>, error?: object}} [result] */
 export function answered(callback, result) {
   if (callback.clientside_function || !result) return;
   const values = Object.values(result.data ?? {}).flatMap(Object.values);

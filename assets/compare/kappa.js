@@ -18,6 +18,7 @@ actions.pickKappa = (target, event) => {
   set("kappa", { value: Math.round(SMALLEST_KAPPA + ((event.clientX - left) / width) * (max - SMALLEST_KAPPA)) });
 };
 
+/** @param {number | null} shown @param {number} shared */
 export function syncKappa(shown, shared) {
   const { no_update } = dash_clientside;
   if (shown === shared) return no_update;
@@ -28,6 +29,7 @@ export function syncKappa(shown, shared) {
   return no_update;
 }
 
+/** @param {{points: {x: number}[]} | null} click */
 export function chooseKappa(click) {
   if (!click) return;
   set("kappa", { value: Math.max(click.points[0].x, SMALLEST_KAPPA) });
@@ -35,6 +37,7 @@ export function chooseKappa(click) {
   set("compare-kappa-curves", { clickData: null });
 }
 
+/** @param {number} kappa @param {number} max */
 export function markKappa(kappa, max) {
   const share = (kappa - SMALLEST_KAPPA) / Math.max(max - SMALLEST_KAPPA, 1);
   return { left: `${100 * share}%` };

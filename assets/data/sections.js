@@ -3,10 +3,13 @@
 import { actions } from "../common/actions.js";
 import { all, byId } from "../common/dom.js";
 
+/** @param {PageElement} link */
 const section = (link) => byId(`data-section-${link.dataset.section}`);
 const links = () => all("#data-nav button");
+/** @type {number | null} */
 let jumpedTo = null;
 
+/** @param {PageElement | undefined} current */
 function mark(current) {
   for (const link of links()) link.ariaCurrent = String(link === current);
 }
@@ -18,8 +21,10 @@ actions.showSection = (link) => {
   mark(link);
 };
 
-function markSection({ target: pane }) {
-  if (pane.id !== "data-tab" || pane.scrollTop === jumpedTo) return;
+/** @param {Event} event */
+function markSection(event) {
+  const pane = byId("data-tab");
+  if (event.target !== pane || pane.scrollTop === jumpedTo) return;
   jumpedTo = null;
   const { top, height } = pane.getBoundingClientRect();
   const line = top + (pane.scrollTop + height >= pane.scrollHeight - 1 ? height : 60);

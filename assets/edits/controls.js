@@ -10,15 +10,20 @@ import { editsSettled, sendEdit, shownProps, showStored, undoEdit } from "./queu
 export { followEdit as saved } from "./queue.js";
 
 // A text box tells Dash only after a pause, so it is asked itself.
-const current = (id, prop) => (byId(id) instanceof HTMLInputElement ? byId(id).value : (read(id, prop) ?? null));
+/** @param {string} source */
+function current(source) {
+  const [id, prop] = source.split(".");
+  return byId(id) instanceof HTMLInputElement ? byId(id).value : (read(id, prop) ?? null);
+}
 
 actions.edit = (button) => {
   const { name, details, reads } = JSON.parse(button.dataset.edit);
-  for (const [detail, source] of Object.entries(reads)) details[detail] = current(...source.split("."));
+  for (const [detail, source] of Object.entries(reads)) details[detail] = current(source);
   sendEdit(name, details);
 };
 actions.undoEdit = (button) => undoEdit(button.dataset.topic);
 
+/** @param {Mirror} stored */
 export function mirror(stored) {
   const [store, ...controls] = Object.keys(inputValues());
   for (const id of controls) {
@@ -32,8 +37,10 @@ export function mirror(stored) {
   showStored({ [store]: stored });
 }
 
+/** @type {PageElement | null} */
 let released = null;
 
+/** @param {MouseEvent} event */
 async function holdClick(event) {
   // A double click's second half would repeat the edit, or hit the button that took its place.
   if (event.detail > 1 && within(event, "[data-once]")) return event.stopPropagation();
@@ -49,6 +56,7 @@ async function holdClick(event) {
   released = null;
 }
 
+/** @param {KeyboardEvent} event */
 function dropHeldEnter(event) {
   if (!event.repeat || event.key !== "Enter" || !within(event, "[data-once], .selection-form")) return;
   event.preventDefault();

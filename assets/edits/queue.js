@@ -11,18 +11,23 @@ const queue = new InOrder();
 /** @type {Undo[]} */
 const undoable = [];
 // What controls should show of the stored study, by the id of the store that says so.
+/** @type {Record<string, Mirror>} */
 const mirrors = {};
 // The props that each mirrored control was last given, by the user or by us.
+/** @type {Mirror["props"]} */
 export const shownProps = {};
 let waiting = 0;
 let revision = 0;
 
 // An edit may have switched the label column, which reaches the scope a moment later.
 const comingScope = () => ({ ...read("scope"), label: read("label-column") ?? null });
+/** @type {(name: string, details: object) => Promise<Answer>} */
 const ask = (name, details) => post(`edits/${name}`, { scope: comingScope(), details });
+/** @param {string} [topic] */
 const lastOf = (topic) => undoable.findLast((each) => !topic || each.topic === topic);
 
 // Takes back the latest edit, or the latest of a topic, and offers the one before.
+/** @param {string} [topic] */
 async function askToUndo(topic) {
   const undo = lastOf(topic);
   if (!undo) return {};

@@ -12,7 +12,8 @@ export function limitKappa(kappa, { most }) {
   return kappa > most;
 }
 
-/** @param {Record<string, any>} settings */
+/** @param {Record<string, any>} settings @param {{used: boolean, most: number, reason: string}} limit
+ * @param {string | null} label */
 export function arrange({ method, kappa, dims, colour, gene, overlays }, limit, label) {
   byId("controls").dataset.dims = dims;
   byId("kappa-controls").hidden = !limit.used && !overlays?.includes("graph");

@@ -56,7 +56,7 @@ export function projected(m, { x, y, z }) {
 /** The convex hull of [x, y] points, widened by `margin`.
  * @param {number[][]} points @returns {number[][]} */
 export function hull(points, margin = 0) {
-  const half = (sorted) => {
+  const half = (/** @type {number[][]} */ sorted) => {
     const kept = [];
     for (const [x, y] of sorted) {
       while (kept.length > 1) {

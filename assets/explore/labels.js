@@ -13,6 +13,7 @@ export function box(m) {
   const [xs, ys, zs] = [0, 1, 2].map((axis) => CORNERS.map((i) => BOX[(i >> axis) & 1]));
   const { x, y, depth } = projected(m, { x: xs, y: ys, z: zs });
   const nearest = depth.indexOf(Math.min(...depth));
+  /** @param {number} from @param {number} to */
   const edge = (from, to) => {
     const angle = Math.atan((y[to] - y[from]) / (x[to] - x[from]));
     const [across, down] = [-Math.sin(angle), Math.cos(angle)];
@@ -54,7 +55,9 @@ export function box(m) {
  * @param {{corners: number[][], width: number}[]} outlines
  * @param {{l: number, t: number, w: number, h: number}} area */
 export function namePlaces(outlines, { l, t, w, h }) {
+  /** @type {{x: number, y: number, width: number}[]} */
   const taken = [];
+  /** @type {(value: number, start: number, length: number, size: number) => number} */
   const within = (value, start, length, size) => Math.max(start + size / 2, Math.min(start + length - size / 2, value));
   for (const { corners, width } of outlines) {
     const [top, bottom] = range(corners.map(([, y]) => y));
@@ -63,6 +66,7 @@ export function namePlaces(outlines, { l, t, w, h }) {
     const places = rings
       .flatMap((reach) => around.map(([x, y]) => [x, y < (top + bottom) / 2 ? y - reach : y + reach]))
       .map(([x, y]) => ({ x: within(x, l, w, width), y: within(y, t, h, LINE), width }));
+    /** @param {{x: number, y: number}} place */
     const isFree = ({ x, y }) =>
       taken.every((other) => Math.abs(x - other.x) >= (width + other.width + GAP) / 2 || Math.abs(y - other.y) >= LINE);
     taken.push(places.find(isFree) ?? places[0]);

@@ -8,6 +8,7 @@ const PNG_SCALE = 4;
 const [MARGIN, HEADING] = [16, 48];
 const [INK, MUTED] = ["#1e293b", "#64748b"];
 
+/** @param {string} tag @param {object} attributes @param {(Node | string)[]} children */
 function shape(tag, attributes, ...children) {
   const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
@@ -15,9 +16,11 @@ function shape(tag, attributes, ...children) {
   return made;
 }
 
+/** @param {number} width @param {number} height */
 const penFor = (width, height) =>
   /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(width, height).getContext("2d"));
 
+/** @param {string} source */
 async function painted(source, scale = 1) {
   const image = Object.assign(new Image(), { src: source });
   await image.decode();
@@ -27,6 +30,7 @@ async function painted(source, scale = 1) {
 }
 
 // The stretches, as [start, end], over which `same(start, place)` holds.
+/** @param {number} length @param {(start: number, place: number) => boolean} same */
 function* runs(length, same) {
   for (let start = 0, end = 1; start < length; end++) {
     if (end < length && same(start, end)) continue;
@@ -36,10 +40,12 @@ function* runs(length, same) {
 }
 
 // Plotly draws a heatmap as a bitmap, which drawing programs blur. This gives a shape per cell.
+/** @param {Element} image */
 async function cells(image) {
-  const pen = await painted(image.href.baseVal);
+  const pen = await painted(/** @type {SVGImageElement} */ (image).href.baseVal);
   const { width, height } = pen.canvas;
   const pixels = new Uint32Array(pen.getImageData(0, 0, width, height).data.buffer);
+  /** @param {number} y */
   const row = (y) => pixels.subarray(y * width, (y + 1) * width);
   const outlines = new Map();
   for (const [top, bottom] of runs(height, (a, b) => row(a).every((pixel, x) => pixel === pixels[b * width + x]))) {
@@ -53,12 +59,13 @@ async function cells(image) {
     const [red, green, blue, alpha] = new Uint8Array(Uint32Array.of(pixel).buffer);
     return shape("path", { d, fill: `rgb(${red},${green},${blue})`, "fill-opacity": alpha / 255 });
   });
-  const [x, y, across, down] = ["x", "y", "width", "height"].map((name) => image.getAttribute(name));
+  const [x, y, across, down] = ["x", "y", "width", "height"].map((name) => Number(image.getAttribute(name)));
   const transform = `translate(${x} ${y}) scale(${across / width} ${down / height})`;
   return shape("g", { transform, "shape-rendering": "crispEdges" }, ...paths);
 }
 
 // The heading stands outside Plotly's layout, so it moves nothing in the figure.
+/** @param {SavedFigure & {subtitle: string}} figure */
 async function drawing({ data, layout, width, height, title, subtitle }) {
   const text = await Plotly.toImage({ data, layout }, { format: "svg", width, height, imageDataOnly: true });
   const plot = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
@@ -66,9 +73,9 @@ async function drawing({ data, layout, width, height, title, subtitle }) {
   const { family } = layout.font;
   const ruler = penFor(1, 1);
   const lines = [
-    [title, 600, 14, INK],
-    [subtitle, 400, 12, MUTED],
-  ].map(([words, weight, size, fill], row) => {
+    { words: title, weight: 600, size: 14, fill: INK },
+    { words: subtitle, weight: 400, size: 12, fill: MUTED },
+  ].map(({ words, weight, size, fill }, row) => {
     ruler.font = `${weight} ${size}px ${family}`;
     width = Math.max(width, Math.ceil(ruler.measureText(words).width));
     return shape(
@@ -89,9 +96,11 @@ async function drawing({ data, layout, width, height, title, subtitle }) {
   return new XMLSerializer().serializeToString(whole);
 }
 
-// `figure` has Plotly's data and layout, a width and height, a title and perhaps a subtitle.
+/** @param {SavedFigure} figure @param {{name: string, format: string}} file */
 export async function saveFigure(figure, { name, format }) {
-  const study = read("study", "options").find(({ value }) => value === state.view.study).label;
+  /** @type {Choice[]} */
+  const studies = read("study", "options");
+  const study = studies.find(({ value }) => value === state.view.study)?.label ?? "";
   const svg = await drawing({ ...figure, subtitle: [study, figure.subtitle].filter(Boolean).join(" · ") });
   let address = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
   if (format === "png") {
@@ -104,6 +113,7 @@ export async function saveFigure(figure, { name, format }) {
   URL.revokeObjectURL(address);
 }
 
+/** @param {Node} node */
 const headingAbove = (node) =>
   document.evaluate("preceding::*[self::h2 or self::h3][1]", node).iterateNext()?.textContent;
 

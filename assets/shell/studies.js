@@ -17,6 +17,7 @@ const requests = new InOrder();
 const keepOffers = () => sessionStorage.setItem(KEPT_AS, JSON.stringify([...offers.values()]));
 const openStudy = () => read("studies-current");
 
+/** @param {{folder: string, said: string, until: number}} offer */
 function offerUndo(offer) {
   const line = element("div", "message");
   const undo = element("button", "button", "Undo");
@@ -30,6 +31,7 @@ function offerUndo(offer) {
 }
 
 // Its line stays while others are on offer, so that no Undo moves as time runs out.
+/** @param {HTMLButtonElement} undo */
 function withdraw(undo) {
   undo.disabled = true;
   offers.delete(undo.dataset.folder);
@@ -38,7 +40,9 @@ function withdraw(undo) {
 }
 
 // One request at a time. The page is left only after the last, so that none is cut short.
+/** @type {string | null} */
 let destination = null;
+/** @param {string} action @param {object} question @param {(answer: Answer, asked: number) => void} then */
 function send(action, question, then) {
   requests.run(async () => {
     const asked = Date.now();
@@ -51,12 +55,14 @@ function send(action, question, then) {
   });
 }
 
+/** @param {string} text */
 function showError(text) {
   const props = { className: "message error", children: text };
   set("studies-status", { children: { namespace: "dash_html_components", type: "Div", props } });
 }
 
 // Asks in one cell at most.
+/** @param {Element | null} cell */
 function askIn(cell) {
   for (const each of all(".study-actions")) {
     const [offer, question] = each.children;

@@ -10,12 +10,14 @@ import { editsSettled } from "../edits/queue.js";
 import { addressOf } from "./address.js";
 import { startView, updateView } from "./view.js";
 
+/** @type {Record<string, string | true>} */
 const passed = {};
 const catchingUp = new Timer();
 
 actions.showTab = (button) => set("tab", { data: button.dataset.tab });
 actions.clear = (button) => set(button.dataset.store, { data: null });
 
+/** @param {string} tab */
 function showPane(tab) {
   for (const button of all("#header [role=tab]")) {
     button.ariaSelected = String(button.dataset.tab === tab);
@@ -38,12 +40,15 @@ function catchUp() {
 addEventListener("focus", catchUp);
 watch("painted", catchUp);
 
+/** @param {{study: string, tab?: string}} place */
 export const goTo = ({ study, tab }) => location.assign(addressOf({ study, tab }));
 
+/** @param {{text: string, kind: string}} message */
 const showToast = ({ text, kind }) => toast(text, kind);
 
 export { showToast as toast };
 
+/** @param {string | null} study */
 export function chooseStudy(study) {
   if (!study || study === state.view.study) return;
   // Leaving would cut an edit short, or hide that it failed.
@@ -53,12 +58,15 @@ export function chooseStudy(study) {
   });
 }
 
+/** @param {string | null} label @param {string[] | null} subset @param {string | null} panel
+ * @param {number} revision @param {string} metric @param {Scope} scope */
 export function scope(label, subset, panel, revision, metric, scope) {
   const next = { ...scope, label: label ?? null, subset: subset ?? null, panel: panel ?? null, metric };
   next.revision = Math.max(revision, scope.revision);
   return same(next, scope) ? dash_clientside.no_update : next;
 }
 
+/** @param {string | null} shown @param {string | null} label @param {Choice[]} options */
 export function syncLabel(shown, label, options) {
   // "No labels" is "". No value at all means that the dropdown dropped one, not that it was chosen.
   if (typeof shown === "string" && triggeredBy("label")) {
@@ -70,6 +78,7 @@ export function syncLabel(shown, label, options) {
   return wanted === shown ? dash_clientside.no_update : wanted;
 }
 
+/** @param {string} tab @param {Scope} scope @param {number} kappa @param {object | null} selection @param {View} view */
 export function passOn(tab, scope, kappa, selection, view) {
   startView(view);
   const { label, subset, panel, metric } = scope;

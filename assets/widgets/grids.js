@@ -3,9 +3,12 @@ import { same, state } from "../common/store.js";
 import { pause } from "../common/timing.js";
 import { updateView } from "../shell/view.js";
 
+/** @param {string} id @param {object} options */
 export async function connectGrid(id, options) {
   const grid = await dash_ag_grid.getApiAsync(id);
-  const sortOf = () => grid.getState().sort?.sortModel.map(({ colId, sort }) => ({ colId, sort })) ?? null;
+  /** @type {() => {colId: string, sort: string}[] | undefined} */
+  const rules = () => grid.getState().sort?.sortModel;
+  const sortOf = () => rules()?.map(({ colId, sort }) => ({ colId, sort })) ?? null;
   const filtersOf = () => (grid.isAnyFilterPresent() ? grid.getFilterModel() : null);
 
   // Columns come and go with the settings, and take their order and filter with them.
@@ -25,11 +28,13 @@ export async function connectGrid(id, options) {
   grid.addEventListener("newColumnsLoaded", restore);
   grid.addEventListener(
     "sortChanged",
-    ({ source }) => source === "uiColumnSorted" && updateView({ [`${id}-sort`]: sortOf() }),
+    (/** @type {{source: string}} */ { source }) =>
+      source === "uiColumnSorted" && updateView({ [`${id}-sort`]: sortOf() }),
   );
   grid.addEventListener(
     "filterChanged",
-    ({ source }) => source === "columnFilter" && updateView({ [`${id}-filters`]: filtersOf() }),
+    (/** @type {{source: string}} */ { source }) =>
+      source === "columnFilter" && updateView({ [`${id}-filters`]: filtersOf() }),
   );
   return grid;
 }

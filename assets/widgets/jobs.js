@@ -8,6 +8,7 @@ import { Timer } from "../common/timing.js";
 /** @type {Record<string, Timer>} */
 const polls = {};
 
+/** @param {{done: boolean} | undefined} shown @param {string} id */
 export function pollAgain(shown, id) {
   polls[id] ??= new Timer();
   if (shown && !shown.done) polls[id].start(300, () => set(id, { data: Date.now() }));

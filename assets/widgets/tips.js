@@ -3,6 +3,7 @@ import { element, within } from "../common/dom.js";
 
 const box = Object.assign(element("div"), { id: "tip", role: "tooltip", hidden: true });
 
+/** @param {string} text @param {number} x @param {number} y */
 export function showTip(text, x, y) {
   if (!box.isConnected) document.body.append(box);
   Object.assign(box, { textContent: text, hidden: false });
@@ -20,7 +21,7 @@ for (const type of ["mouseover", "focusin"]) {
     const term = within(event, "[data-tip]");
     if (!term) return hideTip();
     const { left, bottom } = term.getBoundingClientRect();
-    showTip(term.dataset.tip, left, bottom);
+    showTip(String(term.dataset.tip), left, bottom);
   });
 }
 document.addEventListener("keydown", ({ key }) => key === "Escape" && hideTip());

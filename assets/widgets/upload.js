@@ -7,6 +7,10 @@ import { post } from "../common/requests.js";
 import { state } from "../common/store.js";
 import { until } from "../common/timing.js";
 
+/** A file, under its path within the folder that was chosen.
+ * @typedef {[string, File]} NamedFile */
+
+/** @type {(batch: string, name: string, file: File, onProgress: (bytes: number) => void) => Promise<Answer>} */
 function sendFile(batch, name, file, onProgress) {
   return new Promise((resolve) => {
     // fetch reports no upload progress.
@@ -18,9 +22,11 @@ function sendFile(batch, name, file, onProgress) {
   });
 }
 
+/** @param {PageElement} zone @param {NamedFile[]} files */
 async function upload(zone, files) {
   if (files.length === 0) return;
   const status = zone.querySelector(".upload-status");
+  /** @param {string} error */
   const fail = (error) => status.replaceChildren(element("div", "message error", error));
   const sizes = Object.fromEntries(files.map(([name, file]) => [name, file.size]));
   const { batch, error } = await post(`uploads?${new URLSearchParams({ study: state.view.study })}`, sizes);
@@ -29,17 +35,21 @@ async function upload(zone, files) {
   let sent = 0;
   for (const [name, file] of files) {
     status.replaceChildren(bar, element("span", "", `Uploading ${name}`));
-    const { error } = await sendFile(batch, name, file, (loaded) => bar.setAttribute("value", sent + loaded));
+    const { error } = await sendFile(batch, name, file, (loaded) => bar.setAttribute("value", `${sent + loaded}`));
     if (error) return fail(error);
     sent += file.size;
   }
   status.replaceChildren();
-  set(zone.dataset.upload, { data: batch });
+  set(String(zone.dataset.upload), { data: batch });
 }
 
+/** @param {FileSystemEntry} entry @returns {Promise<NamedFile[]>} */
 async function filesUnder(entry) {
-  if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise((resolve) => entry.file(resolve))]];
-  const reader = entry.createReader();
+  if (entry.isFile) {
+    const file = await new Promise((resolve) => /** @type {FileSystemFileEntry} */ (entry).file(resolve));
+    return [[entry.fullPath.slice(1), file]];
+  }
+  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
   const files = [];
   for (;;) {
     const page = await new Promise((resolve) => reader.readEntries(resolve));
@@ -59,8 +69,10 @@ actions.pickFiles = (button) => {
   input.click();
 };
 
-const carriesFiles = (event) => event.dataTransfer.types.includes("Files");
+/** @param {DragEvent} event */
+const carriesFiles = (event) => event.dataTransfer?.types.includes("Files");
 
+/** @param {PageElement | null} zone */
 function markTarget(zone) {
   for (const each of all("[data-upload]")) each.classList.toggle("over", each === zone);
 }
@@ -86,7 +98,7 @@ document.addEventListener("drop", async (event) => {
     .map((item) => {
       const entry = item.webkitGetAsEntry();
       const file = item.getAsFile();
-      return entry?.isDirectory ? filesUnder(entry) : [[file?.name, file]];
+      return entry?.isDirectory ? filesUnder(entry) : /** @type {NamedFile[]} */ ([[file?.name, file]]);
     });
   upload(within(event, "[data-upload]") ?? (await studyZone()), (await Promise.all(dropped)).flat());
 });
