@@ -32,7 +32,7 @@ class GeneNames:
     naming, column
         What was recognised: in this column of the gene table, or else in the identifiers.
     species
-        That of the user's symbols, or else of `naming`.
+        That of `naming`, or else of the user's symbols.
     """
 
     table: pd.DataFrame
@@ -74,30 +74,41 @@ def annotate_genes(study: "AnnData") -> pd.DataFrame:
 
 
 def name_genes(var: pd.DataFrame) -> GeneNames:
-    given = {name: as_text(var[name]) for name in ("symbol", "description") if name in var}
+    table, naming, column = _from_identifiers(var)
+    symbols, descriptions = _texts(var, "symbol"), _texts(var, "description")
+    # Pipelines repeat the identifier where they know no symbol.
+    own = (symbols != "") & ((symbols != var.index) | (table["symbol"] == "").to_numpy())
+    if recognised := recognise(pa.array(symbols[own], pa.string())):
+        other = np.flatnonzero(own & (symbols != table["symbol"]))
+        found = _named(pa.array(symbols[other], pa.string()), recognised).set_axis(other)
+        known = found[found["symbol"] != ""]
+        table.loc[known.index] = known
+    table.loc[own, "symbol"] = symbols[own]
+    table.loc[descriptions != "", "description"] = descriptions[descriptions != ""]
+    surest = naming or recognised
+    return GeneNames(table, own, naming, column, surest and surest.species)
+
+
+def _from_identifiers(var: pd.DataFrame) -> tuple[pd.DataFrame, Naming | None, str | None]:
+    """From the index, then from columns of identifiers; and the first that was recognised."""
     table = pd.DataFrame("", pd.RangeIndex(len(var)), COLUMNS, dtype=object)
     naming = column = None
     for title in [None, *(name for name in var if IDENTIFIERS.search(str(name)))]:
         names = as_text(var.index if title is None else var[title])
-        if recognised := recognise(names):
-            found = _named(names, recognised)
-            table = table.where(table["symbol"] != "", found) if naming else found
-            naming, column = (naming, column) if naming else (recognised, title)
-    species, own = naming and naming.species, np.zeros(len(var), dtype=bool)
-    if "symbol" in given:
-        symbols = given["symbol"].to_numpy(zero_copy_only=False)
-        # Pipelines repeat the identifier where they know no symbol.
-        own = (symbols != "") & ((symbols != var.index) | (table["symbol"] == "").to_numpy())
-        if recognised := recognise(given["symbol"].filter(own)):
-            species, other = recognised.species, np.flatnonzero(own & (symbols != table["symbol"]))
-            found = _named(given["symbol"].take(other), recognised).set_axis(other)
-            known = found[found["symbol"] != ""]
-            table.loc[known.index] = known
-        table.loc[own, "symbol"] = symbols[own]
-    if "description" in given:
-        texts = given["description"].to_numpy(zero_copy_only=False)
-        table.loc[texts != "", "description"] = texts[texts != ""]
-    return GeneNames(table, own, naming, column, species)
+        if not (recognised := recognise(names)):
+            continue
+        found = _named(names, recognised)
+        if naming is None:
+            table, naming, column = found, recognised, title
+        else:
+            table = table.where(table["symbol"] != "", found)
+    return table, naming, column
+
+
+def _texts(var: pd.DataFrame, column: str) -> np.ndarray:
+    if column not in var:
+        return np.full(len(var), "", dtype=object)
+    return as_text(var[column]).to_numpy(zero_copy_only=False)
 
 
 def _named(names: pa.Array, naming: Naming) -> pd.DataFrame:

@@ -112,6 +112,11 @@ def test_the_users_table_wins_and_its_gaps_are_filled():
     assert probes.iloc[0].tolist() == ["SEPT9", "septin 9", "SEPTIN9"]
 
 
+def test_a_few_symbols_do_not_overrule_the_identifiers_species():
+    table = annotated(["ENSMUSG00000059552", "ENSMUSG00000069516"], symbol=["TP53", None])
+    assert (table.attrs["species"], table["symbol"].tolist()) == ("mouse", ["TP53", "Lyz2"])
+
+
 def test_a_column_of_identifiers_names_anonymous_rows():
     assert symbols(list("abcd"), Ensembl_ID=HUMAN["ensembl"].split()) == SYMBOLS
     assert not any(symbols(list("abcd"), nearest=HUMAN["ensembl"].split()))
