@@ -17,9 +17,10 @@ from core.common.errors import InputError
 from core.common.wording import class_title, counted, listed
 from core.differential.conditions import find_conditions
 from core.differential.covariates import Term, class_term, code_column, is_quantity, number_term
-from core.differential.planning import Question
+from core.differential.planning import Doubt, Question
 from core.differential.units import joint_codes
 from core.samples.columns import name_words
+from core.samples.folds import subject_codes
 from core.samples.labels import label_text
 
 if TYPE_CHECKING:
@@ -29,6 +30,10 @@ METHODS = ("auto", "limma", "trend", "voom")
 REST = "the rest"
 # A sheet column with such a name is a position that was computed from the matrix.
 AXIS_WORDS = {"pseudotime", "dpt", "umap", "tsne"}
+_TIGHT_REPLICATES = (
+    "The samples of a class are nearly identical. If they are technical repeats, the p-values "
+    "speak of these preparations only."
+)
 _CONTROL = re.compile(
     r"(control|ctrl?|normal|healthy|wt|wild.?type|un(treated|stimulated|infected)|vehicle|dmso|mock"
     r"|placebo|sham|baseline|naive|pre|before|no|non|none|negative|false)s?([\W_].*)?"
@@ -138,7 +143,9 @@ def question_of(
             notes.append(f"Left out {counted(blank, 'sample')} with no usable “{term.name}”.")
             _require_classes(tested, used := used & term.known, options, term.name)
     samples = np.flatnonzero(used)
-    subjects = joint_codes(_subjects(analysis, options)[samples])
+    classes = [used & (tested.values == code) for code in range(len(tested.levels))]
+    subjects, doubts = independent_subjects(analysis, options.subjects, classes)
+    subjects, notes = joint_codes(subjects[samples]), notes + doubts
     question = Question(
         tested.take(samples),
         modifier.take(samples) if modifier else None,
@@ -205,12 +212,22 @@ def _require_classes(
     raise InputError(f"{who} is {where}. Choose other classes or other samples.")
 
 
-def _subjects(analysis: Analysis, options: DifferenceOptions) -> np.ndarray:
-    if options.subjects is None:
-        return analysis.units
-    if not options.subjects:
-        return np.arange(len(analysis.samples))
-    return analysis.changed(panel=None).geometry.units(analysis.column(options.subjects))
+def independent_subjects(
+    analysis: Analysis, column: str | None, classes: list[np.ndarray]
+) -> tuple[np.ndarray, list[str]]:
+    """A code per sample, and any note. `column` is as `DifferenceOptions.subjects`.
+
+    Near-duplicates are one subject, unless they are all that one of the `classes` (masks) has.
+    Then they are its replicates, as when a few cell lines are grown three times each.
+    """
+    if column == "":
+        return np.arange(len(analysis.samples)), []
+    named = analysis.column(column) if column else analysis.subjects
+    merged = analysis.changed(panel=None).geometry.units(named) if column else analysis.units
+    plain = subject_codes(named, len(merged))
+    if any(len(set(merged[own])) < 2 <= len(set(plain[own])) for own in classes):
+        return plain, [Doubt(_TIGHT_REPLICATES)]
+    return merged, []
 
 
 def _batch(analysis: Analysis, options: DifferenceOptions, samples: np.ndarray) -> list[Term]:
@@ -229,8 +246,18 @@ def _conditions(
     """Tissues or times of one subject. Its mean would otherwise depend on which ones it gave."""
     units = np.full(len(analysis.samples), -1)
     units[samples] = joint_codes(subjects, *(term.ranks for term in question.terms))
-    found = find_conditions(analysis.prepared.uncorrected, units, analysis.known_sheet)
-    if not (count := int(found.codes.max())):
+    if units.max() + 1 == len(samples):
+        return []
+    # The classes that make up "the rest" are no conditions.
+    tested = class_term(analysis.column(question.tested.name)).values[samples].astype(int)
+    sheet = analysis.known_sheet
+    own = [name for name in sheet if _follows(sheet[name].iloc[samples].factorize()[0], tested)]
+    found = find_conditions(analysis.prepared.uncorrected, units, sheet.drop(columns=own))
+    if _follows(found.codes[samples], tested):
         return []
     name = found.name[1:-1] if found.name.startswith("“") else "kind of sample"
-    return [Term(name, found.codes.astype(float), ("",) * (count + 1)).take(samples)]
+    return [Term(name, found.codes.astype(float), ("",) * (found.codes.max() + 1)).take(samples)]
+
+
+def _follows(codes: np.ndarray, cause: np.ndarray) -> bool:
+    return bool(joint_codes(cause, codes + 1).max() == joint_codes(cause).max())

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 # A cell has fewer reads than the first; FPKM add up to less than the second.
 MOST_READS_IN_CELL, MOST_FPKM = 200_000, 3_000_000
+FEWEST_CELLS_IN_STUDY = 100
 _GLANCE = 16
 _CELLS_AT_ONCE = 2000
 
@@ -40,8 +41,10 @@ class Evidence:
 
 
 def are_cells(analysis: Analysis) -> bool:
-    """Whether the samples are single cells: mostly zeros, and few reads."""
+    """Whether the samples are single cells: many, mostly zeros, and with few reads or rescaled."""
     prepared = analysis.prepared
+    if analysis.record.study.n_obs < FEWEST_CELLS_IN_STUDY:
+        return False
     if prepared.depth is not None and np.median(prepared.depth) >= MOST_READS_IN_CELL:
         return bool(np.ptp(prepared.depth) < 0.01 * prepared.depth.max() and _sparse(analysis))
     return _sparse(analysis)

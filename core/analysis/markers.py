@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from core.analysis.difference_options import independent_subjects
 from core.analysis.differences import differences
 from core.analysis.sample_groups import GroupLike, SampleGroup, compared_groups, other_samples
 from core.common.errors import InputError
@@ -37,17 +39,23 @@ def markers(analysis: Analysis, group: GroupLike, against: GroupLike | None = No
     batch = analysis.record.recipe.batch
 
     def find() -> Markers:
-        return find_markers(
+        others = other_samples(analysis, side, other)
+        drawn = side.drawn or (other is not None and other.drawn)
+        subjects, doubts = independent_subjects(
+            analysis, None, [side.members, others] * (not drawn)
+        )
+        found = find_markers(
             analysis.prepared.uncorrected,
             side.members,
-            other_samples(analysis, side, other),
+            others,
             scale=analysis.prepared.scale,
             batch=analysis.column(batch) if batch else None,
-            subjects=analysis.units,
+            subjects=subjects,
             annotations=analysis.known_sheet,
-            drawn=side.drawn or (other is not None and other.drawn),
+            drawn=drawn,
             tests=_tests_of_reads(analysis, side, other),
         )
+        return replace(found, notes=(*doubts, *found.notes))
 
     return analysis.memoised("markers", find, side.key, other and other.key)
 

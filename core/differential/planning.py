@@ -97,7 +97,7 @@ def _adjust(
 ) -> tuple[list[Term], Model, list[str]]:
     """Add the covariates one by one, so that the one at fault can be named."""
     adjusted: list[Term] = []
-    model, notes = plain, []
+    model, notes = plain, list[str]()
     for number, term in enumerate((*question.covariates, *question.implied)):
         asked = number < len(question.covariates)
         wider = _model([*adjusted, term], main, tested, plain.blocks, units)
@@ -187,10 +187,10 @@ def _require_replicates(question: Question, units: Units, repeated: bool) -> Non
     used = units.codes >= 0
     first = np.flatnonzero(used)[first_of(units.codes[used])]
     what, tested, modifier = "subject" if repeated else "sample", question.tested, question.modifier
-    sizes = np.bincount(tested.codes[first], minlength=len(tested.levels)) if tested.levels else []
+    sizes = [int(np.sum(tested.values[first] == code)) for code in range(len(tested.levels))]
     # Among many classes a lone sample is judged by the others' spread.
-    if len(sizes) and (min(sizes) < (2 if len(sizes) == 2 else 1) or max(sizes) < 2):
-        level, count = tested.levels[np.argmin(sizes)], int(min(sizes))
+    if sizes and (min(sizes) < (2 if len(sizes) == 2 else 1) or max(sizes) < 2):
+        level, count = tested.levels[np.argmin(sizes)], min(sizes)
         reason = " Samples or cells of one subject count once." * repeated
         raise InputError(
             f"“{level}” has {counted(count, what)} here, and a comparison needs at least two on "

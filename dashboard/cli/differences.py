@@ -9,6 +9,7 @@ example:
 
 import argparse
 from dataclasses import asdict
+from typing import Any
 
 from dashboard.cli import options, output, pathways
 from dashboard.cli.one_study import opened, shared_options
@@ -59,7 +60,7 @@ def run(arguments: argparse.Namespace) -> None:
         sets = arguments.pathways and pathways.find(analysis, found, arguments)
     answer = f"{found.title}: {results.design_sentence(found)} {results.headline(found, CutOffs())}"
     notes = [*study_notes(analysis.changed(panel=None), False), *found.notes, answer]
-    summary = {"study": study_json(analysis), "design": asdict(found.options)}
+    summary: dict[str, Any] = {"study": study_json(analysis), "design": asdict(found.options)}
     summary |= {"method": found.method, "drawn": found.drawn, "adjusted": found.adjusted}
     table = results.saved_table(analysis, found)
     if arguments.json and not arguments.out:

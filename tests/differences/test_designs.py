@@ -85,6 +85,30 @@ def test_subjects_in_any_form_and_samples_in_any_order():
     assert_allclose(differ(shuffled, **question, covariates="who")["t"], expected["t"])
 
 
+def test_one_class_against_the_rest_of_each_subject():
+    study = small(patient=list("abcd") * 3)
+    study.obs["class"] = study.obs["visit"] = np.repeat(list("ACB"), 4)
+    study.X[4:6, :10] += 2
+    found = core.Analysis(study, label="class").differences(level="B")
+    assert (found.paired, found.sizes, found.warnings) == (True, (4, 4), ())
+    assert_allclose(found.table["difference"], study.X[8:].mean(axis=0) - study.X[:8].mean(axis=0))
+
+
+@pytest.mark.parametrize("per_class, classes", [(2, 2), (3, 2), (3, 8), (2, 10)])
+def test_tight_replicates_are_no_duplicates(per_class, classes):
+    rng, codes = np.random.default_rng(0), np.repeat(np.arange(classes), per_class)
+    X = rng.normal(8, 2, (classes, 500))[codes] + rng.normal(0, 0.03, (len(codes), 500))
+    analysis = core.Analysis(study_of(X, line=[f"L{code}" for code in codes]), label="line")
+    for found in (analysis.differences(level="L1", reference="L0"), analysis.markers("L1", "L0")):
+        assert (found.table["fdr"] < 0.05).mean() > 0.9
+
+
+def test_a_sample_given_twice_counts_once():
+    study = small()
+    study.X[1] = study.X[0]
+    assert core.Analysis(study).differences().sizes == (5, 6)
+
+
 def test_a_few_pairs_count_on_one_side_only():
     found = core.Analysis(small(patient=list("abcdefaghijk"))).differences()
     assert (found.paired, sum(found.sizes)) == (False, 11)
