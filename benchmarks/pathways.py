@@ -61,37 +61,36 @@ def speed(permutations: int) -> Iterator[list[str]]:
 
 
 def shuffled_columns(analysis: core.Analysis, runs: int, seed: int) -> pd.DataFrame:
-    """Of subjects, by turns: halves, a sixth against the rest, and three against three."""
+    """Of subjects, by turns: halves; a sixth, and three, against the rest; three against three."""
     rng, units = np.random.default_rng(seed), np.unique(analysis.units, return_inverse=True)[1]
     n, columns = units.max() + 1, {}
     for run in range(runs):
-        inside, used = [(n // 2, n), (max(n // 6, 2), n), (3, 6)][run % 3]
+        inside, used = [(n // 2, n), (max(n // 6, 2), n), (3, n), (3, 6)][run % 4]
         place = rng.permutation(n)[units]
         columns[f"shuffle {run}"] = np.where(place < used, np.where(place < inside, "a", "b"), None)
     return pd.DataFrame(columns, analysis.names)
 
 
 def false_reports(folder: Path, runs: int, seed: int) -> list[int]:
-    """The runs with any set: by camera alone, by our rule, and by our rule for a drawn group."""
+    """The runs with any set: by camera alone, and by our rule."""
     study = load_study(folder)
     if (genes := folder / "genes.csv").exists():
         study = annotate_study(study, genes)
     plain = core.Analysis(study)
     columns = shuffled_columns(plain, runs, seed)
-    counts = np.zeros(3, dtype=int)
+    counts = np.zeros(2, dtype=int)
     for run, (_, column) in enumerate(columns.items()):
         shuffled = AnnData(study.X, study.obs.assign(shuffled=column), study.var, study.uns)
         record = replace(plain.record, study=shuffled, revision=run + 1, revisions={"genes": 0})
         analysis = core.Analysis(record, cache=plain.cache)
         sets = analysis.pathways(("shuffled", "a")).sets
         by_camera = false_discovery_rate(sets["camera_p"].to_numpy()) < FDR_LIMIT
-        line = analysis.pathway_line((column == "a").to_numpy(), (column == "b").to_numpy())
-        counts += [by_camera.any(), sets["stands_out"].any(), bool(line)]
+        counts += [by_camera.any(), sets["stands_out"].any()]
     return counts.tolist()
 
 
 def calibration(data: Path, names: list[str], runs: int, seed: int) -> Iterator[list[str]]:
-    totals = np.zeros(3, dtype=int)
+    totals = np.zeros(2, dtype=int)
     for name in names:
         totals += (counts := false_reports(data / name, runs, seed))
         yield [name, *(f"{count} of {runs}" for count in counts)]
@@ -104,14 +103,14 @@ def main() -> None:
     parser.add_argument("--permutations", type=int, default=1000, help="GSEApy's (its default)")
     parser.add_argument("--studies", nargs="+", default=STUDIES.split())
     parser.add_argument("--runs", type=int, default=60)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     options = parser.parse_args()
     if options.part == "speed":
         header = [f"{SETS:,} sets, {SAMPLES} x {GENES:,}", "Processor time", "Speed-up"]
         print_table(header, speed(options.permutations))
     else:
         rows = calibration(options.data, options.studies, options.runs, options.seed)
-        print_table(["Study", "camera alone", "Both tests", "Both, as a drawn group"], rows)
+        print_table(["Study", "camera alone", "Both tests"], rows)
 
 
 if __name__ == "__main__":

@@ -126,7 +126,8 @@ def _of_differences(analysis: Analysis, found: Differences, titles: list[str]) -
 
     def evidence() -> GeneEvidence:
         t, df = found.table["t"].to_numpy(), found.table["df"].to_numpy()
-        return GeneEvidence(t, df, *unmoderated(analysis, found))
+        tested = np.repeat([0.0, 1.0], found.sizes) if found.levels else found.values
+        return GeneEvidence(t, df, *unmoderated(analysis, found), tested)
 
     return _search(
         analysis, titles, evidence, found.drawn, differences_key(analysis, found.options)
@@ -154,7 +155,7 @@ def _of_sides(
         raise InputError("No gene varies within these groups. Select other samples.")
     tests = moderate(fits)
     residuals = residual_effects(values, model, None, MOST_RESIDUALS)
-    return GeneEvidence(tests.t, tests.df, plain_t(fits), residuals)
+    return GeneEvidence(tests.t, tests.df, plain_t(fits), residuals, model.columns[:, 0])
 
 
 def _thinned(chosen: np.ndarray) -> np.ndarray:

@@ -1,6 +1,8 @@
-"""Which gene sets hold more of a group's markers than chance, given the genes measured."""
+"""Which gene sets hold more of a group's markers than chance, given the genes measured.
 
-import re
+For programs only: it treats genes as independent, so the page uses `core.pathways` instead.
+"""
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +12,8 @@ from scipy import sparse
 
 from core.common.errors import InputError
 from core.groups.markers import FDR_LIMIT, Markers
+from core.pathways.collections import Collection
+from core.pathways.matching import Naming, incidence, no_match
 from core.stats.association import hypergeometric_tail
 from core.stats.inference import false_discovery_rate
 
@@ -85,20 +89,15 @@ def match_gene_sets(gene_sets: Mapping[str, Sequence[str]], *namings: Sequence[s
     InputError
         If no gene of any set is named in the study.
     """
-    listed = np.array([gene for genes in gene_sets.values() for gene in genes], dtype=object)
-    codes, spellings = pd.factorize(listed)
-    symbol_of_spelling, symbols = pd.factorize(np.array([_key(s) for s in spellings], dtype=object))
-    sets = np.repeat(np.arange(len(gene_sets)), [len(genes) for genes in gene_sets.values()])
-    holds = _incidence(sets, symbol_of_spelling[codes], (len(gene_sets), len(symbols)))
-    names, gene_of_row, named = max(
-        (_name_genes(naming, pd.Index(symbols)) for naming in namings), key=lambda m: m[2].nnz
-    )
-    if named.nnz == 0:
-        raise InputError(
-            f"No gene in these sets ({_examples(spellings)}) is named in the study "
-            f"({_examples(namings[0])}). Use a GMT file with the study's kind of gene name."
-        )
-    return MatchedSets(tuple(gene_sets), names, gene_of_row, *(holds @ named).nonzero())
+    sets = Collection.of(gene_sets)
+    ways = [(Naming.of(names), names) for names in namings]
+    naming, names = max(ways, key=lambda way: way[0].spelled(sets).nnz)
+    holds = naming.gene_members(sets)
+    if holds.nnz == 0:
+        raise InputError(no_match(sets.symbols, np.asarray(namings[0])))
+    genes, first = np.unique(naming.gene_of_row, return_index=True)
+    gene_names = tuple(np.asarray(names, dtype=object)[first[genes >= 0]])
+    return MatchedSets(tuple(gene_sets), gene_names, naming.gene_of_row, *holds.nonzero())
 
 
 def enrich_markers(markers: Markers, matched: MatchedSets) -> Enrichment:
@@ -120,7 +119,7 @@ def enrich_markers(markers: Markers, matched: MatchedSets) -> Enrichment:
     ranked = markers.ranked.assign(gene=lambda table: matched.gene_of_row[table.index])
     # A gene with several probes is represented by its strongest.
     ranked = ranked[ranked["gene"] >= 0].drop_duplicates("gene")
-    background = _incidence(matched.pair_sets, matched.pair_genes, shape)[:, ranked["gene"].array]
+    background = incidence(matched.pair_sets, matched.pair_genes, shape)[:, ranked["gene"].array]
     sizes = np.diff(background.indptr)
     tested = np.flatnonzero(sizes >= FEWEST_IN_SET)
     if tested.size == 0:
@@ -161,39 +160,6 @@ def _test_sets(holds: sparse.csr_array, chosen: np.ndarray, names: np.ndarray) -
         "genes": [", ".join(found_names[start:stop]) for start, stop in bounds],
     }
     return pd.DataFrame(columns)
-
-
-def _name_genes(
-    naming: Sequence[str], symbols: pd.Index
-) -> tuple[tuple[str, ...], np.ndarray, sparse.csr_array]:
-    """The distinct genes, each row's gene (-1 if unnamed), and a symbols x genes incidence."""
-    genes: dict[frozenset[str], int] = {}
-    names: list[str] = []
-    gene_of_row = np.full(len(naming), -1)
-    for row, name in enumerate(naming):
-        if keys := frozenset(map(_key, re.split(r";|///", name))) - {"", "---"}:
-            if keys not in genes:
-                genes[keys] = len(names)
-                names.append(name)
-            gene_of_row[row] = genes[keys]
-    found = symbols.get_indexer([key for aliases in genes for key in aliases])
-    owners = np.repeat(np.arange(len(genes)), [len(aliases) for aliases in genes])
-    named = _incidence(found[found >= 0], owners[found >= 0], (len(symbols), len(genes)))
-    return tuple(names), gene_of_row, named
-
-
-def _key(symbol: str) -> str:
-    """Upper case, without an Ensembl version, and with the hyphens that R turns into dots."""
-    key = symbol.strip().upper()
-    return key.partition(".")[0] if re.match(r"ENS[A-Z]*\d{11}\.", key) else key.replace(".", "-")
-
-
-def _incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(rows), dtype=bool), (rows, columns)), shape=shape)
-
-
-def _examples(names: Sequence[str]) -> str:
-    return "such as " + ", ".join(list(names[:3])) if len(names) else "there are none"
 
 
 def _notes(drawn: bool, too_small: int) -> tuple[str, ...]:

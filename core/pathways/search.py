@@ -12,7 +12,7 @@ from core.differential.linear_model import LinearFits
 from core.pathways.collections import CELL_TYPES
 from core.pathways.results import FDR_LIMIT, Pathways
 from core.pathways.running import leading_genes, representatives
-from core.pathways.set_tests import across_samples, camera, contrast, normal_scores
+from core.pathways.set_tests import across_samples, camera, contrast, normal_scores, trusted_df
 from core.stats.inference import false_discovery_rate
 
 FEWEST_GENES = 5
@@ -34,12 +34,14 @@ class GeneEvidence:
     """Per gene: the moderated `t` (NaN if not compared) with its `df`, and the unmoderated one.
 
     `residuals` are independent, degrees of freedom x genes, and have a mean square of 1.
+    `tested` is the tested column's value in each independent sample.
     """
 
     t: np.ndarray
     df: np.ndarray
     plain_t: np.ndarray
     residuals: np.ndarray
+    tested: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -72,13 +74,14 @@ def find_pathways(
     ranking = ranking.sort_values("z", ascending=False, kind="stable")
     rows, z = ranking.index.to_numpy(), ranking["z"].to_numpy()
     sets, holds, notes = _testable(collections, rows)
-    shift = contrast(holds, z)
+    shift, most_df = contrast(holds, z), trusted_df(evidence.tested)
+    t, residuals = evidence.plain_t[rows], evidence.residuals[:, rows]
     sets = sets.assign(
         direction=np.where(shift > 0, "higher", "lower"),
         size=np.diff(holds.indptr),
         shift=shift,
         camera_p=camera(holds, z),
-        samples_p=across_samples(holds, evidence.plain_t[rows], evidence.residuals[:, rows], shift),
+        samples_p=across_samples(holds, t, residuals, shift, most_df),
     )
     sets = _judged(sets, cells)
     leading = leading_genes(holds, z, shift > 0)[sets.index]

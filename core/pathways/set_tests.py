@@ -10,6 +10,8 @@ from scipy import sparse, special
 
 # The correlation between a set's genes that limma's camera assumes unless told otherwise.
 USUAL_CORRELATION = 0.01
+# The excess kurtosis that is allowed for in a set's score across samples.
+SCORE_KURTOSIS = 2
 
 
 def normal_scores(t: np.ndarray, df: Any) -> np.ndarray:
@@ -41,7 +43,7 @@ def camera(holds: sparse.csr_array, z: np.ndarray) -> np.ndarray:
 
 
 def across_samples(
-    holds: sparse.csr_array, t: np.ndarray, residuals: np.ndarray, signs: np.ndarray
+    holds: sparse.csr_array, t: np.ndarray, residuals: np.ndarray, signs: np.ndarray, most_df: float
 ) -> np.ndarray:
     """Two-sided p-values for each set's score, judged by how that score varies between samples.
 
@@ -50,12 +52,26 @@ def across_samples(
     left in, which no relabelling changes. So for normal errors the test is exact, whatever the
     correlation between genes. A score that moves against `signs` gets 1.
     """
+    if not len(residuals):
+        return np.ones(holds.shape[0])
     effects = np.empty((len(t), len(residuals) + 1), dtype=np.float32)
     effects[:, 0], effects[:, 1:] = t, residuals.T
     effects /= np.sqrt(len(residuals) + t**2)[:, None]
     scores = contrast(holds, effects)
     noise = np.einsum("ij,ij->i", scores[:, 1:], scores[:, 1:]) / len(residuals)
-    return np.where(scores[:, 0] * signs > 0, _two_sided(scores[:, 0], noise, len(residuals)), 1)
+    p_values = _two_sided(scores[:, 0], noise, min(len(residuals), most_df))
+    return np.where(scores[:, 0] * signs > 0, p_values, 1)
+
+
+def trusted_df(tested: np.ndarray) -> float:
+    """The most degrees of freedom that a contrast with this column deserves.
+
+    The mean of three samples keeps their long tails, however many samples stand against them. A
+    contrast has the scores' kurtosis times the sum of its weights to the fourth power, and t has
+    about 6 / df. Sides of similar size are not affected.
+    """
+    weights = np.square(tested - tested.mean())
+    return float(6 / SCORE_KURTOSIS * weights.sum() ** 2 / np.square(weights).sum())
 
 
 def _two_sided(effect: np.ndarray, variance: np.ndarray, df: float) -> np.ndarray:

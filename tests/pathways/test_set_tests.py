@@ -75,3 +75,17 @@ def test_leading_genes_end_at_the_peak_of_the_running_score(seed):
             np.flatnonzero(leading).tolist()
             == genes[genes <= peak if up else genes >= peak].tolist()
         )
+
+
+def test_three_samples_against_many_are_not_trusted_like_many(monkeypatch):
+    study = modular(n=200, together=0)
+    study.X[:, :400] += np.repeat(np.random.default_rng(0).exponential(size=(200, 20)), 20, axis=1)
+    trios = [np.arange(200) // 3 == run for run in range(60)]
+
+    def false_reports():
+        analysis = analysis_of(study)
+        return sum(bool(analysis.pathways(trio, None, "Own").line) for trio in trios)
+
+    assert false_reports() <= 3
+    monkeypatch.setattr("core.pathways.set_tests.SCORE_KURTOSIS", 1e-9)
+    assert false_reports() > 6
