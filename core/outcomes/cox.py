@@ -30,6 +30,14 @@ def fit_cox(time: np.ndarray, happened: np.ndarray, X: np.ndarray) -> CoxFit:
     from scipy.optimize import minimize
     from statsmodels.duration.hazard_regression import PHReg
 
+    if not (seen := informative(time, happened, X)).all():
+        fit, (coefficients, errors) = (
+            fit_cox(time, happened, X[:, seen]),
+            np.full((2, len(seen)), np.nan),
+        )
+        finite = seen.copy()
+        coefficients[seen], errors[seen], finite[seen] = fit.coefficients, fit.errors, fit.finite
+        return CoxFit(coefficients, errors, finite, fit.log_likelihood)
     if not X.shape[1]:
         at_risk = _risk_sums(time, happened, np.ones((len(time), 1)))
         return CoxFit(np.empty(0), np.empty(0), np.empty(0, bool), -np.log(at_risk).sum())
@@ -55,6 +63,16 @@ def fit_cox(time: np.ndarray, happened: np.ndarray, X: np.ndarray) -> CoxFit:
     return CoxFit((found.x + step * finite) / spread, errors / spread, finite, -found.fun)
 
 
+def at_risk_ever(time: np.ndarray, happened: np.ndarray) -> np.ndarray:
+    """Those who leave before the first event are never compared with anyone."""
+    return time >= time[happened].min()
+
+
+def informative(time: np.ndarray, happened: np.ndarray, X: np.ndarray) -> np.ndarray:
+    """False for a column such as that of a class that is lost before the first event."""
+    return np.ptp(X[at_risk_ever(time, happened)], axis=0) > 0
+
+
 def proportional_hazards(
     time: np.ndarray, happened: np.ndarray, X: np.ndarray, fit: CoxFit, sets: Sequence[np.ndarray]
 ) -> list[tuple[float, int, float]]:
@@ -64,7 +82,7 @@ def proportional_hazards(
     """
     from scipy.special import chdtrc
 
-    risk = X @ fit.coefficients
+    risk = X @ np.nan_to_num(fit.coefficients)
     weights = np.exp(np.maximum(risk - risk.max(), -600))
     X = ((X - X.mean(axis=0)) / X.std(axis=0))[:, fit.finite]
     sums = _risk_sums(time, happened, np.column_stack([weights, weights[:, None] * X]))

@@ -10,7 +10,7 @@ from core.common.arguments import per_sample
 from core.common.errors import InputError
 from core.common.wording import counted, listed, p_text
 from core.outcomes.covariates import MOST_LEVELS, clinical_kind, is_number, read_covariate
-from core.outcomes.cox import NoRatio
+from core.outcomes.cox import NoRatio, at_risk_ever, informative
 from core.outcomes.models import PER_DECADE, PER_SD, CoxModel, Term, cox_model, design
 from core.outcomes.subjects import Followed, followed_classes, followed_numbers
 from core.samples.labels import Labels, encode_labels, label_text
@@ -191,19 +191,22 @@ def _objection(terms: list[Term], new: Term, followed: Followed) -> str:
     if any(term.values.nunique() < 2 for term in joined[1:]):
         same = joined[-1].values.nunique() < 2
         return "it is the same for all these subjects" if same else "too many subjects lack it"
-    # Those who leave before the first event are never compared with anyone.
-    at_risk = followed.time[rows] >= followed.time[rows][happened].min(initial=np.inf)
-    if happened.any() and not _independent([joined[0], joined[-1]], happened, at_risk):
+    if lack := _few_events(joined, happened):
+        return lack
+    if not _independent([joined[0], joined[-1]], followed.time[rows], happened):
         return SAME_AS_COMPARED
-    if happened.any() and not _independent(joined, happened, at_risk):
-        return "it adds nothing to the other columns"
-    return _few_events(joined, happened)
+    return (
+        ""
+        if _independent(joined, followed.time[rows], happened)
+        else "it adds nothing to the other columns"
+    )
 
 
-def _independent(terms: list[Term], happened: np.ndarray, at_risk: np.ndarray) -> bool:
+def _independent(terms: list[Term], time: np.ndarray, happened: np.ndarray) -> bool:
     X = design(terms, happened)[0]
-    X = ((X - X[at_risk].mean(axis=0)) / X.std(axis=0))[at_risk]
-    return bool(np.linalg.matrix_rank(X, rtol=1e-4) == X.shape[1])
+    X = X[at_risk_ever(time, happened)][:, informative(time, happened, X)]
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    return not X.size or bool(np.linalg.matrix_rank(X, rtol=1e-4) == X.shape[1])
 
 
 def _notes(found: Hazards, incomplete: int) -> list[str]:

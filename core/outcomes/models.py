@@ -33,7 +33,7 @@ class CoxModel:
         A row per number, and per class other than the reference: `term`, `level` (the class, or
         the step of a number), `reference`, `subjects`, `events`, `hazard_ratio`, its 95% interval
         as `low` and `high`, Wald's `p_value`, and the term's `proportional_p`. A ratio without a
-        finite estimate is 0 or infinity, and has no interval.
+        finite estimate is 0, infinity or NaN, and has no interval.
     p_value : float
         Of the first term: Wald's for one finite ratio, and else the likelihood-ratio test's.
     proportional : pandas.DataFrame
@@ -99,7 +99,7 @@ def _ratios(fit: CoxFit) -> dict[str, Any]:
     from scipy.special import ndtr
 
     errors = np.where(fit.finite, fit.errors, np.nan)
-    beta = np.where(fit.finite, fit.coefficients, np.copysign(np.inf, fit.coefficients))
+    beta = np.where(fit.finite, 1, np.inf) * fit.coefficients
     with np.errstate(over="ignore"):
         return {
             "hazard_ratio": np.exp(beta),

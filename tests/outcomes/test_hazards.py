@@ -63,6 +63,15 @@ def test_a_side_without_events_has_a_direction_but_no_size(flip, ratio, side):
     assert f"no events in {side}" in said(found)
 
 
+def test_a_class_that_is_lost_before_the_first_event_stops_no_adjustment():
+    lost = SHEET.dropna().head(3).assign(time=0, event=0, kind="D")
+    sheet = pd.concat([SHEET.assign(time=SHEET["time"] + 1), lost])
+    found = hazard_ratios(sheet[["time", "event"]], sheet["kind"], sheet[["age", "stage"]])
+    ratios = found.adjusted.ratios.set_index("level")[NUMBERS]
+    assert ratios.loc["D"].isna().all()
+    assert_allclose(ratios.drop("D"), from_r(RATIOS, "kind", "adjusted")[NUMBERS], rtol=1e-6)
+
+
 def test_hazards_that_cross_are_pointed_out():
     rng, group = np.random.default_rng(0), np.arange(200) < 100
     for shape, changes in ((4, True), (1, False)):

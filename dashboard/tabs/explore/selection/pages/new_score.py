@@ -36,8 +36,8 @@ _ABOUT = (
 
 
 def layout(analysis: Analysis, view: View) -> Any:
-    sets = dropdown(_READ["set"], _sets(analysis, ""), None, searchable=True)
-    sets.placeholder, sets.search_order = "Search all gene sets", "original"
+    search = {"searchable": True, "placeholder": "Search all gene sets", "search_order": "original"}
+    sets = dropdown(_READ["set"], _sets(analysis, ""), None, **search)
     lists = {"up": "Genes that are high", "down": "Genes that are low (optional)"}
     hint = "One to a line, or with commas or spaces"
     pasted = [
@@ -45,7 +45,7 @@ def layout(analysis: Analysis, view: View) -> Any:
     ]
     axes = _axes(Picture.of(view, analysis))
     axis = field("Axis of the plot", dropdown(_READ["axis"], axes, next(iter(axes))))
-    parts = {"set": field("Gene set", sets), "pasted": pasted, "axis": axis}
+    parts: dict[str, Any] = {"set": field("Gene set", sets), "pasted": pasted, "axis": axis}
     reads = {name: f"{id}.value" for name, id in (_READ | {"name": "new-score-name"}).items()}
     form = [
         field("Make it from", segmented(_READ["source"], SOURCES, "set")),

@@ -34,7 +34,7 @@ def layout(analysis: Analysis, view: View) -> Any:
     picture = Picture.of(view, analysis)
     columns = survival_choices(analysis, analysis.outcome(**survival_columns(view)))
     gene = gene_search(analysis, picture, "survival-gene")
-    chosen = picture.colour if picture.colour in columns and gene.value is None else None
+    chosen = picture.colour if picture.colour in columns and picture.gene is None else None
     column = dropdown("survival-column", columns, chosen, placeholder="Choose one")
     pickers = [field("Gene", gene), field("Or a score or column", column)]
     body = html.Div(id="survival-by-page", className="survival-page")
