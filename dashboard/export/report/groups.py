@@ -106,7 +106,7 @@ def _judged(draft: Draft, side: SampleGroup) -> list[Any]:
         right += [*_markers(analysis, found, names), *pathways.of_group(draft, side)]
     except InputError as error:
         right.append(message(str(error)))
-    right += survival.of_group(draft, side)
+    left += survival.of_group(draft, side)
     members = listed(analysis.names[side.members], MOST_NAMES)
     picked = "Picked by looking at the data" if side.drawn and not side.suggested else ""
     made_of = "" if is_class else composition(analysis, side.members)
