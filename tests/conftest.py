@@ -8,16 +8,38 @@ import pytest
 SLOW_TOOLS = {"multiprocessing", "running", "shared_path", "shared_study", "subprocess"}
 # These take several seconds each, in simulations or in whole analyses.
 SLOW_MODULES = {
-    "test_calibration",
-    "test_contract",
-    "test_corrected_batches",
-    "test_erasing",
-    "test_large",
-    "test_lists",
-    "test_properties",
-    "test_report",
-    "test_same_numbers",
-    "test_scheduler",
+    "commands/test_subtypes_command",
+    "comparison/test_summary",
+    "embeddings/test_contract",
+    "evaluation/test_corrected_batches",
+    "export/test_outcomes",
+    "export/test_report",
+    "export/test_same_numbers",
+    "export/test_scores",
+    "export/test_script",
+    "export/test_subtypes",
+    "geometry/test_large",
+    "groups/test_calibration",
+    "groups/test_suggestions",
+    "jobs/test_scheduler",
+    "ranking/test_lists",
+    "reading/test_properties",
+    "selection/test_findings",
+    "selection/test_outcome",
+    "selection/test_saved_groups",
+    "storage/test_erasing",
+    "subtypes/test_causes",
+    "subtypes/test_cells",
+    "subtypes/test_one_verdict",
+}
+# These take most of the time of a module that is otherwise quick.
+SLOW_TESTS = {
+    "test_3900_and_4100_cells_give_alike_pictures",
+    "test_any_small_matrix_gets_finite_pictures",
+    "test_chance_pairs_are_rarely_named",
+    "test_correlated_genes_deceive_camera_alone_but_not_both_tests",
+    "test_the_command_writes_every_table_and_resumes",
+    "test_twenty_unrelated_columns_are_rarely_blamed",
 }
 
 # UMAP compiles itself at every start, and optimising it takes longer than running it on test data.
@@ -27,5 +49,7 @@ os.environ.setdefault("NUMBA_OPT", "0")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.stem in SLOW_MODULES or SLOW_TOOLS & vars(item.module).keys():
+        module = f"{item.path.parent.name}/{item.path.stem}"
+        is_listed = module in SLOW_MODULES or item.originalname in SLOW_TESTS
+        if is_listed or SLOW_TOOLS & vars(item.module).keys():
             item.add_marker("slow")
