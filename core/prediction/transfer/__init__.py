@@ -1,0 +1,1 @@
+"""A classifier that is frozen in one study and applied to others."""

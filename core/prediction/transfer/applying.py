@@ -1,0 +1,133 @@
+"""A frozen classifier fitted to the genes of another study, and its answer for each sample."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.common.errors import InputError
+from core.common.wording import counted, listed
+from core.prediction.transfer.contents import Contents
+from core.prediction.transfer.matching import Columns, match_genes
+from core.prediction.transfer.ranks import rank_blocks
+from core.prediction.transfer.rule import Readings, Rule
+
+# A study or a sample needs a third of the possible markers, or else this many of them.
+ENOUGH_MARKERS = 25
+
+
+@dataclass(frozen=True)
+class Applied:
+    """`rule` reads the classifier's genes at the positions `shared`, from `columns` of `X`."""
+
+    contents: Contents
+    X: Any
+    names: pd.Index
+    shared: np.ndarray
+    columns: Columns
+    rule: Rule
+
+    @classmethod
+    def to(cls, contents: Contents, study: Any) -> "Applied":
+        X, names, var = _parts(study)
+        shared, columns = match_genes(contents.kept_genes, var)
+        found = int(np.searchsorted(shared, contents.summary.n_candidates))
+        if found < _needed(contents.summary.n_candidates) or len(shared) < 2:
+            raise InputError(_too_few(contents, found, var))
+        rule = Rule.fit(contents.summary, contents.shape, shared)
+        return cls(contents, X, names, shared, columns, rule)
+
+    def blocks(self, rows: np.ndarray | None = None) -> Iterator[np.ndarray]:
+        return rank_blocks(self.X, self.columns, rows)
+
+    def readings(self) -> Readings:
+        return Readings.joined(map(self.rule.read, self.blocks()))
+
+    def deviations(self, genes: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+        """Of the genes at these positions in `shared`."""
+        parts = (self.rule.deviations(steps)[:, genes] for steps in self.blocks(rows))
+        return np.vstack([part.astype(np.float32) for part in parts])
+
+    def readable(self, readings: Readings) -> np.ndarray:
+        """The samples with values for enough markers, and not the same one for all genes."""
+        return (readings.measured >= _needed(len(self.rule.markers))) & readings.varies
+
+    def table(self, readings: Readings) -> pd.DataFrame:
+        calibration, names = self.contents.calibration, [g.name for g in self.contents.groups]
+        chances = calibration.probabilities(readings, self.rule.distances)
+        readable, familiar = self.readable(readings), calibration.familiar(readings)
+        chances[~readable] = 1 / len(names)
+        columns = {
+            "label": np.array(names, dtype=object)[readings.votes.argmax(axis=1)],
+            "confidence": chances.max(axis=1).round(4),
+            "familiar": familiar & readable,
+            "genes": readings.measured,
+        }
+        table = pd.DataFrame(columns, self.names)
+        table.attrs = self._counts() | {"notes": tuple(self._notes(readings))}
+        return table
+
+    def _counts(self) -> dict[str, int]:
+        own = markers_of(self.contents)
+        found = int(np.isin(own, self.shared).sum())
+        used = len(self.rule.markers)
+        return {"genes_found": found, "genes_missing": len(own) - found, "genes_used": used}
+
+    def _notes(self, readings: Readings) -> Iterator[str]:
+        found, missing, used = self._counts().values()
+        if missing:
+            yield (
+                f"{missing:,} of the classifier’s {found + missing:,} markers "
+                f"{'is' if missing == 1 else 'are'} not in this study, so it was refitted on "
+                f"{counted(used, 'marker')} that both studies have."
+            )
+        readable = self.readable(readings)
+        if blank := int((~readable).sum()):
+            yield f"The class is a mere guess for {counted(blank, 'sample')} with too few values."
+        if off := int((self.contents.calibration.off_scale(readings) & readable).sum()):
+            yield (
+                f"In {counted(off, 'sample')}, the genes that were high in the first study are not "
+                "high. Either the values are ratios or centred gene by gene, so that a class is "
+                "only relative to their reference, or the gene names are wrong. Use values that "
+                "are not centred if you have them."
+            )
+
+
+def markers_of(contents: Contents) -> np.ndarray:
+    """The positions of the genes that vote when none is missing, best first."""
+    return Rule.markers_in(contents.summary, contents.shape)
+
+
+def _needed(n_markers: int) -> int:
+    return min(ENOUGH_MARKERS, -(-n_markers // 3))
+
+
+def _parts(study: Any) -> tuple[Any, pd.Index, pd.DataFrame]:
+    if isinstance(study, pd.DataFrame):
+        try:
+            parts = study.to_numpy(float), study.index, pd.DataFrame(index=study.columns)
+        except (TypeError, ValueError):
+            raise InputError("The table must hold numbers alone, with genes in columns.") from None
+    elif hasattr(study, "var") and hasattr(study, "obs_names"):
+        parts = study.X, study.obs_names, study.var
+    else:
+        raise InputError(
+            "Genes are matched by name, so give an AnnData such as `core.read_study` returns, "
+            "or a DataFrame with genes in columns."
+        )
+    if parts[0] is None or 0 in parts[0].shape:
+        raise InputError("The study has no samples or no genes to classify.")
+    return parts
+
+
+def _too_few(contents: Contents, found: int, var: pd.DataFrame) -> str:
+    n_candidates = contents.summary.n_candidates
+    own = listed(contents.kept_genes[at].name for at in markers_of(contents)[:3])
+    return (
+        f"This study has only {found:,} of the {counted(n_candidates, 'gene')} that the classifier "
+        f"can use, and it needs {max(_needed(n_candidates), 2)}. The classifier’s genes have names "
+        f"such as {own}, and this study’s such as {listed(var.index[:3])}. If either are probes, "
+        "add a gene table with their symbols."
+    )

@@ -1,0 +1,82 @@
+"""From a rule's votes to probabilities, and whether a sample resembles the first study's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from core.prediction.transfer.rule import Readings
+
+# How far a unit of shift blurs the votes: gene by gene, and along the line between two classes.
+BLUR_BY_GENE, BLUR_BY_DISTANCE = 3.0, 0.1
+# Another platform moves variable genes up to this many times as far as steady ones.
+SHIFT_ALLOWANCE = 2.0
+# The share of the first study's likeness below which genes do not keep their usual levels.
+LEAST_LIKENESS = 0.3
+# Below this likeness, the first study's own genes had no usual levels: they were ratios.
+HAS_LEVELS = 0.5
+_TEMPERATURES = np.geomspace(0.5, 1e5, 120)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """How the first study's samples read when they were held out.
+
+    Attributes
+    ----------
+    temperature
+        What votes are divided by to become log-odds.
+    likeness, shift
+        The typical sample's, as in `Readings`.
+    misfit
+        The most that is taken for a known class.
+    """
+
+    temperature: float
+    likeness: float
+    shift: float
+    misfit: float
+
+    @classmethod
+    def fit(cls, held_out: Readings, codes: np.ndarray) -> "Calibration":
+        shift = float(np.median(held_out.shift))
+        misfits = _misfit(held_out, shift)
+        low, middle, high = np.quantile(misfits, [0.25, 0.5, 0.75])
+        limit = max(np.quantile(misfits, 0.97), middle + 2 * (high - low)) + 0.3 / len(codes)
+        values = _temperature(held_out.votes, codes), np.median(held_out.likeness), shift, limit
+        return cls(*(round(float(value), 4) for value in values))
+
+    def probabilities(self, readings: Readings, distances: np.ndarray) -> np.ndarray:
+        """With equal priors. The further a sample's platform is off, the less its votes count."""
+        votes, shift = readings.votes, np.maximum(readings.shift - self.shift, 0)[:, None]
+        blur = shift * (BLUR_BY_GENE + BLUR_BY_DISTANCE * distances[votes.argmax(axis=1)])
+        behind = votes - votes.max(axis=1, keepdims=True)
+        return softmax(behind / (self.temperature + blur), axis=1)
+
+    def off_scale(self, readings: Readings) -> np.ndarray:
+        """Samples whose genes do not keep the levels that they had in the first study."""
+        if self.likeness < HAS_LEVELS:
+            return np.zeros(len(readings.likeness), dtype=bool)
+        return readings.likeness < LEAST_LIKENESS * self.likeness
+
+    def familiar(self, readings: Readings) -> np.ndarray:
+        return (_misfit(readings, self.shift) <= self.misfit) & ~self.off_scale(readings)
+
+
+def _misfit(readings: Readings, usual_shift: float) -> np.ndarray:
+    return readings.misfit - SHIFT_ALLOWANCE * np.maximum(readings.shift - usual_shift, 0)
+
+
+def _temperature(votes: np.ndarray, codes: np.ndarray) -> float:
+    """Platt's softened targets keep a few faultless samples from promising certainty."""
+    n_classes = votes.shape[1]
+    sizes = np.bincount(codes, minlength=n_classes)
+    doubt = 1 / (len(codes) + 2)
+    targets = np.where(codes[:, None] == np.arange(n_classes), 1 - doubt, doubt / (n_classes - 1))
+    weighted, behind = targets / sizes[codes, None], votes - votes.max(axis=1, keepdims=True)
+
+    def loss(temperature: float) -> float:
+        odds = behind / temperature
+        return -(weighted * (odds - np.log(np.exp(odds).sum(axis=1, keepdims=True)))).sum()
+
+    return min(_TEMPERATURES, key=loss)
