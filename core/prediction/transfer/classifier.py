@@ -132,7 +132,7 @@ def load_classifier(path: str | os.PathLike[str]) -> FrozenClassifier:
     """
     what = f"“{Path(path).name}”"
     try:
-        with open(path, "rb") as file:
+        with Path(path).open("rb") as file:
             text = file.read(document.MOST_BYTES + 1)
     except OSError as error:
         raise InputError(f"{what} cannot be opened: {error.strerror}.") from None
