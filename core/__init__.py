@@ -34,6 +34,9 @@ _HOMES = {
     "find_subtypes": "core.subtypes",
     "differential_expression": "core.analysis.differential_expression",
     "DifferenceOptions": "core.analysis.difference_options",
+    "train_classifier": "core.analysis.freezing",
+    "load_classifier": "core.prediction.transfer.classifier",
+    "FrozenClassifier": "core.prediction.transfer.classifier",
     "read_survival": "core.outcomes.reading",
     "hazard_ratios": "core.outcomes.hazards",
 }

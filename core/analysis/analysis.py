@@ -15,6 +15,7 @@ from core.analysis.columns import drawn_columns, group_column, known_columns, sa
 from core.analysis.decisions import Arguments, Scope, decide
 from core.analysis.derived import with_column
 from core.analysis.differences import differences
+from core.analysis.freezing import freeze
 from core.analysis.gene_counts import accuracy_by_gene_count
 from core.analysis.gene_lists import choosers
 from core.analysis.gene_names import gene_table
@@ -141,6 +142,7 @@ class Analysis:
     accuracy_by_gene_count = accuracy_by_gene_count
     embedding_score = embedding_score
     compare_embeddings = compare_embeddings
+    freeze = freeze
 
     def __init__(
         self,
