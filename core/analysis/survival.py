@@ -1,4 +1,4 @@
-"""The study's follow-up and covariates, and survival by a group, a column or a gene."""
+"""The study's follow-up, and survival by a group, a column or a gene."""
 
 from __future__ import annotations
 
@@ -10,21 +10,24 @@ import numpy as np
 import pandas as pd
 
 from core.analysis.columns import is_continuous, known_columns
+from core.analysis.covariates import (
+    covariate_sheet,
+    outcome_names,
+    refuse_outcome,
+    survival_covariates,
+)
 from core.analysis.decisions import require_column
 from core.analysis.gene_lists import pasted_genes
 from core.analysis.gradients import saved_scores
 from core.analysis.record import Record
 from core.analysis.refitting import survival_columns
 from core.analysis.sample_groups import GroupLike, compared_groups, other_samples
-from core.common.arguments import several
 from core.common.errors import InputError
 from core.common.wording import listed
 from core.outcomes.covariates import (
     clinical_kind,
-    covariate_choices,
     is_number,
     read_covariate,
-    usual_covariates,
 )
 from core.outcomes.reading import Outcome, find_outcome, survival_table
 from core.outcomes.survival import (
@@ -35,7 +38,6 @@ from core.outcomes.survival import (
     survival_by_number,
 )
 from core.samples.labels import Classes, encode_labels
-from core.samples.outcome_columns import outcome_columns
 from core.samples.outcome_names import read_name
 
 if TYPE_CHECKING:
@@ -90,9 +92,9 @@ def survival(
     side, other = compared_groups(analysis, group, against)
     reading = reading or outcome(analysis)
     source = side.origin[0] if side.origin else None
-    _refuse_outcome(analysis, source, reading)
+    refuse_outcome(analysis, source, reading)
     others = other_samples(analysis, side, other)
-    table, sheet = follow_up(analysis, reading), _covariates(analysis, covariates, reading)
+    table, sheet = follow_up(analysis, reading), covariate_sheet(analysis, covariates, reading)
     # Stage IIIA against the rest cannot be adjusted for stage, though III is more than IIIA.
     own = [source] if source and source in sheet else []
 
@@ -133,7 +135,7 @@ def column_survival(
     """
     require_column(analysis.all_columns, column)
     reading = reading or outcome(analysis)
-    _refuse_outcome(analysis, column, reading)
+    refuse_outcome(analysis, column, reading)
     values = analysis.all_columns[column]
     if is_continuous(values) or clinical_kind(values):
         values = read_covariate(values)
@@ -182,39 +184,9 @@ def class_survival(
     return _by(analysis, classes, None, reading or outcome(analysis), None)
 
 
-def survival_covariates(analysis: Analysis) -> list[str]:
-    """The columns that hazard ratios are adjusted for.
-
-    Returns
-    -------
-    list of str
-        The analysis's `covariates` decision, or else the sheet's age, stage and grade.
-    """
-    record = analysis.record
-    if record.covariates is None:
-        return analysis.memoised("covariates", lambda: usual_covariates(known_columns(record)))
-    return [name for name in record.covariates if name in record.study.obs]
-
-
-def offered_covariates(analysis: Analysis, reading: Outcome) -> list[str]:
-    """Those in use come first."""
-    sheet, barred = analysis.record.study.obs, {analysis.record.subject, *_columns(reading)}
-    choices = analysis.memoised("covariate choices", lambda: covariate_choices(sheet), sheet)
-    return [n for n in dict.fromkeys([*survival_covariates(analysis), *choices]) if n not in barred]
-
-
-def changed_covariates(record: Record, name: str, used: bool) -> list[str]:
-    """`Record.covariates` once the user has added or removed one."""
-    now = (
-        usual_covariates(known_columns(record)) if record.covariates is None else record.covariates
-    )
-    require_column(record.study.obs, name if used else None)
-    return [other for other in now if other != name] + [name] * used
-
-
 def survival_choices(analysis: Analysis, reading: Outcome) -> list[str]:
     """The columns for `column_survival`, scores first."""
-    barred = {analysis.record.subject, *_outcomes(analysis, reading)}
+    barred = {analysis.record.subject, *outcome_names(analysis, reading)}
     columns = analysis.all_columns
     usable = [n for n, c in columns.items() if is_continuous(c) or 1 < c.nunique() <= MOST_CURVES]
     clinical = survival_covariates(analysis)
@@ -268,7 +240,7 @@ def _by(
     reading: Outcome,
     covariates: Sequence[str] | None,
 ) -> ClassSurvival:
-    table, sheet = follow_up(analysis, reading), _covariates(analysis, covariates, reading)
+    table, sheet = follow_up(analysis, reading), covariate_sheet(analysis, covariates, reading)
     compare = survival_by_class if isinstance(values, Classes) else survival_by_number
     return analysis.memoised(
         "survival by",
@@ -278,42 +250,6 @@ def _by(
         reading.arguments,
         sheet,
     )
-
-
-def _covariates(analysis: Analysis, names: Sequence[str] | None, reading: Outcome) -> pd.DataFrame:
-    if names is None:
-        return analysis.sheet[
-            [n for n in survival_covariates(analysis) if n not in _columns(reading)]
-        ]
-    for name in (names := list(several(names))):
-        require_column(analysis.record.study.obs, name)
-        if name in _outcomes(analysis, reading):
-            raise InputError(f"“{name}” is part of the outcome, so it cannot be adjusted for.")
-    return analysis.sheet[list(dict.fromkeys(names))]
-
-
-def _refuse_outcome(analysis: Analysis, column: str | None, reading: Outcome) -> None:
-    """Survival cannot be tested against itself, nor against what was fitted to it."""
-    if column in _columns(reading):
-        raise InputError(
-            f"This is defined by “{column}”, so its survival is bound to differ. "
-            "Choose something that does not come from the outcome."
-        )
-    made = analysis.record.derived.get(column or "")
-    if seen := made and [name for name in made.labels if name in _outcomes(analysis, reading)]:
-        raise InputError(
-            f"“{column}” was fitted to “{seen[0]}”, which is an outcome, so it is bound to follow "
-            "survival in these samples. Test it in another cohort."
-        )
-
-
-def _outcomes(analysis: Analysis, reading: Outcome) -> set[str]:
-    found = analysis.memoised("outcomes", lambda: outcome_columns(known_columns(analysis.record)))
-    return {*found, *_columns(reading)}
-
-
-def _columns(reading: Outcome) -> list[str]:
-    return [name for name in (reading.time, reading.last_seen, reading.event) if name]
 
 
 def _gene_row(analysis: Analysis, gene: str) -> int:

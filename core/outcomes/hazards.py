@@ -20,6 +20,7 @@ FEWEST_EVENTS = 5
 # Events for each hazard ratio: a model is not fitted with fewer, and is called rough with fewer.
 LEAST_EVENTS_EACH, AMPLE_EVENTS_EACH = 3, 10
 GROUP, OTHER = "group", "other"
+CONSTANT = "it is the same for all these subjects"
 IS_COMPARED = "it is what is being compared"
 SAME_AS_COMPARED = "it draws the same line between subjects, and the two cannot be told apart"
 
@@ -87,7 +88,7 @@ def hazard_ratios(
     subjects : array-like, optional
         The subject of each sample. Each subject counts once.
     reference : optional
-        The class that the others are set against; by default the largest.
+        The class that the others are set against; by default the largest, or the lower number.
 
     Returns
     -------
@@ -108,6 +109,8 @@ def hazard_ratios(
         followed = followed_numbers(outcome, values.to_numpy(float), subjects)
     else:
         followed = followed_classes(outcome, encode_labels(values, len(outcome)), subjects)
+        if reference is None and pd.api.types.is_numeric_dtype(values) and not is_class:
+            reference = values.min()
     name = getattr(compared, "name", None)
     return hazards_of(
         followed, name, covariates, None if reference is None else label_text(reference)
@@ -190,16 +193,13 @@ def _objection(terms: list[Term], new: Term, followed: Followed) -> str:
         return "it is missing for a whole group"
     if any(term.values.nunique() < 2 for term in joined[1:]):
         same = joined[-1].values.nunique() < 2
-        return "it is the same for all these subjects" if same else "too many subjects lack it"
+        return CONSTANT if same else "too many subjects lack it"
     if lack := _few_events(joined, happened):
         return lack
-    if not _independent([joined[0], joined[-1]], followed.time[rows], happened):
+    time = followed.time[rows]
+    if not _independent([joined[0], joined[-1]], time, happened):
         return SAME_AS_COMPARED
-    return (
-        ""
-        if _independent(joined, followed.time[rows], happened)
-        else "it adds nothing to the other columns"
-    )
+    return "" if _independent(joined, time, happened) else "it adds nothing to the other columns"
 
 
 def _independent(terms: list[Term], time: np.ndarray, happened: np.ndarray) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.common.wording import class_title, counted, listed, p_text
 from core.outcomes.curves import Curve
-from core.outcomes.hazards import IS_COMPARED, SAME_AS_COMPARED, Hazards
+from core.outcomes.hazards import CONSTANT, IS_COMPARED, SAME_AS_COMPARED, Hazards
 from core.outcomes.models import CoxModel
 from core.outcomes.survival import ClassSurvival, Survival
 from core.stats.inference import ALPHA
@@ -103,11 +103,14 @@ def _conclusion(hazards: Hazards, clear: str, unclear: str) -> str:
 
 def _caveat(hazards: Hazards) -> str:
     """What limits the conclusion belongs in it, and not only in a note."""
-    left = {_title(hazards, n): why for n, why in hazards.left_out.items() if why != IS_COMPARED}
+    harmless = IS_COMPARED, CONSTANT
+    left = {_title(hazards, n): why for n, why in hazards.left_out.items() if why not in harmless}
     same = listed(name for name, why in left.items() if why == SAME_AS_COMPARED)
     other = listed(name for name, why in left.items() if why != SAME_AS_COMPARED)
     said = f" This cannot be told apart from {same}." if same else ""
     said += f" It could not be adjusted for {other}." if other else ""
+    if hazards.final.compared["low"].isna().any():
+        said += " A group has too few events for a hazard ratio, so this is only a rough guide."
     drifts = bool(hazards.final.proportional["p_value"].iat[0] < ALPHA)
     return said + " The difference in risk changes over time, so look at the curves too." * drifts
 

@@ -5,8 +5,8 @@ from typing import Any
 from dash import ClientsideFunction, Dash, Input, html
 
 from core.analysis.analysis import Analysis
+from core.analysis.covariates import changed_covariates, offered_covariates
 from core.analysis.record import Record
-from core.analysis.survival import changed_covariates, offered_covariates
 from core.outcomes.reading import Outcome
 from dashboard.services import Services
 from dashboard.ui.edits import edit_button, serve_edit

@@ -151,6 +151,9 @@ def test_small_studies_give_one_answer_in_any_order_and_unit(seed):
 def test_a_reference_can_be_named_and_wrong_arguments_are_refused():
     against_a, against_b = (hazard_ratios(OUTCOME, SHEET["kind"], reference=r) for r in "AB")
     assert_allclose(against_a.table["hazard_ratio"][0], 1 / against_b.table["hazard_ratio"][0])
+    most = SHEET["score"] > -1
+    coded, masked = (hazard_ratios(OUTCOME, each).table[NUMBERS] for each in (1 * most, most))
+    assert_allclose(coded, masked)
     with pytest.raises(InputError, match="no class “Z”"):
         hazard_ratios(OUTCOME, SHEET["kind"], reference="Z")
     with pytest.raises(InputError, match="a row for each sample"):
