@@ -12,6 +12,7 @@ from scipy import sparse
 from core.analysis.assessment import compare_embeddings
 from core.analysis.cache import MemoryCache
 from core.analysis.columns import drawn_columns, group_column, known_columns, sample_columns
+from core.analysis.covariates import survival_covariates
 from core.analysis.decisions import Arguments, Scope, decide
 from core.analysis.derived import with_column
 from core.analysis.differences import differences
@@ -38,7 +39,6 @@ from core.analysis.survival import (
     gene_survival,
     outcome,
     survival,
-    survival_covariates,
 )
 from core.analysis.verdicts import verdict
 from core.common.errors import InputError
