@@ -67,7 +67,9 @@ def shuffled_columns(analysis: core.Analysis, runs: int, seed: int) -> pd.DataFr
     for run in range(runs):
         inside, used = [(n // 2, n), (max(n // 6, 2), n), (3, n), (3, 6)][run % 4]
         place = rng.permutation(n)[units]
-        columns[f"shuffle {run}"] = np.where(place < used, np.where(place < inside, "a", "b"), None)
+        columns[f"shuffle {run}"] = (
+            pd.Series(np.where(place < inside, "a", "b")).where(place < used).array
+        )
     return pd.DataFrame(columns, analysis.names)
 
 

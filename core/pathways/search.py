@@ -9,13 +9,14 @@ from scipy import sparse
 
 from core.common.errors import InputError
 from core.differential.linear_model import LinearFits
-from core.pathways.collections import CELL_TYPES
+from core.pathways.collections import CELL_TYPES, SHIPPED
 from core.pathways.results import FDR_LIMIT, Pathways
 from core.pathways.running import leading_genes, representatives
 from core.pathways.set_tests import across_samples, camera, contrast, normal_scores, trusted_df
 from core.stats.inference import false_discovery_rate
 
-FEWEST_GENES = 5
+# Whoever brings a very small set means it to be tested.
+FEWEST_GENES, FEWEST_IN_OWN = 5, 3
 # More residual degrees of freedom than this add time, and next to no power.
 MOST_RESIDUALS = 200
 P_VALUES = ["camera_p", "samples_p", "p_value", "fdr"]
@@ -101,18 +102,19 @@ def _testable(
     holds = sparse.vstack([each.holds for each in collections.values()], format="csc")[:, rows]
     holds = holds.tocsr()
     sizes = np.diff(holds.indptr)
-    usable = (sizes >= FEWEST_GENES) & (sizes <= len(rows) - FEWEST_GENES)
     titles = np.repeat(list(collections), [len(each.names) for each in collections.values()])
+    small = sizes < np.where(np.isin(titles, list(SHIPPED)), FEWEST_GENES, FEWEST_IN_OWN)
+    usable = ~small & (sizes <= len(rows) - FEWEST_GENES)
     names = np.concatenate([each.names for each in collections.values()])
     sets = pd.DataFrame({"collection": titles[usable], "set": names[usable]})
     if sets.empty:
         raise InputError(
-            f"No gene set holds {FEWEST_GENES} of the genes that were compared. Add a table of "
+            "No gene set holds enough of the genes that were compared. Add a table of "
             "gene symbols on the Data tab, or gene sets that use this study’s names."
         )
     notes = []
-    if few := int((sizes < FEWEST_GENES).sum()):
-        notes.append(f"Sets with under {FEWEST_GENES} measured genes ({few:,}) are left out.")
+    if few := int(small.sum()):
+        notes.append(f"Sets with too few measured genes ({few:,}) are left out.")
     if whole := int((~usable).sum()) - few:
         notes.append(f"Sets that hold nearly all measured genes ({whole:,}) are left out.")
     return sets, holds[usable].astype(np.float32), notes

@@ -1,6 +1,7 @@
 """The pathways that stand out, and one set's running score."""
 
 import textwrap
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from dashboard.figures.theme import Figure, text, typed
 
 MOST_BARS = 10
 COLOURS = {"higher": "#d6604d", "lower": "#4393c3"}
-_FIXED = {"fixedrange": True, "automargin": False}
+_FIXED: dict[str, Any] = {"fixedrange": True, "automargin": False}
 _INERT = {"itemclick": False, "itemdoubleclick": False}
 
 
@@ -108,7 +109,7 @@ def set_key(found: pd.Series) -> str:
     return f"{found['collection']}\t{found['set']}"
 
 
-def _note(words: str, x: int, side: str) -> Figure:
+def _note(words: str, x: float, side: str) -> Figure:
     place = {"x": x, "y": 0, "xref": "paper", "yref": "paper", "xanchor": side, "yanchor": "top"}
     return {"text": words, "showarrow": False, "font": {"size": 11, "color": theme.MUTED}, **place}
 

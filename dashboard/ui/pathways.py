@@ -40,9 +40,7 @@ def layout(name: str, analysis: Analysis, view: View) -> html.Div:
     titles = _titles(analysis)
     which = dropdown(f"{name}-collection", titles, view.get(f"{name}-collection", "", titles))
     one = dropdown(f"{name}-set", {}, None, searchable=True, placeholder="Type a pathway’s name")
-    look_up = field("Look at one set", one)
-    look_up.className += " pathways-needs-result"
-    saving = html.Div(table_buttons(name), className="pathways-needs-result")
+    controls = [field("Collection", which), field("Look at one set", one), table_buttons(name)]
     detail = [graph(f"{name}-running", 280), html.Div(id=f"{name}-about", className="stack")]
     figures = [
         html.Div(graph(f"{name}-bars", 420), id=f"{name}-overview", hidden=True),
@@ -50,7 +48,7 @@ def layout(name: str, analysis: Analysis, view: View) -> html.Div:
     ]
     parts = [
         html.Div(id=f"{name}-lead", className="pathways-lead", role="status"),
-        html.Div([field("Collection", which), look_up, saving], className="pathways-controls"),
+        html.Div(controls, className="pathways-controls"),
         html.Div(figures, className="pathways-figures"),
         html.Div(id=f"{name}-notes"),
         collections.layout(name),

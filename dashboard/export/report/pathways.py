@@ -25,7 +25,11 @@ def of_group(draft: Draft, side: SampleGroup) -> list[Any]:
     except InputError:
         return []
     add_methods(draft)
-    said = [html.B("Pathways"), f" {found.line}. " if found.line else " ", found.headline]
+    said: list[Any] = [
+        html.B("Pathways"),
+        f" {found.line}. " if found.line else " ",
+        found.headline,
+    ]
     return [html.P(said), _table(found, GROUP_ROWS), notes(found.notes)]
 
 
