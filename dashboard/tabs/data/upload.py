@@ -1,9 +1,10 @@
 """Reading uploaded files, and the question or the reason when that does not succeed."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
-from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, set_props
+from dash import Dash, Input, Output, html, set_props
 
 from core.analysis.analysis import Analysis
 from core.common.errors import InputError
@@ -16,7 +17,8 @@ from dashboard.storage.rereading import read_again
 from dashboard.tabs.data.adding import add_annotation
 from dashboard.ui import state
 from dashboard.ui.edits import announce
-from dashboard.ui.widgets import button, message, upload_zone
+from dashboard.ui.questions import question, take_answers
+from dashboard.ui.widgets import message, upload_zone
 
 FORMATS = (
     "CSV or TSV, Excel, GEO, GCT, read counts, proteomics tables, 10x, .h5ad, Parquet and more, "
@@ -50,7 +52,7 @@ def register(app: Dash, services: Services) -> None:
     for place, zone in {"open": "data-upload", "annotate": "data-annotate"}.items():
         _read_arrivals(app, services, place, zone)
     for place in PLACES:
-        _take_answers(app, services, place)
+        take_answers(app, f"data-{place}", partial(attempt, services), working(place))
 
 
 def attempt(services: Services, scope: dict[str, Any], request: Request) -> bool:
@@ -58,8 +60,8 @@ def attempt(services: Services, scope: dict[str, Any], request: Request) -> bool
     shown = None
     try:
         _carry_out(services, scope, request)
-    except AmbiguousInput as question:
-        shown = _question(question, request)
+    except AmbiguousInput as asked:
+        shown = question(f"data-{request['action']}", asked, request)
     except InputError as error:
         shown = message([html.Strong("Nothing was changed. "), str(error)], "error")
         if "batch" in request:
@@ -82,18 +84,6 @@ def _carry_out(services: Services, scope: dict[str, Any], request: Request) -> N
     services.uploads.discard(request["batch"])
 
 
-def _question(question: AmbiguousInput, request: Request) -> html.Div:
-    place = request["action"]
-    answers = [request | {"options": request["options"] | c.options} for c in question.choices]
-    buttons = [button(c.label, {f"data-{place}-answer": i}) for i, c in enumerate(question.choices)]
-    parts = [
-        html.P(question.question),
-        html.Div(buttons, className="row"),
-        dcc.Store({f"data-{place}-answers": 0}, data=answers),
-    ]
-    return message(html.Div(parts, className="stack"), "warning")
-
-
 def _read_arrivals(app: Dash, services: Services, place: str, zone: str) -> None:
     @app.callback(
         Input(zone, "data"), state.scope_state(), running=working(place), prevent_initial_call=True
@@ -101,16 +91,3 @@ def _read_arrivals(app: Dash, services: Services, place: str, zone: str) -> None
     def read(batch: str | None, scope: dict[str, Any]) -> None:
         if batch:
             attempt(services, scope, {"action": place, "batch": batch, "options": {}})
-
-
-def _take_answers(app: Dash, services: Services, place: str) -> None:
-    @app.callback(
-        Input({f"data-{place}-answer": ALL}, "n_clicks"),
-        State({f"data-{place}-answers": ALL}, "data"),
-        state.scope_state(),
-        running=working(place),
-        prevent_initial_call=True,
-    )
-    def answer(clicks: list[int | None], answers: list[list[Request]], scope: Any) -> None:
-        if any(clicks):
-            attempt(services, scope, answers[0][ctx.triggered_id[f"data-{place}-answer"]])
