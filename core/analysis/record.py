@@ -232,6 +232,8 @@ class Record(Decisions):
         The revision at which each decision, the "sheet" and the "genes" were last stored.
     collections
         Gene sets that are not the study's own, by title: a GMT file, or gene names by set.
+    classifiers
+        The frozen classifiers of the workspace that the study is stored in, if it is in one.
     """
 
     study: AnnData
@@ -241,6 +243,7 @@ class Record(Decisions):
     revision: int = 0
     revisions: dict[str, int] = field(default_factory=dict)
     collections: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    classifiers: Any = field(default=None, compare=False)
 
     @property
     def verdict_roles(self) -> dict[str, str]:

@@ -15,7 +15,7 @@ from dashboard.storage.home import connect, transaction
 
 # They are documents under names that no study's id can have. A removed one waits for Undo.
 _KEPT, _REMOVED = "collections", "removed collections"
-_UNDO_MILLISECONDS = 24 * 3600 * 1000
+UNDO_MILLISECONDS = 24 * 3600 * 1000
 
 
 class SharedCollections(Mapping[str, Collection]):
@@ -41,7 +41,7 @@ class SharedCollections(Mapping[str, Collection]):
             if database.execute(query, [_KEPT, content]).fetchone():
                 return None
             title = _free_title(database, " ".join(title.split()))
-            row = _KEPT, title, content, _now()
+            row = _KEPT, title, content, now()
             database.execute("INSERT INTO documents VALUES (?, ?, ?, ?)", row)
         return title
 
@@ -60,7 +60,7 @@ class SharedCollections(Mapping[str, Collection]):
     def sweep(self) -> None:
         """Erase those that were removed more than a day ago."""
         old = "FROM documents WHERE study = ? AND revision < ?"
-        values = _REMOVED, _now() - _UNDO_MILLISECONDS
+        values = _REMOVED, now() - UNDO_MILLISECONDS
         with transaction(self._home, "DEFERRED") as database:
             if database.execute(f"SELECT 1 {old}", values).fetchone():
                 database.execute(f"DELETE {old}", values)
@@ -91,8 +91,8 @@ def _free_title(database: sqlite3.Connection, title: str) -> str:
 
 def _move(database: sqlite3.Connection, old: tuple[str, str], new: tuple[str, str]) -> None:
     change = "UPDATE documents SET study = ?, key = ?, revision = ? WHERE study = ? AND key = ?"
-    database.execute(change, [*new, _now(), *old])
+    database.execute(change, [*new, now(), *old])
 
 
-def _now() -> int:
+def now() -> int:
     return time.time_ns() // 10**6

@@ -18,6 +18,7 @@ from core.analysis.record import Record
 from core.common.errors import InputError
 from core.common.hashing import fingerprint
 from core.common.memory import Memory
+from dashboard.storage.classifiers import Kept, SharedClassifiers, hand_down
 from dashboard.storage.collections import SharedCollections
 from dashboard.storage.deletions import Deletions, inherited_folders
 from dashboard.storage.documents import DOCUMENTS, document, from_bytes, to_bytes
@@ -53,6 +54,7 @@ class Store:
         # By folder: the documents as last read, with their revisions.
         self._documents = Memory(max_bytes=2**29, max_entries=16)
         self.collections = SharedCollections(home)
+        self.classifiers = SharedClassifiers(home)
         open_home(home)
 
     def entries(self) -> list[Entry]:
@@ -150,6 +152,11 @@ class Store:
         text = "".join("\t".join([name, "na", *g]) + "\n" for name, g in sets.items())
         return self._snapshot(record, f"gene-sets-{fingerprint(text)[:12]}.gmt", text.encode())
 
+    def classifier_file(self, record: Record, kept: Kept) -> Path:
+        """As `sheet_file`. It lies with the study that it was frozen from, to be erased with it."""
+        holder = self.load(kept.source) if kept.source else record
+        return self._snapshot(holder, f"classifier-{kept.id}.json", self.classifiers.file(kept))
+
     def delete(self, study_id: str, revision: int | None = None, heir: str | None = None) -> bool:
         """At once, with no Undo. A study edited since `revision` stays, and the answer is False.
 
@@ -163,6 +170,7 @@ class Store:
             if heir is not None:
                 had = inherited_folders(database, self._entry(database, heir).folder)
                 _write_documents(database, heir, 0, {"earlier_folders": [*had, *folders]})
+                hand_down(database, study_id, heir)
             database.execute("DELETE FROM documents WHERE study = ?", (study_id,))
             database.execute("DELETE FROM studies WHERE id = ?", (study_id,))
         remove, stage = (remove_matrix, "superseded") if heir else (remove_folder, "erasing")
@@ -180,6 +188,7 @@ class Store:
         """Remove the folders left by an `add` or `delete` that was cut short."""
         with suppress(InputError):
             self.collections.sweep()
+            self.classifiers.sweep()
         with suppress(Timeout, OSError), self._folders_lock(timeout=0):
             with connect(self.home) as database:
                 listed = {folder for (folder,) in database.execute("SELECT folder FROM studies")}
@@ -232,7 +241,7 @@ class Store:
         study.obs, study.var = parts.pop("sheet"), parts.pop("genes")
         study.uns["reading"] = parts.pop("reading")
         known_by = entry.name, entry.matrix_hash, entry.id, entry.revision, revisions
-        return Record(study, *known_by, self.collections, **parts)
+        return Record(study, *known_by, self.collections, self.classifiers, **parts)
 
     def _entry(self, database: sqlite3.Connection, study_id: str) -> Entry:
         row = database.execute("SELECT * FROM studies WHERE id = ?", (study_id,)).fetchone()
