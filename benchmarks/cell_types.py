@@ -75,7 +75,7 @@ def axes_of(prepared: Any) -> np.ndarray:
 
 
 def scanpy_axes(values: Any) -> np.ndarray:
-    """50 components of 2,000 variable genes, by scanpy's fastest solver for many cells."""
+    """50 components of 2,000 variable genes, by scanpy's solver for many cells."""
     import scanpy as sc
 
     cells = AnnData(values)

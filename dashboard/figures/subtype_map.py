@@ -10,7 +10,8 @@ from core.embeddings import Embedding
 from dashboard.figures import theme
 from dashboard.figures.theme import Figure, Style, text, typed
 
-# More points than this are drawn by WebGL, and say only their subtype.
+# More points than this are drawn by WebGL, and say only their subtype. They are plain dots,
+# since a shape or an opacity for each makes every move of the lasso slow.
 CROWD = 3000
 
 
@@ -29,18 +30,19 @@ def subtype_map(
     confidence = partition.confidence if partition else np.full(len(names), np.nan)
     size = float(np.clip(26 / len(names) ** 0.2, 3, 11))
 
-    def trace(name: str, members: np.ndarray, style: Style) -> dict[str, Any]:
+    def trace(rank: int, name: str, members: np.ndarray, style: Style) -> dict[str, Any]:
         x, y = picture.coords[members, 0], picture.coords[members, -1]
         sure = confidence[members]
-        marker = {"color": style.colour, "symbol": style.symbol, "size": size}
-        marker |= {"opacity": typed(np.nan_to_num(sure, nan=1)), "line": {"width": 0}}
+        marker = {"color": style.colour, "size": size, "line": {"width": 0}}
         drawn: dict[str, Any] = {"type": "scattergl", "hoverinfo": "name"}
         if len(names) <= CROWD:
+            marker |= {"symbol": style.symbol, "opacity": typed(np.nan_to_num(sure, nan=1))}
             hover = [_hover(*sample, name) for sample in zip(names[members], sure, strict=True)]
             drawn = {"type": "scatter", "hoverinfo": "text", "text": hover}
         return drawn | {
             "mode": "markers",
             "name": text(name),
+            "legendrank": rank + 1,
             "x": typed(x),
             "y": typed(y),
             "customdata": positions[members].tolist(),
@@ -54,12 +56,14 @@ def subtype_map(
         f"{letter}axis": theme.axis(title, showticklabels=False, showgrid=False, showline=True)
         for letter, title in zip("xy", picture.axis_names, strict=False)
     }
+    # The largest first, so that it buries no rare one.
+    by_size = sorted(enumerate(layers), key=lambda ranked: -ranked[1][1].sum())
     return theme.figure(
-        [trace(*layer) for layer in layers if layer[1].any()],
+        [trace(rank, *layer) for rank, layer in by_size if layer[1].any()],
         dragmode="lasso",
         showlegend=bool(subtypes),
         legend={"orientation": "h", "x": 0, "y": -0.09, "itemclick": False, "font": {"size": 11}}
-        | {"itemdoubleclick": False},
+        | {"itemdoubleclick": False, "itemsizing": "constant"},
         margin={"l": 28, "r": 8, "t": 8, "b": 28},
         **axes,
     )

@@ -73,7 +73,7 @@ def test_set_a_batch_aside_then_rename_move_merge_and_undo(open_study):
     press(page, "Undo")
     expect(leaf(page, 30)).to_contain_text("Firm")
 
-    expect(page.locator("#subtypes-moving")).to_be_empty()
+    expect(page.locator("#subtypes-moving")).to_contain_text("still shows what is set aside")
     expect(page.locator("#subtypes-plot .trace.scatter .point")).to_have_count(72)
     page.locator("#subtypes-plot").scroll_into_view_if_needed()
     x, y, width, height = page.locator("#subtypes-plot .nsewdrag").bounding_box().values()

@@ -25,6 +25,7 @@ PICTURES = {name: METHODS[name].short_title for name in ("tsne", "pca")}
 PERPLEXITY = 20
 # t-SNE shows many subtypes at once, but says little of few samples and is slow on many.
 TSNE_SAMPLES = range(40, 3001)
+MOST_ON_TWO_AXES = 4
 HINT = "Draw around samples, or click one, to move them to another subtype."
 
 
@@ -66,7 +67,23 @@ def register(app: Dash, services: Services) -> None:
         partition = analysis.subtypes() if view["done"] else None
         members = analysis.members(picked)
         figure = subtype_map(picture, analysis.names, analysis.samples, partition, members)
-        return figure, _moving(partition, members, picked) if partition and members.any() else None
+        if partition is None:
+            return figure, None
+        caveat = _caveat(partition, method)
+        return figure, _moving(partition, members, picked) if members.any() else caveat
+
+
+def _caveat(partition: Partition, method: str) -> html.P | None:
+    """Why the picture may seem to contradict the tree."""
+    lines = []
+    if partition.choices.set_aside:
+        lines.append("This picture still shows what is set aside, so a subtype may lie in pieces.")
+    if method == "pca" and len(partition.subtypes) > MOST_ON_TWO_AXES:
+        lines.append(
+            "Two axes cannot part so many subtypes. Samples that you select in any picture of "
+            "Explore can be moved here too."
+        )
+    return html.P(" ".join(lines), className="muted") if lines else None
 
 
 def _moving(partition: Partition, members: np.ndarray, picked: Any) -> Any:
