@@ -49,12 +49,13 @@ def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--runs", type=int, default=40)
     parser.add_argument("--kinds", nargs="+", default=KINDS, choices=KINDS)
+    parser.add_argument("--sizes", nargs="+", type=int, default=SIZES)
     given = parser.parse_args()
-    cases = [(kind, n) for kind in given.kinds for n in SIZES if n < 30 or kind in KINDS[:3]]
+    cases = [(kind, n) for kind in given.kinds for n in given.sizes if n < 30 or kind in KINDS[:3]]
     header = ["Study", "A side", "False among hits", "Power", "Null runs with a hit", "Naive"]
     print_table(header, (measure(*case, given.runs) for case in cases))
     if (given.data / "rnaseq-hapmap").is_dir():
-        rows = (shuffled(given.data, n, given.runs) for n in SIZES)
+        rows = (shuffled(given.data, n, given.runs) for n in given.sizes)
         print_table(["HapMap YRI, a side", "Genes with p < 0.05", "Runs with a hit"], rows)
 
 
