@@ -20,27 +20,29 @@ ENOUGH_MARKERS = 25
 
 @dataclass(frozen=True)
 class Applied:
-    """`rule` reads the classifier's genes at the positions `shared`, from `columns` of `X`."""
+    """`rule` reads the classifier's genes at the positions `shared`, in `rows` and `columns`."""
 
     contents: Contents
     X: Any
+    rows: np.ndarray
     names: pd.Index
     shared: np.ndarray
     columns: Columns
     rule: Rule
 
     @classmethod
-    def to(cls, contents: Contents, study: Any) -> "Applied":
+    def to(cls, contents: Contents, study: Any, rows: np.ndarray | None = None) -> "Applied":
         X, names, var = _parts(study)
         shared, columns = match_genes(contents.kept_genes, var)
         found = int(np.searchsorted(shared, contents.summary.n_candidates))
         if found < _needed(contents.summary.n_candidates) or len(shared) < 2:
             raise InputError(_too_few(contents, found, var))
         rule = Rule.fit(contents.summary, contents.shape, shared)
-        return cls(contents, X, names, shared, columns, rule)
+        rows = np.arange(len(names)) if rows is None else rows
+        return cls(contents, X, rows, names[rows], shared, columns, rule)
 
     def blocks(self, rows: np.ndarray | None = None) -> Iterator[np.ndarray]:
-        return rank_blocks(self.X, self.columns, rows)
+        return rank_blocks(self.X, self.columns, self.rows if rows is None else self.rows[rows])
 
     def readings(self) -> Readings:
         return Readings.joined(map(self.rule.read, self.blocks()))
@@ -90,8 +92,8 @@ class Applied:
             yield (
                 f"In {counted(off, 'sample')}, the genes that were high in the first study are not "
                 "high. Either the values are ratios or centred gene by gene, so that a class is "
-                "only relative to their reference, or the gene names are wrong. Use values that "
-                "are not centred if you have them."
+                "only relative to their reference, or this is another tissue, or the gene names "
+                "are wrong. Use values that are not centred if you have them."
             )
 
 

@@ -1,0 +1,146 @@
+"""The three questions that are put to each group in another study, and their answers in words."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import chdtrc
+
+from core.common.wording import counted, listed, p_text
+from core.outcomes.survival import Survival
+from core.prediction.transfer.contents import Prognosis
+from core.prediction.transfer.presence import FEWEST_EACH_SIDE, Coherence, find_gap
+from core.prediction.transfer.results import Evidence
+from core.stats.association import auc_p_value
+from core.stats.inference import ALPHA, auc
+
+# Markers must keep this share of their correlation, and this share of them their direction.
+KEPT_CORRELATION, LEAST_AGREEING = 1 / 3, 0.85
+# Cut in two, a flat or a skewed gradient has sides about 3.5 deviations apart.
+WIDE_GAP = 4.0
+# How well a gap must match the assigned classes (phi), and a score the study's labels (AUC).
+LEAST_MATCH, LEAST_AUC = 0.3, 0.7
+# With fewer events, a difference that is not seen says nothing.
+FEW_EVENTS = 20
+
+
+class Known(NamedTuple):
+    """The new study's own labels: 1 for the class, 0 for another, and -1 for none."""
+
+    column: str
+    sides: np.ndarray
+
+
+def markers_evidence(found: Coherence, before: float, count: int, alpha: float) -> Evidence:
+    """Real genes are never independent, so the size of the correlation decides as well."""
+    if count < 2:
+        return Evidence(None, "A single marker has no others to move with.")
+    n = len(found.score)
+    p_value = float(chdtrc(n - 1, (n - 1) * (1 + (count - 1) * found.correlation)))
+    holds = (
+        p_value <= alpha
+        and found.correlation >= KEPT_CORRELATION * before
+        and found.agreeing >= LEAST_AGREEING
+    )
+    text = (
+        f"Its {count:,} best markers {'move' if holds else 'do not move'} together as they did: "
+        f"their mean correlation is {found.correlation:z.2f} here and was {before:z.2f}, and "
+        f"{found.agreeing:.0%} of them keep their direction."
+    )
+    return Evidence(bool(holds), text)
+
+
+def presence_evidence(
+    score: np.ndarray, members: np.ndarray, known: Known | None, alpha: float
+) -> Evidence:
+    """A classifier always assigns something, so a gap or the study's own labels must bear it out."""
+    size, n = int(members.sum()), len(members)
+    assigned = f"{size:,} of the {n:,} samples {'is' if size == 1 else 'are'} assigned to it"
+    if size < FEWEST_EACH_SIDE:
+        return Evidence(False, f"Only {assigned}." if size else "No sample is assigned to it.")
+    if n - size < FEWEST_EACH_SIDE:
+        return Evidence(None, f"{assigned}, which leaves too few to compare them with.")
+    gap = find_gap(score)
+    matches = not gap.upper.all() and np.corrcoef(gap.upper, members)[0, 1] >= LEAST_MATCH
+    thin = gap.thin_p <= ALPHA or gap.separation >= WIDE_GAP
+    apart = bool(matches and thin and gap.p_value <= alpha)
+    text = f"{assigned}, but no clear gap parts them from the others."
+    if apart:
+        text = (
+            f"{assigned}. Its markers part the samples into two sets, {gap.separation:.1f} "
+            f"standard deviations apart ({p_text(gap.p_value)})."
+        )
+    labels = known and _labels_evidence(score, known, alpha)
+    if not labels:
+        return Evidence(apart, text, gap.p_value)
+    # A gap that the study's own labels deny is some other difference.
+    holds = labels.holds or (apart and not _contradicted(score, known))
+    return Evidence(holds, f"{text} {labels.text}", labels.p_value)
+
+
+def _labels_evidence(score: np.ndarray, known: Known, alpha: float) -> Evidence | None:
+    members = known.sides[known.sides >= 0] == 1
+    if min(members.sum(), (~members).sum()) < FEWEST_EACH_SIDE:
+        return None
+    area = _area(score, known)
+    p_value = auc_p_value(area, int(members.sum()), len(members))
+    holds = area >= LEAST_AUC and p_value <= 2 * alpha
+    text = (
+        f"Its markers {'pick out' if holds else 'do not clearly pick out'} the samples that "
+        f"“{known.column}” puts in this class (AUC {area:.2f}, {p_text(p_value)})."
+    )
+    return Evidence(bool(holds), text, p_value)
+
+
+def _area(score: np.ndarray, known: Known) -> float:
+    labelled = known.sides >= 0
+    return float(auc(score[labelled], known.sides[labelled, None] == 1)[0])
+
+
+def _contradicted(score: np.ndarray, known: Known | None) -> bool:
+    return known is not None and _area(score, known) < LEAST_AUC
+
+
+def survival_evidence(before: Prognosis | None, found: Survival | str) -> Evidence:
+    """`found` is the comparison in the new study, or the reason that there is none."""
+    if isinstance(found, str):
+        return Evidence(None, found)
+    now = Prognosis.of(found)
+    differs = now.p_value <= ALPHA
+    here = (
+        f"its survival is {_direction(now)}" if differs else "its survival does not clearly differ"
+    )
+    here = f"{here} ({_figures(now)})"
+    adjusted = _adjusted(found) if differs else ""
+    if before is None or before.p_value > ALPHA:
+        first = "had no follow-up to compare with" if before is None else "showed no difference"
+        return Evidence(None, f"Here {here}; the first study {first}.{adjusted}", now.p_value)
+    was = f"in the first study it was {_direction(before)} ({_figures(before)})"
+    events = found.group.events + found.other.events
+    if not differs and events < FEW_EVENTS:
+        few = f"With {counted(events, 'event')}, this study is too small to tell"
+        return Evidence(None, f"{few}: here {here}; {was}.", now.p_value)
+    holds = differs and now.worse == before.worse
+    verdict = "The difference holds" if holds else "The difference is not confirmed"
+    return Evidence(holds, f"{verdict}: here {here}; {was}.{adjusted}", now.p_value)
+
+
+def _direction(prognosis: Prognosis) -> str:
+    return "worse" if prognosis.worse else "better"
+
+
+def _figures(prognosis: Prognosis) -> str:
+    ratio = f"hazard ratio {prognosis.hazard_ratio:.2f}, " if prognosis.hazard_ratio else ""
+    return ratio + p_text(prognosis.p_value)
+
+
+def _adjusted(found: Survival) -> str:
+    if not found.hazards or not (model := found.hazards.adjusted):
+        return ""
+    row = model.ratios.iloc[0]
+    if np.isnan(row["low"]):
+        return ""
+    names = listed(f"“{name}”" for name in found.hazards.covariates)
+    return (
+        f" Allowing for {names}, the hazard ratio is {row['hazard_ratio']:.2f} "
+        f"({p_text(model.p_value)})."
+    )
