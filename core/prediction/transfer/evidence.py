@@ -52,7 +52,7 @@ def markers_evidence(found: Coherence, before: float, count: int, alpha: float) 
 def presence_evidence(
     score: np.ndarray, members: np.ndarray, known: Known | None, alpha: float
 ) -> Evidence:
-    """A classifier always assigns something, so a gap or the study's own labels must bear it out."""
+    """A classifier always assigns something, so a gap or the study's labels must bear it out."""
     size, n = int(members.sum()), len(members)
     assigned = f"{size:,} of the {n:,} samples {'is' if size == 1 else 'are'} assigned to it"
     if size < FEWEST_EACH_SIDE:

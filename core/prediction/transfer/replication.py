@@ -45,7 +45,7 @@ def same_samples(applied: Applied, rows: np.ndarray) -> np.ndarray | None:
 
 
 def class_markers(applied: Applied, code: int) -> np.ndarray:
-    """Positions in `applied.shared`: the class's markers that are at least half as good as its best."""
+    """Positions in `applied.shared` of the class's markers that are half as good as its best."""
     summary = applied.rule.summary
     sizes = np.abs(summary.effects[code, : summary.n_candidates])
     order = np.argsort(-sizes, kind="stable")[:MOST_MARKERS]
