@@ -46,11 +46,11 @@ def rand(partition, truth, among=slice(None)):
     return adjusted_rand_score(truth[among], partition.labels.cat.codes.to_numpy()[among])
 
 
-def named_and_removed(study, cause, truth=PLANTED, among=slice(None), **settings):
+def named_and_removed(study, cause, **settings):
     analysis = core.Analysis(study, **settings)
     assert analysis.subtypes().causes[0] == cause
     again = analysis.subtypes(set_aside=[cause])
-    assert not again.causes and rand(again, truth, among) > 0.9
+    assert not again.causes and rand(again, PLANTED) > 0.9
     return again
 
 
@@ -109,7 +109,11 @@ def test_bad_samples(fault):
         study.X[FEW] = study.X[FEW][:, order]
     else:
         study.X[FEW, 100:] = np.nan
-    again = named_and_removed(study, "quality", among=~FEW)
+    analysis = core.Analysis(study)
+    found, again = analysis.subtypes(), analysis.subtypes(set_aside=["quality"])
+    # The tab names them either way: as a branch of their own, or as unassigned failures.
+    assert found.causes == ("quality",) or searched_though_failed(analysis, found) == FEW.sum()
+    assert not again.causes and rand(again, PLANTED, ~FEW) == 1
     assert (again.labels.isna() == FEW).all()
 
 
