@@ -27,6 +27,7 @@ from core.analysis.masks import pack_mask, unpack_mask
 from core.analysis.panels import gene_panel
 from core.analysis.pathways import pathway_line, pathways
 from core.analysis.record import Panel, Record
+from core.analysis.replication import replication
 from core.analysis.sample_groups import sample_group
 from core.analysis.score_sources import axis_score, gene_set_score, signature_score
 from core.analysis.scores import embedding_score
@@ -143,6 +144,7 @@ class Analysis:
     embedding_score = embedding_score
     compare_embeddings = compare_embeddings
     freeze = freeze
+    replication = replication
 
     def __init__(
         self,
