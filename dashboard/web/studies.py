@@ -8,6 +8,7 @@ from dash import ALL, Dash, Input, Output, State, ctx, dcc, html, no_update, set
 from plotly.io.json import to_json_plotly
 
 from core.common.errors import InputError
+from core.common.wording import counted
 from dashboard.jobs.erasing import UNDO_SECONDS
 from dashboard.services import EXAMPLE_IDS, Services
 from dashboard.storage.store import Entry
@@ -88,7 +89,7 @@ def register(app: Dash, services: Services) -> None:
     @app.server.post("/studies/undo")
     def undo() -> Any:
         entry = services.undo_delete(flask.request.get_json()["folder"])
-        return _answer(services, entry, _cells(entry, is_open=False))
+        return _answer(services, entry, _cells(services, entry, is_open=False))
 
 
 def _answer(services: Services, entry: Entry, row: list[html.Td], **more: Any) -> flask.Response:
@@ -120,7 +121,7 @@ def _list(services: Services, current: str | None) -> Any:
     titles = ["Name (click to change)", "Samples × genes", "Last used", ""]
     head = html.Thead(html.Tr([html.Th(title, scope="col") for title in titles]))
     entries = services.store.entries()
-    rows = [html.Tr(_cells(entry, entry.id == current), id=_row_id(entry)) for entry in entries]
+    rows = [html.Tr(_cells(services, e, e.id == current), id=_row_id(e)) for e in entries]
     listed = html.Div(html.Table([head, html.Tbody(rows)]), className="table")
     return [listed, message(_HELD_UP, "warning")] if services.eraser.held_up else listed
 
@@ -129,7 +130,7 @@ def _row_id(entry: Entry) -> str:
     return f"study-row-{entry.id}"
 
 
-def _cells(entry: Entry, is_open: bool) -> list[html.Td]:
+def _cells(services: Services, entry: Entry, is_open: bool) -> list[html.Td]:
     name = dcc.Input(entry.name, id={"rename-study": entry.id}, debounce=True)
     word = "Reset" if entry.id in EXAMPLE_IDS else "Delete"
     offer = [
@@ -137,6 +138,8 @@ def _cells(entry: Entry, is_open: bool) -> list[html.Td]:
         button(word, kind="quiet", data_action="askToDelete"),
     ]
     loss = "Its groups and edits will be erased." if word == "Reset" else "Its groups go with it."
+    if frozen := sum(k.source == entry.id for k in services.store.classifiers.listed().values()):
+        loss = f"Its groups, edits and {counted(frozen, 'frozen classifier')} will be erased."
     question = [
         html.Span([f"{word} “", html.B(), f"”? {loss}"]),
         button(word, kind="danger", data_action="deleteStudy", data_study=entry.id, data_once=""),
