@@ -22,7 +22,11 @@ def change_figure(
     `sides` name the genes that rise and fall; the second is empty if changes have no direction.
     """
     x, y = ("mean", "change") if by_mean else ("change", "strength")
-    reach = 1.12 * max(points["change"].abs().max(), fold, 1e-9)
+    # A barely measured gene can have a wild estimate. It is drawn at the edge, as a triangle.
+    sizes = points["change"].abs()
+    edge = max(sizes.quantile(0.995), sizes[points["rank"] <= 100].max(), fold, 1e-9)
+    points = points.assign(exact=points["change"], change=points["change"].clip(-edge, edge))
+    reach = 1.12 * edge
     margin = 0.03 * max(np.ptp(points["mean"]), 1e-9)
     ranges = {
         "change": [-reach if sides[1] else 0, reach],
@@ -35,11 +39,14 @@ def change_figure(
     points["row"] = points["y"] / np.ptp(ranges[y]) / 2
     points = points[uncrowded(points) | (points["rank"] <= 200)]
     strong, rising = points["strong"], points["change"] >= 0
-    shown = f"%{{{'y' if by_mean else 'x'}:.3~g}}"
+    arrows = ("triangle-down", "triangle-up") if by_mean else ("triangle-left", "triangle-right")
+    points["symbol"] = np.select(
+        [points["exact"] < -edge, points["exact"] > edge], arrows, "circle"
+    )
     traces = [
-        _trace(points[~strong], "Other genes", theme.UNLABELLED_COLOUR, shown),
-        _trace(points[strong & ~rising], sides[1], LOWER, shown),
-        _trace(points[strong & rising], sides[0], HIGHER, shown),
+        _trace(points[~strong], "Other genes", theme.UNLABELLED_COLOUR),
+        _trace(points[strong & ~rising], sides[1], LOWER),
+        _trace(points[strong & rising], sides[0], HIGHER),
     ]
     traces[0] |= {"showlegend": False}
     # An MA plot's best genes lie in the crowd, so it names the largest changes.
@@ -80,7 +87,8 @@ def trend_figure(
     )
 
 
-def _trace(points: pd.DataFrame, name: str, colour: Any, shown: str) -> dict[str, Any]:
+def _trace(points: pd.DataFrame, name: str, colour: Any) -> dict[str, Any]:
+    marker = {"color": colour, "symbol": points["symbol"].tolist(), "size": 5, "opacity": 0.7}
     return {
         "type": "scatter",
         "mode": "markers",
@@ -89,8 +97,9 @@ def _trace(points: pd.DataFrame, name: str, colour: Any, shown: str) -> dict[str
         "y": typed(points["y"]),
         "customdata": points["gene"].tolist(),
         "text": [text(clipped(gene, 40)) for gene in points["name"]],
-        "hovertemplate": f"%{{text}}<br>{shown}<extra></extra>",
-        "marker": {"color": colour, "size": 5, "opacity": 0.7, "line": {"width": 0}},
+        "hovertext": [f"{change:.3g}" for change in points["exact"]],
+        "hovertemplate": "%{text}<br>%{hovertext}<extra></extra>",
+        "marker": marker | {"line": {"width": 0}},
     }
 
 

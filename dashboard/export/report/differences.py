@@ -15,8 +15,8 @@ TOP_GENES = 20
 def section(draft: Draft) -> Section:
     analysis, limits = draft.analysis, cut_offs(draft.view)
     found = shown_differences(analysis, draft.view)
-    headline = f"{found.title}: {results.headline(found, limits)}"
-    draft.findings.append(" ".join([headline, *found.warnings]))
+    headline = f"{found.title}. {results.headline(found, limits)}"
+    draft.findings.append(" ".join([headline, results.design_sentence(found), *found.warnings]))
     draft.methods.append(results.methods_sentence(found))
     yield html.P(headline, className="report-headline")
     yield html.P(results.design_sentence(found))
