@@ -102,7 +102,7 @@ def calibration(data: Path, names: list[str], runs: int, seed: int) -> Iterator[
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("part", choices=["speed", "shuffles"])
-    parser.add_argument("--permutations", type=int, default=1000, help="GSEApy's (its default)")
+    parser.add_argument("--permutations", type=int, default=100, help="for GSEApy")
     parser.add_argument("--studies", nargs="+", default=STUDIES.split())
     parser.add_argument("--runs", type=int, default=60)
     parser.add_argument("--seed", type=int, default=2)
