@@ -25,6 +25,7 @@ type Answer = { error?: string; busy?: any; [field: string]: any };
 type Saving = { busy?: boolean; error?: string };
 /** The column and class that a selection was taken from. */
 type Origin = string[] | null;
+type Picked<Mask> = { mask: Mask; origin: Origin; fitted: string[] };
 type Scope = {
   study: string;
   label: string | null;
@@ -53,6 +54,8 @@ interface Plot {
   studySize: number;
   /** Whether there are too many samples for Plotly, so that the overlay paints them. */
   crowd: boolean;
+  /** The sheet's columns that shaped the picture. */
+  fitted: string[];
   flip: number[];
   title: string;
   subtitle: string;
@@ -72,5 +75,5 @@ interface State {
   ranked: Question | null;
   hiddenClasses: string[];
   /** `shared` is what the server is told, or null if nothing is selected. */
-  selection: { mask: Uint8Array; origin: Origin; shared: { mask: string; origin: Origin; size: number } | null };
+  selection: Picked<Uint8Array> & { shared: (Picked<string> & { size: number }) | null };
 }

@@ -10,7 +10,7 @@ const current = {
   painted: null,
   ranked: null,
   hiddenClasses: [],
-  selection: { mask: new Uint8Array(0), origin: null, shared: null },
+  selection: { mask: new Uint8Array(0), origin: null, fitted: [], shared: null },
 };
 /** @type {{key: keyof State, listener: (value: any) => unknown}[]} */
 const watchers = [];

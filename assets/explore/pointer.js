@@ -41,8 +41,9 @@ function drawLasso(start, how) {
   on("pointerup", () => {
     end();
     const reach = Math.max(...path.map(([x, y]) => Math.hypot(x - path[0][0], y - path[0][1])));
-    if (reach >= SMALLEST_LASSO && plot.ready())
-      selection.choose(samplesInside(path, plot.onScreen(), plot.answer().studySize), null, how);
+    if (reach < SMALLEST_LASSO || !plot.ready()) return;
+    const { studySize, fitted } = plot.answer();
+    selection.choose(samplesInside(path, plot.onScreen(), studySize), null, how, fitted);
   });
   on("pointercancel", end);
   on("keydown", ({ key }) => key === "Escape" && end());

@@ -17,15 +17,15 @@ const stored = () => JSON.parse(sessionStorage.getItem(storageKey()) ?? "null");
 const count = (mask) => mask.reduce((sum, bit) => sum + bit, 0);
 
 // Only what can be seen stays selected, so that highlight, count and tables always agree.
-function apply({ mask, origin }) {
+function apply({ mask, origin, fitted = [] }) {
   const seen = visible.map((bit, i) => bit & (mask[i] ?? 0));
   const size = count(seen);
-  const next = size ? { mask: pack(seen), origin, size } : null;
+  const next = size ? { mask: pack(seen), origin, size, fitted } : null;
   const changed = !same(next, state.selection.shared);
   byId("selection-count").textContent = size ? `${size.toLocaleString("en")} selected` : "";
   all("#toolbar [data-action=clearSelection]")[0].disabled = size === 0;
   all("#toolbar [data-action=undoSelection]")[0].disabled = past.length === 0;
-  update({ selection: { mask: seen, origin, shared: next } });
+  update({ selection: { mask: seen, origin, fitted, shared: next } });
   if (!changed) return;
   sessionStorage.setItem(storageKey(), JSON.stringify(next));
   share();
@@ -40,19 +40,21 @@ function share() {
   else set("selection", { data: shared });
 }
 
-/** @param {Numbers} mask @param {Origin} origin @param {string} how */
-export function choose(mask, origin = null, how = "lasso") {
+/** `fitted` are the columns that shaped the picture in which the samples were picked.
+ * @param {Numbers} mask @param {Origin} origin @param {string} how @param {string[]} fitted */
+export function choose(mask, origin = null, how = "lasso", fitted = []) {
   if (!visible) return;
   const now = state.selection;
   if (past.push(now) > MOST_UNDOS) past.shift();
   const combine = { add: (old, bit) => old | bit, subtract: (old, bit) => old & (1 - bit) }[how];
   const combined = combine && now.shared;
-  if (combined) apply({ mask: now.mask.map((old, i) => combine(old, mask[i])), origin: null });
-  else apply({ mask: how === "subtract" ? [] : mask, origin });
+  const both = [...new Set([...now.fitted, ...fitted])];
+  if (combined) apply({ mask: now.mask.map((old, i) => combine(old, mask[i])), origin: null, fitted: both });
+  else apply({ mask: how === "subtract" ? [] : mask, origin, fitted });
 }
 
 actions.clearSelection = () => choose([]);
-actions.invertSelection = () => choose(inverted(state.selection.mask));
+actions.invertSelection = () => choose(inverted(state.selection.mask), null, "lasso", state.selection.fitted);
 const undo = () => past.length && apply(past.pop());
 actions.undoSelection = undo;
 
@@ -77,5 +79,5 @@ export function restrictTo(shown) {
   if (visible?.every((bit, i) => bit === shown[i])) return;
   visible = shown;
   if (state.selection.mask.some((bit, i) => bit && !shown[i])) past.push(state.selection);
-  apply(kept ? { mask: unpack(kept.mask), origin: kept.origin } : state.selection);
+  apply(kept ? { ...kept, mask: unpack(kept.mask) } : state.selection);
 }

@@ -34,6 +34,14 @@ def sample_columns(record: Record) -> pd.DataFrame:
     return record.study.obs.assign(**added)
 
 
+def labels_behind(record: Record, column: str) -> tuple[str, ...]:
+    """The sheet's columns that a derived column, or a column of saved groups, was fitted to."""
+    if column in record.derived:
+        return tuple(record.derived[column].labels)
+    groups = (g for g in record.groups if column in (ALL_GROUPS, group_column(g.name)))
+    return tuple(label for group in groups for label in group.labels)
+
+
 def drawn_columns(record: Record) -> set[str]:
     """Columns that come from looking at the data."""
     drawn = {group_column(group.name) for group in record.groups if group.drawn}

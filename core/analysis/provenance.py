@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from core.analysis.record import Provenance
+from core.embeddings import METHODS
 from core.groups.suggestions import Suggestion
 
 if TYPE_CHECKING:
@@ -32,6 +33,12 @@ def source_of(analysis: Analysis, suggestion: Suggestion | None = None) -> Prove
         within = suggestion.within or f"a wider group of {len(compared):,}"
         source = replace(source, compared=compared, within=within)
     return source
+
+
+def fitted_labels(analysis: Analysis, method: str) -> list[str]:
+    """The columns whose classes shaped this picture, through the method or the gene panel."""
+    by_method = analysis.label if METHODS[method].uses_labels else None
+    return list(dict.fromkeys(filter(None, [by_method, analysis.panel and analysis.panel.label])))
 
 
 def as_seen(analysis: Analysis, source: Provenance, members: np.ndarray) -> Provenance:

@@ -63,6 +63,8 @@ class Group:
         Whether plots draw its outline.
     suggested, source
         Whether a search found it, and among which samples. Its verdict allows for both.
+    labels
+        The sheet's columns that shaped the pictures it was drawn on.
     """
 
     name: str
@@ -71,6 +73,7 @@ class Group:
     outlined: bool = True
     suggested: bool = False
     source: Provenance | None = None
+    labels: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

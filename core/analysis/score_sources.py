@@ -13,6 +13,7 @@ import pandas as pd
 from core.analysis import gene_sets
 from core.analysis.gene_lists import pasted_genes
 from core.analysis.gradients import SCORE, Score
+from core.analysis.provenance import fitted_labels
 from core.analysis.record import Derivation
 from core.common.errors import InputError
 from core.common.wording import counted, listed
@@ -121,11 +122,7 @@ def axis_score(
     about = METHODS[method]
     if axis not in range(1, picture.coords.shape[1] + 1):
         raise InputError(f"{about.short_title} has axes 1 to {picture.coords.shape[1]} here.")
-    fitted = [
-        analysis.label if about.uses_labels else None,
-        analysis.panel and analysis.panel.label,
-    ]
-    labels = list(dict.fromkeys(filter(None, fitted)))
+    labels = fitted_labels(analysis, method)
     description = (
         f"Each sample’s place on axis {axis} of {about.short_title}"
         + f" at κ = {picture.kappa}" * bool(picture.kappa)

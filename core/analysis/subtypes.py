@@ -206,6 +206,8 @@ def _details(partition: Partition, statuses: Counter[str]) -> Iterator[str]:
         yield "A firm subtype stands apart and recurs on resampling, as would an unrecorded batch."
     if statuses["tentative"]:
         yield "A tentative subtype is only a lead to test in new samples."
+    if finer := sum(s.firm for s in partition.found.splits[partition.n_splits :]):
+        yield f"A finer cut shows {counted(finer, 'more firm split')}."
     if edited := statuses["edited"]:
         they = "it has" if edited == 1 else "they have"
         yield f"You changed {counted(edited, 'subtype')} by hand, so {they} no verdict."

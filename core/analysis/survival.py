@@ -92,7 +92,7 @@ def survival(
     side, other = compared_groups(analysis, group, against)
     reading = reading or outcome(analysis)
     source = side.origin[0] if side.origin else None
-    refuse_outcome(analysis, source, reading)
+    refuse_outcome(analysis, source, reading, side.labels + (other.labels if other else ()))
     others = other_samples(analysis, side, other)
     table, sheet = follow_up(analysis, reading), covariate_sheet(analysis, covariates, reading)
     # Stage IIIA against the rest cannot be adjusted for stage, though III is more than IIIA.

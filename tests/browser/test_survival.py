@@ -20,6 +20,15 @@ def clinical():
     return study
 
 
+def test_a_group_drawn_on_a_picture_of_the_outcome_gets_no_survival_test(open_study):
+    dashboard = open_study(planted(), dims=2, label="relapse", method="mmp")
+    page = dashboard.page
+    places = dashboard.positions()
+    dashboard.lasso_around(sorted(places, key=places.get)[:20])
+    page.click("#selection-open-survival")
+    expect(page.locator("#survival-page")).to_contain_text("comes from a fit to “relapse”")
+
+
 def test_an_unclear_value_is_asked_and_the_answers_are_kept_and_undone(open_study):
     dashboard = open_study(clinical(), dims=2)
     page = dashboard.page

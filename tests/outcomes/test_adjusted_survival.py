@@ -64,7 +64,7 @@ def test_nothing_is_tested_against_the_outcome_that_made_it():
         analysis.column_survival("os_months")
     chosen = core.Analysis(STUDY, label="class", panel=analysis.gene_panel(top=20, method="t"))
     for score in (analysis.axis_score("lda"), chosen.axis_score("pca")):
-        with pytest.raises(core.InputError, match="was fitted to “dead”"):
+        with pytest.raises(core.InputError, match="a fit to “dead”"):
             analysis.with_column("axis", score.values, score.derivation).column_survival("axis")
     free = analysis.axis_score("pca")
     assert (
@@ -78,3 +78,13 @@ def test_glioma_is_adjusted_for_age_and_for_the_grade_in_its_class_column():
     found = analysis.survival(("histology", "Oligodendroglioma")).hazards
     # coxph(Surv(survival_months, dead) ~ I(histology == "Oligodendroglioma") + age + class)
     assert_allclose(found.adjusted.ratios["hazard_ratio"].iat[0], 3.028931775, rtol=1e-6)
+
+
+def test_a_saved_group_that_was_drawn_on_a_fit_to_the_outcome_is_refused():
+    study, _ = cohort()
+    samples = study.obs_names[:30].tolist()
+    groups = [core.Group("seen", samples, labels=["dead"]), core.Group("blind", samples)]
+    analysis = core.Analysis(study, groups=groups)
+    assert 0 < analysis.survival("blind").p_value <= 1
+    with pytest.raises(core.InputError, match="a fit to “dead”"):
+        analysis.survival("seen")

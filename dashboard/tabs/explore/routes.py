@@ -15,6 +15,7 @@ import orjson
 from core.analysis.analysis import PICTURE_AXES, Analysis
 from core.analysis.job import Job, Progress
 from core.analysis.loadings import leading_genes
+from core.analysis.provenance import fitted_labels
 from core.common.errors import InputError
 from core.embeddings import METHODS, Embedding, align_axes
 from dashboard.address import View
@@ -120,6 +121,7 @@ def _answer(analysis: Analysis, picture: Picture, embedding: Embedding) -> dict[
         "crowd": n_samples > CROWD,
         "studySize": record.study.n_obs,
         "source": analysis.embedding_key(picture.method, picture.kappa),
+        "fitted": fitted_labels(analysis, picture.method),
         "flip": picture.flip,
         "title": _title(picture, embedding),
         "subtitle": f"{n_samples:,} samples · {len(analysis.embedded_genes):,} genes · "

@@ -33,7 +33,7 @@ def _selected_group(question: Question) -> Group:
     drawn = side.drawn or analysis.subset is not None
     samples = analysis.names[side.members].tolist()
     source = side.source or source_of(analysis)
-    return Group("", samples, drawn, suggested=side.suggested, source=source)
+    return Group("", samples, drawn, suggested=side.suggested, source=source, labels=[*side.labels])
 
 
 def _add_group(services: Services, question: Question, typed: str = "") -> str:
@@ -114,8 +114,9 @@ def _replace(services: Services, question: Question, name: str) -> Props:
     if set(samples) == set(old.samples):
         return toast_props(f"“{name}” already has these samples.")
     # With members from elsewhere, it is no longer the group that was found here.
-    new = Group(name, samples) if unseen else new
-    fields = {key: getattr(new, key) for key in ("samples", "drawn", "suggested", "source")}
+    new = Group(name, samples, labels=[*old.labels, *new.labels]) if unseen else new
+    replaced = "samples", "drawn", "suggested", "source", "labels"
+    fields = {key: getattr(new, key) for key in replaced}
     _edit(services, question, lambda latest: edits.changed(latest, name, **fields))
     kept = f", including {len(unseen):,} not shown in the plot" if unseen else ""
     return _undo_offer(old, f"“{name}” now has {counted(len(samples), 'sample')}{kept}.", samples)
