@@ -34,6 +34,7 @@ _HOMES = {
     "find_subtypes": "core.subtypes",
     "differential_expression": "core.analysis.differential_expression",
     "DifferenceOptions": "core.analysis.difference_options",
+    "predict_labels": "core.prediction.within",
     "train_classifier": "core.analysis.freezing",
     "load_classifier": "core.prediction.transfer.classifier",
     "FrozenClassifier": "core.prediction.transfer.classifier",

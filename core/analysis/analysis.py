@@ -26,6 +26,7 @@ from core.analysis.markers import marker_table, markers
 from core.analysis.masks import pack_mask, unpack_mask
 from core.analysis.panels import gene_panel
 from core.analysis.pathways import pathway_line, pathways
+from core.analysis.predictions import predictions
 from core.analysis.record import Panel, Record
 from core.analysis.replication import replication
 from core.analysis.sample_groups import sample_group
@@ -141,6 +142,7 @@ class Analysis:
     ranking = ranked_genes
     gene_panel = gene_panel
     accuracy_by_gene_count = accuracy_by_gene_count
+    predictions = predictions
     embedding_score = embedding_score
     compare_embeddings = compare_embeddings
     freeze = freeze

@@ -10,6 +10,8 @@ from core.samples.columns import column_kind, guess_label, guess_role
 from core.samples.labels import MOST_CLASSES, MOST_LABELS
 
 ALL_GROUPS = "All groups"
+# The kind of a derived column that holds predicted classes.
+PREDICTION = "prediction"
 # With more values than this, a column serves as the labels only if they repeat.
 FEW_VALUES = 100
 DRAWN_LABELS = "These labels were drawn from the data, so a high accuracy does not make them real."
@@ -54,8 +56,10 @@ def known_columns(record: Record) -> pd.DataFrame:
 
 
 def default_label(record: Record) -> str | None:
-    """The likeliest label column. A derived one serves only if no other does."""
-    return guess_label(known_columns(record)) or guess_label(record.study.obs)
+    """The likeliest label column. A derived one serves only if no other does; predictions never."""
+    guesses = [name for name, made in record.derived.items() if made.kind == PREDICTION]
+    others = record.study.obs.drop(columns=guesses, errors="ignore")
+    return guess_label(known_columns(record)) or guess_label(others)
 
 
 def free_column(record: Record, stem: str) -> str:
