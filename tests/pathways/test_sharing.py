@@ -54,7 +54,7 @@ def test_an_upload_replaces_nothing_and_a_removed_one_is_erased_in_time(services
     recent, old = shared.remove("A"), shared.remove("A (2)")
     services.store.sweep()
     shared.restore(recent)
-    monkeypatch.setattr(collections, "_UNDO_MILLISECONDS", -1000)
+    monkeypatch.setattr(collections, "UNDO_MILLISECONDS", -1000)
     services.store.sweep()
     shared.restore(old)
     assert list(shared) == ["A", "Hallmark (2)"]
