@@ -52,7 +52,7 @@ def replication(
     column = _label_column(analysis, model, column)
     applied = Applied.to(model, analysis.record.study, analysis.samples)
     readings = applied.readings()
-    table, readable = applied.table(readings), applied.readable(readings)
+    table, readable = applied.table(readings), applied.rule.readable(readings)
     looked_at = np.flatnonzero(readable)
     if len(looked_at) > rules.MOST_SAMPLES:
         looked_at = np.sort(np.random.default_rng(0).permutation(looked_at)[: rules.MOST_SAMPLES])
@@ -72,7 +72,7 @@ def replication(
         )
         status, headline = CANNOT_TELL, f"Replication cannot be tested here: {obstacle}."
     else:
-        groups = tuple(_judged(analysis, applied, table, column))
+        groups = tuple(_judged(analysis, applied, table, readings.votes, column))
         status, headline = rules.overall(applied, groups)
     confusion = _confusion(analysis, model, table, column)
     notes = (*_notes(table, twins is not None, int(readable.sum())), *table.attrs["notes"])
@@ -95,7 +95,7 @@ def _obstacle(analysis: Analysis, model: FrozenClassifier, table: pd.DataFrame) 
 
 
 def _judged(
-    analysis: Analysis, applied: Applied, table: pd.DataFrame, column: str | None
+    analysis: Analysis, applied: Applied, table: pd.DataFrame, votes: np.ndarray, column: str | None
 ) -> Iterator[GroupReplication]:
     tested, labels = table["tested"].to_numpy(), table["label"].to_numpy()
     rows = np.flatnonzero(tested)
@@ -109,7 +109,7 @@ def _judged(
         members = labels == (name := contents.groups[code].name)
         known = _known(analysis, column, name, rows)
         survival = _survival(analysis, members & tested, ~members & tested)
-        yield rules.judge_group(applied, code, markers, members[rows], known, survival)
+        yield rules.judge_group(applied, code, markers, votes[rows], known, survival)
 
 
 def _survival(analysis: Analysis, members: np.ndarray, others: np.ndarray) -> Survival | str:

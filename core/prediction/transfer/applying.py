@@ -12,10 +12,7 @@ from core.common.wording import counted, listed
 from core.prediction.transfer.contents import Contents
 from core.prediction.transfer.matching import Columns, match_genes
 from core.prediction.transfer.ranks import rank_blocks
-from core.prediction.transfer.rule import Readings, Rule
-
-# A study or a sample needs a third of the possible markers, or else this many of them.
-ENOUGH_MARKERS = 25
+from core.prediction.transfer.rule import Readings, Rule, markers_needed
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,7 @@ class Applied:
         X, names, var = _parts(study)
         shared, columns = match_genes(contents.kept_genes, var)
         found = int(np.searchsorted(shared, contents.summary.n_candidates))
-        if found < _needed(contents.summary.n_candidates) or len(shared) < 2:
+        if found < markers_needed(contents.summary.n_candidates) or len(shared) < 2:
             raise InputError(_too_few(contents, found, var))
         rule = Rule.fit(contents.summary, contents.shape, shared)
         rows = np.arange(len(names)) if rows is None else rows
@@ -52,15 +49,10 @@ class Applied:
         parts = (self.rule.deviations(steps)[:, genes] for steps in self.blocks(rows))
         return np.vstack([part.astype(np.float32) for part in parts])
 
-    def readable(self, readings: Readings) -> np.ndarray:
-        """The samples with values for enough markers, and not the same one for all genes."""
-        return (readings.measured >= _needed(len(self.rule.markers))) & readings.varies
-
     def table(self, readings: Readings) -> pd.DataFrame:
         calibration, names = self.contents.calibration, [g.name for g in self.contents.groups]
-        chances = calibration.probabilities(readings, self.rule.distances)
-        readable, familiar = self.readable(readings), calibration.familiar(readings)
-        chances[~readable] = 1 / len(names)
+        chances = calibration.probabilities(readings, self.rule)
+        readable, familiar = self.rule.readable(readings), calibration.familiar(readings)
         columns = {
             "label": np.array(names, dtype=object)[readings.votes.argmax(axis=1)],
             "confidence": chances.max(axis=1).round(4),
@@ -85,7 +77,14 @@ class Applied:
                 f"{'is' if missing == 1 else 'are'} not in this study, so it was refitted on "
                 f"{counted(used, 'marker')} that both studies have."
             )
-        readable = self.readable(readings)
+        if self.contents.accuracy is None:
+            yield "A class had too few samples to test the classifier, so its answers are rough."
+        elif not self.contents.calibration.has_levels:
+            yield (
+                "The first study’s values were ratios or centred gene by gene, so the classes hold "
+                "only for values that are relative to a like reference, and not for plain levels."
+            )
+        readable = self.rule.readable(readings)
         if blank := int((~readable).sum()):
             yield f"The class is a mere guess for {counted(blank, 'sample')} with too few values."
         if off := int((self.contents.calibration.off_scale(readings) & readable).sum()):
@@ -100,10 +99,6 @@ class Applied:
 def markers_of(contents: Contents) -> np.ndarray:
     """The positions of the genes that vote when none is missing, best first."""
     return Rule.markers_in(contents.summary, contents.shape)
-
-
-def _needed(n_markers: int) -> int:
-    return min(ENOUGH_MARKERS, -(-n_markers // 3))
 
 
 def _parts(study: Any) -> tuple[Any, pd.Index, pd.DataFrame]:
@@ -129,7 +124,7 @@ def _too_few(contents: Contents, found: int, var: pd.DataFrame) -> str:
     own = listed(contents.kept_genes[at].name for at in markers_of(contents)[:3])
     return (
         f"This study has only {found:,} of the {counted(n_candidates, 'gene')} that the classifier "
-        f"can use, and it needs {max(_needed(n_candidates), 2)}. The classifier’s genes have names "
+        f"can use, and it needs {max(markers_needed(n_candidates), 2)}. The classifier’s genes have names "
         f"such as {own}, and this study’s such as {listed(var.index[:3])}. If either are probes, "
         "add a gene table with their symbols."
     )

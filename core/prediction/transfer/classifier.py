@@ -39,12 +39,6 @@ class FrozenClassifier(Contents):
         """The markers that vote if a study has them all, best first."""
         return [self.kept_genes[at].name for at in markers_of(self)]
 
-    @property
-    def accuracy(self) -> float | None:
-        """Balanced, on held-out samples of the first study; None if a class could not be tested."""
-        recalls = [group.recall for group in self.groups if group.recall is not None]
-        return float(np.mean(recalls)) if len(recalls) == len(self.groups) else None
-
     def predict(self, study: Any) -> pd.DataFrame:
         """Classify each sample from its own values alone.
 

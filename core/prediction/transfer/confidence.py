@@ -5,16 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from core.prediction.transfer.rule import Readings
+from core.prediction.transfer.rule import Readings, Rule
 
 # How far a unit of shift blurs the votes: gene by gene, and along the line between two classes.
-BLUR_BY_GENE, BLUR_BY_DISTANCE = 3.0, 0.1
+BLUR_BY_GENE, BLUR_BY_DISTANCE = 3.0, 0.04
 # Another platform moves variable genes up to this many times as far as steady ones.
-SHIFT_ALLOWANCE = 2.0
+SHIFT_ALLOWANCE = 1.4
+# Another platform keeps more than this share of a class's profile, and another tissue less.
+LEAST_PROFILE = 0.42
+# The chance that is granted to the rule of holding for a sample that is like no class.
+TRUST_IN_STRANGERS = 0.5
 # The share of the first study's likeness below which genes do not keep their usual levels.
-LEAST_LIKENESS = 0.3
+LEAST_LIKENESS = 0.15
 # Below this likeness, the first study's own genes had no usual levels: they were ratios.
-HAS_LEVELS = 0.5
+HAS_LEVELS = 0.4
 _TEMPERATURES = np.geomspace(0.5, 1e5, 120)
 
 
@@ -28,13 +32,14 @@ class Calibration:
         What votes are divided by to become log-odds.
     likeness, shift
         The typical sample's, as in `Readings`.
-    misfit
-        The most that is taken for a known class.
+    profile, misfit
+        The least and the most that are taken for a known class.
     """
 
     temperature: float
     likeness: float
     shift: float
+    profile: float
     misfit: float
 
     @classmethod
@@ -43,24 +48,34 @@ class Calibration:
         misfits = _misfit(held_out, shift)
         low, middle, high = np.quantile(misfits, [0.25, 0.5, 0.75])
         limit = max(np.quantile(misfits, 0.97), middle + 2 * (high - low)) + 0.3 / len(codes)
-        values = _temperature(held_out.votes, codes), np.median(held_out.likeness), shift, limit
+        lowest, usual = np.quantile(held_out.profile, [0.02, 0.5])
+        profile = min(LEAST_PROFILE * usual, usual - 1.5 * (usual - lowest))
+        typical = np.median(held_out.likeness), shift
+        values = np.clip([*typical, profile, limit], -99, 99)
+        values = np.append(_temperature(held_out.votes, codes), values)
         return cls(*(round(float(value), 4) for value in values))
 
-    def probabilities(self, readings: Readings, distances: np.ndarray) -> np.ndarray:
+    def probabilities(self, readings: Readings, rule: Rule) -> np.ndarray:
         """With equal priors. The further a sample's platform is off, the less its votes count."""
         votes, shift = readings.votes, np.maximum(readings.shift - self.shift, 0)[:, None]
-        blur = shift * (BLUR_BY_GENE + BLUR_BY_DISTANCE * distances[votes.argmax(axis=1)])
+        blur = shift * (BLUR_BY_GENE + BLUR_BY_DISTANCE * rule.distances[votes.argmax(axis=1)])
         behind = votes - votes.max(axis=1, keepdims=True)
-        return softmax(behind / (self.temperature + blur), axis=1)
+        trust = np.where(self.familiar(readings), 1, TRUST_IN_STRANGERS) * rule.readable(readings)
+        trust = trust[:, None]
+        chances = softmax(behind / (self.temperature + blur), axis=1)
+        return trust * chances + (1 - trust) / votes.shape[1]
+
+    @property
+    def has_levels(self) -> bool:
+        return self.likeness >= HAS_LEVELS
 
     def off_scale(self, readings: Readings) -> np.ndarray:
         """Samples whose genes do not keep the levels that they had in the first study."""
-        if self.likeness < HAS_LEVELS:
-            return np.zeros(len(readings.likeness), dtype=bool)
-        return readings.likeness < LEAST_LIKENESS * self.likeness
+        return self.has_levels & (readings.likeness < LEAST_LIKENESS * self.likeness)
 
     def familiar(self, readings: Readings) -> np.ndarray:
-        return (_misfit(readings, self.shift) <= self.misfit) & ~self.off_scale(readings)
+        fits = (_misfit(readings, self.shift) <= self.misfit) & (readings.profile >= self.profile)
+        return fits & ~self.off_scale(readings)
 
 
 def _misfit(readings: Readings, usual_shift: float) -> np.ndarray:

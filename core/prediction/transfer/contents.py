@@ -93,3 +93,9 @@ class Contents:
     shape: Shape
     calibration: Calibration
     landmarks: Landmarks
+
+    @property
+    def accuracy(self) -> float | None:
+        """Balanced, on held-out samples of the first study; None if a class could not be tested."""
+        recalls = [group.recall for group in self.groups if group.recall is not None]
+        return sum(recalls) / len(recalls) if len(recalls) == len(self.groups) else None

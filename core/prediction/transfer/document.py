@@ -55,9 +55,11 @@ class _Rule(_Part):
     n_candidates: Count
     n_markers: Count
     discounts_factors: bool
+    is_panel: bool
     temperature: Annotated[float, Field(ge=0.1)]
     likeness: Score
     shift: Score
+    profile: Score
     misfit: Score
 
 
@@ -188,8 +190,8 @@ def _contents(document: _Document) -> Contents:
         tuple(map(_frozen_class, document.classes)),
         tuple(map(Gene, symbols, map(tuple, ids))),
         Summary(means, sd, factors, rule.n_candidates),
-        Shape(rule.n_markers, rule.discounts_factors),
-        Calibration(rule.temperature, rule.likeness, rule.shift, rule.misfit),
+        Shape(rule.n_markers, rule.discounts_factors, rule.is_panel),
+        Calibration(rule.temperature, rule.likeness, rule.shift, rule.profile, rule.misfit),
         landmarks.Landmarks(genes, centre, axes, names, *places, tuple(document.axis_names)),
     )
 

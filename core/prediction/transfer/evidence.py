@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc
 
 from core.common.wording import counted, listed, p_text
 from core.outcomes.survival import Survival
@@ -15,6 +14,8 @@ from core.stats.inference import ALPHA, auc
 
 # Markers must keep this share of their correlation, and this share of them their direction.
 KEPT_CORRELATION, LEAST_AGREEING = 1 / 3, 0.85
+# The first study's figure is flattered by the choice of markers, so this much always suffices.
+AMPLE_CORRELATION = 0.2
 # Cut in two, a flat or a skewed gradient has sides about 3.5 deviations apart.
 WIDE_GAP = 4.0
 # How well a gap must match the assigned classes (phi), and a score the study's labels (AUC).
@@ -34,11 +35,9 @@ def markers_evidence(found: Coherence, before: float, count: int, alpha: float) 
     """Real genes are never independent, so the size of the correlation decides as well."""
     if count < 2:
         return Evidence(None, "A single marker has no others to move with.")
-    n = len(found.score)
-    p_value = float(chdtrc(n - 1, (n - 1) * (1 + (count - 1) * found.correlation)))
     holds = (
-        p_value <= alpha
-        and found.correlation >= KEPT_CORRELATION * before
+        found.p_value <= alpha
+        and found.correlation >= min(KEPT_CORRELATION * before, AMPLE_CORRELATION)
         and found.agreeing >= LEAST_AGREEING
     )
     text = (
@@ -66,7 +65,7 @@ def presence_evidence(
     text = f"{assigned}, but no clear gap parts them from the others."
     if apart:
         text = (
-            f"{assigned}. Its markers part the samples into two sets, {gap.separation:.1f} "
+            f"{assigned}. The classifier’s score parts the samples into two sets, {gap.separation:.1f} "
             f"standard deviations apart ({p_text(gap.p_value)})."
         )
     labels = known and _labels_evidence(score, known, alpha)
@@ -85,7 +84,7 @@ def _labels_evidence(score: np.ndarray, known: Known, alpha: float) -> Evidence 
     p_value = auc_p_value(area, int(members.sum()), len(members))
     holds = area >= LEAST_AUC and p_value <= 2 * alpha
     text = (
-        f"Its markers {'pick out' if holds else 'do not clearly pick out'} the samples that "
+        f"The score {'picks out' if holds else 'does not clearly pick out'} the samples that "
         f"“{known.column}” puts in this class (AUC {area:.2f}, {p_text(p_value)})."
     )
     return Evidence(bool(holds), text, p_value)

@@ -10,8 +10,11 @@ from core.prediction.transfer.summary import DECIMALS, principal_axes
 MOST_SAMPLES, GENES, AXES, NEIGHBOURS = 2000, 768, 8, 5
 # With fewer genes, chance alone makes two samples' fingerprints agree.
 FEWEST_GENES = 40
-# A twin's correlation is at least this, and so many deviations above those of other pairs.
-LEAST_AGREEMENT, LEAD = 0.3, 5.5
+# Two tumours of one kind correlate by up to 0.4 in their fingerprints, and twins mostly by over 0.5.
+# Once several twins are sure, the studies are known to overlap, and likely ones count too.
+SURE, LIKELY, SEVERAL = 0.45, 0.35, 5
+# With few genes, a twin must also be this many standard errors beyond chance.
+LEAD = 5.5
 
 
 @dataclass(frozen=True)
@@ -86,15 +89,7 @@ class Landmarks:
         old = detail(2.0 * self.signs[:, own] - 1).T
         # The cohort's own centre takes out another preparation's shifts, if it has enough samples.
         centres = [self.centre[own], deviations.mean(axis=0)][: 1 + (len(deviations) > 2)]
-        twins = np.full(len(deviations), -1)
-        for centre in centres:
-            for at in range(0, len(deviations), MOST_SAMPLES):
-                agreement = detail(deviations[at : at + MOST_SAMPLES] - centre) @ old
-                found = np.flatnonzero(agreement.max(axis=1) > _bar(agreement, len(own)))
-                twins[at + found] = agreement[found].argmax(axis=1)
-        return twins
-
-
-def _bar(agreement: np.ndarray, n_genes: int) -> float:
-    spread = max(1.4826 * float(np.median(np.abs(agreement))), n_genes**-0.5)
-    return max(LEAST_AGREEMENT, np.tanh(LEAD * min(spread, 2 * n_genes**-0.5)))
+        agreement = np.maximum.reduce([detail(deviations - centre) @ old for centre in centres])
+        best, chance = agreement.max(axis=1), np.tanh(LEAD / np.sqrt(len(own)))
+        bar = LIKELY if np.sum(best > max(SURE, chance)) >= SEVERAL else SURE
+        return np.where(best > max(bar, chance), agreement.argmax(axis=1), -1)

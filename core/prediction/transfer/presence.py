@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtr, xlogy
+from scipy.special import bdtr, chdtrc, xlogy
 
 FEWEST_EACH_SIDE = 3
 SIMULATIONS = 1999
@@ -40,13 +40,13 @@ class Coherence(NamedTuple):
         The mean over pairs of markers.
     agreeing
         The share of markers that rise with the mean of the others.
-    score
-        Each sample's mean over the standardised markers.
+    p_value
+        Against markers that are independent.
     """
 
     correlation: float
     agreeing: float
-    score: np.ndarray
+    p_value: float
 
 
 def find_gap(score: np.ndarray) -> Gap:
@@ -72,7 +72,8 @@ def coherence(markers: np.ndarray) -> Coherence:
     total, count = z.sum(axis=1), z.shape[1]
     with_others = (z * (total[:, None] - z)).mean(axis=0)
     correlation = with_others.mean() / max(count - 1, 1)
-    return Coherence(float(correlation), float(np.mean(with_others > 0)), total / count)
+    p_value = chdtrc(len(z) - 1, (len(z) - 1) * (1 + with_others.mean()))
+    return Coherence(float(correlation), float(np.mean(with_others > 0)), float(p_value))
 
 
 def _gains(ordered: np.ndarray) -> np.ndarray:

@@ -25,6 +25,7 @@ from core.prediction.transfer.results import (
     GroupReplication,
 )
 from core.prediction.transfer.summary import class_moments, effects_of
+from core.prediction.transfer.training import lead
 from core.stats.inference import ALPHA
 
 FEWEST_SAMPLES, MOST_SAMPLES = 10, 5000
@@ -57,18 +58,19 @@ def judge_group(
     applied: Applied,
     code: int,
     markers: np.ndarray,
-    members: np.ndarray,
+    votes: np.ndarray,
     known: Known | None,
     survival: Survival | str,
 ) -> GroupReplication:
-    """`markers` holds the deviations of `class_markers` in independent samples."""
+    """`markers` holds the deviations of `class_markers` in independent samples, with `votes`."""
     group, genes = applied.contents.groups[code], class_markers(applied, code)
     effects, n_classes = applied.rule.summary.effects[code, genes], len(applied.contents.groups)
     # A gap and the labels each get a turn, for each class; two classes are one comparison.
     alpha = ALPHA / 2 / (n_classes if n_classes > 2 else 1)
+    members = votes.argmax(axis=1) == code
     found = coherence(markers * np.sign(effects))
     evidence = (
-        presence_evidence(found.score, members, known, alpha),
+        presence_evidence(lead(votes, code), members, known, alpha),
         markers_evidence(found, _first_correlation(applied, code, genes), len(genes), alpha),
         survival_evidence(group.survival, survival),
     )

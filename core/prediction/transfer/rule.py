@@ -12,13 +12,18 @@ from core.prediction.transfer.summary import PLATFORM_VARIANCE, Summary, best_ge
 
 # With fewer genes than this, a sample's overall level cannot be told from its class.
 FEWEST_FOR_LEVELS = 50
+# A study or a sample needs a third of the possible markers, or else this many of them.
+ENOUGH_MARKERS = 25
+# Standard errors by which a sample's fit is read in its favour, lest few genes make it a stranger.
+DOUBT = 1.5
 
 
 class Shape(NamedTuple):
-    """How many markers vote, and whether what they share within classes is discounted."""
+    """How many markers vote, whether their factors are discounted, and whether that is all."""
 
     n_markers: int
     discounts_factors: bool
+    is_panel: bool
 
 
 class Readings(NamedTuple):
@@ -32,6 +37,9 @@ class Readings(NamedTuple):
         The number of markers that have a value, and whether any two genes' values differ.
     likeness
         The correlation with the first study's typical sample.
+    profile
+        How much of the nearest class's profile it shows in the variable genes, as a slope. Those
+        genes are the tissue's own, so this falls further in another tissue than on another platform.
     shift, misfit
         The squared distance from the nearest class, beyond that of the first study's own samples:
         for a steady gene, and for a variable one.
@@ -41,6 +49,7 @@ class Readings(NamedTuple):
     measured: np.ndarray
     varies: np.ndarray
     likeness: np.ndarray
+    profile: np.ndarray
     shift: np.ndarray
     misfit: np.ndarray
 
@@ -73,7 +82,11 @@ class Rule:
 
     @staticmethod
     def markers_in(summary: Summary, shape: Shape) -> np.ndarray:
-        return best_genes(summary.effects[:, : summary.n_candidates], shape.n_markers)
+        """A panel votes whole. Of a pool that has shrunk, the weaker part would only add noise."""
+        count, pool = shape.n_markers, summary.n_candidates
+        if not shape.is_panel:
+            count = min(count, max(pool // 3, FEWEST_FOR_LEVELS))
+        return best_genes(summary.effects[:, :pool], count)
 
     @property
     def distances(self) -> np.ndarray:
@@ -82,6 +95,10 @@ class Rule:
         own = np.diag(products)
         return np.maximum(own[:, None] + own - products - products.T, 0)
 
+    def readable(self, readings: Readings) -> np.ndarray:
+        """The samples with values for enough markers, and not the same one for all genes."""
+        return (readings.measured >= markers_needed(len(self.markers))) & readings.varies
+
     def deviations(self, steps: np.ndarray) -> np.ndarray:
         """Each gene's score less what its usual level predicts in this sample; 0 for a gap."""
         return _without_level(self.table[steps], steps != GAP, self.summary.centre)[0]
@@ -89,17 +106,29 @@ class Rule:
     def read(self, steps: np.ndarray) -> Readings:
         """Every sum runs over one sample's own measured genes."""
         known, markers = steps != GAP, self.markers
-        deviations, likeness = _without_level(self.table[steps], known, self.summary.centre)
+        scores = self.table[steps]
+        deviations, likeness = _without_level(scores, known, self.summary.centre)
         halves = self.weights * self.offsets[:, markers] / 2
         votes = deviations[:, markers] @ self.weights.T - known[:, markers] @ halves.T
-        deviations -= self.offsets[votes.argmax(axis=1)]
+        nearest, variable = votes.argmax(axis=1), np.flatnonzero(self.gauges[:, 1])
+        profile = _slopes(scores[:, variable], self.summary.means[:, variable][nearest])
+        deviations -= self.offsets[nearest]
         deviations *= deviations
         deviations -= self.summary.sd**2
         deviations *= known
-        shift, misfit = (deviations @ self.gauges / np.maximum(known @ self.gauges, 1)).T
+        counts = np.maximum(known @ self.gauges, 1)
+        shift, misfit = (deviations @ self.gauges / counts).T
+        usual = np.mean(self.summary.sd[variable] ** 2) + PLATFORM_VARIANCE
+        misfit = misfit - DOUBT * usual * np.sqrt(2 / counts[:, 1])
         # Equal values all get the middle step.
         varies = steps.min(axis=1) < STEPS // 2 - 1
-        return Readings(votes, known[:, markers].sum(axis=1), varies, likeness, shift, misfit)
+        return Readings(
+            votes, known[:, markers].sum(axis=1), varies, likeness, profile, shift, misfit
+        )
+
+
+def markers_needed(n_markers: int) -> int:
+    return min(ENOUGH_MARKERS, -(-n_markers // 3))
 
 
 def _without_level(
@@ -116,10 +145,25 @@ def _without_level(
     sum_y, sum_xy = (scores @ terms).T
     xy, xx = sum_xy - sum_x * sum_y / n, np.maximum(sum_xx - sum_x**2 / n, 1e-9)
     yy = np.maximum(np.einsum("ij,ij->i", scores, scores) - sum_y**2 / n, 1e-9)
-    line = np.column_stack([(sum_y - xy / xx * sum_x) / n, xy / xx])
-    scores -= line @ terms.T if len(centre) >= FEWEST_FOR_LEVELS else centre
+    slope = xy / xx if len(centre) >= FEWEST_FOR_LEVELS else np.ones(len(scores))
+    # Noise flattens the slope too, and that part must not be taken out. 0 and 1 stay as they are.
+    slope = np.where((slope > 0) & (slope < 1), slope * (2 - slope), slope)
+    line = np.column_stack([(sum_y - slope * sum_x) / n, slope])
+    scores -= line @ terms.T
     scores *= known
     return scores, xy / np.sqrt(xx * yy)
+
+
+def _slopes(scores: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    known = ~np.isnan(scores)
+    counts = np.maximum(known.sum(axis=1), 1)
+    x, y = expected * known, np.where(known, scores, 0)
+    sum_x, sum_y = x.sum(axis=1), y.sum(axis=1)
+    xx = np.maximum(np.einsum("ij,ij->i", x, x) - sum_x**2 / counts, 1e-9)
+    xy = np.einsum("ij,ij->i", x, y) - sum_x * sum_y / counts
+    left = np.maximum(np.einsum("ij,ij->i", y, y) - sum_y**2 / counts - xy**2 / xx, 0)
+    slopes = xy / xx + DOUBT * np.sqrt(left / np.maximum(counts - 2, 1) / xx)
+    return np.where(counts > 3, slopes, 1)
 
 
 def _weights(

@@ -99,9 +99,13 @@ def effects_of(means: np.ndarray, sd: np.ndarray) -> np.ndarray:
 
 
 def best_genes(effects: np.ndarray, count: int) -> np.ndarray:
-    """The classes take turns to name their best gene."""
+    """The classes take turns to name their best higher gene, and then their best lower one.
+
+    With as many up as down, the markers' order tells the class even if no other gene is measured.
+    """
     count = min(count, effects.shape[1])
-    turns = np.argsort(-np.abs(effects).round(9), axis=1, kind="stable")[:, :count].T.ravel()
+    order = np.argsort(-effects.round(9), axis=1, kind="stable")
+    turns = np.vstack([order[:, :count], order[:, ::-1][:, :count]]).T.ravel()
     return turns[np.sort(np.unique(turns, return_index=True)[1])[:count]]
 
 

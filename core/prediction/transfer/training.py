@@ -17,7 +17,7 @@ FOLDS = 5
 MANY_MARKERS, FEW_MARKERS, CLEARLY = 400, 20, 2.0
 MOST_SAMPLES, MOST_VALUES, LEAST_EACH = 5000, 60_000_000, 30
 # With no sample to spare for a test, a classifier claims nothing.
-UNTESTED = Calibration(temperature=1e5, likeness=0.0, shift=0.0, misfit=1.0)
+UNTESTED = Calibration(temperature=1e5, likeness=0.0, shift=0.0, profile=0.0, misfit=1.0)
 
 
 class Check(NamedTuple):
@@ -62,7 +62,11 @@ def fit(
     """`scores` are `normal_scores` of labelled samples; `panel` has the only possible markers."""
     n_genes = n_genes if panel is None else len(panel)
     counts = [n_genes] if n_genes else [MANY_MARKERS, FEW_MARKERS * (codes.max() + 1) // 2]
-    shapes = [Shape(int(count), discounts) for discounts in (False, True) for count in counts]
+    shapes = [
+        Shape(int(count), discounts, bool(n_genes))
+        for discounts in (False, True)
+        for count in counts
+    ]
     kept, summary = summarise(scores, codes, n_genes, panel)
     folds = stratified_folds(codes, units, FOLDS)
     # These very labels may have chosen a panel, so it gets no more credit than one chosen afresh.
