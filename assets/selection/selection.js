@@ -17,6 +17,7 @@ const stored = () => JSON.parse(sessionStorage.getItem(storageKey()) ?? "null");
 const count = (mask) => mask.reduce((sum, bit) => sum + bit, 0);
 
 // Only what can be seen stays selected, so that highlight, count and tables always agree.
+/** @param {{ mask: Numbers, origin: Origin, fitted?: string[] }} picked */
 function apply({ mask, origin, fitted = [] }) {
   const seen = visible.map((bit, i) => bit & (mask[i] ?? 0));
   const size = count(seen);

@@ -108,7 +108,9 @@ def partition_of(
 def searched_though_failed(analysis: Analysis, partition: Partition) -> int:
     """The failed samples that no split names. Lying between subtypes, they can hide a gap."""
     named = QUALITY in (*partition.causes, *partition.choices.set_aside)
-    return 0 if named or not partition.found.splits else int(analysis.quality.failed.sum())
+    if named or not partition.found.splits:
+        return 0
+    return int((analysis.quality.failed & partition.found.splits[0].among).sum())
 
 
 def _missing_note(analysis: Analysis) -> Iterator[str]:

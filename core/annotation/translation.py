@@ -33,6 +33,7 @@ def to_human_symbols(names: Iterable[object], species: str | None = None) -> lis
 
     Examples
     --------
+    >>> from core.annotation import to_human_symbols
     >>> to_human_symbols(["ENSG00000141510.18", "sp|P02768|ALBU_HUMAN", "SEPT9", "CAP"])
     ['TP53', 'ALB', 'SEPTIN9', None]
     """

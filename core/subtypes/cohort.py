@@ -15,6 +15,7 @@ from core.common.wording import counted
 from core.geometry import Geometry
 from core.geometry.duplicates import NEIGHBOURS, linked_groups
 from core.geometry.matrix import Matrix, checked_matrix
+from core.groups.results import FEWEST
 from core.groups.verdict import checked_sheet, subjects_in
 from core.quality import SampleQuality, assess_quality
 from core.quality.checks import MOST_SAMPLES_FOR_COPIES
@@ -103,9 +104,10 @@ def read_cohort(
         )
     sexes = sex_genes(names[genes]) if len(names) else np.zeros(values.shape[1])
     causes = list(dict.fromkeys(several(set_aside)))
-    if QUALITY in causes:
+    # Too few to be a branch, failed samples can only fill the gaps between subtypes.
+    if QUALITY in causes or 0 < quality.failed.sum() < FEWEST:
         usable &= ~quality.failed
-        causes.remove(QUALITY)
+        causes = [cause for cause in causes if cause != QUALITY]
         notes += (f"Left out for poor quality: {counted(quality.failed.sum(), 'sample')}.",)
     sex = None
     if causes:

@@ -117,13 +117,14 @@ def test_bad_samples(fault):
     assert (again.labels.isna() == FEW).all()
 
 
-def test_bad_samples_that_form_no_branch_are_offered_for_removal():
+@pytest.mark.parametrize("broken, searched", [(2, 0), (6, 6)])
+def test_a_few_bad_samples_are_left_out_and_more_are_offered_for_removal(broken, searched):
     study = planted()
-    study.X[8] += np.random.default_rng(0).normal(0, 3, 400)
-    analysis, sound = core.Analysis(study), core.Analysis(planted())
-    assert searched_though_failed(analysis, analysis.subtypes()) == 1
+    study.X[: 12 * broken : 12] += np.random.default_rng(0).normal(0, 3, (broken, 400))
+    analysis = core.Analysis(study)
+    assert analysis.subtypes().labels[analysis.quality.failed].isna().sum() == broken
+    assert searched_though_failed(analysis, analysis.subtypes()) == searched
     assert not searched_though_failed(analysis, analysis.subtypes(set_aside=["quality"]))
-    assert not searched_though_failed(sound, sound.subtypes())
 
 
 @pytest.mark.parametrize(
