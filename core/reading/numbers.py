@@ -56,7 +56,12 @@ def decimal_mark(cells: Iterable[str], separator: str = "") -> str | None:
     """The mark that the cells prove, or None if they have none or fit both, as 1,234 does."""
     votes = {"point": 0, "comma": 0}
     either, whole = [], False
-    for cell in set(cells):
+    distinct = set(cells)
+    plain = set(filter(_PLAIN.fullmatch, distinct))
+    for cell in [*(distinct - plain), *plain]:
+        # A plain number never speaks for the comma, so the rest cannot overturn a lead.
+        if cell in plain and votes["point"] > votes["comma"]:
+            break
         point, comma = _parse(cell), _parse(cell.translate(SWAP_MARKS))
         if (point is None) != (comma is None):
             votes["point" if comma is None else "comma"] += 1

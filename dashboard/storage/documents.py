@@ -2,14 +2,16 @@
 
 from collections import UserDict
 from functools import cache, cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
-from pydantic import TypeAdapter
 
 from core.analysis.record import DECISIONS, Record
 from core.common.errors import InputError
 from dashboard.storage.tables import table_from_bytes, table_to_bytes
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
 
 # By document: its place in the study, and the reading's list of the columns that the user changed.
 TABLES = {"sheet": ("obs", "own_columns"), "genes": ("var", "own_gene_columns")}
@@ -78,5 +80,7 @@ def _as_json(value: Any) -> Any:
 
 
 @cache
-def _adapter(key: str) -> TypeAdapter[Any]:
+def _adapter(key: str) -> "TypeAdapter[Any]":
+    from pydantic import TypeAdapter
+
     return TypeAdapter(DECISIONS[key].type)

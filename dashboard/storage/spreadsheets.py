@@ -6,7 +6,7 @@ import math
 import pandas as pd
 
 from core.common.errors import InputError
-from core.common.formulas import NEEDS_GUARD
+from core.common.formulas import NEEDS_GUARD, may_need_guard
 from core.samples.labels import label_text
 
 _WORKSHEET_ROWS, _WORKSHEET_COLUMNS, _CELL_LETTERS = 2**20, 2**14, 2**15 - 1
@@ -27,7 +27,10 @@ def table_bytes(table: pd.DataFrame, suffix: str) -> bytes:
 def _guard(column: pd.Series) -> pd.Series:
     if pd.api.types.is_numeric_dtype(column) or pd.api.types.is_datetime64_any_dtype(column):
         return column
-    return column.astype(pd.StringDtype("python")).str.replace(NEEDS_GUARD, "'", regex=True)
+    texts = column.astype(pd.StringDtype("python"))
+    if not may_need_guard(texts.dropna().tolist()):
+        return texts
+    return texts.str.replace(NEEDS_GUARD, "'", regex=True)
 
 
 def _workbook(table: pd.DataFrame) -> bytes:
