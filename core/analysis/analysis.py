@@ -9,40 +9,12 @@ import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
-from core.analysis.assessment import compare_embeddings
+from core.analysis import deferred
 from core.analysis.cache import MemoryCache
 from core.analysis.columns import drawn_columns, group_column, known_columns, sample_columns
-from core.analysis.covariates import survival_covariates
 from core.analysis.decisions import Arguments, Scope, decide
-from core.analysis.derived import with_column
-from core.analysis.differences import differences
-from core.analysis.freezing import freeze
-from core.analysis.gene_counts import accuracy_by_gene_count
-from core.analysis.gene_lists import choosers
-from core.analysis.gene_names import gene_table
-from core.analysis.gene_ranking import ranked_genes
-from core.analysis.gradients import gradient_score, score_genes
-from core.analysis.markers import marker_table, markers
 from core.analysis.masks import pack_mask, unpack_mask
-from core.analysis.panels import gene_panel
-from core.analysis.pathways import pathway_line, pathways
-from core.analysis.predictions import predictions
 from core.analysis.record import Panel, Record
-from core.analysis.replication import replication
-from core.analysis.sample_groups import sample_group
-from core.analysis.score_sources import axis_score, gene_set_score, signature_score
-from core.analysis.scores import embedding_score
-from core.analysis.subtype_checks import subtype_agreement, subtype_consensus, subtype_survival
-from core.analysis.subtype_markers import subtype_markers, subtype_profiles
-from core.analysis.subtypes import subtypes
-from core.analysis.suggestions import suggestions
-from core.analysis.survival import (
-    column_survival,
-    gene_survival,
-    outcome,
-    survival,
-)
-from core.analysis.verdicts import verdict
 from core.common.errors import InputError
 from core.common.hashing import fingerprint
 from core.embeddings import METHODS, Embedding, embed
@@ -113,40 +85,41 @@ class Analysis:
     >>> best = analysis.marker_table("Ewing sarcoma").head()
     """
 
-    # Each kind of result is a module of functions that take the analysis first.
-    sample_group = sample_group
-    with_column = with_column
-    verdict = verdict
-    suggestions = suggestions
-    gradient_score = gradient_score
-    signature_score = signature_score
-    gene_set_score = gene_set_score
-    axis_score = axis_score
-    score_genes = score_genes
-    subtypes = subtypes
-    subtype_markers = subtype_markers
-    subtype_profiles = subtype_profiles
-    subtype_agreement = subtype_agreement
-    subtype_consensus = subtype_consensus
-    subtype_survival = subtype_survival
-    differences = differences
-    markers = markers
-    marker_table = marker_table
-    pathways = pathways
-    pathway_line = pathway_line
-    outcome = outcome
-    survival = survival
-    column_survival = column_survival
-    gene_survival = gene_survival
-    survival_covariates = survival_covariates
-    ranking = ranked_genes
-    gene_panel = gene_panel
-    accuracy_by_gene_count = accuracy_by_gene_count
-    predictions = predictions
-    embedding_score = embedding_score
-    compare_embeddings = compare_embeddings
-    freeze = freeze
-    replication = replication
+    # Each kind of result is a module of functions that take the analysis first. It is
+    # imported when one of them is first used, and is named in `deferred` for the type checker.
+    sample_group = deferred.sample_groups.sample_group
+    with_column = deferred.derived.with_column
+    verdict = deferred.verdicts.verdict
+    suggestions = deferred.suggestions.suggestions
+    gradient_score = deferred.gradients.gradient_score
+    signature_score = deferred.score_sources.signature_score
+    gene_set_score = deferred.score_sources.gene_set_score
+    axis_score = deferred.score_sources.axis_score
+    score_genes = deferred.gradients.score_genes
+    subtypes = deferred.subtypes.subtypes
+    subtype_markers = deferred.subtype_markers.subtype_markers
+    subtype_profiles = deferred.subtype_markers.subtype_profiles
+    subtype_agreement = deferred.subtype_checks.subtype_agreement
+    subtype_consensus = deferred.subtype_checks.subtype_consensus
+    subtype_survival = deferred.subtype_checks.subtype_survival
+    differences = deferred.differences.differences
+    markers = deferred.markers.markers
+    marker_table = deferred.markers.marker_table
+    pathways = deferred.pathways.pathways
+    pathway_line = deferred.pathways.pathway_line
+    outcome = deferred.survival.outcome
+    survival = deferred.survival.survival
+    column_survival = deferred.survival.column_survival
+    gene_survival = deferred.survival.gene_survival
+    survival_covariates = deferred.covariates.survival_covariates
+    ranking = deferred.gene_ranking.ranked_genes
+    gene_panel = deferred.panels.gene_panel
+    accuracy_by_gene_count = deferred.gene_counts.accuracy_by_gene_count
+    predictions = deferred.predictions.predictions
+    embedding_score = deferred.scores.embedding_score
+    compare_embeddings = deferred.assessment.compare_embeddings
+    freeze = deferred.freezing.freeze
+    replication = deferred.replication.replication
 
     def __init__(
         self,
@@ -240,7 +213,7 @@ class Analysis:
     def genes(self) -> pd.DataFrame:
         """A row per column of `prepared.values`: id, name (the symbol if known), description."""
         key = self._prepared_key, self.record.id, self.record.revision
-        return self.cache.results.get(key, lambda: gene_table(self))
+        return self.cache.results.get(key, lambda: deferred.gene_names.gene_table(self))
 
     @property
     def labels(self) -> pd.Series | None:
@@ -274,7 +247,7 @@ class Analysis:
     @property
     def chosen_on(self) -> np.ndarray | None:
         """The samples whose labels chose the gene panel. They must never be test samples."""
-        return choosers(self)
+        return deferred.gene_lists.choosers(self)
 
     @property
     def geometry(self) -> Geometry:

@@ -86,6 +86,7 @@ def find_markers(
     drawn: bool = True,
     annotations: pd.DataFrame | None = None,
     tests: pd.DataFrame | None = None,
+    auc: bool = True,
 ) -> Markers:
     """Find the genes that differ between two sets of samples, by a moderated t-test.
 
@@ -108,6 +109,8 @@ def find_markers(
         clear differences in the values do.
     tests : pandas.DataFrame, optional
         Each gene's t, p_value and fdr, from a fit that knows more, such as voom on the counts.
+    auc : bool
+        False leaves out that column, which is most of the work.
 
     Returns
     -------
@@ -141,7 +144,7 @@ def find_markers(
         "effect": _effect(fits, moderated),
         "log2_fold_change": fold_changes(X, values, comparison, seen, scale),
         "difference": seen.difference,
-        "auc": gene_auc(values, comparison.inside, comparison.batches),
+        "auc": gene_auc(values, comparison.inside, comparison.batches) if auc else None,
         "t": moderated.t,
         "p_value": moderated.p_value,
         # Only where it is used: loading SciPy's tests takes a third of a short command's time.

@@ -19,7 +19,6 @@ from core.reading.formats.tenx import with_partners
 from dashboard.address import View
 from dashboard.cli import options
 from dashboard.storage.opening import add_files, read_record
-from dashboard.storage.store import Store
 
 
 def open_analysis(arguments: argparse.Namespace) -> tuple[Analysis, View]:
@@ -82,6 +81,8 @@ def study_json(analysis: Analysis) -> dict[str, Any]:
 
 def resume_or_add(arguments: argparse.Namespace) -> str:
     """The stored study that came from files with these contents, else a new one."""
+    from dashboard.storage.store import Store
+
     store, reading = Store(arguments.home), options.reading(arguments)
     files = arguments.file, arguments.samples, arguments.genes
     # The mark lies among the kept files, and so follows them when a reading is corrected.

@@ -1,5 +1,7 @@
 """From files to a stored study: the one way in for uploads and for the command line."""
 
+from __future__ import annotations
+
 import re
 import shutil
 from collections.abc import Sequence
@@ -7,7 +9,7 @@ from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from anndata import AnnData
 from scipy import sparse
@@ -17,9 +19,10 @@ from core.reading import annotate_study, read_study
 from core.reading.files import list_files
 from core.reading.formats.tenx import with_partners
 from dashboard.storage.isolation import isolated
-from dashboard.storage.platforms import keep, platforms_for
 from dashboard.storage.restore import restore
-from dashboard.storage.store import Store
+
+if TYPE_CHECKING:
+    from dashboard.storage.store import Store
 
 # Where a kept folder holds files that were named outright. Readers skip hidden folders.
 SHEET_FOLDER, GENES_FOLDER = ".samples", ".genes"
@@ -68,6 +71,9 @@ def add_files(
 
 def add_study(store: Store, record: Record, view: dict[str, Any], source: Path) -> str:
     """Store a study that was just read, with a number after its name if that is taken."""
+    # The commands read studies and store none, so they are spared loading the store.
+    from dashboard.storage.platforms import keep, platforms_for
+
     taken = {entry.name for entry in store.entries()}
     names = chain([record.name], (f"{record.name} ({number})" for number in count(2)))
     free = next(name for name in names if name not in taken)
