@@ -12,6 +12,7 @@ from core.examples import EXAMPLES, load_example
 from dashboard.jobs.erasing import Eraser
 from dashboard.jobs.scheduler import Scheduler
 from dashboard.storage.cache import Cache
+from dashboard.storage.dropped import Dropped
 from dashboard.storage.store import Entry, Store
 from dashboard.storage.uploads import Uploads
 
@@ -25,6 +26,7 @@ class Services:
         self.store.sweep()
         self.uploads = Uploads(home / "uploads")
         self.uploads.sweep()
+        self.dropped = Dropped()
         self.cache = Cache(home / "cache")
         self.jobs = Scheduler(home)
         self.eraser = Eraser(self.store, self.cache, self.uploads, self.jobs)

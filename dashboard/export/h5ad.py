@@ -30,7 +30,7 @@ from core.embeddings import Embedding
 from core.reading.matrix import unique_names
 from core.samples.labels import encode_labels
 from dashboard.address import View
-from dashboard.export import differences, h5ad_pathways, h5ad_subtypes, h5ad_survival
+from dashboard.export import differences, h5ad_pathways, h5ad_subtypes, h5ad_survival, replication
 from dashboard.export.coordinates import plotted, shown_methods
 from dashboard.export.scanpy_markers import marker_rows, scanpy_markers
 from dashboard.figures.class_styles import class_styles
@@ -54,6 +54,7 @@ class Results:
     subtypes: h5ad_subtypes.Found | None
     hazard_ratios: pd.DataFrame | None
     pathways: dict[str, pd.DataFrame]
+    replication: dict[str, Any]
 
 
 def steps(analysis: Analysis, view: dict[str, Any], selection: Any) -> Iterator[Progress]:
@@ -78,7 +79,8 @@ def steps(analysis: Analysis, view: dict[str, Any], selection: Any) -> Iterator[
     partition = subtypes.partition if subtypes else None
     ratios = yield from h5ad_survival.steps(analysis, View(view), partition)
     pathways = yield from h5ad_pathways.steps(analysis, View(view), sides, subtypes)
-    found = markers, pd.DataFrame(verdicts), subtypes, ratios, pathways
+    applied = yield from replication.file_steps(analysis, View(view))
+    found = markers, pd.DataFrame(verdicts), subtypes, ratios, pathways, applied
     yield Progress(1, result=Results(embeddings, loadings, selected, ranks, *found))
 
 
@@ -101,6 +103,7 @@ def write(analysis: Analysis, view: View, results: Results, path: Path) -> None:
     differences.add_to_file(out, analysis, view)
     if results.pathways:
         out.uns[h5ad_pathways.KEY] = results.pathways
+    out.uns.update(results.replication)
     out.uns[restore.KEY] = {
         "version": version("eigenscope"),
         "preparation": " ".join(analysis.applied_recipe.describe()),

@@ -5,6 +5,7 @@ Users' text enters it through `repr` alone, and never in a comment.
 
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from textwrap import indent
@@ -16,7 +17,7 @@ from core.analysis.gene_counts import curve_job
 from core.analysis.sample_groups import SampleGroup, selected_group
 from core.common.errors import InputError
 from dashboard.address import View
-from dashboard.export import differences
+from dashboard.export import differences, replication
 from dashboard.export.coordinates import picture_axes
 from dashboard.export.python_text import Code, call_line, changed_fields
 from dashboard.export.script_outcomes import colour_lines, print_ratios
@@ -40,6 +41,8 @@ def python_script(store: Store, analysis: Analysis, view: View, selection: Any) 
     used: set[str | None] = {Picture.of(view, analysis).colour or None}
     if result is _ranking and view.get("genes-part", "") == "differences":
         result, used = differences.script_lines, differences.columns_used(analysis, view)
+    if replication.is_shown(view):
+        result = partial(replication.script_lines, store)
     group = selected_group(analysis, selection if result is _embedding else None)
     blocks = [
         [

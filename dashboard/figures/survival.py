@@ -14,13 +14,16 @@ from dashboard.figures.theme import Figure, Style, text, typed
 
 # More confidence bands than this hide one another.
 MOST_BANDS = 2
+SIDE_COLOURS = theme.ACCENT, theme.MUTED
 # Heights in pixels.
 _CURVES, _AXIS, _ROW = 290, 44, 17
 
 
-def survival_curves(survival: Survival, names: tuple[str, str]) -> Figure:
+def survival_curves(
+    survival: Survival, names: tuple[str, str], colours: tuple[str, str] = SIDE_COLOURS
+) -> Figure:
     curves = [survival.group, survival.other]
-    figure = _figure(curves, names, [theme.ACCENT, theme.MUTED], survival.time_title, 0.11, 0.27)
+    figure = _figure(curves, names, list(colours), survival.time_title, 0.11, 0.27)
     figure["layout"]["height"] = _CURVES + _AXIS
     return figure
 

@@ -123,7 +123,7 @@ def against(analysis: Analysis, partition: Partition, column: str) -> Exhibit:
         remarks.append(f"“{column}” was itself drawn from these data, so a match is no evidence.")
     totals = found.counts.sum(axis=1)
     rows = [
-        [name, *(_cell(count, total) for count in row), f"{total:,}"]
+        [name, *(count_cell(count, total) for count in row), f"{total:,}"]
         for (name, row), total in zip(counts.iterrows(), totals, strict=True)
     ]
     grid = html.Div(table(["Subtype", *counts.columns, "All"], rows), className="cross-table")
@@ -156,8 +156,8 @@ def _markers(analysis: Analysis, partition: Partition, total: int) -> pd.DataFra
     return markers
 
 
-def _cell(count: int, total: int) -> html.Td:
-    """Shaded by its share of the subtype."""
+def count_cell(count: int, total: int) -> html.Td:
+    """Shaded by its share of its row."""
     shade = {"background": theme.translucent(theme.ACCENT, round(0.4 * count / total, 2))}
     return html.Td(f"{count:,}", style=shade) if count else html.Td("0", className="muted")
 

@@ -14,7 +14,12 @@ from core.outcomes.survival import ClassSurvival, Survival
 from dashboard.figures import theme
 from dashboard.figures.class_styles import class_styles
 from dashboard.figures.forest import forest_plot
-from dashboard.figures.survival import MOST_BANDS, class_survival_curves, survival_curves
+from dashboard.figures.survival import (
+    MOST_BANDS,
+    SIDE_COLOURS,
+    class_survival_curves,
+    survival_curves,
+)
 from dashboard.figures.theme import Figure, Style
 from dashboard.results.survival_wording import SIDES, curves_sentence, proportional_note
 from dashboard.ui.widgets import graph, notes
@@ -49,8 +54,10 @@ def by_colour(
     return Coloured(name, found, styles if own else theme.styles(found.curves))
 
 
-def group_evidence(found: Survival, names: tuple[str, str], id: str) -> list[Any]:
-    return _evidence(found, survival_curves(found, names), names, id)
+def group_evidence(
+    found: Survival, names: tuple[str, str], id: str, colours: tuple[str, str] = SIDE_COLOURS
+) -> list[Any]:
+    return _evidence(found, survival_curves(found, names, colours), names, id)
 
 
 def class_evidence(found: ClassSurvival, styles: dict[str, Style], id: str) -> list[Any]:

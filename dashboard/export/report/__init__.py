@@ -15,7 +15,16 @@ from core.analysis.job import Progress
 from core.common.errors import InputError
 from core.common.wording import counted
 from dashboard.address import View
-from dashboard.export.report import data, differences, groups, methods, pictures, results, subtypes
+from dashboard.export.report import (
+    data,
+    differences,
+    groups,
+    methods,
+    pictures,
+    replication,
+    results,
+    subtypes,
+)
 from dashboard.export.report.draft import Draft, Section
 from dashboard.export.report.markup import markup
 from dashboard.resources import ASSETS, PLOTLY_JS
@@ -30,15 +39,17 @@ SECTIONS: list[tuple[str, Callable[[Draft], Section], float]] = [
     ("Which embedding to trust", results.comparison, 0.4),
     ("Genes", results.genes, 0.18),
     ("Differences", differences.section, 0.02),
+    ("Replication of another study’s classes", replication.section, 0),
     ("Methods", methods.section, 0),
 ]
 _HERE = Path(__file__).parent
-_STYLES = ASSETS / "theme.css", ASSETS / "widgets.css", _HERE / "report.css"
+_SHARED_STYLES = "theme.css", "widgets.css", "predict/evidence.css"
+_STYLES = *(ASSETS / name for name in _SHARED_STYLES), _HERE / "report.css"
 
 
 def steps(analysis: Analysis, view: dict[str, Any], selection: Any) -> Iterator[Progress]:
     """The result is the page's body. A section that the data cannot fill says why."""
-    draft, cards, done = Draft(analysis, View(view), selection), [], 0.0
+    draft, cards, done = Draft(analysis, View(view), selection), {}, 0.0
     size = f"{counted(len(analysis.samples), 'sample')} × {counted(len(analysis.genes), 'gene')}"
     for title, make, share in SECTIONS:
         yield Progress(done, title)
@@ -46,12 +57,13 @@ def steps(analysis: Analysis, view: dict[str, Any], selection: Any) -> Iterator[
             parts = yield from _scaled(make(draft), title, done, share)
         except InputError as error:
             parts = [message(str(error))]
-        cards.append(html.Div(card(title, *parts), id=_anchor(title)))
+        if parts:
+            cards[title] = html.Div(card(title, *parts), id=_anchor(title))
         done += share
-    links = [html.A(title, href=f"#{_anchor(title)}") for title, *_ in SECTIONS]
+    links = [html.A(title, href=f"#{_anchor(title)}") for title in cards]
     top = [html.H1(analysis.record.name), html.P(size, className="muted"), html.Nav(links)]
     summary = card("In brief", html.Ul([html.Li(finding) for finding in draft.findings]))
-    yield Progress(1, result=markup([html.Header(top), summary, *cards]))
+    yield Progress(1, result=markup([html.Header(top), summary, *cards.values()]))
 
 
 def write(analysis: Analysis, view: View, body: str, path: Path) -> None:
