@@ -1,10 +1,10 @@
 """C4.5's rules: a tree's paths, generalised, thinned by description length and put in order."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
-from itertools import combinations
+from functools import cache, reduce
+from itertools import accumulate, combinations, groupby
 from math import lgamma, log, log2
-from operator import and_, or_
+from operator import and_, attrgetter, or_
 from typing import NamedTuple
 
 import numpy as np
@@ -63,35 +63,35 @@ def generalise(
     """Drop conditions one by one, for as long as the pessimistic error rate does not rise."""
     others = ~data.members[outcome]
 
-    def error_rate(conditions: Sequence[Condition]) -> float:
-        covers = _covered(conditions, data)
+    def error_rate(covers: int) -> float:
         size = covers.bit_count()
         return pessimistic_errors(size, (covers & others).bit_count(), confidence) / size
 
     # Further down a path, a test of the same axis and side is always the tighter one.
     kept = tuple({(condition.axis, condition.above): condition for condition in path}.values())
-    rate = error_rate(kept)
+    rate = error_rate(_covered(kept, data))
     while len(kept) > 1:
-        lowest, shorter = min((error_rate(c), c) for c in combinations(kept, len(kept) - 1))
-        if lowest > rate:
+        covers = [condition.covers for condition in kept]
+        before = accumulate(covers[:-1], and_, initial=data.everyone)
+        after = list(accumulate(covers[:0:-1], and_, initial=data.everyone))[::-1]
+        rates = list(map(error_rate, map(and_, before, after)))
+        if (lowest := min(rates)) > rate:
             break
-        kept, rate = shorter, lowest
+        kept = min(kept[:i] + kept[i + 1 :] for i, each in enumerate(rates) if each == lowest)
+        rate = lowest
     return Rule(tuple(sorted(kept)), outcome, _covered(kept, data))
 
 
 def build_rule_set(rules: Sequence[Rule], data: TrainingSet, dims: int) -> RuleSet:
     """Thin each class's rules, order the classes, and drop any rule that does harm."""
-    outcomes = sorted({rule.outcome for rule in rules})
-    groups = [thin([rule for rule in rules if rule.outcome == c], data, dims) for c in outcomes]
+    by_class = groupby(sorted(rules, key=attrgetter("outcome")), attrgetter("outcome"))
+    groups = [thin(list(own), data, dims) for _, own in by_class]
     ordered = _ordered([group for group in groups if group], data)
     while True:
         default = _default_class(ordered, data)
-        errors = _errors(ordered, default, data)
-        shorter = (ordered[:i] + ordered[i + 1 :] for i in range(len(ordered)))
-        better = next((rest for rest in shorter if _errors(rest, default, data) < errors), None)
-        if better is None:
+        if (harmful := _first_harmful(ordered, default, data)) is None:
             return RuleSet(ordered, default)
-        ordered = better
+        ordered = ordered[:harmful] + ordered[harmful + 1 :]
 
 
 def thin(rules: Sequence[Rule], data: TrainingSet, dims: int) -> tuple[Rule, ...]:
@@ -147,12 +147,14 @@ def _any_of(rules: Sequence[Rule]) -> int:
 def _ordered(groups: list[tuple[Rule, ...]], data: TrainingSet) -> tuple[Rule, ...]:
     """Next comes the class whose rules claim the fewest remaining samples of other classes."""
     ordered: tuple[Rule, ...] = ()
-    wrong = {group: _any_of(group) & ~data.members[group[0].outcome] for group in groups}
-    while wrong:
-        remaining = ~_any_of(ordered)
-        group = min(wrong, key=lambda group: (wrong[group] & remaining).bit_count())
-        ordered += group
-        del wrong[group]
+    wrong = [_any_of(group) & ~data.members[group[0].outcome] for group in groups]
+    groups, remaining = list(groups), data.everyone
+    while groups:
+        claims = [(each & remaining).bit_count() for each in wrong]
+        first = claims.index(min(claims))
+        ordered += groups[first]
+        remaining &= ~_any_of(groups[first])
+        del groups[first], wrong[first]
     return ordered
 
 
@@ -162,14 +164,23 @@ def _default_class(rules: Sequence[Rule], data: TrainingSet) -> int:
     return standing.index(max(standing))
 
 
-def _errors(rules: Sequence[Rule], default: int, data: TrainingSet) -> int:
-    remaining, wrong = data.everyone, 0
-    for rule in rules:
-        wrong |= remaining & rule.covers & ~data.members[rule.outcome]
+def _first_harmful(rules: Sequence[Rule], default: int, data: TrainingSet) -> int | None:
+    """The first rule whose samples would be classed better by the rules after it."""
+    # Per position, the samples that the rules from there on would get right.
+    right = [data.members[default]]
+    for rule in reversed(rules):
+        right.append(rule.covers & data.members[rule.outcome] | ~rule.covers & right[-1])
+    right.reverse()
+    remaining = data.everyone
+    for position, rule in enumerate(rules):
+        decided = remaining & rule.covers
+        if (decided & right[position + 1]).bit_count() > (decided & right[position]).bit_count():
+            return position
         remaining &= ~rule.covers
-    return (wrong | remaining & ~data.members[default]).bit_count()
+    return None
 
 
+@cache
 def _log_factorial(n: int) -> float:
     return lgamma(n + 1) / log(2)
 

@@ -50,10 +50,11 @@ class TrainingSet:
         self._axes = np.ascontiguousarray(X.T, dtype=np.float64)
         self._order = np.argsort(self._axes, axis=1, kind="stable")
         self._sorted = np.take_along_axis(self._axes, self._order, axis=1)
-        self._sorted_codes = codes[self._order]
+        self._sorted_codes = codes.astype(np.min_scalar_type(n_classes))[self._order]
         sizes = np.arange(self.n + 1)
         self._n_log_n = xlogy(sizes, sizes) / np.log(2)
         self._cuts: dict[int, list[Cut]] = {}
+        self._majorities: dict[int, tuple[int, int, int]] = {}
         self._thresholds: dict[Cut, tuple[float, int]] = {}
 
     def counts(self, samples: int) -> list[int]:
@@ -69,36 +70,54 @@ class TrainingSet:
 
     def _grow(self, samples: int, dims: int) -> tuple[Tree, int]:
         """A subtree and its training errors. A split that saves no error is undone."""
-        counts = self.counts(samples)
-        size, most = sum(counts), max(counts)
-        leaf = counts.index(most), size - most
-        if size == most or size < 2 * MIN_LEAF:
+        code, size, errors = self._majority(samples)
+        leaf = code, errors
+        if not errors or size < 2 * MIN_LEAF:
             return leaf
         if samples not in self._cuts:
-            self._cuts[samples] = self._best_cuts(samples, counts)
+            self._cuts[samples] = self._best_cuts(samples, size)
         cut = _choose([cut for cut in self._cuts[samples] if cut.axis < dims])
         if cut is None:
             return leaf
         threshold, below = self._threshold(cut)
         low, low_errors = self._grow(samples & below, dims)
         high, high_errors = self._grow(samples & ~below, dims)
-        if low_errors + high_errors >= size - most:
+        if low_errors + high_errors >= errors:
             return leaf
         return Branch(cut.axis, threshold, below, low, high), low_errors + high_errors
 
-    def _best_cuts(self, samples: int, counts: list[int]) -> list[Cut]:
+    def _majority(self, samples: int) -> tuple[int, int, int]:
+        """The commonest class, the size, and the number in other classes. Trees share nodes."""
+        if (known := self._majorities.get(samples)) is None:
+            counts = self.counts(samples)
+            size, most = sum(counts), max(counts)
+            self._majorities[samples] = known = counts.index(most), size, size - most
+        return known
+
+    def _class_terms(self, codes: np.ndarray) -> np.ndarray:
+        """Per axis and cut, the sum over classes of n log n on each side, less that of the whole.
+
+        A sample that passes to the low side changes only its own class's term, so the cost does
+        not grow with the number of classes.
+        """
+        table, by_class = self._n_log_n, np.argsort(codes, axis=1, kind="stable")
+        ordered = codes[0, by_class[0]]
+        low = np.arange(len(ordered)) - ordered.searchsorted(ordered)
+        high = np.bincount(ordered)[ordered] - low
+        steps = np.empty(codes.shape)
+        steps[np.arange(len(codes))[:, None], by_class] = (
+            table[low + 1] - table[low] + table[high - 1] - table[high]
+        )
+        return steps[:, :-1].cumsum(axis=1)
+
+    def _best_cuts(self, samples: int, size: int) -> list[Cut]:
         """Per axis the cut of most gain, if any gain is left after paying for the search."""
-        size, table = sum(counts), self._n_log_n
+        table = self._n_log_n
         inside = _as_mask(samples, self.n)[self._order]
         values = self._sorted[inside].reshape(-1, size)
-        codes = self._sorted_codes[inside].reshape(-1, size)[:, :-1]
         n_low = np.arange(1, size)
         sides = table[n_low] + table[size - n_low]
-        purity = -sides
-        for code, count in enumerate(counts):
-            if count:
-                low = (codes == code).cumsum(axis=1)
-                purity = purity + (table[: count + 1] + table[count::-1] - table[count])[low]
+        purity = self._class_terms(self._sorted_codes[inside].reshape(-1, size)) - sides
         smallest = min(max(0.1 * size / self.n_classes, MIN_LEAF), 25) - ROUNDING
         allowed = values[:, :-1] + MIN_GAP < values[:, 1:]
         allowed &= np.minimum(n_low, size - n_low) >= smallest
@@ -139,9 +158,8 @@ class TrainingSet:
         return Branch(tree.axis, tree.threshold, tree.below, low, high), kept
 
     def _leaf(self, samples: int, confidence: float) -> tuple[int, float]:
-        counts = self.counts(samples)
-        size, most = sum(counts), max(counts)
-        return counts.index(most), pessimistic_errors(size, size - most, confidence)
+        code, size, errors = self._majority(samples)
+        return code, pessimistic_errors(size, errors, confidence)
 
     def _expected_errors(self, tree: Tree, samples: int, confidence: float) -> float:
         if isinstance(tree, int):
