@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from core.samples.labels import UNLABELLED
+from core.stats.sparse_sums import class_sums
 
 # A spread this far below a gene's total variance is rounding error. Flooring there keeps a gene
 # that separates its classes perfectly finite, and first.
@@ -58,10 +59,10 @@ def class_moments(X: Any, codes: np.ndarray, n_classes: int | None = None) -> Mo
     The cost is one pass over the labelled rows, however many classes there are.
     """
     rows = np.flatnonzero(codes != UNLABELLED)
-    codes = codes[rows]
-    sizes = np.bincount(codes, minlength=n_classes or 0)
+    sizes = np.bincount(codes[rows], minlength=n_classes or 0)
     if sparse.issparse(X):
-        return Moments(sizes, *_sparse_moments(sparse.csr_array(X), rows, codes, sizes))
+        return Moments(sizes, *_sparse_moments(X, codes, sizes))
+    codes = codes[rows]
     averaging = sparse.csr_array(
         (1 / sizes[codes], (codes, np.arange(len(rows)))), shape=(len(sizes), len(rows))
     )
@@ -79,22 +80,8 @@ def class_moments(X: Any, codes: np.ndarray, n_classes: int | None = None) -> Mo
     return Moments(sizes, means, variances)
 
 
-def _sparse_moments(
-    X: Any, rows: np.ndarray, codes: np.ndarray, sizes: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    genes = X.shape[1]
-    sums = np.zeros((2, len(sizes) * genes))
-    # Each block is added to all the sums, so it must hold more values than they do.
-    height = max(max(4 * BLOCK_CELLS, 2 * sums.size) * X.shape[0] // max(X.nnz, 1), 1)
-    for start in range(0, len(rows), height):
-        block = X[rows[start : start + height]]
-        block.sum_duplicates()
-        cells = np.repeat(codes[start : start + height] * np.int64(genes), np.diff(block.indptr))
-        cells += block.indices
-        values = block.data.astype(np.float64, copy=False)
-        sums[0] += np.bincount(cells, values, sums.shape[1])
-        sums[1] += np.bincount(cells, np.square(values, out=values), sums.shape[1])
-    means, squares = sums.reshape(2, -1, genes) / np.maximum(sizes, 1)[:, None]
+def _sparse_moments(X: Any, codes: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    means, squares = class_sums(X, codes, len(sizes), powers=2) / np.maximum(sizes, 1)[:, None]
     variances = squares - means**2
     variances[variances < VARIANCE_FLOOR * squares] = 0
     # Rounding must not tell apart the class means of a constant gene.
