@@ -9,6 +9,7 @@ from scipy import sparse
 
 from core.common.arrays import dense, evenly
 from core.stats.contrasts import VARIANCE_FLOOR, class_moments
+from core.stats.sparse_sums import weighted_sums
 
 # A column with less than this share of its squares left is a mix of those before it.
 ALIASED = 1e-10
@@ -59,11 +60,12 @@ class LinearFits:
     varies: np.ndarray
 
 
-def summing(groups: np.ndarray, weights: Any = 1.0) -> sparse.csr_array:
+def summing(groups: np.ndarray, weights: Any = 1.0, n_groups: int = 0) -> sparse.csr_array:
     """The matrix that adds up the rows of each group. Rows of group -1 are left out."""
     used = np.flatnonzero(groups >= 0)
     entries = np.broadcast_to(weights, groups.shape)[used]
-    return sparse.csr_array((entries, (groups[used], used)), (groups.max() + 1, len(groups)))
+    shape = max(groups.max() + 1, n_groups), len(groups)
+    return sparse.csr_array((entries, (groups[used], used)), shape)
 
 
 def averaging(groups: np.ndarray) -> sparse.csr_array:
@@ -127,7 +129,7 @@ def _fit_complete(X: Any, model: Model) -> LinearFits:
     origin = moments.means[np.argmax(moments.sizes)]
     varies = moments.within > (VARIANCE_FLOOR * origin) ** 2
     if sparse.issparse(X):
-        effects = basis.T @ X
+        effects = weighted_sums(basis.T, X)
     else:
         width = max(10 * _CELLS_AT_ONCE // len(X), 32)
         effects = np.hstack([basis.T @ X[:, i : i + width] for i in range(0, X.shape[1], width)])
@@ -139,7 +141,7 @@ def _fit_complete(X: Any, model: Model) -> LinearFits:
         ones * triangle[-1, -1] ** 2,
         np.square(effects[-k:]).sum(axis=0),
         ones * k,
-        _variance(left, moments.within, ones * model.residual_df),
+        residual_variance(left, moments.within, ones * model.residual_df),
         ones * model.residual_df,
         varies,
     )
@@ -183,7 +185,7 @@ def _fit_weighted(X: np.ndarray, model: Model, weights: np.ndarray | None) -> tu
         pivots[-1] * triangle[-1, -1] ** 2,
         (products[p - k : p, p] ** 2 * inverses).sum(axis=0),
         rank,
-        _variance(products[p, p], within, df),
+        residual_variance(products[p, p], within, df),
         df,
         within > (VARIANCE_FLOOR * origin) ** 2,
     )
@@ -203,6 +205,6 @@ def _eliminate(products: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return pivots
 
 
-def _variance(left: np.ndarray, within: np.ndarray, df: np.ndarray) -> np.ndarray:
+def residual_variance(left: np.ndarray, within: np.ndarray, df: np.ndarray) -> np.ndarray:
     """What a perfect fit leaves is rounding error."""
     return np.where((df > 0) & (left > 1e-14 * within), left / np.maximum(df, 1), 0)

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse, special
 
-from core.differential.linear_model import LinearFits, Model, fit_model, summing
+from core.differential.linear_model import LinearFits, Model, fit_model, residual_variance, summing
+from core.stats.contrasts import VARIANCE_FLOOR, Moments, class_moments
+from core.stats.sparse_sums import class_sums
 
 
 @dataclass(frozen=True)
@@ -38,9 +40,31 @@ class Moderated:
 
 def fit_genes(X: Any, inside: np.ndarray, blocks: np.ndarray) -> GeneFits:
     """The model of two sides within blocks, on each gene's measured values."""
+    if sparse.issparse(X) and (blocks == blocks[0]).all() and 0 < inside.sum() < len(inside):
+        return fits_of_sides(class_moments(X, inside.astype(int)))
     model = Model(np.unique(blocks, return_inverse=True)[1], inside[:, None].astype(float))
     counts, means = class_means(X, inside.astype(int))
     return GeneFits(**vars(fit_model(X, model)), counts=counts, means=means)
+
+
+def fits_of_sides(sides: Moments) -> GeneFits:
+    """`fit_genes` with one block and no gaps, from the moments of the other side and the group."""
+    total, ones = sides.sizes.sum(), np.ones(sides.means.shape[1])
+    difference, weight = sides.means[1] - sides.means[0], sides.sizes.prod() / total
+    squares, df = weight * difference**2, ones * (total - 2)
+    left = sides.within
+    varies = left + squares > (VARIANCE_FLOOR * sides.means[0]) ** 2
+    return GeneFits(
+        coefficients=(difference * varies)[None],
+        weight=ones * weight,
+        squares=squares * varies,
+        rank=ones,
+        variance=residual_variance(left, left + squares, df),
+        df=df,
+        varies=varies,
+        counts=np.repeat(sides.sizes[:, None], len(ones), axis=1),
+        means=sides.means,
+    )
 
 
 def class_means(X: Any, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -48,7 +72,7 @@ def class_means(X: Any, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     adding = summing(codes)
     counts = np.repeat(np.bincount(codes)[:, None], X.shape[1], axis=1)
     if sparse.issparse(X):
-        return counts, _ratio(adding.toarray() @ X, counts)
+        return counts, _ratio(class_sums(X, codes, len(counts))[0], counts)
     sums = np.empty(counts.shape)
     width = max(1_000_000 // len(X), 32)
     for genes in (slice(start, start + width) for start in range(0, X.shape[1], width)):

@@ -141,7 +141,7 @@ def find_markers(
     seen = fits if evidence is values else fit_genes(values, comparison.inside, comparison.blocks)
     gaps = (seen.counts.sum(axis=0) < len(comparison.inside)).any()
     columns = {
-        "effect": _effect(fits, moderated),
+        "effect": marker_effect(fits, moderated),
         "log2_fold_change": fold_changes(X, values, comparison, seen, scale),
         "difference": seen.difference,
         "auc": gene_auc(values, comparison.inside, comparison.batches) if auc else None,
@@ -174,7 +174,7 @@ def _require_two(in_group: int, in_other: int, what: str) -> None:
         )
 
 
-def _effect(fits: GeneFits, moderated: Moderated) -> np.ndarray:
+def marker_effect(fits: GeneFits, moderated: Moderated) -> np.ndarray:
     """The difference over the gene's own spread plus a typical gene's.
 
     The second term keeps barely detected genes, whose spread is tiny, off the top. Genes with
