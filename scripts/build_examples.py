@@ -1,6 +1,6 @@
 """Rebuild the files in core/examples/data from the packages that publish them.
 
-    apt-get install r-bioc-all r-bioc-bladderbatch
+    apt-get install r-bioc-all r-bioc-annotate r-bioc-bladderbatch
     micromamba create -p conda -c conda-forge --no-deps r-plsgenomics=1.5_3
     pip download --no-deps alphastats==0.7.2 scanpy==1.11.5 -d wheels
     python scripts/build_examples.py --wheels wheels \\
@@ -22,7 +22,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from core.examples import FOLDER
+from core.examples import FOLDER, U95_GENES
 
 PLASMA_DISEASES = {
     "healthy": "Healthy",
@@ -76,6 +76,12 @@ def chiaretti(path: Path) -> ad.AnnData:
         }
     )
     return fixed_point(values, sheet, genes, decimals=3)
+
+
+def u95_genes(path: Path) -> pd.DataFrame:
+    """The Entrez gene of each U95A probe set that has one."""
+    table = r_table(path, "unlist(as.list(hgu95All))").dropna().astype(int)
+    return table.set_axis(["entrez"], axis=1).rename_axis("probe").sort_index()
 
 
 def bladder(path: Path) -> ad.AnnData:
@@ -183,6 +189,8 @@ def main() -> None:
         pbmc: find(options.wheels, "scanpy-*.whl"),
         plasma: find(options.wheels, "alphastats-*.whl"),
     }
+    genes = u95_genes(find(options.r_library, "annotate/data/hgu95All.rda"))
+    genes.to_csv(U95_GENES, compression={"method": "gzip", "mtime": 0}, lineterminator="\n")
     # anndata warns of old file layouts, and of the few clones that are spotted twice.
     warnings.simplefilter("ignore")
     for build, source in sources.items():

@@ -13,7 +13,14 @@ if TYPE_CHECKING:
     from anndata import AnnData
 
 FOLDER = Path(__file__).parent / "data"
+U95_GENES = FOLDER / "u95-genes.csv.gz"
 DEFAULT_EXAMPLE = "khan"
+# One cohort, dealt out in turn: the rule reads neither the values nor the classes.
+DISCOVERY, HELD_OUT = "chiaretti-discovery", "chiaretti-held-out"
+_HALVES = {DISCOVERY: slice(0, None, 2), HELD_OUT: slice(1, None, 2)}
+# A column of the discovery half: the lineage of the first three samples of each.
+FEW_LABELS = "six labels"
+_CHIARETTI = "Chiaretti and others (2004), Blood 103(7)"
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,21 @@ EXAMPLES = {
             "Acute lymphoblastic leukaemia",
             "Subtypes hidden inside B-cell disease",
             "lineage",
-            "Chiaretti and others (2004), Blood 103(7)",
+            _CHIARETTI,
+        ),
+        Example(
+            DISCOVERY,
+            "Leukaemia, discovery half",
+            "Every other sample of the leukaemia cohort, to find subtypes in",
+            "lineage",
+            _CHIARETTI,
+        ),
+        Example(
+            HELD_OUT,
+            "Leukaemia, held-out half",
+            "The rest of the same cohort, to confirm them in",
+            "lineage",
+            _CHIARETTI,
         ),
         Example(
             "bladder",
@@ -80,7 +101,8 @@ def load_example(key: str = DEFAULT_EXAMPLE) -> "AnnData":
     Parameters
     ----------
     key : str
-        "khan", "chiaretti", "bladder", "pbmc", "plasma" or "swiss-roll".
+        "khan", "chiaretti", "bladder", "pbmc", "plasma" or "swiss-roll". "chiaretti-discovery"
+        and "chiaretti-held-out" are alternate samples of "chiaretti".
 
     Returns
     -------
@@ -92,15 +114,33 @@ def load_example(key: str = DEFAULT_EXAMPLE) -> "AnnData":
     >>> core.load_example("khan").shape
     (83, 2308)
     """
-    import anndata as ad
-
     if key not in EXAMPLES:
         raise InputError(f"There is no example {key!r}. Choose from {', '.join(EXAMPLES)}.")
-    study = _swiss_roll() if key == "swiss-roll" else ad.read_h5ad(FOLDER / f"{key}.h5ad")
+    load = _half if key in _HALVES else _read
+    study = _swiss_roll() if key == "swiss-roll" else load(key)
+    study.uns["reading"] = {"format": "example", "notes": []}
+    return study
+
+
+def _read(key: str) -> "AnnData":
+    import anndata as ad
+
+    study = ad.read_h5ad(FOLDER / f"{key}.h5ad")
     # Whole numbers with an implied decimal point take half the space of floats.
     if (decimals := study.uns.pop("decimals", None)) is not None:
         study.X = study.X / 10.0**decimals
-    study.uns["reading"] = {"format": "example", "notes": []}
+    if key == "chiaretti":
+        genes = pd.read_csv(U95_GENES, index_col="probe", dtype=str)
+        study.var["entrez"] = genes["entrez"].reindex(study.var_names, fill_value="")
+    return study
+
+
+def _half(key: str) -> "AnnData":
+    study = _read("chiaretti")[_HALVES[key]].copy()
+    if key == DISCOVERY:
+        lineage = study.obs["lineage"]
+        first = lineage.groupby(lineage, observed=True).cumcount() < 3
+        study.obs[FEW_LABELS] = lineage.where(first)
     return study
 
 
