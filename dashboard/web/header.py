@@ -13,7 +13,7 @@ from dashboard.services import Services
 from dashboard.tabs import TITLES
 from dashboard.ui import edits
 from dashboard.ui.widgets import button, dropdown, field, options
-from dashboard.web import export_menu, studies
+from dashboard.web import export_menu, studies, tour
 
 LABELS_DEFINITION = (
     "The column that holds your classes. It colours the plot, trains LDA, scores the embeddings "
@@ -34,6 +34,7 @@ def layout(analysis: Analysis, services: Services) -> list[Any]:
         html.Nav(tabs, role="tablist"),
         html.Span(id="saved", role="status"),
         *edits.header_undo(),
+        *tour.opener(analysis.record.id),
         field("Study", dropdown("study", services.study_names(), analysis.record.id)),
         studies.opener(),
         field("Labels", labels, LABELS_DEFINITION),
@@ -49,11 +50,13 @@ def layout(analysis: Analysis, services: Services) -> list[Any]:
         ),
     ]
     manager = [studies.dialog(services), dcc.Store("studies-current", data=analysis.record.id)]
-    return [html.Header(header, id="header"), html.Div(_banner(analysis), id="banner"), *manager]
+    below = [*tour.layout(analysis.record.id), html.Div(_banner(analysis), id="banner")]
+    return [html.Header(header, id="header"), *below, *manager]
 
 
 def register(app: Dash, services: Services) -> None:
     studies.register(app, services)
+    tour.register(app, services)
     edits.register(app)
     export_menu.register(app.server, services)
 
