@@ -115,6 +115,7 @@ def write(analysis: Analysis, view: View, results: Results, path: Path) -> None:
     if results.subtypes:
         column, layer = out.obs.columns[len(written)], LAYER if out.layers else None
         h5ad_subtypes.add(out, analysis, results.subtypes, column, layer)
+        out.uns[restore.KEY] |= h5ad_subtypes.checks(analysis, view, results.subtypes.partition)
     out.write_h5ad(path, convert_strings_to_categoricals=False, **_compression(out))
 
 

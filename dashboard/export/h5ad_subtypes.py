@@ -15,11 +15,15 @@ from core.analysis.job import Progress
 from core.analysis.partition import Branch, Partition
 from core.analysis.sample_groups import SampleGroup
 from core.analysis.subtypes import label_free, partition_of, subtypes_job
+from core.analysis.survival import has_follow_up
 from core.common.errors import InputError
 from core.subtypes import Split
+from dashboard.address import View
 from dashboard.export.scanpy_markers import marker_rows, scanpy_markers
 from dashboard.figures.subtype_heatmap import subtype_styles
 from dashboard.figures.subtype_tree import depth
+from dashboard.results.settings import survival_columns
+from dashboard.results.subtype_figures import chosen_column
 from dashboard.storage import restore
 
 # Many sheets have a "subtype" of their own.
@@ -76,6 +80,27 @@ def add(out: AnnData, analysis: Analysis, found: Found, column: str, layer: str 
     out.uns[restore.KEY]["subtypes"] = _subtype_table(partition)
     if splits := [_split_row(node, node.split) for node in partition.tree.walk() if node.split]:
         out.uns[restore.KEY]["splits"] = pd.DataFrame(splits).rename(index=str)
+
+
+def checks(analysis: Analysis, view: View, partition: Partition) -> dict[str, pd.DataFrame]:
+    """The table against the chosen column and the survival curves, where the sheet allows them."""
+    tables = {}
+    if column := chosen_column(analysis, view):
+        with suppress(InputError):
+            counts = analysis.subtype_agreement(column, partition).counts.rename_axis(
+                columns="class"
+            )
+            tables["subtype_agreement"] = (
+                counts.stack().reset_index(name="samples").assign(column=column)
+            )
+    if has_follow_up(reading := analysis.outcome(**survival_columns(view))):
+        with suppress(InputError):
+            curves = analysis.subtype_survival(partition, reading).curves
+            steps = pd.concat(
+                {name: each.steps for name, each in curves.items()}, names=["subtype"]
+            )
+            tables["subtype_survival"] = steps.reset_index("subtype").reset_index(drop=True)
+    return {name: table.rename(index=str) for name, table in tables.items()}
 
 
 def _subtype_table(partition: Partition) -> pd.DataFrame:

@@ -23,6 +23,7 @@ from dashboard.storage.opening import read_record
 from tests.export.hostile import COLUMN
 from tests.export.test_h5ad import export
 from tests.export.test_report import written
+from tests.planted_study import planted_study
 from tests.small_study import small_study
 
 NAME = "<i>T/NK 'cells'"
@@ -60,6 +61,17 @@ def test_the_file_holds_them_as_scanpy_holds_a_clustering(edited, exported):
     places = out.obs_names.get_indexer(consensus.index)
     shares = out.obsp["found_subtype_consensus"].toarray()
     np.testing.assert_allclose(shares[np.ix_(places, places)], consensus)
+
+
+def test_the_file_holds_the_table_against_a_column_and_the_survival_curves(tmp_path):
+    study = planted_study()
+    truth = np.repeat(["a", "b", "c"], [18, 24, 30])
+    study.obs = study.obs[[]].assign(known=truth, os_days=np.arange(72) + 1, dead=1)
+    path = export(Analysis(study), tmp_path / "checked.h5ad", {})
+    kept = anndata.read_h5ad(path).uns["eigenscope"]
+    counts, curves = kept["subtype_agreement"], kept["subtype_survival"]
+    assert sorted(counts["samples"][counts["samples"] > 0]) == [18, 24, 30]
+    assert sorted(curves.groupby("subtype", observed=True)["time"].max()) == [18, 42, 72]
 
 
 def test_the_file_opens_again_with_the_edits_and_without_the_added_columns(edited, exported):
