@@ -18,6 +18,7 @@ import "./export/menu.js";
 import "./genes/labelling.js";
 import "./shell/header.js";
 import "./shell/studies.js";
+import "./shell/tour.js";
 import "./widgets/dropdowns.js";
 import "./widgets/inputs.js";
 import "./widgets/sliders.js";

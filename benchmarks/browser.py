@@ -51,7 +51,8 @@ def first_plot(browser: Any, command: list[str] | None) -> float:
     with tempfile.TemporaryDirectory() as home:
         start = time.time()
         with running.server(home, command=command) as dashboard.server:
-            painted = dashboard.open().page.evaluate("window.firstPaint")
+            # A study that opens on Explore, in every version.
+            painted = dashboard.open(study="example-khan").page.evaluate("window.firstPaint")
             dashboard.close()
     return painted - start
 

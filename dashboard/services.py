@@ -8,7 +8,7 @@ from typing import Any
 from core.analysis.analysis import Analysis, Scope
 from core.analysis.record import Record
 from core.common.errors import InputError
-from core.examples import EXAMPLES, load_example
+from core.examples import DISCOVERY, EXAMPLES, load_example
 from dashboard.jobs.erasing import Eraser
 from dashboard.jobs.scheduler import Scheduler
 from dashboard.storage.cache import Cache
@@ -17,7 +17,7 @@ from dashboard.storage.store import Entry, Store
 from dashboard.storage.uploads import Uploads
 
 EXAMPLE_IDS = {f"example-{key}": example for key, example in EXAMPLES.items()}
-FIRST_EXAMPLE = "example-khan"
+FIRST_EXAMPLE = f"example-{DISCOVERY}"
 
 
 class Services:
@@ -43,7 +43,8 @@ class Services:
             study_id = study_id or next(iter(stored), FIRST_EXAMPLE)
             if study_id not in stored and (example := EXAMPLE_IDS.get(study_id)):
                 record = replace(Record.of(load_example(example.key), example.title), id=study_id)
-                self.store.add(record, view={"label": example.label or ""})
+                tab = {"tab": "subtypes"} if study_id == FIRST_EXAMPLE else {}
+                self.store.add(record, view={"label": example.label or "", **tab})
             elif study_id not in stored:
                 study_id = self.store.successor(study_id) or study_id
         return self.store.entry(study_id)

@@ -26,13 +26,13 @@ def dashboard(browser, tmp_path):
 
 
 def test_every_example_opens_plotted_and_its_background_work_ends(dashboard):
-    expect(dashboard.page.locator("#plot-subtitle")).to_contain_text("83 samples")
+    expect(dashboard.page.locator("#subtypes-answer")).to_contain_text("64 samples fall into")
     sizes = []
     for key in EXAMPLES:
-        sizes.append(len(dashboard.open(study=f"example-{key}").positions()))
+        sizes.append(len(dashboard.open(study=f"example-{key}", tab="explore").positions()))
         expect(dashboard.page.locator("#kappa-curve-key")).to_contain_text("LEM")
         expect(dashboard.page.locator(".job-progress:visible")).to_have_count(0)
-    assert sizes == [83, 128, 57, 700, 48, 800]
+    assert sizes == [83, 128, 64, 64, 57, 700, 48, 800]
 
 
 def test_upload_step_through_six_embeddings_and_drag_kappa(dashboard):
