@@ -18,7 +18,7 @@ def placement(first: pd.DataFrame, new: pd.DataFrame, styles: dict[str, Style]) 
     axes = list(first.columns.drop("label")[:2])
     new = new.iloc[evenly(len(new), MOST_POINTS)]
     size = float(np.clip(24 / len(new) ** 0.2, 5, 16))
-    pale = {"size": float(np.clip(20 / len(first) ** 0.2, 4, 9)), "opacity": 0.3}
+    pale = {"size": float(np.clip(20 / len(first) ** 0.2, 4, 9)), "opacity": 0.4}
     bold = {"size": size, "opacity": 1, "line": {"color": theme.INK, "width": 0.8}}
     traces, keys = [], []
     for name, style in [*styles.items(), (None, _NO_CLASS)]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from core.analysis.analysis import Analysis
+from core.analysis.columns import PREDICTION
 from core.analysis.record import Derivation
 from core.common.errors import InputError
 from core.prediction.transfer.classifier import FrozenClassifier
@@ -49,7 +50,7 @@ class Trial:
     def derivation(self) -> Derivation:
         said = f"Predicted by the frozen classifier “{self.kept.title}”."
         places = self.kept.colours or {name: at for at, name in enumerate(self.model.classes)}
-        return Derivation("prediction", said, colours=places)
+        return Derivation(PREDICTION, said, colours=places)
 
     @property
     def with_curves(self) -> list[GroupReplication]:

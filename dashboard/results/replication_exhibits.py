@@ -34,7 +34,10 @@ _QUESTIONS = {
     "Do its markers move together?": "No",
     "Does its survival difference hold?": "Not confirmed",
 }
-_BALANCED = "The share of a class’s samples that are given their class, averaged over the classes."
+_BALANCED = (
+    "The share of a class’s samples that are predicted rightly, averaged over the classes that "
+    "both studies name alike."
+)
 
 
 def headline(trial: Trial) -> str:
@@ -58,7 +61,8 @@ def summary(trial: Trial) -> list[Any]:
     found, missing = counts["genes_found"], counts["genes_missing"]
     matched = f"{found:,}" if missing else "all"
     genes = f"Of its {counted(found + missing, 'marker gene')}, {matched} matched."
-    source = f"“{trial.kept.title}” was learnt from {counted(origin.n_samples, 'sample')}"
+    learnt = counted(sum(group.size for group in trial.model.groups), "sample")
+    source = f"“{trial.kept.title}” was learnt from {learnt}"
     source += "." if origin.study in trial.kept.title else f" of “{origin.study}”."
     said = [source, genes]
     if trial.found:
@@ -75,7 +79,7 @@ def evidence(trial: Trial, found: Replication) -> Exhibit:
     several, styles = len(found.groups) > 1, trial.styles
     rows = []
     for group in found.groups:
-        swatch = html.Span("● ", style={"color": styles[group.name].colour})
+        swatch = html.Span("■ ", style={"color": styles[group.name].colour})
         about = [html.B([swatch, trial.title(group.name)]), _badge(*_BADGES[group.status])]
         why = [html.P(group.headline, className="muted")] * several
         answers = map(_answer, (group.present, group.markers, group.survival), _QUESTIONS.values())
@@ -101,6 +105,7 @@ def eigenplot(trial: Trial) -> Exhibit:
         return Exhibit(title, trial.places, [])
     new = trial.places.join(trial.predictions[["label", "confidence", "familiar"]])
     lead = f"Pale points are the samples of “{trial.model.origin.study}”. "
+    lead += "Grey ones had no class. " * bool(trial.model.eigenplot["label"].isna().any())
     lead += "The bold one is new." if len(new) == 1 else "Bold ones are new, coloured as predicted."
     lead += " A hollow point is like none of the classes." * (not new["familiar"].all())
     lead += f" {MOST_POINTS:,} of the new ones are drawn." * (len(new) > MOST_POINTS)

@@ -79,6 +79,7 @@ def test_a_classifiers_file_is_kept_and_tells_the_class_of_one_sample(open_study
     page.evaluate(DROP, ["ann.csv", one.to_csv(index_label="gene")])
     expect(answer.locator("h2")).to_contain_text("“<b>Ann” is most like “B”")
     expect(page.locator("#replication-eigenplot .scatterlayer .point")).to_have_count(30 + 1)
+    expect(page.locator("#other-outcome")).to_be_hidden()
     assert len(store.entries()) == studies and not [*server.home.glob("uploads/*/*.csv")]
 
     page.get_by_text("Rename", exact=True).click()

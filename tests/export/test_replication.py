@@ -47,6 +47,7 @@ def cohort(seed, prefix):
 def case(tmp_path_factory):
     first, second = cohort(1, "First"), cohort(2, "Second")
     second.X[:SHARED] = first.X[:SHARED]
+    second.X[-1] = np.random.default_rng(0).permutation(second.X[-1])
     second = second[:, 5:].copy()
     folder = tmp_path_factory.mktemp("files")
     with closing(Services(tmp_path_factory.mktemp("home"))) as services:
@@ -128,7 +129,7 @@ def test_kept_classes_are_derived_and_overwrite_no_column(case):
     analysis, table = case.services.analysis(scope), case.expected.predictions
     familiar = table["familiar"]
     assert analysis.column("My guess")[familiar].tolist() == table["label"][familiar].tolist()
-    assert analysis.column("My guess")[~familiar].isna().all()
+    assert not familiar.all() and analysis.column("My guess")[~familiar].isna().all()
     assert "My guess" not in analysis.known_sheet
     case.edit(undo["name"], scope, **undo["details"])
     assert "My guess" not in case.services.analysis(scope).sheet

@@ -13,6 +13,7 @@ from dashboard.storage import classifiers
 from dashboard.storage.opening import add_files
 from dashboard.storage.rereading import read_again
 from dashboard.storage.store import Store
+from dashboard.web import studies
 from tests.small_study import small_record, small_study, write_files
 from tests.storage.test_erasing import SECRET, traces
 
@@ -77,6 +78,8 @@ def test_it_goes_with_its_study_unless_its_file_was_uploaded(tmp_path, study, mo
         store.classifier_file(store.load(other), kept)
         if uploaded:
             store.classifiers.add("From a file", model)
+        warned = "1 frozen classifier will be erased" in str(studies._list(services, None))
+        assert warned != uploaded
         folder = services.delete(source).folder
         assert titles(store) == ["Mine"] * uploaded
         services.undo_delete(folder)

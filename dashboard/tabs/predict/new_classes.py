@@ -7,7 +7,7 @@ import pandas as pd
 from dash import Dash, State, dcc, html
 
 from core.analysis.analysis import Analysis
-from core.analysis.columns import free_column
+from core.analysis.columns import PREDICTION, free_column
 from core.analysis.record import Record
 from core.common.errors import InputError
 from core.common.wording import counted
@@ -93,8 +93,7 @@ def _keeping(trial: Trial, study: Analysis) -> list[Any]:
     classes = trial.column.fillna("").tolist()
     if not any(classes):
         return []
-    kind = trial.derivation.kind
-    for name in (name for name, made in study.record.derived.items() if made.kind == kind):
+    for name in (name for name, made in study.record.derived.items() if made.kind == PREDICTION):
         if study.column(name).astype(object).fillna("").tolist() == classes:
             return [html.Span(f"Kept as the column “{name}”.", className="subtypes-kept")]
     box = dcc.Input(free_column(study.record, "Predicted class"), id=_NAME, autoComplete="off")

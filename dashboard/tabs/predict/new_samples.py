@@ -137,6 +137,6 @@ def _take(services: Services, scope: dict[str, Any], request: Request) -> None:
 
 
 def _studies(services: Services, scope: dict[str, Any]) -> list[Any]:
-    names = services.study_names()
-    name = names.pop(scope["study"])
-    return options({scope["study"]: f"This study: {name}"} | names)
+    own = services.store.entry(scope["study"])
+    others = {id: name for id, name in services.study_names().items() if id != own.id}
+    return options({own.id: f"This study: {own.name}"} | others)

@@ -18,7 +18,7 @@ from dashboard.tabs.predict import freezing, kept_classifiers, new_classes, new_
 from dashboard.tabs.predict.new_samples import TARGET, is_file, trial_of
 from dashboard.ui import state
 from dashboard.ui.edits import edit_button
-from dashboard.ui.widgets import card, dropdown, field
+from dashboard.ui.widgets import card, dropdown, field, notes
 
 _CURVES = "other-curves"
 
@@ -47,16 +47,8 @@ def register(app: Dash, services: Services) -> None:
     def show(scope: dict[str, Any], id: str | None, target: str | None) -> Any:
         if not target or not (is_file(target) or target == scope["study"]):
             return no_update
-        if (kept := services.store.classifiers.get(id or "")) is None:
-            return _invitation(bool(services.store.classifiers), target)
-        try:
-            analysis = new_samples.analysis_of(services, scope, target)
-            if is_source(analysis, kept):
-                return _frozen(services, kept)
-            return _cards(trial_of(services, scope, kept.id, target), analysis, target)
-        except InputError as reason:
-            title = f"“{kept.title}” cannot be applied to these samples."
-            return _answer(title, html.P(str(reason)), *_about_file(target))
+        # Under a new id, a new answer is scrolled to its top.
+        return html.Div(_result(services, scope, id, target), id={"other-cards": f"{id} {target}"})
 
     @app.callback(
         Output("other-survival", "children"),
@@ -71,6 +63,19 @@ def register(app: Dash, services: Services) -> None:
 
     for part in (freezing, kept_classifiers, new_samples, new_classes):
         part.register(app, services)
+
+
+def _result(services: Services, scope: dict[str, Any], id: str | None, target: str) -> Any:
+    if (kept := services.store.classifiers.get(id or "")) is None:
+        return _invitation(bool(services.store.classifiers), target)
+    try:
+        analysis = new_samples.analysis_of(services, scope, target)
+        if is_source(analysis, kept):
+            return _frozen(services, kept)
+        return _cards(trial_of(services, scope, kept.id, target), analysis, target)
+    except InputError as reason:
+        title = f"“{kept.title}” cannot be applied to these samples."
+        return _answer(title, html.P(str(reason)), *_about_file(target))
 
 
 def _answer(headline: str, *body: Any) -> html.Section:
@@ -105,7 +110,10 @@ def _frozen(services: Services, kept: Kept) -> html.Section:
 
 
 def _cards(trial: Trial, analysis: Analysis, target: str) -> list[Any]:
-    cards = [_answer(exhibits.headline(trial), *exhibits.summary(trial), *_about_file(target))]
+    said = exhibits.summary(trial)
+    if is_file(target):
+        said += [notes(analysis.record.study.uns["reading"]["notes"]), *_about_file(target)]
+    cards = [_answer(exhibits.headline(trial), *said)]
     if trial.found and exhibits.is_tested(trial):
         cards.append(_card(exhibits.evidence(trial, trial.found), wide=True))
     if names := {group.name: trial.title(group.name) for group in trial.with_curves}:
@@ -113,8 +121,8 @@ def _cards(trial: Trial, analysis: Analysis, target: str) -> list[Any]:
         menu = field("Class", dropdown(_CURVES, names, first)) if len(names) > 1 else None
         curves = html.Div(_curves(trial, first), id="other-survival", className="stack")
         cards.append(card("Survival in these samples", curves, tools=menu, wide=True))
-    against = trial.found and exhibits.confusion(trial.found)
-    cards += [_card(exhibits.eigenplot(trial), wide=not against), against and _card(against)]
+    against = exhibits.confusion(trial.found) if trial.found else None
+    cards += [_card(each, not against) for each in (exhibits.eigenplot(trial), against) if each]
     return [*cards, new_classes.layout(trial, None if is_file(target) else analysis)]
 
 
@@ -131,8 +139,8 @@ def _about_file(target: str) -> list[Any]:
     if not is_file(target):
         return []
     said = (
-        f"The file has been erased. Its values stay in memory for {HELD_MINUTES} minutes, so that "
-        "you can try other classifiers, and are in no report."
+        f"The file has been erased. Its values stay in memory for up to {HELD_MINUTES} minutes, "
+        "so that you can try other classifiers, and are in no report."
     )
     forget = edit_button("Forget them now", "forget-file", {"target": target}, kind="quiet")
     return [html.Div([html.Span(said), forget], className="tools muted")]
