@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ import pandas as pd
 from core.analysis.markers import markers
 from core.analysis.sample_groups import SampleGroup
 from core.common.errors import InputError
+from core.groups.class_effects import class_effects
 from core.ranking.trials import MOST_CLASSES
 from core.samples.labels import Classes
 
@@ -35,19 +37,28 @@ def marked_classes(analysis: Analysis, classes: Classes) -> pd.DataFrame:
     if marks.empty:
         return marks
     size, best = marks.columns[-1], np.zeros(len(marks))
-    for code, name in enumerate(classes.names):
+    for code, table in _class_tables(analysis, classes):
+        effect, change = table["effect"].to_numpy(), table[size].to_numpy()
+        detected = np.asarray(table.get("by_detection", False))
+        higher = np.where(detected, effect, change) > 0
+        strength = np.abs(effect) * (higher | (len(classes.names) > 2))
+        better = strength > best
+        best[better] = strength[better]
+        marks.loc[better, "marked_class"] = classes.names[code]
+        marks.loc[better, "direction"] = _DIRECTIONS[2 * detected + higher][better]
+        marks.loc[better, size] = change[better]
+    return marks
+
+
+def _class_tables(analysis: Analysis, classes: Classes) -> Iterator[tuple[int, pd.DataFrame]]:
+    """Each class's code and markers. A class with too few samples to compare is marked by none."""
+    prepared, units = analysis.prepared, analysis.units[classes.labelled]
+    plain = not (analysis.record.recipe.batch or prepared.missing.any())
+    if plain and prepared.scale != "linear" and len(np.unique(units)) == len(units):
+        yield from class_effects(prepared.uncorrected, classes.codes, prepared.scale)
+        return
+    for code in range(len(classes.names)):
         members = classes.codes == code
-        # A class with too few samples to compare is marked by no gene.
         with suppress(InputError):
             sides = SampleGroup(members), SampleGroup(classes.labelled & ~members)
-            table = markers(analysis, *sides).table
-            effect, change = table["effect"].to_numpy(), table[size].to_numpy()
-            detected = np.asarray(table.get("by_detection", False))
-            higher = np.where(detected, effect, change) > 0
-            strength = np.abs(effect) * (higher | (len(classes.names) > 2))
-            better = strength > best
-            best[better] = strength[better]
-            marks.loc[better, "marked_class"] = name
-            marks.loc[better, "direction"] = _DIRECTIONS[2 * detected + higher][better]
-            marks.loc[better, size] = change[better]
-    return marks
+            yield code, markers(analysis, *sides).table

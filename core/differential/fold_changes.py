@@ -6,8 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from core.differential.design import Comparison
+from core.differential.linear_model import summing
 from core.differential.moderated_t import GeneFits
 from core.preparation.scale import LOG2_UNITS, Scale
+from core.stats.sparse_sums import class_runs
 
 # On a linear scale, genes that reach zero get this share of a typical gene's mean added.
 BACKGROUND_SHARE = 0.1
@@ -28,11 +30,7 @@ def fold_changes(
     if scale == "z":
         return None
     if isinstance(scale, Scale) and scale.counts:
-        reads = scale.counts.reads
-        if len(reads) != X.shape[0]:  # Some rows were taken out after preparation.
-            reads = np.full(X.shape[0], reads.mean())
-        changes = _of_counts(X, comparison, LOG2_UNITS[scale], scale.counts.offset, reads)
-        return np.where(np.isnan(fits.difference), np.nan, changes)
+        return np.where(np.isnan(fits.difference), np.nan, _of_counts(X, comparison, scale))
     if scale in LOG2_UNITS:
         return fits.difference * LOG2_UNITS[scale]
     return _of_linear_values(values, fits)
@@ -50,24 +48,54 @@ def _of_linear_values(values: Any, fits: GeneFits) -> np.ndarray:
     return np.log2((np.maximum(group, 0) + background) / (np.maximum(other, 0) + background))
 
 
-def _of_counts(
-    X: Any, comparison: Comparison, unit: float, offset: float, reads: np.ndarray
-) -> np.ndarray:
+def _of_counts(X: Any, comparison: Comparison, scale: Scale) -> np.ndarray:
     """The ratio of a negative binomial model, block + side, from each block's two means."""
     samples = np.flatnonzero(comparison.rows >= 0)
     rows = comparison.rows[samples]
-    cells = (2 * comparison.blocks + comparison.inside)[rows]
+    cells = np.full(X.shape[0], -1)
+    cells[samples] = (2 * comparison.blocks + comparison.inside)[rows]
+    share = np.zeros(X.shape[0])
+    share[samples] = 1 / np.bincount(rows)[rows]
     n_cells = 2 * (int(comparison.blocks.max()) + 1)
-    share = 1 / np.bincount(rows)[rows]
-    # Weighted by depth, as suits few reads, and evenly, as suits many.
-    depth = reads[samples] / reads[samples].mean()
-    weights = sparse.csc_array(
-        (np.r_[share * depth, share], (np.r_[cells, cells + n_cells], np.r_[samples, samples])),
-        shape=(2 * n_cells, X.shape[0]),
-    )
-    sums, totals = _weighted_amounts(X, weights, unit, offset)
-    sums *= reads[samples].mean()
+    sums, totals = count_sums(X, cells, n_cells, share, scale)
     sums, totals = (part.reshape(2, -1, 2, X.shape[1]) for part in (sums, totals))
+    return count_changes(sums, totals, len(samples) / len(comparison.inside))
+
+
+def count_sums(
+    X: Any, cells: np.ndarray, n_cells: int, share: np.ndarray, scale: Scale
+) -> tuple[np.ndarray, np.ndarray]:
+    """Weighted sums of the reads behind the logs, and of the weights of what was measured.
+
+    Both are 2 x cells x genes: weighted by depth, as suits few reads, and evenly, as suits many.
+    `cells` is -1 for a sample that takes no part.
+    """
+    assert scale.counts is not None
+    reads = scale.counts.reads
+    if len(reads) != X.shape[0]:  # Some rows were taken out after preparation.
+        reads = np.full(X.shape[0], reads.mean())
+    typical = reads[cells >= 0].mean()
+    weights = np.array([share * reads / typical, share])
+    adding = sparse.vstack([summing(cells, each, n_cells) for each in weights], format="csc")
+    sums = np.zeros((2, n_cells, X.shape[1]))
+    totals = sums + adding.sum(axis=1).reshape(2, -1, 1)
+    if sparse.issparse(X):
+        for cell, rows, block in class_runs(X, cells):
+            block.data = _amounts(block.data.astype(X.dtype), scale).astype(np.float64)
+            sums[:, cell] += weights[:, rows] @ block
+    else:
+        height = max(max(_VALUES_AT_ONCE, sums.size) // X.shape[1], 1)
+        for run in (slice(start, start + height) for start in range(0, len(X), height)):
+            part, amounts = adding[:, run].tocsr(), _amounts(X[run], scale)
+            if (gaps := np.isnan(amounts)).any():
+                amounts[gaps] = 0
+                totals -= (part @ gaps).reshape(sums.shape)
+            sums += (part @ amounts).reshape(sums.shape)
+    return sums * typical, np.where(totals > 1e-9, totals, 0)
+
+
+def count_changes(sums: np.ndarray, totals: np.ndarray, repeats: float = 1) -> np.ndarray:
+    """From `count_sums` as 2 x blocks x sides x genes. A row averages `repeats` samples."""
     by_depth, evenly = sums / np.maximum(totals, 1e-12)
     few = 1 / (1 + DISPERSION * evenly)
     means = few * by_depth + (1 - few) * evenly
@@ -75,33 +103,16 @@ def _of_counts(
     sizes = np.maximum((totals[1] * both).sum(axis=0), 1e-12)
     level = ((means * totals[1] * both).sum(axis=0) / sizes).mean(axis=0) + 1e-12
     # Each row of averaged repeats holds the reads of them all.
-    per_side = 2 / (1 / sizes).sum(axis=0) * len(samples) / len(comparison.inside)
+    per_side = 2 / (1 / sizes).sum(axis=0) * repeats
     prior = np.maximum(
         np.minimum(PRIOR_READS, PRIOR_SHARE * level), FEW_READS**2 / (level * per_side**2)
     )
     return np.log2(_common_ratio(means + prior, totals[1] * both))
 
 
-def _weighted_amounts(
-    X: Any, weights: sparse.csc_array, unit: float, offset: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Weighted sums of the amounts behind the logs, and of the weights of what was measured."""
-    sums = np.zeros((weights.shape[0], X.shape[1]))
-    totals = sums + weights.sum(axis=1)[:, None]
-    height = max(max(_VALUES_AT_ONCE, sums.size) * X.shape[0] // max(X.size, 1), 1)
-    for start in range(0, X.shape[0], height):
-        part, block = weights[:, start : start + height].tocsr(), X[start : start + height]
-        logs = block.data if sparse.issparse(X) else block
-        amounts = np.maximum(np.exp2(logs * float(unit)) - offset, 0)
-        if sparse.issparse(X):
-            block = sparse.csr_array((amounts, block.indices, block.indptr), block.shape)
-            sums += (part @ block).toarray()
-            continue
-        if (gaps := np.isnan(amounts)).any():
-            amounts[gaps] = 0
-            totals -= part @ gaps
-        sums += part @ amounts
-    return sums, np.where(totals > 1e-9, totals, 0)
+def _amounts(logs: np.ndarray, scale: Scale) -> np.ndarray:
+    assert scale.counts is not None
+    return np.maximum(np.exp2(logs * float(LOG2_UNITS[scale])) - scale.counts.offset, 0)
 
 
 def _common_ratio(means: np.ndarray, sizes: np.ndarray) -> np.ndarray:
