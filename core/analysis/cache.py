@@ -15,6 +15,8 @@ class MemoryCache:
 
     def __init__(self) -> None:
         self.results = Memory(max_bytes=2**27, max_entries=1024)
+        # Apart, so that many classes' tables of markers cannot push out a long search.
+        self.finished = Memory(max_bytes=2**27, max_entries=1024)
         # Prepared matrices and geometries: too large to write, and quick to make again.
         self.working = Memory(max_bytes=psutil.virtual_memory().total // 12, max_entries=64)
 
@@ -24,7 +26,7 @@ class MemoryCache:
                 self.write(key, result := compute())
             return result
 
-        return self.results.get(key, stored)
+        return self.finished.get(key, stored)
 
     def read(self, key: str) -> Any:
         """The result that was written under `key`, or None."""
@@ -35,4 +37,5 @@ class MemoryCache:
     def forget(self) -> None:
         """Drop all that is in memory."""
         self.results.clear()
+        self.finished.clear()
         self.working.clear()

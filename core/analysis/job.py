@@ -46,7 +46,7 @@ class Job:
     def run(self, start: float = 0, end: float = 1) -> Generator[Progress, None, Any]:
         """As part of a longer job, filling its share from `start` to `end`. Returns the result."""
         cache = self.analyses[0].cache
-        if self.key in cache.results:
+        if self.key in cache.finished:
             return self.result()
         if (result := cache.read(self.key)) is None:
             for progress in self.steps():
