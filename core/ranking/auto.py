@@ -56,8 +56,7 @@ def variance_prior(deviations: np.ndarray) -> np.ndarray:
 def _coordinates(genes: StandardGenes, prior: np.ndarray) -> np.ndarray:
     """Principal coordinates under the prior, scaled so that all axes together have variance 1."""
     weights = prior / np.linalg.norm(prior[~genes.constant])
-    weighted = genes.values * weights.astype(genes.values.dtype)
-    return Geometry(weighted).principal_coordinates(min(AXES, genes.n - 1))
+    return Geometry(genes.weighted(weights)).principal_coordinates(min(AXES, genes.n - 1))
 
 
 def _correlations(genes: StandardGenes, targets: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ from core.geometry import Geometry
 from core.geometry.memo import Memo
 from core.stats.contrasts import BLOCK_CELLS
 from core.stats.scaling import standardise
+from core.stats.sparse_sums import scale_columns, with_own_values
 
 # Past this many cells a sparse matrix stays sparse and a dense one is held in single precision.
 LARGE_CELLS = 10_000_000
@@ -59,6 +60,14 @@ class StandardGenes:
             block = block.toarray()
             block -= block.mean(axis=0)
         return block
+
+    def weighted(self, weights: np.ndarray) -> Any:
+        """A copy of `values` with each gene multiplied by its weight."""
+        weights = weights.astype(self.values.dtype)
+        if not sparse.issparse(self.values):
+            return self.values * weights
+        scale_columns(copy := with_own_values(self.values, self.values.dtype), weights)
+        return copy
 
     def graph(self, k: int) -> sparse.csr_array:
         return self.memo.get(("graph", k), lambda: self.geometry.graph(k))

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from core.common.limits import require_memory
 from core.stats.contrasts import BLOCK_CELLS, class_moments
+from core.stats.sparse_sums import scale_columns, with_own_values
 
 # A spread below this share of a column's level is rounding error, and must not be blown up.
 FLAT = 1e-10
@@ -28,7 +29,11 @@ def standardised(X: Any, train: np.ndarray | None = None) -> Any:
         A copy. A constant column becomes 0, and a missing value takes its column's mean.
     """
     values = standardise(X, np.result_type(X.dtype, np.float32), train)[0]
-    return sparse.csr_matrix(values) if sparse.issparse(values) else values
+    if sparse.issparse(values):
+        return sparse.csr_matrix(
+            (values.data, values.indices.copy(), values.indptr.copy()), X.shape
+        )
+    return values
 
 
 def z_scores(values: np.ndarray) -> np.ndarray:
@@ -39,7 +44,10 @@ def z_scores(values: np.ndarray) -> np.ndarray:
 
 
 def standardise(X: Any, dtype: Any, train: np.ndarray | None = None) -> tuple[Any, np.ndarray, int]:
-    """`standardised` values as `dtype`, each column's deviation, and the number of gaps."""
+    """`standardised` values as `dtype`, each column's deviation, and the number of gaps.
+
+    Sparse values may share their places with `X`.
+    """
     if sparse.issparse(X):
         return _standardise_sparse(X, dtype)
     require_memory(X.size * np.dtype(dtype).itemsize, "Scaling the genes")
@@ -74,8 +82,12 @@ def _centre(block: np.ndarray, rows: np.ndarray | slice) -> tuple[np.ndarray, in
 
 def _standardise_sparse(X: Any, dtype: Any) -> tuple[sparse.csr_array, np.ndarray, int]:
     require_memory(X.nnz * 16, "Scaling the genes")
-    values = sparse.csr_array(X, dtype=dtype, copy=True)
-    values.sum_duplicates()
+    values = sparse.csr_array(X)
+    if values.has_canonical_format:
+        values = with_own_values(values, dtype)
+    else:
+        values = sparse.csr_array(values, dtype=dtype, copy=True)
+        values.sum_duplicates()
     gaps = np.flatnonzero(~np.isfinite(values.data))
     if len(gaps):
         values.data[gaps] = 0
@@ -83,7 +95,7 @@ def _standardise_sparse(X: Any, dtype: Any) -> tuple[sparse.csr_array, np.ndarra
         values.data[gaps] = (values.sum(axis=0) / np.maximum(seen, 1))[values.indices[gaps]]
     overall = class_moments(values, np.zeros(X.shape[0], dtype=np.intp))
     deviations = np.sqrt(overall.variances[0])
-    values.data *= _reciprocal(deviations).astype(dtype)[values.indices]
+    scale_columns(values, _reciprocal(deviations).astype(dtype))
     return values, deviations, len(gaps)
 
 

@@ -1,4 +1,4 @@
-"""Sums down the columns of a large sparse matrix, in double precision.
+"""Summing and scaling the columns of a large sparse matrix. Sums are in double precision.
 
 SciPy would first convert every stored value at once. Runs of rows that fit the processor's cache
 are several times quicker, and need no second copy of the matrix.
@@ -28,6 +28,17 @@ def weighted_sums(weights: np.ndarray, X: Any) -> np.ndarray:
     for rows, block in row_runs(sparse.csr_array(X), np.flatnonzero(weights.any(axis=0))):
         sums += weights[:, rows] @ block
     return sums
+
+
+def scale_columns(X: sparse.csr_array, factors: np.ndarray) -> None:
+    """Multiply each column by its factor, in place."""
+    for run in (slice(start, start + RUN_VALUES) for start in range(0, X.nnz, RUN_VALUES)):
+        X.data[run] *= factors.take(X.indices[run])
+
+
+def with_own_values(X: sparse.csr_array, dtype: Any) -> sparse.csr_array:
+    """A copy of the values alone. The places are shared, so no entry may be added or removed."""
+    return sparse.csr_array((X.data.astype(dtype), X.indices, X.indptr), X.shape)
 
 
 def class_runs(X: Any, codes: np.ndarray) -> Iterator[tuple[int, np.ndarray, sparse.csr_array]]:
