@@ -118,7 +118,10 @@ def assessment_steps(analysis: Analysis, plan: Plan, repeats: int = 10) -> Itera
         if name == "candidates":
             advice = _advice(analysis, protocol, collect(blocks.pop(name)))
             method, kappa = advice.picture.method, advice.picture.kappa
-            promised = analysis.embedding_score(method, kappa or USUAL_KAPPA).text
+            shown = analysis.embedding_score(method, kappa or USUAL_KAPPA)
+            # Explore quotes no accuracy from labels that are too few.
+            quoted = bool(protocol.splits) == (shown.measure == "balanced_accuracy")
+            promised = shown.text if quoted else ""
             latest = _now_and_then(so_far)
     yield Progress(1, result=so_far())
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from core.analysis.columns import DRAWN_LABELS, PREDICTION
 from core.analysis.job import Job, Progress
@@ -18,6 +17,7 @@ from core.prediction.next_labels import label_next
 from core.prediction.space import Space
 from core.prediction.within import Predictions, large_study_units, predict, require_classes
 from core.samples.folds import subject_codes
+from core.samples.labels import encode_labels
 
 if TYPE_CHECKING:
     from core.analysis.analysis import Analysis
@@ -64,7 +64,11 @@ def prediction_source(analysis: Analysis) -> Derivation:
         f"The labels of “{analysis.label}”, with the blanks predicted from expression. "
         "Unfamiliar samples stay blank."
     )
-    return Derivation(PREDICTION, said, labels=[str(analysis.label)])
+    label = str(analysis.label)
+    column, made = analysis.all_columns[label], analysis.record.derived.get(label)
+    # Classes keep their colours, even if a subset lacks some of them.
+    places = {name: at for at, name in enumerate(encode_labels(column, len(column)).names)}
+    return Derivation(PREDICTION, said, colours=(made and made.colours) or places, labels=[label])
 
 
 def kept_predictions(analysis: Analysis, found: Predictions) -> dict[str, bool]:
@@ -77,12 +81,17 @@ def kept_predictions(analysis: Analysis, found: Predictions) -> dict[str, bool]:
     }
 
 
-def first_labels(analysis: Analysis) -> pd.Index:
-    """With too few classes to predict: the samples that together stand for most of the others."""
-    analysis = _on_all_genes(analysis)
+def first_labels_job(analysis: Analysis) -> Job:
+    """With too few classes to predict: names of the samples that stand for most of the others."""
+    return Job(_first_labels, _on_all_genes(analysis))
+
+
+def _first_labels(analysis: Analysis) -> Iterator[Progress]:
+    yield Progress(0, "Comparing the samples")
     everyone = np.ones(len(analysis.samples))
     units = subject_codes(analysis.subjects, len(everyone))
-    return analysis.names[label_next(_space(analysis), analysis.classes.labelled, everyone, units)]
+    picks = label_next(_space(analysis), analysis.classes.labelled, everyone, units)
+    yield Progress(1, result=analysis.names[picks])
 
 
 def _steps(analysis: Analysis) -> Iterator[Progress]:

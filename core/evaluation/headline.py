@@ -1,6 +1,6 @@
 """One honest number for an embedding, quick enough to sit under a thumbnail."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from core.embeddings import METHODS, Embedding
@@ -10,6 +10,7 @@ from core.evaluation.scores import collect
 from core.evaluation.scoring import Scorer
 from core.geometry import Geometry
 from core.samples.labels import Labels
+from core.samples.testable import enough_labels
 
 QUICK_SAMPLES = 600
 
@@ -47,7 +48,7 @@ def headline_score(
     subjects: Labels = None,
     chose_genes: Any = None,
 ) -> Headline:
-    """Held-out balanced accuracy where the labels allow it, and trustworthiness otherwise.
+    """Held-out balanced accuracy where the labels are enough, and trustworthiness otherwise.
 
     A picture drawn from labels is not scored itself: its method is fitted anew on each split.
 
@@ -73,6 +74,8 @@ def headline_score(
         chose_genes=chose_genes,
         max_samples=QUICK_SAMPLES,
     )
+    if protocol.splits and not enough_labels(protocol.classes, protocol.units):
+        protocol = replace(protocol, splits=(), notes=())
     scorer = Scorer(protocol, [embedding.coords.shape[1]], measures=False, neighbours=False)
     if not (protocol.splits and METHODS[embedding.method].uses_labels):
         scorer.adopt(embedding)

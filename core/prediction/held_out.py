@@ -85,13 +85,13 @@ class ExpectedAccuracy:
         """The one statement of accuracy that every screen and file quotes."""
         if self.value is None:
             return TOO_FEW_LABELS
-        figure = f"{self.value:.0%} (between {self.low:.0%} and {self.high:.0%})"
-        if self.beats_guessing:
-            return f"The expected accuracy is {figure}; guessing gives {self.chance:.0%}."
-        return (
-            f"The expected accuracy is {figure}, which is not reliably better than the "
-            f"{self.chance:.0%} of guessing."
+        said = (
+            f"For samples like the labelled ones, the expected accuracy is {self.value:.0%} "
+            f"(between {self.low:.0%} and {self.high:.0%})"
         )
+        if self.beats_guessing:
+            return f"{said}; guessing gives {self.chance:.0%}."
+        return f"{said}, which is not reliably better than the {self.chance:.0%} of guessing."
 
 
 def untested_classes(classes: Classes, units: np.ndarray) -> list[str]:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import linalg
 
 from core.common.errors import InputError
-from core.geometry.matrix import Matrix, slices
+from core.geometry.matrix import Matrix, checked_matrix, slices
 from core.subtypes.views import TINY, block, directions, most_variable
 
 AXES = 100
@@ -42,7 +42,7 @@ class Space:
 
     @classmethod
     def of(cls, X: Matrix, seed: int = 0) -> "Space":
-        n = X.shape[0]
+        n = (X := checked_matrix(X)).shape[0]
         pilot = X if n <= PILOT else X[np.random.default_rng(seed).choice(n, PILOT, replace=False)]
         genes = most_variable(pilot)
         describe = _Features(values := block(pilot[:, genes]))

@@ -119,9 +119,9 @@ def predict_labels(X: Any, labels: Labels, subjects: Labels = None, seed: int = 
 
     Examples
     --------
-    >>> study = core.load_example("khan")
-    >>> few = study.obs["class"].where(study.obs.groupby("class").cumcount() < 3)
-    >>> table = core.predict_labels(core.prepare(study).values, few)
+    >>> analysis = core.Analysis(core.load_example("khan"))
+    >>> few = analysis.labels.groupby(analysis.labels, observed=True).head(3)
+    >>> table = core.predict_labels(analysis.prepared.values, few.reindex(analysis.names))
     >>> sure = table[table["confidence"] >= 0.9]
     """
     index = X.index if isinstance(X, pd.DataFrame) else getattr(labels, "index", None)

@@ -23,6 +23,7 @@ from core.ranking.metrics import score_margins
 from core.ranking.scores import RankSettings
 from core.samples.folds import stratified_subsample, subject_codes
 from core.samples.labels import Classes, Labels, encode_labels
+from core.samples.testable import FEWEST_UNITS
 from core.stats.inference import resampled_error
 
 RANDOM = "random"
@@ -259,7 +260,7 @@ def _study(
     X = as_matrix(X)
     n, notes = X.shape[0], []
     classes, batches = encode_labels(labels, n), checked_batches(batches, n)
-    kept = stratified_subsample(classes.codes, trials.MOST_SAMPLES, 3 * trials.FEWEST_UNITS, seed)
+    kept = stratified_subsample(classes.codes, trials.MOST_SAMPLES, 3 * FEWEST_UNITS, seed)
     if len(kept) < n:
         notes.append(f"The curve is approximate: it uses {len(kept):,} of the {n:,} samples.")
         X = (X.tocsr() if sparse.issparse(X) else X)[kept]

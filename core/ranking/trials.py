@@ -6,13 +6,12 @@ import numpy as np
 
 from core.common.errors import InputError
 from core.common.wording import counted, listed
-from core.ranking.draws import draw_per_class, units_per_class
+from core.ranking.draws import draw_per_class
 from core.samples.folds import scorable_split
 from core.samples.labels import MOST_CLASSES, Classes
+from core.samples.testable import TOO_FEW_LABELS, enough_labels
 
 TRAIN_SHARE = 0.6
-# With fewer, a class would be tested on a single sample or trained on three.
-FEWEST_UNITS = 6
 MOST_SAMPLES = 1000
 
 
@@ -38,11 +37,8 @@ def require_testable(classes: Classes, units: np.ndarray) -> None:
             f"The labels take {len(classes.names):,} values, and accuracy is measured for at most "
             f"{MOST_CLASSES} classes. Choose a column of classes."
         )
-    if sum(len(own) >= FEWEST_UNITS for own in units_per_class(classes, units)) < 2:
-        raise InputError(
-            "Too few labels remain to test on, so no accuracy is quoted. Label at least "
-            f"{FEWEST_UNITS} independent samples or subjects in each of two classes."
-        )
+    if not enough_labels(classes, units):
+        raise InputError(TOO_FEW_LABELS)
 
 
 def trial_notes(

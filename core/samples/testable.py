@@ -20,4 +20,4 @@ def unit_counts(classes: Classes, units: np.ndarray) -> np.ndarray:
 
 
 def enough_labels(classes: Classes, units: np.ndarray) -> bool:
-    return np.count_nonzero(unit_counts(classes, units) >= FEWEST_UNITS) > 1
+    return int(np.sum(unit_counts(classes, units) >= FEWEST_UNITS)) > 1

@@ -33,7 +33,10 @@ def shared_options(parser: argparse.ArgumentParser, **out: Any) -> Iterator[None
 
 @contextmanager
 def opened(
-    arguments: argparse.Namespace, task: str, endings: Sequence[str] = output.TABLE_ENDINGS
+    arguments: argparse.Namespace,
+    task: str,
+    endings: Sequence[str] = output.TABLE_ENDINGS,
+    **reading: Any,
 ) -> Iterator[tuple["Analysis", "View", output.Show]]:
     """The study, under a progress bar. A bad --out is refused before anything is read."""
     if arguments.out:
@@ -42,6 +45,6 @@ def opened(
         with loading_libraries():
             from dashboard.cli.study import open_analysis
 
-        analysis, view = open_analysis(arguments)
+        analysis, view = open_analysis(arguments, **reading)
         show(task)
         yield analysis, view, show

@@ -21,10 +21,10 @@ from dashboard.cli import options
 from dashboard.storage.opening import add_files, read_record
 
 
-def open_analysis(arguments: argparse.Namespace) -> tuple[Analysis, View]:
+def open_analysis(arguments: argparse.Namespace, **reading: Any) -> tuple[Analysis, View]:
     """The study under the options given. An exported analysis supplies those that are not."""
     files = arguments.file, arguments.samples, arguments.genes
-    record, view = read_record(*files, **options.reading(arguments))
+    record, view = read_record(*files, **options.reading(arguments) | reading)
     view |= options.given(arguments, ("label", "metric", "kappa"))
     columns = sample_columns(record)
     for name, column in options.given(

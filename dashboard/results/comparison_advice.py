@@ -9,6 +9,7 @@ from core.analysis.columns import DRAWN_LABELS
 from core.common.wording import listed
 from core.embeddings import METHODS
 from core.evaluation.recommendation import PICTURE_DIMS, Recommendation, Setting
+from core.samples.testable import TOO_FEW_LABELS
 from dashboard.results.comparison import axes
 from dashboard.results.comparison_tables import method_name
 from dashboard.ui.widgets import button, message, notes, table, term
@@ -106,6 +107,8 @@ def standings_table(found: Recommendation) -> html.Div:
 
 def _promise(found: Recommendation, score: str) -> str:
     """Explore scores three axes at one κ, so its number is not the scorecard's."""
+    if not score:
+        return f"Take this choice as a hint. {TOO_FEW_LABELS}"
     method, kappa = found.picture.method, found.picture.kappa
     name = _title(method) + (f" with κ = {kappa}" if kappa else "")
     if found.best.dims > PICTURE_DIMS:

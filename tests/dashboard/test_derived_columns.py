@@ -18,7 +18,7 @@ from dashboard.storage.changes import cells_change, with_derived
 from dashboard.storage.opening import add_files
 from dashboard.storage.rereading import read_again
 from dashboard.tabs.data.sheet_edits import inherited_derivation
-from dashboard.tabs.genes.labelling import relabel
+from dashboard.ui.labels import relabel
 from dashboard.ui.undo import save, undo
 from tests.small_study import small_study, write_files
 

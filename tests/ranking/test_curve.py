@@ -104,7 +104,7 @@ def test_ranked_genes_beat_random_ones_and_repeat_exactly():
 
 
 def test_too_few_labels_get_no_accuracy():
-    with pytest.raises(InputError, match="no accuracy is quoted"):
+    with pytest.raises(InputError, match="too few labels to measure accuracy"):
         accuracy_by_gene_count(*planted(per_class=4))
 
 

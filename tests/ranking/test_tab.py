@@ -16,8 +16,8 @@ from dashboard.address import View
 from dashboard.results.settings import ranking_options
 from dashboard.storage.cache import Cache
 from dashboard.tabs.genes.grid import row_texts
-from dashboard.tabs.genes.labelling import edited_column, relabel
 from dashboard.tabs.genes.query import in_order, narrowed
+from dashboard.ui.labels import edited_column, relabel
 from tests.ranking.studies import planted
 
 

@@ -17,6 +17,7 @@ from dashboard.address import View
 from dashboard.figures.gene_counts import gene_count_figure, method_title, metric_text
 from dashboard.figures.theme import blank
 from dashboard.results.gene_counts import ENOUGH, curve_verdict, how_measured
+from dashboard.results.predictions import accuracy_note
 from dashboard.results.settings import curve_options, ranking_options
 from dashboard.services import Services
 from dashboard.tabs.genes.answers import asked
@@ -69,11 +70,14 @@ def register(app: Dash, services: Services) -> None:
             return [blank(), None, None, None]
         choice = ranking_options(View(question["view"]))
         panels = smallest_panels(curve, metric)
+        expected = accuracy_note(services.analysis(question["scope"]))
         return [
             gene_count_figure(curve, metric, choice.method),
             _panel_table(panels, metric),
             curve_verdict(curve, panels, metric, choice.method),
-            widgets.notes([how_measured(curve, choice), *curve.attrs["notes"]]),
+            widgets.notes(
+                filter(None, [how_measured(curve, choice), *curve.attrs["notes"], expected])
+            ),
         ]
 
     texts = ("genes-panels", "genes-enough", "genes-curve-notes")

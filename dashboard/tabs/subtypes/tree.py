@@ -15,6 +15,7 @@ from dashboard.results.verdict import composition
 from dashboard.results.wording import badge
 from dashboard.tabs.subtypes import pathway_lines
 from dashboard.tabs.subtypes.editing import action_button
+from dashboard.ui.sample_map import swatch
 from dashboard.ui.widgets import button, message, term
 
 STABILITY = (
@@ -32,10 +33,6 @@ _STATUSES = {
     "other cause": ("Other cause", "warn", "Its split follows a batch, sex, depth or bad samples."),
     "edited": ("Edited", "info", "The search did not find these samples, so they have no verdict."),
 }
-
-
-def swatch(colour: str) -> html.Span:
-    return html.Span(className="subtypes-swatch", style={"background": colour})
 
 
 def cut_buttons(partition: Partition | None) -> list[Any]:
