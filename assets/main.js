@@ -12,10 +12,12 @@ import * as shell from "./shell/tabs.js";
 import * as view from "./shell/view.js";
 import * as subtypes from "./subtypes/subtypes.js";
 import * as jobs from "./widgets/jobs.js";
+import * as sampleMap from "./widgets/sampleMap.js";
 import "./data/sections.js";
 import "./explore/figure.js";
 import "./export/menu.js";
 import "./genes/labelling.js";
+import "./predict/labelling.js";
 import "./shell/header.js";
 import "./shell/studies.js";
 import "./shell/tour.js";
@@ -31,6 +33,7 @@ Object.assign(dash_clientside, {
   explore,
   genes,
   jobs,
+  sampleMap,
   selection,
   sheet,
   shell,

@@ -1,27 +1,15 @@
-// The Subtypes tab: what follows the search, picking samples, ticking subtypes and renaming them.
+// The Subtypes tab: what follows the search, ticking subtypes and renaming them.
 
 import { actions } from "../common/actions.js";
 import { all, element } from "../common/dom.js";
 import { same } from "../common/store.js";
 import { sendEdit } from "../edits/queue.js";
-import { maskOf, pack } from "../selection/masks.js";
 
 const edit = (action, details) => sendEdit("subtypes", { action, ...details });
 
 export function followStage(stage, view) {
   if (!stage || same(stage, view)) return Array(3).fill(dash_clientside.no_update);
   return [stage, stage.any ? stage.scope : null, !stage.any];
-}
-
-// The samples to move are those last picked, be it in this plot or in Explore.
-export function pick(lassoed, clicked, explored) {
-  const source = dash_clientside.callback_context.triggered[0]?.prop_id;
-  const event = { "subtypes-plot.selectedData": lassoed, "subtypes-plot.clickData": clicked };
-  if (!(source in event)) return explored ? { mask: explored.mask, explore: true } : null;
-  // Plotly also reports an empty selection when it redraws.
-  const samples = event[source]?.points.map(({ customdata }) => customdata) ?? [];
-  if (!samples.length) return dash_clientside.no_update;
-  return { mask: pack(maskOf(samples, samples.reduce((a, b) => Math.max(a, b)) + 1)) };
 }
 
 actions.tickSubtype = (button) => {

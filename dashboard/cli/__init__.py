@@ -24,6 +24,7 @@ COMMANDS: dict[str, str] = {
     "differences": "test every gene between classes or along a number, with adjustments",
     "group": "judge whether a group of samples is real",
     "subtypes": "divide the samples into subtypes, without labels",
+    "predict": "classify samples, from a few labels or with a saved classifier",
     "compare": "compare the embeddings on one or more labelled studies",
     "report": "write a self-contained HTML report, or the analysis as .h5ad",
 }

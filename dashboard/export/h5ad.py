@@ -27,10 +27,18 @@ from core.common.errors import InputError
 from core.common.hashing import matrix_parts
 from core.common.limits import limit, require_memory
 from core.embeddings import Embedding
+from core.prediction.within import Predictions
 from core.reading.matrix import unique_names
 from core.samples.labels import encode_labels
 from dashboard.address import View
-from dashboard.export import differences, h5ad_pathways, h5ad_subtypes, h5ad_survival, replication
+from dashboard.export import (
+    differences,
+    h5ad_pathways,
+    h5ad_subtypes,
+    h5ad_survival,
+    predictions,
+    replication,
+)
 from dashboard.export.coordinates import plotted, shown_methods
 from dashboard.export.scanpy_markers import marker_rows, scanpy_markers
 from dashboard.figures.class_styles import class_styles
@@ -51,6 +59,7 @@ class Results:
     ranks: pd.DataFrame
     markers: dict[str, dict[str, pd.DataFrame]]
     verdicts: pd.DataFrame
+    predictions: Predictions | None
     subtypes: h5ad_subtypes.Found | None
     hazard_ratios: pd.DataFrame | None
     pathways: dict[str, pd.DataFrame]
@@ -75,12 +84,13 @@ def steps(analysis: Analysis, view: dict[str, Any], selection: Any) -> Iterator[
         if column not in analysis.record.study.obs:
             verdicts.append(_verdict_row(analysis, side))
     selected = analysis.samples[analysis.members(selection)]
+    predicted = yield from predictions.file_steps(analysis, at=0.8)
     subtypes = yield from h5ad_subtypes.steps(analysis, start=0.8)
     partition = subtypes.partition if subtypes else None
     ratios = yield from h5ad_survival.steps(analysis, View(view), partition)
     pathways = yield from h5ad_pathways.steps(analysis, View(view), sides, subtypes)
     applied = yield from replication.file_steps(analysis, View(view))
-    found = markers, pd.DataFrame(verdicts), subtypes, ratios, pathways, applied
+    found = markers, pd.DataFrame(verdicts), predicted, subtypes, ratios, pathways, applied
     yield Progress(1, result=Results(embeddings, loadings, selected, ranks, *found))
 
 
@@ -88,7 +98,8 @@ def write(analysis: Analysis, view: View, results: Results, path: Path) -> None:
     study = analysis.record.study
     out = AnnData(study.X)
     divided = h5ad_subtypes.sample_columns(results.subtypes, study.obs_names)
-    added = pd.concat([_sample_columns(analysis, results.selected), divided], axis=1)
+    predicted = predictions.sample_columns(results.predictions, study.obs_names)
+    added = pd.concat([_sample_columns(analysis, results.selected), predicted, divided], axis=1)
     out.obs, sheet_names = _joined(study.obs, added)
     out.var, gene_names = _joined(study.var, _gene_columns(analysis, results.ranks))
     if analysis.prepared.values is not study.X:
@@ -101,6 +112,7 @@ def write(analysis: Analysis, view: View, results: Results, path: Path) -> None:
     written = out.obs.columns[: out.obs.shape[1] - divided.shape[1]]
     _add_classes(out, analysis, results.markers, written)
     differences.add_to_file(out, analysis, view)
+    out.uns.update(predictions.summary(analysis, results.predictions))
     if results.pathways:
         out.uns[h5ad_pathways.KEY] = results.pathways
     out.uns.update(results.replication)

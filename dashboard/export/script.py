@@ -17,7 +17,7 @@ from core.analysis.gene_counts import curve_job
 from core.analysis.sample_groups import SampleGroup, selected_group
 from core.common.errors import InputError
 from dashboard.address import View
-from dashboard.export import differences, replication
+from dashboard.export import differences, predictions, replication
 from dashboard.export.coordinates import picture_axes
 from dashboard.export.python_text import Code, call_line, changed_fields
 from dashboard.export.script_outcomes import colour_lines, print_ratios
@@ -37,6 +37,7 @@ from dashboard.storage.store import Store
 
 def python_script(store: Store, analysis: Analysis, view: View, selection: Any) -> str:
     results = {"compare": _comparison, "genes": _ranking, "subtypes": _subtypes}
+    results["predict"] = predictions.script_lines
     result = results.get(view.get("tab", ""), _embedding)
     used: set[str | None] = {Picture.of(view, analysis).colour or None}
     if result is _ranking and view.get("genes-part", "") == "differences":

@@ -295,3 +295,14 @@ def test_a_suggestion_keeps_its_verdict_in_a_script(case):
     script = case.script("explore", selection={"mask": mask, "origin": origin})
     assert script["group"].suggested
     assert script["verdict"].p_value == pytest.approx(found.verdict.p_value)
+
+
+def test_the_predictions(case):
+    found = case.script("predict")["predictions"]
+    case.command("predict", "--out", case.out / "classes.csv")
+    analysis = case.services.analysis(case.asked["scope"])
+    plain = core.predict_labels(analysis.prepared.values, analysis.labels)
+    for table in (case.download("predictions"), pd.read_csv(case.out / "classes.csv"), plain):
+        assert table["label"].tolist() == found.table["label"].tolist()
+        assert_allclose(table["confidence"], found.table["confidence"], rtol=1e-6)
+    assert escape(f"{found.headline} {found.accuracy.sentence}") in case.report

@@ -21,6 +21,7 @@ from dashboard.export.report import (
     groups,
     methods,
     pictures,
+    predictions,
     replication,
     results,
     subtypes,
@@ -39,6 +40,7 @@ SECTIONS: list[tuple[str, Callable[[Draft], Section], float]] = [
     ("Which embedding to trust", results.comparison, 0.4),
     ("Genes", results.genes, 0.18),
     ("Differences", differences.section, 0.02),
+    ("Predictions", predictions.section, 0),
     ("Replication of another study’s classes", replication.section, 0),
     ("Methods", methods.section, 0),
 ]

@@ -3,50 +3,35 @@
 from typing import Any
 
 import numpy as np
-from dash import ClientsideFunction, Dash, Input, Output, dcc, html
+from dash import Dash, Input, Output, html
 
 from core.analysis.analysis import Analysis
 from core.analysis.partition import UNASSIGNED, Partition
 from core.analysis.subtypes import label_free
 from core.common.errors import InputError
 from core.common.wording import counted
-from core.embeddings import METHODS
 from dashboard.address import View
 from dashboard.figures import theme
 from dashboard.figures.subtype_map import subtype_map
 from dashboard.services import Services
 from dashboard.tabs.subtypes.editing import action_button
-from dashboard.tabs.subtypes.tree import swatch
-from dashboard.ui import state
-from dashboard.ui.widgets import button, card, graph, segmented
+from dashboard.ui import sample_map
+from dashboard.ui.sample_map import map_picture, swatch
 
-# Neither reads labels, so the picture cannot flatter the subtypes.
-PICTURES = {name: METHODS[name].short_title for name in ("tsne", "pca")}
-PERPLEXITY = 20
-# t-SNE shows many subtypes at once, but says little of few samples and is slow on many.
-TSNE_SAMPLES = range(40, 3001)
 MOST_ON_TWO_AXES = 4
 HINT = "Draw around samples, or click one, to move them to another subtype."
 
 
 def layout(analysis: Analysis, view: View) -> Any:
-    usual = "tsne" if analysis.record.study.n_obs in TSNE_SAMPLES else "pca"
-    picture = segmented("subtypes-picture", PICTURES, view.get("subtypes-picture", usual, PICTURES))
-    plot = graph("subtypes-plot", "clamp(300px, 100vh - 400px, 620px)")
     moving = html.Div(id="subtypes-moving", role="status")
-    picked = dcc.Store("subtypes-picked")
-    return card("Move samples", plot, moving, picked, lead=HINT, tools=picture)
+    height = "clamp(300px, 100vh - 400px, 620px)"
+    return sample_map.layout(
+        "subtypes", analysis, view, "Move samples", moving, lead=HINT, height=height
+    )
 
 
 def register(app: Dash, services: Services) -> None:
-    state.remember(app, "subtypes-picture")
-    app.clientside_callback(
-        ClientsideFunction("subtypes", "pick"),
-        Output("subtypes-picked", "data"),
-        Input("subtypes-plot", "selectedData"),
-        Input("subtypes-plot", "clickData"),
-        state.shared("subtypes", "selection"),
-    )
+    sample_map.register(app, "subtypes")
 
     @app.callback(
         Output("subtypes-plot", "figure"),
@@ -61,7 +46,7 @@ def register(app: Dash, services: Services) -> None:
             return theme.blank(), None
         analysis = label_free(services.analysis(view["scope"]))
         try:
-            picture = analysis.embedding(method, PERPLEXITY, 2)
+            picture = map_picture(analysis, method)
         except InputError as error:
             return theme.blank(str(error)), None
         partition = analysis.subtypes() if view["done"] else None
@@ -100,5 +85,5 @@ def _moving(partition: Partition, members: np.ndarray, picked: Any) -> Any:
         targets.append(to(theme.UNLABELLED_COLOUR, UNASSIGNED))
     where = "selected in Explore" if picked.get("explore") else "selected"
     said = html.B(f"{counted(int(members.sum()), 'sample')} {where}. Move to:")
-    clear = button("Cancel", kind="quiet", data_action="clear", data_store="subtypes-picked")
-    return html.Div([said, *targets, to(None, "A new subtype", new=True), clear])
+    new = to(None, "A new subtype", new=True)
+    return html.Div([said, *targets, new, sample_map.cancel_button("subtypes")])
