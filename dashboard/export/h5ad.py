@@ -24,8 +24,7 @@ from core.analysis.loadings import gene_weights
 from core.analysis.sample_groups import SampleGroup, class_groups, saved_groups
 from core.analysis.settings import RankingOptions
 from core.common.errors import InputError
-from core.common.hashing import matrix_parts
-from core.common.limits import limit, require_memory
+from core.common.limits import require_memory
 from core.embeddings import Embedding
 from core.prediction.within import Predictions
 from core.reading.matrix import unique_names
@@ -40,6 +39,7 @@ from dashboard.export import (
     replication,
 )
 from dashboard.export.coordinates import plotted, shown_methods
+from dashboard.export.h5ad_packing import write_file
 from dashboard.export.scanpy_markers import marker_rows, scanpy_markers
 from dashboard.figures.class_styles import class_styles
 from dashboard.results.picture import Picture
@@ -128,15 +128,7 @@ def write(analysis: Analysis, view: View, results: Results, path: Path) -> None:
         column, layer = out.obs.columns[len(written)], LAYER if out.layers else None
         h5ad_subtypes.add(out, analysis, results.subtypes, column, layer)
         out.uns[restore.KEY] |= h5ad_subtypes.checks(analysis, view, results.subtypes.partition)
-    out.write_h5ad(path, convert_strings_to_categoricals=False, **_compression(out))
-
-
-def _compression(out: AnnData) -> dict[str, Any]:
-    """It is slow, so it is kept for a file that might be too large to open again."""
-    matrices = out.X, *out.layers.values()
-    size = sum(part.nbytes for matrix in matrices for part in matrix_parts(matrix).values())
-    near_limit = size > 0.8 * limit("upload_bytes")
-    return {"compression": "gzip", "compression_opts": 1} if near_limit else {}
+    write_file(out, path)
 
 
 def _embeddings(
@@ -251,6 +243,8 @@ def _in_study_shape(analysis: Analysis) -> Any:
     values = prepared.measured
     if values.shape == shape:
         return sparse.csr_matrix(values) if sparse.issparse(values) else values
+    if sparse.issparse(values) and _same_entries(values, study := analysis.record.study.X):
+        return sparse.csr_matrix((values.data, study.indices, study.indptr), shape)
     if sparse.issparse(values):
         values, counts = values.tocsr(), np.zeros(shape[0] + 1, dtype=np.int64)
         counts[analysis.samples + 1] = np.diff(values.indptr)
@@ -260,6 +254,12 @@ def _in_study_shape(analysis: Analysis) -> Any:
     whole = np.full(shape, np.nan, values.dtype)
     whole[np.ix_(analysis.samples, prepared.genes)] = values
     return whole
+
+
+def _same_entries(values: Any, study: Any) -> bool:
+    """Preparation adds no entry to a sparse matrix, so as many entries means the same ones."""
+    by_rows = sparse.issparse(study) and study.format == values.format == "csr"
+    return by_rows and study.nnz == values.nnz and study.has_canonical_format
 
 
 def _embedding_settings(embedding: Embedding, analysis: Analysis) -> dict[str, Any]:
