@@ -1,62 +1,109 @@
-"""The report and the .h5ad file of labelled single cells, as whole commands from a cold start."""
+"""Reports and .h5ad files as whole commands from a cold start, against another version's."""
 
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 from anndata import AnnData
 
 from benchmarks.commands import EIGENSCOPE
-from benchmarks.common import argument_parser, format_seconds, print_table, timed
+from benchmarks.common import argument_parser, format_seconds, print_table
 from benchmarks.scale import apart
-from benchmarks.synthetic import cell_counts
+from benchmarks.synthetic import cell_counts, planted_classes
 from core.common.limits import format_bytes
 
 GENES = 20_000
-COMMANDS = {
-    "Report": "report cells.h5ad --label type --out report.html",
-    "Whole analysis": "report cells.h5ad --label type --out analysis.h5ad",
-    "That file to PCA coordinates": "embed analysis.h5ad --method pca --out coordinates.csv",
+THIS_VERSION = Path(__file__).resolve().parents[1]
+# Each row's title and command.
+ROWS = {
+    "cohort": ("Report, lung-gordon", "report expression.csv.gz --samples samples.csv"),
+    "classes": ("Report, 1,000 samples in 50 classes", "report classes.h5ad --label type"),
+    "report": ("Report, {:,} cells", "report cells.h5ad --label type"),
+    "h5ad": ("Whole analysis, {:,} cells", "report cells.h5ad --label type"),
 }
+
+
+class Cost(NamedTuple):
+    clock: float
+    processor: float
+    memory: int
+    written: int
+
+    def cells(self) -> list[str]:
+        times = map(format_seconds, (self.clock, self.processor))
+        return [*times, f"{self.memory / 2**30:.1f} GiB", format_bytes(self.written)]
 
 
 def write_cells(path: Path, n: int) -> None:
     counts, types = cell_counts(n, GENES)
-    sheet = pd.DataFrame({"type": [f"type {code}" for code in types]}).rename(index="cell{}".format)
-    AnnData(counts, sheet).write_h5ad(path)
+    AnnData(counts, _sheet(types)).write_h5ad(path)
 
 
-def peak_of(command: str, folder: Path) -> int:
-    """Runs it, and returns its peak memory in bytes."""
-    with (log := folder / "log.txt").open("w") as said:
-        words = [*EIGENSCOPE, *command.split()]
-        process = subprocess.Popen(words, cwd=folder, stdout=said, stderr=said)
+def write_classes(path: Path) -> None:
+    values, classes = planted_classes(1000, GENES, 50)
+    AnnData((values + 8).astype(np.float32), _sheet(classes)).write_h5ad(path)
+
+
+def _sheet(codes: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame({"type": [f"type {code}" for code in codes]}).rename(index="cell{}".format)
+
+
+def cost_of(command: str, out: Path, version: Path) -> Cost:
+    """Runs it with the code in the folder `version`."""
+    start, words = time.perf_counter(), [*EIGENSCOPE, *command.split(), "--out", out.name]
+    environment = os.environ | {"PYTHONPATH": str(version.resolve())}
+    with (log := out.with_name("log.txt")).open("w") as said:
+        process = subprocess.Popen(words, cwd=out.parent, env=environment, stdout=said, stderr=said)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(log.read_text())
-    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    clock, size = time.perf_counter() - start, out.stat().st_size
+    out.unlink()
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Cost(clock, usage.ru_utime + usage.ru_stime, peak, size)
 
 
-def rows(folder: Path, n: int) -> Iterator[list[str]]:
-    apart(write_cells, folder / "cells.h5ad", n)
-    for title, command in COMMANDS.items():
-        seconds, peak = timed(partial(peak_of, command, folder))
-        size = (folder / command.split()[-1]).stat().st_size
-        yield [title, format_seconds(seconds), f"{peak / 2**30:.1f} GiB", format_bytes(size)]
+def write_inputs(folder: Path, names: list[str], data: Path, n: int) -> None:
+    if "cohort" in names:
+        for file in ("expression.csv.gz", "samples.csv"):
+            (folder / file).write_bytes((data / "lung-gordon" / file).read_bytes())
+    if "classes" in names:
+        apart(write_classes, folder / "classes.h5ad")
+    if {"report", "h5ad"} & set(names):
+        apart(write_cells, folder / "cells.h5ad", n)
+
+
+def rows(folder: Path, names: list[str], n: int, other: Path | None) -> Iterator[list[str]]:
+    for name in names:
+        title, command = ROWS[name]
+        out = folder / ("out.h5ad" if name == "h5ad" else "out.html")
+        ours = cost_of(command, out, THIS_VERSION)
+        yield [title.format(n), *ours.cells(), ""]
+        if other:
+            theirs = cost_of(command, out, other)
+            ratios = f"{theirs.clock / ours.clock:.1f}x; {theirs.processor / ours.processor:.1f}x"
+            yield ["The other version", *theirs.cells(), ratios]
 
 
 def main() -> None:
     parser = argument_parser(__doc__)
+    parser.add_argument("--only", nargs="+", choices=list(ROWS), default=list(ROWS))
     parser.add_argument("--cells", type=int, default=100_000, help="default: 100,000")
-    n = parser.parse_args().cells
-    with TemporaryDirectory() as folder:
-        header = [f"Counts, {n:,} x {GENES:,}", "Time", "Peak memory", "File written"]
-        print_table(header, rows(Path(folder), n))
+    parser.add_argument("--against", type=Path, metavar="DIR", help="another version's checkout")
+    options = parser.parse_args()
+    if options.against and not (options.against / "dashboard" / "cli").exists():
+        parser.error(f"{options.against} is no checkout of Eigenscope.")
+    header = "Command", "Time", "CPU time", "Peak memory", "File", "This is faster by; by CPU time"
+    with TemporaryDirectory() as name:
+        write_inputs(folder := Path(name), options.only, options.data, options.cells)
+        print_table(header, rows(folder, options.only, options.cells, options.against))
 
 
 if __name__ == "__main__":
