@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -64,25 +64,30 @@ class SheetJoiner:
         for title, cells in sheet.columns.items():
             if title != key:
                 columns[title] = _agreed(title, cells, written, rows, self.reading["notes"])
+        # Made in one go: pandas warns of a table that grew by hundreds of single columns.
+        obs = dict(self.study.obs.items())
         for title, cells in columns.items():
-            self._add_column(title, cells, sheet.name)
+            self._add_column(obs, title, cells, sheet.name)
+        if columns:
+            self.study.obs = pd.DataFrame(obs, self.study.obs_names)
         if not self._names:
             self.reading |= {"sheet_key": key, "sheet_keys": list(keys)}
         self._report(sheet.name, written, theirs, by_patient)
 
-    def _add_column(self, title: str, cells: list[str], source: str) -> None:
-        obs, notes = self.study.obs, self.reading["notes"]
+    def _add_column(self, obs: dict[str, Any], title: str, cells: list[str], source: str) -> None:
+        notes = self.reading["notes"]
         added = sheet_column(title, cells, notes)
         if title in obs:
-            pairs = list(zip(column_texts(obs[title]), column_texts(pd.Series(added)), strict=True))
+            texts = (column_texts(pd.Series(column)) for column in (obs[title], added))
+            pairs = list(zip(*texts, strict=True))
             differs = any(old and new and old != new for old, new in pairs)
             if differs and title in self.settled:
-                other = unique_names([*obs.columns, f"{title} ({source.split(': ')[-1]})"])[-1]
+                other = unique_names([*obs, f"{title} ({source.split(': ')[-1]})"])[-1]
                 notes.append(f"{source} gives other labels for {title}; they are in {other}.")
                 obs[other] = added
                 return
             if differs:
-                earlier = unique_names([*obs.columns, f"{title} (earlier)"])[-1]
+                earlier = unique_names([*obs, f"{title} (earlier)"])[-1]
                 obs[earlier] = obs[title]
                 notes.append(
                     f"The sheet changed labels in {title}; the former ones are in {earlier}."
