@@ -1,21 +1,32 @@
 """Spreading tasks over workers, and keeping each result so that an interrupted run resumes."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    wait,
+)
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from core.common.errors import InputError
-from core.comparison.tasks import Task, run_task
+from core.comparison.tasks import run_task
 
 RESTARTS = 3
 
 # Opens an executor, and says how many tasks it should be given at a time.
 Workers = Callable[[], AbstractContextManager[tuple[Executor, int]]]
+# What a worker does with a task: a module's function, so that it can be sent.
+Run = Callable[[Any], pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -58,7 +69,8 @@ def cluster_workers(address: str, timeout: float = 10) -> Iterator[tuple[Executo
             "and workers with `dask worker ADDRESS`."
         ) from None
     # A task carries its matrix on purpose: data scattered beforehand would die with its worker.
-    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+    large_tasks = dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"})
+    with large_tasks, _closed_plainly(client, address):
         if not (threads := sum(client.nthreads().values())):
             try:
                 client.wait_for_workers(1, timeout)
@@ -69,8 +81,35 @@ def cluster_workers(address: str, timeout: float = 10) -> Iterator[tuple[Executo
         yield client.get_executor(pure=False), max(2 * threads, 16)
 
 
+@contextmanager
+def _closed_plainly(client: Any, address: str) -> Iterator[None]:
+    """A cluster that fails gets one sentence, in place of Dask's tracebacks and its log."""
+    from distributed import KilledWorker
+
+    log = logging.getLogger("distributed.client")
+    usual = log.level
+    log.setLevel(logging.CRITICAL)
+    try:
+        yield
+    except KilledWorker:
+        raise InputError(
+            "The cluster's workers keep dying, most likely for lack of memory. Give them more, "
+            "and run the same command; finished work is kept."
+        ) from None
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, CancelledError):
+            raise
+        raise InputError(
+            f"The Dask scheduler at {address} was lost. Start it again, and run the same "
+            "command; finished work is kept."
+        ) from None
+    finally:
+        client.close()
+        log.setLevel(usual)
+
+
 def run_tasks(
-    tasks: Sequence[Task], workers: Workers, folder: Path, version: str = ""
+    tasks: Sequence[Any], workers: Workers, folder: Path, version: str = "", run: Run = run_task
 ) -> Iterator[Finished]:
     """Each task's rows as they arrive, starting with those that `folder` already holds.
 
@@ -87,7 +126,7 @@ def run_tasks(
             pending[position] = task
         else:
             yield Finished(position, rows, resumed=True)
-    for position, rows in _outlasting_failures(pending, workers):
+    for position, rows in _outlasting_failures(pending, workers, run):
         rows.to_parquet(partial := files[position].with_suffix(".partial"))
         partial.replace(files[position])
         yield Finished(position, rows, resumed=False)
@@ -107,14 +146,14 @@ def _saved(file: Path) -> pd.DataFrame | None:
 
 
 def _outlasting_failures(
-    pending: dict[int, Task], workers: Workers
+    pending: dict[int, Any], workers: Workers, run: Run
 ) -> Iterator[tuple[int, pd.DataFrame]]:
     """One dead process breaks a whole local pool, so the pool is started again."""
     failures = 0
     while pending:
         try:
             with workers() as (executor, width):
-                for position, rows in _spread(dict(pending), executor, width):
+                for position, rows in _spread(dict(pending), executor, width, run):
                     del pending[position]
                     failures = 0
                     yield position, rows
@@ -127,14 +166,14 @@ def _outlasting_failures(
 
 
 def _spread(
-    tasks: dict[int, Task], executor: Executor, width: int
+    tasks: dict[int, Any], executor: Executor, width: int, run: Run
 ) -> Iterator[tuple[int, pd.DataFrame]]:
     """Only `width` tasks are out at a time, since each carries a copy of its matrix."""
     waiting = iter(tasks.items())
     running: dict[Future, int] = {}
     while True:
         for position, task in islice(waiting, width - len(running)):
-            running[executor.submit(run_task, task)] = position
+            running[executor.submit(run, task)] = position
         if not running:
             return
         # The timeout lets Ctrl-C through on Windows.

@@ -8,46 +8,26 @@ example:
 """
 
 import argparse
-from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.common.errors import InputError
-from dashboard.cli import options
+from dashboard.cli import many_studies, options
 from dashboard.cli.loading import loading_libraries
-from dashboard.cli.output import (
-    check_target,
-    print_json,
-    print_notes,
-    printable,
-    progress,
-    write_table,
-)
+from dashboard.cli.output import print_json, print_notes, printable, write_table
 
 if TYPE_CHECKING:
-    import pandas as pd
-
-    from core.analysis.analysis import Analysis
     from core.comparison.summary import Summary
     from core.comparison.tasks import Task
 
 USAGE = "%(prog)s FILE... [--scheduler ADDRESS] --out DIR [options]"
-SHEET_BESIDE = "samples.csv"
 TABLES = ("scores", "curves", "by_study", "paired_tests", "best_and_worst")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add, count = parser.add_argument, options.count
-    add("files", nargs="+", type=Path, metavar="FILE", help="a matrix, or a study's folder")
+    many_studies.add_files(parser)
     add("--out", type=Path, required=True, metavar="DIR", help="where the tables go")
-    add(
-        "--samples",
-        type=Path,
-        action="append",
-        metavar="SHEET",
-        help=f"once for all files or once for each (default: a {SHEET_BESIDE} beside the file)",
-    )
     options.add_labels(parser)
     options.add_metric(parser)
     add(
@@ -62,9 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--prune", type=float, default=0.1, metavar="SHARE", help="of genes kept (default: 0.1)")
     add("--repeats", type=count, default=10, metavar="N", help="splits per study (default: 10)")
     add("--max-samples", type=count, metavar="N", help="subsample past this (default: 1000)")
-    where = parser.add_mutually_exclusive_group().add_argument
-    where("--jobs", type=count, metavar="N", help="local processes (default: one per core)")
-    where("--scheduler", metavar="ADDRESS", help="a Dask scheduler, such as tcp://127.0.0.1:8786")
+    many_studies.add_workers(parser)
     options.add_json(parser)
     options.add_preparation(parser)
     options.add_reading(parser)
@@ -72,16 +50,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     with loading_libraries():
+        from core.comparison.running import in_order
         from core.comparison.summary import summarise
+        from core.comparison.tasks import run_task
 
-    if arguments.out.exists() and not arguments.out.is_dir():
-        raise InputError(f"{arguments.out} is a file. Give --out a folder.")
     targets = [arguments.out / f"{name}.csv" for name in TABLES]
-    for target in filter(Path.exists, targets):
-        check_target(target, [*arguments.files, *(arguments.samples or ())], [".csv"])
+    many_studies.check_folder(arguments, targets)
     tasks, notes = _plan(arguments)
     print_notes(notes)
-    rows = _compute(tasks, arguments)
+    rows = in_order(many_studies.compute(tasks, run_task, arguments, "Scored", "splits"))
     summary = summarise(rows)
     tables = rows, summary.curves, summary.by_study, summary.tests, summary.extremes
     for table, target in zip(tables, targets, strict=True):
@@ -101,72 +78,19 @@ def _plan(arguments: argparse.Namespace) -> tuple[list["Task"], list[str]]:
     from core.comparison.tasks import Plan
     from core.evaluation.curves import STANDARD_METHODS, checked_methods
 
-    files, sheets = arguments.files, arguments.samples or [None]
-    if len(sheets) not in (1, len(files)):
-        raise InputError(f"Give --samples once, or once for each of the {len(files)} files.")
     methods = tuple(checked_methods(arguments.methods or STANDARD_METHODS))
     plan = Plan(methods, tuple(sorted(set(arguments.dims))), arguments.kappa, arguments.prune)
     tasks, notes, most = [], [], arguments.max_samples or MOST_SAMPLES
-    with progress("Reading") as show:
-        for number, (name, file) in enumerate(zip(_names(files), files, strict=True)):
-            show(f"Reading {printable(name)}", number / len(files))
-            analysis = _open(file, sheets[number % len(sheets)], arguments)
-            own, said = planned(analysis, name, plan, arguments.repeats, most)
-            tasks += own
-            steps = analysis.record.recipe.describe() if own else ()
-            notes.append(" ".join([*said, *steps]))
+    for name, analysis in many_studies.each_study(arguments):
+        own, said = planned(analysis, name, plan, arguments.repeats, most)
+        tasks += own
+        steps = analysis.record.recipe.describe() if own else ()
+        notes.append(" ".join([*said, *steps]))
     if not tasks:
         raise InputError(
             f"{' '.join(notes)} Name a sheet with --samples, or a column with --label."
         )
     return tasks, notes
-
-
-def _names(files: list[Path]) -> list[str]:
-    """Files that all bear one name, such as expression.csv, go by their folders."""
-    from core.analysis.studies import distinct_names
-
-    paths = [file.absolute() for file in files]
-    if len({path.resolve() for path in paths}) < len(paths):
-        raise InputError("A study is given twice, and would count twice in the tests.")
-    stems = [path.name if path.is_dir() else path.name.partition(".")[0] for path in paths]
-    named = zip(paths, stems, strict=True)
-    return distinct_names([p.parent.name if stems.count(s) > 1 else s for p, s in named])
-
-
-def _open(file: Path, sheet: Path | None, arguments: argparse.Namespace) -> "Analysis":
-    """A matrix with no labels of its own takes them from the sample sheet beside it."""
-    from dashboard.cli.study import open_analysis
-
-    def with_sheet(samples: Path | None) -> "Analysis":
-        files = {"file": file, "samples": samples, "genes": None}
-        return open_analysis(argparse.Namespace(**vars(arguments) | files))[0]
-
-    beside = file.parent / SHEET_BESIDE
-    if sheet is not None or not (file.is_file() and beside.is_file()):
-        return with_sheet(sheet)
-    with suppress(InputError):
-        if (alone := with_sheet(None)).label:
-            return alone
-    print_notes([f"{file} takes its labels from {beside}."])
-    return with_sheet(beside)
-
-
-def _compute(tasks: list["Task"], arguments: argparse.Namespace) -> "pd.DataFrame":
-    from core.comparison.running import cluster_workers, in_order, local_workers, run_tasks
-    from dashboard.storage.cache import code_version
-
-    workers = partial(local_workers, arguments.jobs)
-    if arguments.scheduler:
-        workers = partial(cluster_workers, arguments.scheduler)
-    finished = []
-    with progress("Starting the workers") as show:
-        for done in run_tasks(tasks, workers, arguments.out / "parts", code_version()):
-            finished.append(done)
-            show(f"Scored {len(finished)} of {len(tasks)} splits", len(finished) / len(tasks))
-    if resumed := sum(done.resumed for done in finished):
-        print_notes([f"Resumed: {resumed} of the {len(tasks)} splits were already done."])
-    return in_order(finished)
 
 
 def _print(summary: "Summary", averaging: str) -> None:

@@ -48,7 +48,12 @@ def add_files(parser: argparse.ArgumentParser, **file: Any) -> None:
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help="an expression matrix, archive or folder", **file)
     add("--samples", type=Path, metavar="SHEET", help="its sample sheet")
-    add("--genes", type=Path, metavar="TABLE", help="its gene symbols and descriptions")
+    add_genes(parser)
+
+
+def add_genes(parser: argparse.ArgumentParser) -> None:
+    about = "its gene symbols and descriptions"
+    parser.add_argument("--genes", type=Path, metavar="TABLE", help=about)
 
 
 def add_labels(parser: argparse.ArgumentParser) -> None:
@@ -114,4 +119,5 @@ def reading(arguments: argparse.Namespace) -> dict[str, Any]:
 
 def inputs(arguments: argparse.Namespace) -> list[Path]:
     """Every file or folder that the command reads."""
-    return list(given(arguments, ("file", "samples", "genes", "members")).values())
+    several = (path for paths in given(arguments, ("files", "sheets")).values() for path in paths)
+    return [*several, *given(arguments, ("file", "samples", "genes", "members", "model")).values()]

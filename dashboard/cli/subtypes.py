@@ -1,25 +1,28 @@
 """Divide the samples into subtypes, with no labels and no number of clusters.
 
-example:
+examples:
   eigenscope subtypes expression.csv --samples samples.csv --out subtypes.csv
+  eigenscope subtypes golub/ alon/ shipp.h5ad --out results
 """
 
 import argparse
-import sys
 from shlex import quote
 from typing import TYPE_CHECKING, Any
 
-from dashboard.cli import options, output
-from dashboard.cli.one_study import opened, shared_options
+from dashboard.cli import answers, options, output
 
 if TYPE_CHECKING:
+    from core.analysis.analysis import Analysis
     from core.analysis.partition import Branch, Partition, Subtype
 
-USAGE = "%(prog)s FILE [--samples SHEET] --out TABLE [options]"
+USAGE = (
+    "%(prog)s FILE [--samples SHEET] --out TABLE [options]\n"
+    "       %(prog)s FILE... [--jobs N | --scheduler ADDRESS] --out DIR [options]"
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    with shared_options(parser):
+    with answers.shared_options(parser):
         add = parser.add_argument
         number = "cut the tree into N subtypes (default: the search decides)"
         add("--n-subtypes", type=options.count, metavar="N", help=number)
@@ -29,24 +32,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    with opened(arguments, "Searching") as (analysis, _, show):
-        from core.analysis.subtypes import partition_of, subtype_choices, subtypes_job
-        from dashboard.cli.study import study_json, study_notes
+    settings = options.given(arguments, ("n_subtypes", "set_aside", "within"))
+    answers.give(arguments, "Searching", answer, settings)
 
-        notes = study_notes(analysis.changed(panel=None), uses_labels=False)
-        if arguments.within is not None:
-            analysis = analysis.changed(subset=None)
-            analysis = analysis.changed(subset=analysis.sample_group(arguments.within).origin)
-        choices = subtype_choices(analysis, arguments.n_subtypes, arguments.set_aside)
-        found = output.finish(subtypes_job(analysis, choices).steps(), show)
-        partition = partition_of(analysis, found, choices)
-        pathways = {each.name: analysis.pathway_line(each) for each in partition.subtypes}
+
+def answer(
+    analysis: "Analysis",
+    show: output.Show,
+    n_subtypes: int | None = None,
+    set_aside: list[str] | None = None,
+    within: str | None = None,
+) -> answers.Answer:
+    from core.analysis.subtypes import partition_of, subtype_choices, subtypes_job
+    from dashboard.cli.study import study_json, study_notes
+
+    notes = study_notes(analysis.changed(panel=None), uses_labels=False)
+    if within is not None:
+        analysis = analysis.changed(subset=None)
+        analysis = analysis.changed(subset=analysis.sample_group(within).origin)
+    choices = subtype_choices(analysis, n_subtypes, set_aside)
+    found = output.finish(subtypes_job(analysis, choices).steps(), show)
+    partition = partition_of(analysis, found, choices)
+    pathways = {each.name: analysis.pathway_line(each) for each in partition.subtypes}
     notes += partition.notes
-    if (arguments.n_subtypes or 0) > len(found.splits) + 1:
+    if (n_subtypes or 0) > len(found.splits) + 1:
         notes.append(f"The tree cannot be cut into more than {len(found.splits) + 1}.")
-    if not arguments.json:
-        # Standard output may be taken by the table.
-        print(_as_text(partition, pathways), file=sys.stdout if arguments.out else sys.stderr)
     summary = {
         "study": study_json(analysis),
         "headline": partition.headline,
@@ -55,10 +65,10 @@ def run(arguments: argparse.Namespace) -> None:
         "subtypes": [_subtype_json(s) | {"pathways": pathways[s.name]} for s in partition.subtypes],
         "tree": _tree_json(partition.tree) if partition.subtypes else None,
     }
-    output.deliver(partition.table, "samples", summary, notes, arguments)
+    return answers.Answer(partition.table, _lines(partition, pathways), summary, notes)
 
 
-def _as_text(partition: "Partition", pathways: dict[str, str]) -> str:
+def _lines(partition: "Partition", pathways: dict[str, str]) -> list[str]:
     from core.analysis.subtypes import cause_name
     from core.common.wording import counted
 
@@ -71,7 +81,7 @@ def _as_text(partition: "Partition", pathways: dict[str, str]) -> str:
         f"A split follows {cause_name(cause)}. To take it out, add: --set-aside {quote(cause)}"
         for cause in partition.causes
     )
-    return "\n".join(map(output.printable, lines))
+    return lines
 
 
 def _subtype_json(subtype: "Subtype") -> dict[str, Any]:
