@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from core.analysis.markers import markers
-from core.analysis.sample_groups import SampleGroup
 from core.common.errors import InputError
 from core.groups.class_effects import class_effects
+from core.groups.markers import find_markers
 from core.ranking.trials import MOST_CLASSES
 from core.samples.labels import Classes
 
@@ -53,12 +52,22 @@ def marked_classes(analysis: Analysis, classes: Classes) -> pd.DataFrame:
 def _class_tables(analysis: Analysis, classes: Classes) -> Iterator[tuple[int, pd.DataFrame]]:
     """Each class's code and markers. A class with too few samples to compare is marked by none."""
     prepared, units = analysis.prepared, analysis.units[classes.labelled]
-    plain = not (analysis.record.recipe.batch or prepared.missing.any())
+    batch = analysis.record.recipe.batch
+    plain = not (batch or prepared.missing.any())
     if plain and prepared.scale != "linear" and len(np.unique(units)) == len(units):
         yield from class_effects(prepared.uncorrected, classes.codes, prepared.scale)
         return
     for code in range(len(classes.names)):
         members = classes.codes == code
         with suppress(InputError):
-            sides = SampleGroup(members), SampleGroup(classes.labelled & ~members)
-            yield code, markers(analysis, *sides).table
+            found = find_markers(
+                prepared.uncorrected,
+                members,
+                classes.labelled & ~members,
+                scale=prepared.scale,
+                batch=analysis.column(batch) if batch else None,
+                subjects=analysis.units,
+                annotations=analysis.known_sheet,
+                auc=False,
+            )
+            yield code, found.table

@@ -4,39 +4,35 @@ examples:
   eigenscope predict expression.csv --samples samples.csv --label class --out classes.csv
   eigenscope predict expression.csv --samples samples.csv --save model.json --out classes.csv
   eigenscope predict other.csv --model model.json --out classes.csv
+  eigenscope predict cohorts/* --model model.json --out results
 """
 
 import argparse
-import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 from core.common.errors import InputError
-from dashboard.cli import options, output
-from dashboard.cli.one_study import opened, shared_options
+from dashboard.cli import answers, options, output
+from dashboard.cli.answers import Answer
+from dashboard.cli.loading import loading_libraries
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from core.analysis.analysis import Analysis
+    from core.prediction.transfer.classifier import FrozenClassifier
     from core.prediction.within import Predictions
 
 USAGE = (
     "%(prog)s FILE [--samples SHEET --label COLUMN | --model MODEL] [--save MODEL] --out TABLE "
-    "[options]"
+    "[options]\n"
+    "       %(prog)s FILE... [--model MODEL] [--jobs N | --scheduler ADDRESS] --out DIR [options]"
 )
 
 
-class Answer(NamedTuple):
-    table: "pd.DataFrame"
-    lines: list[str]
-    summary: dict[str, Any]
-    notes: list[str]
-
-
 def configure(parser: argparse.ArgumentParser) -> None:
-    with shared_options(parser):
+    with answers.shared_options(parser):
         either = parser.add_mutually_exclusive_group().add_argument
         applying = "apply this saved classifier, and judge whether its classes replicate"
         either("--model", type=Path, metavar="MODEL", help=applying)
@@ -48,46 +44,51 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     _check_files(arguments)
-    answer = _by_model(arguments) if arguments.model else _by_labels(arguments)
-    if not arguments.json:
-        # Standard output may be taken by the table.
-        text = "\n".join(map(output.printable, answer.lines))
-        print(text, file=sys.stdout if arguments.out else sys.stderr)
-    output.deliver(answer.table, "samples", answer.summary, answer.notes, arguments)
+    if not arguments.model:
+        settings = options.given(arguments, ("save", "n_genes"))
+        return answers.give(arguments, "Predicting", _by_labels, settings)
+    with loading_libraries():
+        from core.prediction.transfer.classifier import load_classifier
+
+    settings = {"model": load_classifier(arguments.model), "label": arguments.label or None}
+    answers.give(arguments, "Applying the classifier", _by_model, settings, min_samples=1)
 
 
 def _check_files(arguments: argparse.Namespace) -> None:
     out, save = arguments.out, arguments.save
     if arguments.n_genes and not save:
         raise InputError("--n-genes sets the size of a saved classifier. Add --save, or drop it.")
+    if save and answers.is_many(arguments):
+        raise InputError("--save makes a classifier from one study. Give one FILE, and no workers.")
     if save:
         output.check_target(save, options.inputs(arguments), (".json",), "--save")
     if out and save and out.resolve() == save.resolve():
         raise InputError("Give --out and --save different names.")
-    if out and arguments.model:
+    if out and arguments.model and not answers.is_many(arguments):
         output.check_target(out, [arguments.model], output.TABLE_ENDINGS)
 
 
-def _by_labels(arguments: argparse.Namespace) -> Answer:
-    with opened(arguments, "Predicting") as (analysis, _, show):
-        from core.analysis.predictions import predictions_job
-        from dashboard.cli.study import study_json, study_notes
-        from dashboard.results.predictions import saved_table
+def _by_labels(
+    analysis: "Analysis", show: output.Show, save: Path | None = None, n_genes: int | None = None
+) -> Answer:
+    from core.analysis.predictions import predictions_job
+    from dashboard.cli.study import study_json, study_notes
+    from dashboard.results.predictions import saved_table
 
-        if analysis.label is None:
-            raise InputError(
-                "There are no labels to learn from. Give --samples and --label, or a --model."
-            )
-        found = output.finish(predictions_job(analysis).steps(), show)
-        lines = [found.headline, found.accuracy.sentence, *_to_look_at(found)]
-        if arguments.save:
-            show("Making the classifier")
-            lines.append(_save(analysis, arguments))
+    if analysis.label is None:
+        raise InputError(
+            "There are no labels to learn from. Give --samples and --label, or a --model."
+        )
+    found = output.finish(predictions_job(analysis).steps(), show)
+    lines = [found.headline, found.accuracy.sentence, *_to_look_at(found)]
+    if save:
+        show("Making the classifier")
+        lines.append(_save(analysis, save, n_genes))
     summary = {
         "study": study_json(analysis),
         "headline": found.headline,
         "expected_accuracy": asdict(found.accuracy),
-        "saved": arguments.save,
+        "saved": save,
     }
     notes = [*study_notes(analysis.changed(panel=None), uses_labels=True), *found.notes]
     return Answer(saved_table(found), lines, summary, notes)
@@ -105,26 +106,25 @@ def _to_look_at(found: "Predictions") -> list[str]:
     return [f"{title}: {listed(names, 10)}." for title, names in named.items() if len(names)]
 
 
-def _save(analysis: "Analysis", arguments: argparse.Namespace) -> str:
+def _save(analysis: "Analysis", target: Path, n_genes: int | None) -> str:
     from core.common.wording import counted
 
-    model = analysis.freeze(n_genes=arguments.n_genes)
-    with output.writing(arguments.save) as path:
+    model = analysis.freeze(n_genes=n_genes)
+    with output.writing(target) as path:
         model.save(path)
-    return f"Saved a classifier of {counted(len(model.genes), 'gene')} to {arguments.save}."
+    return f"Saved a classifier of {counted(len(model.genes), 'gene')} to {target}."
 
 
-def _by_model(arguments: argparse.Namespace) -> Answer:
-    from core.prediction.transfer.classifier import load_classifier
+def _by_model(
+    analysis: "Analysis", _: output.Show, model: "FrozenClassifier", label: str | None
+) -> Answer:
     from core.prediction.transfer.replication import FEWEST_SAMPLES
 
-    model = load_classifier(arguments.model)
-    with opened(arguments, "Applying the classifier", min_samples=1) as (analysis, _, _):
-        study = analysis.record.study
-        notes = study.uns["reading"]["notes"]
-        if study.n_obs < FEWEST_SAMPLES:
-            return _classified(model.predict(study), notes)
-        found = analysis.replication(model, arguments.label or None)
+    study = analysis.record.study
+    notes = study.uns["reading"]["notes"]
+    if study.n_obs < FEWEST_SAMPLES:
+        return _classified(model.predict(study), notes)
+    found = analysis.replication(model, label)
     lines = [found.headline]
     for group in found.groups:
         evidence = (each.text for each in (group.present, group.markers, group.survival))
