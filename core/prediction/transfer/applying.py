@@ -90,9 +90,9 @@ class Applied:
         if off := int((self.contents.calibration.off_scale(readings) & readable).sum()):
             yield (
                 f"In {counted(off, 'sample')}, the genes that were high in the first study are not "
-                "high. Either the values are ratios or centred gene by gene, so that a class is "
-                "only relative to their reference, or this is another tissue, or the gene names "
-                "are wrong. Use values that are not centred if you have them."
+                "high, so the class is in doubt. This happens in another tissue, with wrong gene "
+                "names, and with ratios or values centred gene by gene, whose class is only "
+                "relative to their reference. Use values that are not centred if you have them."
             )
 
 
@@ -121,10 +121,11 @@ def _parts(study: Any) -> tuple[Any, pd.Index, pd.DataFrame]:
 
 def _too_few(contents: Contents, found: int, var: pd.DataFrame) -> str:
     n_candidates = contents.summary.n_candidates
+    needed = max(markers_needed(n_candidates), 2)
     own = listed(contents.kept_genes[at].name for at in markers_of(contents)[:3])
     return (
         f"This study has only {found:,} of the {counted(n_candidates, 'gene')} that the classifier "
-        f"can use, and it needs {max(markers_needed(n_candidates), 2)}. The classifier’s genes have names "
+        f"can use, and it needs {needed}. The classifier’s genes have names "
         f"such as {own}, and this study’s such as {listed(var.index[:3])}. If either are probes, "
         "add a gene table with their symbols."
     )

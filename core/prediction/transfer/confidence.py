@@ -9,10 +9,13 @@ from core.prediction.transfer.rule import Readings, Rule
 
 # How far a unit of shift blurs the votes: gene by gene, and along the line between two classes.
 BLUR_BY_GENE, BLUR_BY_DISTANCE = 3.0, 0.04
-# Another platform moves variable genes up to this many times as far as steady ones.
-SHIFT_ALLOWANCE = 1.4
+# Steady genes' shifts, and the multiples of them that are forgiven in variable genes. A small shift
+# is as likely to be a new class's doing as a platform's.
+SHIFT_ALLOWANCE = ((0.15, 0.35), (0.8, 1.5))
 # Another platform keeps more than this share of a class's profile, and another tissue less.
 LEAST_PROFILE = 0.42
+# With under this share of the usual margin, a sample lies between classes, as a new class does.
+BETWEEN = 0.4
 # The chance that is granted to the rule of holding for a sample that is like no class.
 TRUST_IN_STRANGERS = 0.5
 # The share of the first study's likeness below which genes do not keep their usual levels.
@@ -34,6 +37,8 @@ class Calibration:
         The typical sample's, as in `Readings`.
     profile, misfit
         The least and the most that are taken for a known class.
+    misfit_between, margin
+        A stricter limit, for a sample whose margin is below this.
     """
 
     temperature: float
@@ -41,17 +46,18 @@ class Calibration:
     shift: float
     profile: float
     misfit: float
+    misfit_between: float
+    margin: float
 
     @classmethod
     def fit(cls, held_out: Readings, codes: np.ndarray) -> "Calibration":
         shift = float(np.median(held_out.shift))
-        misfits = _misfit(held_out, shift)
-        low, middle, high = np.quantile(misfits, [0.25, 0.5, 0.75])
-        limit = max(np.quantile(misfits, 0.97), middle + 2 * (high - low)) + 0.3 / len(codes)
+        limits = np.quantile(_misfit(held_out, shift), [0.98, 0.7]) + 0.3 / len(codes)
+        margin = BETWEEN * np.median(held_out.margin)
         lowest, usual = np.quantile(held_out.profile, [0.02, 0.5])
         profile = min(LEAST_PROFILE * usual, usual - 1.5 * (usual - lowest))
         typical = np.median(held_out.likeness), shift
-        values = np.clip([*typical, profile, limit], -99, 99)
+        values = np.clip([*typical, profile, *limits, margin], -99, 99)
         values = np.append(_temperature(held_out.votes, codes), values)
         return cls(*(round(float(value), 4) for value in values))
 
@@ -74,12 +80,14 @@ class Calibration:
         return self.has_levels & (readings.likeness < LEAST_LIKENESS * self.likeness)
 
     def familiar(self, readings: Readings) -> np.ndarray:
-        fits = (_misfit(readings, self.shift) <= self.misfit) & (readings.profile >= self.profile)
+        limits = np.where(readings.margin < self.margin, self.misfit_between, self.misfit)
+        fits = (_misfit(readings, self.shift) <= limits) & (readings.profile >= self.profile)
         return fits & ~self.off_scale(readings)
 
 
 def _misfit(readings: Readings, usual_shift: float) -> np.ndarray:
-    return readings.misfit - SHIFT_ALLOWANCE * np.maximum(readings.shift - usual_shift, 0)
+    shift = np.maximum(readings.shift - usual_shift, 0)
+    return readings.misfit - shift * np.interp(shift, *SHIFT_ALLOWANCE)
 
 
 def _temperature(votes: np.ndarray, codes: np.ndarray) -> float:

@@ -1,7 +1,7 @@
 """The classifier's file: plain JSON with a line per gene and per sample, checked when read."""
 
 from base64 import b64decode, b64encode
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -61,6 +61,8 @@ class _Rule(_Part):
     shift: Score
     profile: Score
     misfit: Score
+    misfit_between: Score
+    margin: Score
 
 
 _Gene = tuple[
@@ -191,7 +193,7 @@ def _contents(document: _Document) -> Contents:
         tuple(map(Gene, symbols, map(tuple, ids))),
         Summary(means, sd, factors, rule.n_candidates),
         Shape(rule.n_markers, rule.discounts_factors, rule.is_panel),
-        Calibration(rule.temperature, rule.likeness, rule.shift, rule.profile, rule.misfit),
+        Calibration(**{field.name: getattr(rule, field.name) for field in fields(Calibration)}),
         landmarks.Landmarks(genes, centre, axes, names, *places, tuple(document.axis_names)),
     )
 

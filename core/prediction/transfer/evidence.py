@@ -16,8 +16,8 @@ from core.stats.inference import ALPHA, auc
 KEPT_CORRELATION, LEAST_AGREEING = 1 / 3, 0.85
 # The first study's figure is flattered by the choice of markers, so this much always suffices.
 AMPLE_CORRELATION = 0.2
-# Cut in two, a flat or a skewed gradient has sides about 3.5 deviations apart.
-WIDE_GAP = 4.0
+# Cut in two, a flat or a skewed gradient has sides 3 to 4.5 deviations apart.
+WIDE_GAP = 5.0
 # How well a gap must match the assigned classes (phi), and a score the study's labels (AUC).
 LEAST_MATCH, LEAST_AUC = 0.3, 0.7
 # With fewer events, a difference that is not seen says nothing.
@@ -65,14 +65,14 @@ def presence_evidence(
     text = f"{assigned}, but no clear gap parts them from the others."
     if apart:
         text = (
-            f"{assigned}. The classifier’s score parts the samples into two sets, {gap.separation:.1f} "
-            f"standard deviations apart ({p_text(gap.p_value)})."
+            f"{assigned}. The classifier’s score parts the samples into two sets, "
+            f"{gap.separation:.1f} standard deviations apart ({p_text(gap.p_value)})."
         )
-    labels = known and _labels_evidence(score, known, alpha)
-    if not labels:
+    labels = None if known is None else _labels_evidence(score, known, alpha)
+    if known is None or labels is None:
         return Evidence(apart, text, gap.p_value)
     # A gap that the study's own labels deny is some other difference.
-    holds = labels.holds or (apart and not _contradicted(score, known))
+    holds = labels.holds or (apart and _area(score, known) >= LEAST_AUC)
     return Evidence(holds, f"{text} {labels.text}", labels.p_value)
 
 
@@ -93,10 +93,6 @@ def _labels_evidence(score: np.ndarray, known: Known, alpha: float) -> Evidence 
 def _area(score: np.ndarray, known: Known) -> float:
     labelled = known.sides >= 0
     return float(auc(score[labelled], known.sides[labelled, None] == 1)[0])
-
-
-def _contradicted(score: np.ndarray, known: Known | None) -> bool:
-    return known is not None and _area(score, known) < LEAST_AUC
 
 
 def survival_evidence(before: Prognosis | None, found: Survival | str) -> Evidence:

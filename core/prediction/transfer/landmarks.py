@@ -10,7 +10,7 @@ from core.prediction.transfer.summary import DECIMALS, principal_axes
 MOST_SAMPLES, GENES, AXES, NEIGHBOURS = 2000, 768, 8, 5
 # With fewer genes, chance alone makes two samples' fingerprints agree.
 FEWEST_GENES = 40
-# Two tumours of one kind correlate by up to 0.4 in their fingerprints, and twins mostly by over 0.5.
+# The fingerprints of two like tumours correlate by up to 0.4, and twins' mostly by over 0.5.
 # Once several twins are sure, the studies are known to overlap, and likely ones count too.
 SURE, LIKELY, SEVERAL = 0.45, 0.35, 5
 # With few genes, a twin must also be this many standard errors beyond chance.

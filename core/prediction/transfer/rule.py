@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -35,11 +36,13 @@ class Readings(NamedTuple):
         Each class's log-likelihood, were the genes as the rule takes them to be.
     measured, varies
         The number of markers that have a value, and whether any two genes' values differ.
+    margin
+        The best class's lead over the next, as a share of what its mean sample has.
     likeness
         The correlation with the first study's typical sample.
     profile
         How much of the nearest class's profile it shows in the variable genes, as a slope. Those
-        genes are the tissue's own, so this falls further in another tissue than on another platform.
+        are the tissue's own, so it falls further in another tissue than on another platform.
     shift, misfit
         The squared distance from the nearest class, beyond that of the first study's own samples:
         for a steady gene, and for a variable one.
@@ -48,6 +51,7 @@ class Readings(NamedTuple):
     votes: np.ndarray
     measured: np.ndarray
     varies: np.ndarray
+    margin: np.ndarray
     likeness: np.ndarray
     profile: np.ndarray
     shift: np.ndarray
@@ -88,7 +92,7 @@ class Rule:
             count = min(count, max(pool // 3, FEWEST_FOR_LEVELS))
         return best_genes(summary.effects[:, :pool], count)
 
-    @property
+    @cached_property
     def distances(self) -> np.ndarray:
         """The squared distance between each two classes, in the units of `Readings.votes`."""
         products = self.weights @ self.offsets[:, self.markers].T
@@ -123,8 +127,20 @@ class Rule:
         # Equal values all get the middle step.
         varies = steps.min(axis=1) < STEPS // 2 - 1
         return Readings(
-            votes, known[:, markers].sum(axis=1), varies, likeness, profile, shift, misfit
+            votes,
+            known[:, markers].sum(axis=1),
+            varies,
+            self._margins(votes),
+            likeness,
+            profile,
+            shift,
+            misfit,
         )
+
+    def _margins(self, votes: np.ndarray) -> np.ndarray:
+        second, best = np.argsort(votes, axis=1)[:, -2:].T
+        leads = votes.max(axis=1) - votes[np.arange(len(votes)), second]
+        return 2 * leads / np.maximum(self.distances[best, second], 1e-9)
 
 
 def markers_needed(n_markers: int) -> int:

@@ -17,7 +17,15 @@ FOLDS = 5
 MANY_MARKERS, FEW_MARKERS, CLEARLY = 400, 20, 2.0
 MOST_SAMPLES, MOST_VALUES, LEAST_EACH = 5000, 60_000_000, 30
 # With no sample to spare for a test, a classifier claims nothing.
-UNTESTED = Calibration(temperature=1e5, likeness=0.0, shift=0.0, profile=0.0, misfit=1.0)
+UNTESTED = Calibration(
+    temperature=1e5,
+    likeness=0.0,
+    shift=0.0,
+    profile=0.0,
+    misfit=1.0,
+    misfit_between=1.0,
+    margin=0.0,
+)
 
 
 class Check(NamedTuple):
