@@ -9,9 +9,10 @@ from core.prediction.transfer.rule import Readings, Rule
 
 # How far a unit of shift blurs the votes: gene by gene, and along the line between two classes.
 BLUR_BY_GENE, BLUR_BY_DISTANCE = 3.0, 0.04
-# Steady genes' shifts, and the multiples of them that are forgiven in variable genes. A small shift
-# is as likely to be a new class's doing as a platform's.
-SHIFT_ALLOWANCE = ((0.15, 0.35), (0.8, 1.5))
+# Another platform moves variable genes up to this many times as far as steady ones.
+SHIFT_ALLOWANCE = 1.5
+# A misfit may pass the first study's 98th percentile by this much, or its 70th if between classes.
+SLACK = np.array([0.1, 0.02])
 # Another platform keeps more than this share of a class's profile, and another tissue less.
 LEAST_PROFILE = 0.42
 # With under this share of the usual margin, a sample lies between classes, as a new class does.
@@ -52,7 +53,7 @@ class Calibration:
     @classmethod
     def fit(cls, held_out: Readings, codes: np.ndarray) -> "Calibration":
         shift = float(np.median(held_out.shift))
-        limits = np.quantile(_misfit(held_out, shift), [0.98, 0.7]) + 0.3 / len(codes)
+        limits = np.quantile(_misfit(held_out, shift), [0.98, 0.7]) + SLACK
         margin = BETWEEN * np.median(held_out.margin)
         lowest, usual = np.quantile(held_out.profile, [0.02, 0.5])
         profile = min(LEAST_PROFILE * usual, usual - 1.5 * (usual - lowest))
@@ -87,7 +88,7 @@ class Calibration:
 
 def _misfit(readings: Readings, usual_shift: float) -> np.ndarray:
     shift = np.maximum(readings.shift - usual_shift, 0)
-    return readings.misfit - shift * np.interp(shift, *SHIFT_ALLOWANCE)
+    return readings.misfit - SHIFT_ALLOWANCE * shift
 
 
 def _temperature(votes: np.ndarray, codes: np.ndarray) -> float:

@@ -44,8 +44,8 @@ class Readings(NamedTuple):
         How much of the nearest class's profile it shows in the variable genes, as a slope. Those
         are the tissue's own, so it falls further in another tissue than on another platform.
     shift, misfit
-        The squared distance from the nearest class, beyond that of the first study's own samples:
-        for a steady gene, and for a variable one.
+        The squared distance from the nearest class that its factors do not explain, beyond what
+        is usual: for a steady gene, and for a variable one.
     """
 
     votes: np.ndarray
@@ -99,6 +99,10 @@ class Rule:
         own = np.diag(products)
         return np.maximum(own[:, None] + own - products - products.T, 0)
 
+    @cached_property
+    def _onto_factors(self) -> np.ndarray:
+        return np.linalg.pinv(self.summary.factors)
+
     def readable(self, readings: Readings) -> np.ndarray:
         """The samples with values for enough markers, and not the same one for all genes."""
         return (readings.measured >= markers_needed(len(self.markers))) & readings.varies
@@ -117,12 +121,13 @@ class Rule:
         nearest, variable = votes.argmax(axis=1), np.flatnonzero(self.gauges[:, 1])
         profile = _slopes(scores[:, variable], self.summary.means[:, variable][nearest])
         deviations -= self.offsets[nearest]
+        deviations -= (deviations * known) @ self._onto_factors @ self.summary.factors
         deviations *= deviations
-        deviations -= self.summary.sd**2
+        deviations -= self.summary.own_variance
         deviations *= known
         counts = np.maximum(known @ self.gauges, 1)
         shift, misfit = (deviations @ self.gauges / counts).T
-        usual = np.mean(self.summary.sd[variable] ** 2) + PLATFORM_VARIANCE
+        usual = np.mean(self.summary.own_variance[variable]) + PLATFORM_VARIANCE
         misfit = misfit - DOUBT * usual * np.sqrt(2 / counts[:, 1])
         # Equal values all get the middle step.
         varies = steps.min(axis=1) < STEPS // 2 - 1

@@ -1,6 +1,7 @@
 """What is kept of the first study: enough to refit a rule on whichever genes another one has."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class Summary:
     factors: np.ndarray
     n_candidates: int
 
-    @property
+    @cached_property
     def centre(self) -> np.ndarray:
         """Every class counts alike, so that the first study's mix of classes sets no threshold."""
         return self.means.mean(axis=0)
@@ -46,6 +47,10 @@ class Summary:
     @property
     def total_variance(self) -> np.ndarray:
         return self.sd**2 + self.means.var(axis=0)
+
+    @cached_property
+    def own_variance(self) -> np.ndarray:
+        return np.maximum(self.sd**2 - (self.factors**2).sum(axis=0), 0)
 
     @property
     def effects(self) -> np.ndarray:
