@@ -38,6 +38,7 @@ _HOMES = {
     "train_classifier": "core.analysis.freezing",
     "load_classifier": "core.prediction.transfer.classifier",
     "FrozenClassifier": "core.prediction.transfer.classifier",
+    "RankClassifier": "core.prediction.transfer.estimator",
     "read_survival": "core.outcomes.reading",
     "hazard_ratios": "core.outcomes.hazards",
 }
