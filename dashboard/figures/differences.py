@@ -104,10 +104,12 @@ def _trace(points: pd.DataFrame, name: str, colour: Any) -> dict[str, Any]:
 
 
 def _beside(label: dict[str, Any]) -> dict[str, Any]:
-    """A name goes on the outer side of its point, where the volcano has room, unless at an edge."""
-    if label["xanchor"] != "center":
-        return label
-    left = label["x"] < 0
+    """A name goes on the outer side of its point, where the volcano has room, unless at an edge.
+
+    All are level with their points, so that names which were kept apart stay apart.
+    """
+    anchor = label["xanchor"]
+    left = label["x"] < 0 if anchor == "center" else anchor == "right"
     return label | {
         "xanchor": "right" if left else "left",
         "xshift": -4 if left else 4,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import Dash, Input, Output, State, html
+from dash import Dash, Input, Output, State, html, no_update
 
 from core.analysis.analysis import Analysis
 from core.analysis.columns import label_choices
@@ -49,16 +49,20 @@ def layout(analysis: Analysis, view: View) -> list[Any]:
 def register(app: Dash, services: Services) -> None:
     state.remember(app, CLASSES, GENES)
 
+    # Without outputs, Dash would call this while only the tab's other part is laid out.
     @app.callback(
+        *(Output(id, prop) for id in (CLASSES, GENES) for prop in ("options", "value")),
         state.shared("predict"),
         State(CLASSES, "value"),
         State(GENES, "value"),
         prevent_initial_call=True,
     )
-    def follow_study(scope: dict[str, Any], classes: str, genes: str) -> None:
+    def follow_study(scope: dict[str, Any], classes: str, genes: str) -> list[Any]:
         analysis = services.analysis(scope)
-        state.apply(_menu(CLASSES, _class_choices(analysis), classes, _usual_classes(analysis)))
-        state.apply(_menu(GENES, _gene_choices(analysis), genes, AUTOMATIC))
+        return [
+            *_menu(_class_choices(analysis), classes, _usual_classes(analysis)),
+            *_menu(_gene_choices(analysis), genes, AUTOMATIC),
+        ]
 
     def start(scope: dict[str, Any], classes: str | None) -> Job | None:
         return subtypes_job(services.analysis(scope)) if classes == SUBTYPES else None
@@ -109,8 +113,8 @@ def _gene_choices(analysis: Analysis) -> dict[str, str]:
     }
 
 
-def _menu(id: str, choices: dict[str, str], value: str, usual: str) -> state.Props:
-    return {id: {"options": options(choices)} | ({} if value in choices else {"value": usual})}
+def _menu(choices: dict[str, str], value: str, usual: str) -> tuple[Any, Any]:
+    return options(choices), no_update if value in choices else usual
 
 
 def _offer(analysis: Analysis, classes: str | None, found: Any) -> list[Any]:
