@@ -198,6 +198,8 @@ class Geometry:
         part.batches = None if self.batches is None else self.batches[indices]
         if refine and (self.denoised or not self.exact) and part.n <= EXACT_SAMPLES:
             part.exact, part.denoised, part._parent = True, False, None
+            # With rows of its own, a cache does not charge it for the whole matrix.
+            part._source, part._rows = part.X, None
         return part
 
     def identical(self) -> np.ndarray:

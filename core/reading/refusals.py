@@ -27,7 +27,7 @@ def require_study(study: "AnnData", min_samples: int) -> None:
             f"{name} holds {found} ({listed(study.obs_names)}), and a study compares several. "
             "Add the files of all the samples together, or a table with a column for each."
         )
-    rows = [study.X.data] if sparse.issparse(study.X) else study.X
+    rows = np.array_split(study.X.data, 64) if sparse.issparse(study.X) else study.X
     if not any((np.abs(row) > 0).any() for row in rows):
         raise InputError(
             f"Every value in {name} is zero or missing, so there is nothing to compare. Check "
