@@ -22,8 +22,15 @@ import core
 from benchmarks.cohort_pairs import TISSUES, TUNED, UNSEEN, both_ways, cohort
 from benchmarks.common import argument_parser, print_table
 
-HALVED = ("dlbcl-shipp", "prostate-singh", "lung-gordon", "srbct-gems", "colon-alon")
-HALVED += ("rnaseq-mouse-influenza", "singlecell-pbmc68k")
+HALVED = (
+    "dlbcl-shipp",
+    "prostate-singh",
+    "lung-gordon",
+    "srbct-gems",
+    "colon-alon",
+    "rnaseq-mouse-influenza",
+    "singlecell-pbmc68k",
+)
 HIDDEN_FROM = ("srbct-gems", "lung-bhattacharjee", "leukemia-armstrong")
 
 
@@ -139,9 +146,8 @@ def speed(_: Path) -> None:
     X += rng.normal(7, 2, n_genes).astype(np.float32)
     X[::2, :200] += 1
     step, labels = n_genes // seen, np.arange(200) % 2
-    columns = rng.integers(0, step, (n_cells, seen), np.int32) + np.arange(
-        0, n_genes, step, np.int32
-    )
+    columns = rng.integers(0, step, (n_cells, seen), np.int32)
+    columns += np.arange(0, n_genes, step, dtype=np.int32)
     counts = rng.integers(1, 5, columns.size, np.int8).astype(np.float32)
     cells = sparse.csr_matrix((counts, columns.ravel(), np.arange(n_cells + 1) * seen))
     first = AnnData(X[:200], var=var)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,10 +17,10 @@ from core.analysis.partition import Partition
 from core.analysis.record import Panel
 from core.analysis.sample_groups import GroupLike, other_samples
 from core.analysis.survival import follow_up, has_follow_up
-from core.common.arguments import several, whole_number
+from core.common.arguments import per_sample, several, whole_number
 from core.common.arrays import evenly
 from core.common.errors import InputError
-from core.outcomes.survival import Survival, compare_survival
+from core.outcomes.survival import compare_survival
 from core.prediction.transfer import landmarks
 from core.prediction.transfer.contents import FrozenClass, Origin, Prognosis
 from core.prediction.transfer.matching import Columns, genes_of
@@ -27,7 +28,7 @@ from core.prediction.transfer.ranks import normal_scores, rank_blocks
 from core.prediction.transfer.rule import Rule
 from core.prediction.transfer.summary import MOST_MARKERS
 from core.prediction.transfer.training import Fit, fit, training_rows
-from core.samples.labels import MOST_CLASSES, Classes, Labels, encode_labels
+from core.samples.labels import MOST_CLASSES, Classes, Labels, encode_labels, label_text
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -91,11 +92,12 @@ def frozen(
     n_genes = None if n_genes is None else whole_number(n_genes, "n_genes")
     panel = None if panel is None else columns.genes_in(panel)
     _require_learnable(classes, len(genes), (n_genes or 0) if panel is None else len(panel))
-    rows = training_rows(classes.codes, len(genes))
+    codes = classes.codes
+    rows = training_rows(codes, len(genes))
     scores = normal_scores(study.X, columns, analysis.samples[rows])
-    found = fit(scores, classes.codes[rows], analysis.units[rows], n_genes, panel)
+    found = fit(scores, codes[rows], analysis.units[rows], n_genes, panel)
     groups = (
-        FrozenClass(name, int(classes.sizes[code]), *check, _prognosis(analysis, classes, code))
+        FrozenClass(name, int(classes.sizes[code]), *check, _prognosis(analysis, codes, code))
         for code, (name, check) in enumerate(zip(classes.names, found.checks, strict=True))
     )
     sketch = _landmarks(analysis, classes, found, columns.take(found.kept), picture)
@@ -141,22 +143,27 @@ def train_classifier(
     classes = encode_labels(labels, study.n_obs).take(analysis.samples)
     column = getattr(labels, "name", None)
     origin = _origin(analysis, column if isinstance(column, str) else None, False)
-    return frozen(analysis, classes, origin, None, n_genes)
+    return _with_values(frozen(analysis, classes, origin, None, n_genes), labels)
 
 
-def class_against_rest(analysis: Analysis, codes: np.ndarray, code: int) -> Survival | None:
+def _with_values(model: FrozenClassifier, labels: Labels) -> FrozenClassifier:
+    """Labels that were numbers or truth values are predicted as such, not as their text."""
+    given = pd.Series(per_sample(labels)).dropna().drop_duplicates().infer_objects()
+    if given.dtype.kind not in "biuf" or given.astype(float).abs().max() >= 2**53:
+        return model
+    values = {label_text(value): value for value in given.tolist()}
+    return replace(model, groups=tuple(replace(g, value=values.get(g.name)) for g in model.groups))
+
+
+def _prognosis(analysis: Analysis, codes: np.ndarray, code: int) -> Prognosis | None:
     """None if the study has no follow-up, or too little on one side."""
     reading = analysis.outcome()
     with suppress(InputError):
         if has_follow_up(reading):
             sides = codes == code, (codes != code) & (codes >= 0)
-            return compare_survival(follow_up(analysis, reading), *sides, subjects=analysis.units)
+            table = follow_up(analysis, reading)
+            return Prognosis.of(compare_survival(table, *sides, subjects=analysis.units))
     return None
-
-
-def _prognosis(analysis: Analysis, classes: Classes, code: int) -> Prognosis | None:
-    found = class_against_rest(analysis, classes.codes, code)
-    return None if found is None else Prognosis.of(found)
 
 
 def _classes(analysis: Analysis, given: str | Partition | None) -> tuple[Classes, Origin]:

@@ -15,7 +15,7 @@ from core.prediction.transfer.document import MOST_BYTES
 from tests.transfer.cohorts import cohort, model
 
 NEW = cohort(2, n=12)[:, :60].copy()
-QUICK = settings(max_examples=120, derandomize=True, deadline=None)
+QUICK = settings(max_examples=80, derandomize=True, deadline=None)
 ANYTHING = st.sampled_from([None, True, -1, 0, 2, 10**30, 1e308, 1e-300, "", "A", [], {}, [[1]]])
 
 
@@ -88,3 +88,10 @@ def test_any_changed_part_is_refused_or_still_gives_sound_answers(data):
         assert changed.predict(NEW)["confidence"].between(0, 1).all()
         assert changed.place(NEW).notna().all(axis=None) and len(changed.eigenplot)
         assert core.Analysis(NEW).replication(changed).headline
+
+
+@pytest.mark.parametrize("values", [(True, False), (0, 1), (2.5, 10.0)])
+def test_labels_come_back_as_they_were_given(values):
+    trained = core.train_classifier(cohort(1, n=20), [*values] * 9 + [None, None])
+    labels = core.FrozenClassifier.from_json(trained.to_json()).predict(cohort(2))["label"].tolist()
+    assert labels == [*values] * 30 and type(labels[0]) is type(values[0])

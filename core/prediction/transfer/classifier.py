@@ -60,7 +60,11 @@ class FrozenClassifier(Contents):
             If the study has too few of the classifier's genes.
         """
         applied = Applied.to(self, study)
-        return applied.table(applied.readings())
+        table = applied.table(applied.readings())
+        values = {group.name: group.value for group in self.groups}
+        if None not in values.values():
+            table["label"] = table["label"].map(values)
+        return table
 
     @property
     def eigenplot(self) -> pd.DataFrame:

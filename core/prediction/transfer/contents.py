@@ -50,6 +50,8 @@ class FrozenClass:
         as Mann and Whitney's standard score. None if there were too few to hold any out.
     survival : Prognosis or None
         None if the study had no follow-up.
+    value
+        The number or truth value that `predict` gives for it, if it was trained on such labels.
     """
 
     name: str
@@ -57,6 +59,7 @@ class FrozenClass:
     recall: float | None
     z: float | None
     survival: Prognosis | None = None
+    value: bool | int | float | None = None
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,7 @@ class _Class(_Part):
     recall: Share | None
     z: float | None
     survival: _Survival | None
+    value: bool | Annotated[int, Field(gt=-(2**53), lt=2**53)] | float | None
 
 
 class _Rule(_Part):
@@ -199,8 +200,8 @@ def _contents(document: _Document) -> Contents:
 
 
 def _frozen_class(part: _Class) -> FrozenClass:
-    survival = part.survival and Prognosis(**part.survival.model_dump())
-    return FrozenClass(part.name, part.size, part.recall, part.z, survival)
+    survival = Prognosis(**part.survival.model_dump()) if part.survival else None
+    return FrozenClass(part.name, part.size, part.recall, part.z, survival, part.value)
 
 
 def _rows(*columns: Any) -> list[tuple[Any, ...]]:
