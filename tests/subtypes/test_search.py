@@ -82,6 +82,21 @@ def test_a_sample_between_two_subtypes_is_least_sure():
     assert found.confidence[0] < 0.9 < found.confidence[1:].min()
 
 
+@pytest.mark.slow
+def test_confidence_is_not_overstated():
+    confidence, right = [], []
+    for seed in range(4):
+        X, truth = planted([40, 40, 40], seed, shift=0.85)
+        found = core.find_subtypes(X)
+        leaf = np.zeros(len(X), int)
+        for number, split in enumerate(found.splits[:2], 1):
+            leaf[split.members] = number
+        confidence += [*found.cut(2)[1]]
+        right += [*pd.Series(truth).groupby(leaf).transform(lambda t: t == t.mode()[0])]
+    sure, right = np.array(confidence) >= 0.9, np.array(right)
+    assert sure.mean() > 0.5 and right[sure].mean() >= 0.98 > right[~sure].mean()
+
+
 def test_a_sample_has_no_part_in_its_own_place():
     Z, members = np.random.default_rng(0).standard_normal((60, 80)), np.arange(60) < 30
     signatures = Signatures(Z, *principal_axes(Z @ Z.T))
