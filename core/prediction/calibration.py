@@ -16,7 +16,7 @@ USUAL_GAIN, GAIN_GROWTH, GAIN_SPREAD = 5.0, 1.5, 0.4
 STRAY_SHARES = np.array([0, 0.03, 0.1, 0.3, 0.6, 1])
 STRAY_PRIOR = np.array([0.26, 0.14, 0.14, 0.05, 0.01, 0.4])
 # Held-out samples share their teachers, so they are worth less than independent tests.
-TEMPERING = 0.7
+TEMPERING = 0.8
 NEGLIGIBLE = 1e-5
 
 

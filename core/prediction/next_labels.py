@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from core.prediction.learning import GUESS_NOISE, Regression, plain_metric
+from core.prediction.learning import plain_metric
 from core.prediction.space import Space
+from core.stats.self_training import GUESS_NOISE, Regression
 
 SUGGESTED = 5
 

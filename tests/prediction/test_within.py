@@ -9,7 +9,7 @@ from sklearn.linear_model import Ridge
 
 import core
 from core.prediction import learning, space, within
-from core.prediction.learning import Regression
+from core.stats.self_training import Regression
 
 NAMES = np.array(["a", "b", "c", "d"], dtype=object)
 
