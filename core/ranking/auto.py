@@ -22,21 +22,27 @@ PRIOR_PLATEAU = 0.003
 PRIOR_LABELS = 10
 # Added to a standardised gene's variance over the labelled samples, which few labels understate.
 VARIANCE_SHRINKAGE = 0.5
-DOUBT_WEIGHT = 0.5
+DOUBT_WEIGHT = 1.5
+# The power of the prior on the axes that labels spread along.
+SPREADING_PRIOR = 0.6
+# The labels' own share of a gene's relevance; the beliefs have the rest.
+LABELS_SHARE = 0.6
 
 
 def auto_score(evidence: Evidence, settings: RankSettings) -> Scores:
     """Scores above 1 mark the chosen panel; the other genes follow on their own merit."""
     genes, classes = evidence.genes, evidence.classes
     prior = genes.memo.get("prior", lambda: variance_prior(genes.deviations))
-    coordinates = genes.memo.get("coordinates", lambda: _coordinates(genes, prior))
+    power = SPREADING_PRIOR if len(classes.names) > 1 else 1
+    coordinates = genes.memo.get(("coordinates", power), lambda: _coordinates(genes, prior**power))
     if len(classes.names) < 2:
         targets = main_axes(coordinates)
         relevance = np.linalg.norm(_correlations(genes, targets), axis=0)[None]
         note = "With fewer than two classes labelled, Auto ranks by the study's main patterns."
         return _rank(genes, targets, relevance, prior, np.sqrt(prior), (note,))
     beliefs, doubts = spread_labels(coordinates, classes)
-    relevance = np.abs(_correlations(genes, beliefs) + _shrunken_contrasts(evidence)) / 2
+    believed, labelled = _correlations(genes, beliefs), _shrunken_contrasts(evidence)
+    relevance = np.abs((1 - LABELS_SHARE) * believed + LABELS_SHARE * labelled)
     doubt = DOUBT_WEIGHT * np.mean(~classes.labelled)
     targets = np.hstack([beliefs / np.sqrt(beliefs.shape[1]), np.sqrt(doubt) * doubts])
     say = PRIOR_LABELS / (PRIOR_LABELS + classes.sizes.mean())
