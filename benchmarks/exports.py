@@ -98,7 +98,7 @@ def main() -> None:
     parser.add_argument("--cells", type=int, default=100_000, help="default: 100,000")
     parser.add_argument("--against", type=Path, metavar="DIR", help="another version's checkout")
     options = parser.parse_args()
-    if options.against and not (options.against / "dashboard" / "cli").exists():
+    if options.against and not (options.against / "dashboard").is_dir():
         parser.error(f"{options.against} is no checkout of Eigenscope.")
     header = "Command", "Time", "CPU time", "Peak memory", "File", "This is faster by; by CPU time"
     with TemporaryDirectory() as name:

@@ -71,7 +71,9 @@ def footprint(value: Any, depth: int = 4) -> int:
     """Roughly the bytes of the arrays and tables inside `value`."""
     if isinstance(value, np.ndarray):
         return value.nbytes
-    if isinstance(value, pd.DataFrame | pd.Series):
+    if isinstance(value, pd.DataFrame):
+        return len(value) * sum(8 if dtype.kind in "biuf" else 32 for dtype in value.dtypes)
+    if isinstance(value, pd.Series):
         return 32 * value.size
     parts = getattr(value, "__dict__", value)
     if depth == 0 or not isinstance(parts, dict | list | tuple):
