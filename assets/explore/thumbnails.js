@@ -90,6 +90,17 @@ async function loadScore(button, question, turn) {
   showScores();
 }
 
+// The server keeps what it computes, so the next step of κ finds its embedding ready. A crowd's
+// would occupy the worker for seconds, and so would the methods that have no thumbnail.
+async function prepareNextKappas(question, turn) {
+  const { method, kappa } = question.view;
+  const usesKappa = buttons().some(({ dataset }) => dataset.method === method && dataset.kappa === "True");
+  if (!usesKappa || !state.plot || state.plot.crowd) return;
+  for (const next of [kappa + 1, kappa - 1]) {
+    await turn.ask("explore/thumbnail", { ...question, view: { ...question.view, kappa: next } });
+  }
+}
+
 /** @param {Question} question */
 export function load(question) {
   requests.run(async (turn) => {
@@ -98,6 +109,7 @@ export function load(question) {
         await step(button, { ...question, view: { ...question.view, method: button.dataset.method } }, turn);
       }
     }
+    await prepareNextKappas(question, turn);
   });
 }
 
