@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,6 +15,7 @@ from core.analysis.sample_groups import SampleGroup, class_group
 from core.analysis.survival import has_follow_up
 from core.common.errors import InputError
 from core.common.wording import class_title, counted
+from core.groups import assess_group
 from core.outcomes.survival import Survival
 from core.prediction.transfer import replication as rules
 from core.prediction.transfer.applying import Applied
@@ -100,7 +102,7 @@ def _judged(
     tested, labels = table["tested"].to_numpy(), table["label"].to_numpy()
     rows = np.flatnonzero(tested)
     rows = rows[np.sort(np.unique(analysis.units[rows], return_index=True)[1])]
-    contents = applied.contents
+    contents, distinct = applied.contents, partial(_is_distinct, analysis, rows)
     codes = [code for code, g in enumerate(contents.groups) if g.name != contents.origin.rest]
     genes = [rules.class_markers(applied, code) for code in codes]
     values = applied.deviations(np.concatenate(genes), rows).astype(float)
@@ -109,7 +111,16 @@ def _judged(
         members = labels == (name := contents.groups[code].name)
         known = _known(analysis, column, name, rows)
         survival = _survival(analysis, members & tested, ~members & tested)
-        yield rules.judge_group(applied, code, markers, votes[rows], known, survival)
+        yield rules.judge_group(applied, code, markers, votes[rows], known, distinct, survival)
+
+
+def _is_distinct(analysis: Analysis, rows: np.ndarray, chosen: np.ndarray) -> bool:
+    everyone, geometry = np.arange(len(analysis.samples)), analysis.changed(panel=None).geometry
+    members, among = np.isin(everyone, rows[chosen]), np.isin(everyone, rows)
+    try:
+        return assess_group(geometry, members, among=None if among.all() else among).distinct
+    except InputError:
+        return False
 
 
 def _survival(analysis: Analysis, members: np.ndarray, others: np.ndarray) -> Survival | str:

@@ -1,5 +1,6 @@
 """The three questions that are put to each group in another study, and their answers in words."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,9 @@ WIDE_GAP = 5.0
 LEAST_MATCH, LEAST_AUC = 0.3, 0.7
 # With fewer events, a difference that is not seen says nothing.
 FEW_EVENTS = 20
+
+# Whether the samples in a mask are a distinct group by the new study's own verdict.
+Judge = Callable[[np.ndarray], bool]
 
 
 class Known(NamedTuple):
@@ -49,7 +53,7 @@ def markers_evidence(found: Coherence, before: float, count: int, alpha: float) 
 
 
 def presence_evidence(
-    score: np.ndarray, members: np.ndarray, known: Known | None, alpha: float
+    score: np.ndarray, members: np.ndarray, known: Known | None, distinct: Judge, alpha: float
 ) -> Evidence:
     """A classifier always assigns something, so a gap or the study's labels must bear it out."""
     size, n = int(members.sum()), len(members)
@@ -61,7 +65,8 @@ def presence_evidence(
     gap = find_gap(score)
     matches = not gap.upper.all() and np.corrcoef(gap.upper, members)[0, 1] >= LEAST_MATCH
     thin = gap.thin_p <= ALPHA or gap.separation >= WIDE_GAP
-    apart = bool(matches and thin and gap.p_value <= alpha)
+    # Another platform blurs the score, so the study's own genes may show the gap in its place.
+    apart = bool(matches and gap.p_value <= alpha and (thin or distinct(gap.upper)))
     text = f"{assigned}, but no clear gap parts them from the others."
     if apart:
         text = (

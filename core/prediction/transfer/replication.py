@@ -10,6 +10,7 @@ from core.outcomes.survival import Survival
 from core.prediction.transfer import landmarks
 from core.prediction.transfer.applying import Applied
 from core.prediction.transfer.evidence import (
+    Judge,
     Known,
     markers_evidence,
     presence_evidence,
@@ -60,6 +61,7 @@ def judge_group(
     markers: np.ndarray,
     votes: np.ndarray,
     known: Known | None,
+    distinct: Judge,
     survival: Survival | str,
 ) -> GroupReplication:
     """`markers` holds the deviations of `class_markers` in independent samples, with `votes`."""
@@ -70,7 +72,7 @@ def judge_group(
     members = votes.argmax(axis=1) == code
     found = coherence(markers * np.sign(effects))
     evidence = (
-        presence_evidence(lead(votes, code), members, known, alpha),
+        presence_evidence(lead(votes, code), members, known, distinct, alpha),
         markers_evidence(found, _first_correlation(applied, code, genes), len(genes), alpha),
         survival_evidence(group.survival, survival),
     )
