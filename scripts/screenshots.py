@@ -1,4 +1,4 @@
-"""Retake the pictures of the README and the tour: `python -m scripts.screenshots`."""
+"""Retake the pictures of the README and the guide: `python -m scripts.screenshots`."""
 
 import tempfile
 from pathlib import Path
@@ -31,7 +31,29 @@ def central(positions: dict[int, Any], samples: set[int]) -> list[int]:
     return by_distance[: int(0.85 * len(samples))]
 
 
-def tour(dashboard: Dashboard) -> None:
+def stories(dashboard: Dashboard) -> None:
+    page = dashboard.open().page
+    expect(page.locator(".subtypes-pathways").first).not_to_be_empty()
+    save(dashboard, "first")
+    page.get_by_role("button", name="Predict from six labels").click()
+    page.wait_for_selector("#predict-plot .point")
+    save(dashboard, "predict")
+    page.get_by_role("button", name="Confirm in held-out samples").click()
+    page.wait_for_selector("#other-result .point")
+    save(dashboard, "held-out")
+    design = {
+        "genes-part": "differences",
+        "differences-column": "molecular subtype",
+        "differences-level": "BCR/ABL",
+        "differences-reference": "None found",
+        "differences-covariates": '["lineage"]',
+    }
+    dashboard.open(study="example-chiaretti", tab="genes", **design)
+    page.wait_for_selector("#genes-differences .annotation")
+    save(dashboard, "differences")
+
+
+def topics(dashboard: Dashboard) -> None:
     page = dashboard.page
     dashboard.open(study="example-chiaretti", label="lineage", method="isomap")
     save(dashboard, "suggestions")
@@ -43,10 +65,19 @@ def tour(dashboard: Dashboard) -> None:
     save(dashboard, "explore")
     page.click("#selection-open-markers")
     save(dashboard, "markers")
+    dashboard.open(study="example-chiaretti", tab="subtypes", label="molecular subtype")
+    for count in (3, 4):
+        page.get_by_role("button", name="More").click()
+        expect(page.locator("#subtypes-answer")).to_contain_text(f"{count} subtypes")
+    save(dashboard, "subtypes")
     dashboard.open(study="example-khan")
-    for tab in ("Compare", "Genes", "Data"):
-        dashboard.tab(tab)
-        save(dashboard, tab.lower())
+    dashboard.tab("Compare")
+    save(dashboard, "compare")
+    dashboard.open(study="example-chiaretti", tab="genes", label="lineage")
+    page.wait_for_selector("#genes-accuracy .point")
+    save(dashboard, "genes")
+    dashboard.tab("Data")
+    save(dashboard, "data")
 
 
 def main() -> None:
@@ -56,7 +87,9 @@ def main() -> None:
         running.server(home) as server,
         running.chromium() as browser,
     ):
-        tour(Dashboard(browser, server))
+        dashboard = Dashboard(browser, server)
+        stories(dashboard)
+        topics(dashboard)
 
 
 if __name__ == "__main__":
