@@ -9,6 +9,7 @@ import orjson
 from dash import Dash, html
 
 from core.examples import DISCOVERY, FEW_LABELS, HELD_OUT
+from dashboard.results.replication import CHOSEN
 from dashboard.services import Services
 from dashboard.ui.edits import reply, serve_edit
 from dashboard.ui.state import Props
@@ -74,7 +75,7 @@ def register(app: Dash, services: Services) -> None:
     @serve_edit(app, services, "tour")
     def prepare(scope: dict[str, Any], study: str) -> Props:
         """Answers with the view that `study` was left with, and what the tour adds to it."""
-        added = {"other-classifier": _frozen_subtypes(services)} if study == _HELD_OUT else {}
+        added = {CHOSEN: _frozen_subtypes(services)} if study == _HELD_OUT else {}
         return reply(view=orjson.loads(services.entry(study).view) | added)
 
 
