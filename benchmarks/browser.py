@@ -1,21 +1,25 @@
 """Time the dashboard in Chromium: from command to first plot, and from input to paint."""
 
 import statistics
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import psutil
 
+from benchmarks.commands import ROOT, with_bytecode
 from benchmarks.common import argument_parser, format_seconds, print_table
 from benchmarks.scale import apart, write_counts
 from tests import running
 from tests.browser.driver import Dashboard
 
 HEADER = ["In Chromium", "Median", "Slowest"]
+WINDOW = {"width": 1366, "height": 768}
 # From the input event to the end of the frame that shows its result, by the page's own clock.
 STOPWATCH = """name => { window.lap = new Promise(done => {
   let start;
@@ -25,10 +29,10 @@ STOPWATCH = """name => { window.lap = new Promise(done => {
   const stop = () => setTimeout(() => done((performance.now() - start) / 1000));
   document.addEventListener(name, () => requestAnimationFrame(stop), {once: true});
 }) }"""
-FIRST_PAINT = """window.firstPaint = new Promise(done => {
-  const stop = () => setTimeout(() => done(Date.now() / 1000));
-  document.addEventListener("eigenscope:painted", () => requestAnimationFrame(stop));
-})"""
+NEXT_FRAME = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+# The address that is opened, and what then shows that its picture is there.
+EIGENPLOT = {"study": "example-khan", "tab": "explore"}, "#stage[data-state=painted]"
+FIRST_SCREEN: tuple[dict[str, str], str] = {}, "#subtypes-results:not([hidden])"
 
 
 def painted_after(
@@ -44,17 +48,37 @@ def row(name: str, times: Iterable[float]) -> list[str]:
     return [name, format_seconds(statistics.median(laps)), format_seconds(max(laps))]
 
 
-def first_plot(browser: Any, command: list[str] | None) -> float:
+def first_plot(
+    browser: Any, version: Path, screen: tuple[dict[str, str], str], environment: dict[str, str]
+) -> float:
     """A new data folder and an empty browser cache, with a browser window already open."""
-    dashboard = Dashboard(browser, None)
-    dashboard.context.add_init_script(FIRST_PAINT)
-    with tempfile.TemporaryDirectory() as home:
-        start = time.time()
-        with running.server(home, command=command) as dashboard.server:
-            # A study that opens on Explore, in every version.
-            painted = dashboard.open(study="example-khan").page.evaluate("window.firstPaint")
-            dashboard.close()
-    return painted - start
+    (view, shown), command = screen, [sys.executable, str(version / "app.py")]
+    with closing(browser.new_page(viewport=WINDOW)) as page, tempfile.TemporaryDirectory() as home:
+        page.set_default_timeout(90_000)
+        start = time.perf_counter()
+        with running.server(home, command=command, env=environment) as server:
+            page.goto(server.url(**view))
+            page.wait_for_selector(shown, state="attached")
+            page.evaluate(NEXT_FRAME)
+            return time.perf_counter() - start
+
+
+def start_rows(browser: Any, repeats: int, other: Path | None) -> Iterator[list[str]]:
+    """The versions take turns. A first round, which compiles their modules, is not counted."""
+    starts = {
+        "Command to the first example's subtypes": (ROOT, FIRST_SCREEN),
+        "Command to first plot": (ROOT, EIGENPLOT),
+    } | ({"The same in the other version": (other.resolve(), EIGENPLOT)} if other else {})
+    with tempfile.TemporaryDirectory() as compiled:
+        environment = with_bytecode(Path(compiled))
+        _, *rounds = (
+            [first_plot(browser, *start, environment) for start in starts.values()]
+            for _ in range(repeats + 1)
+        )
+    yield from map(row, starts, zip(*rounds, strict=True))
+    if other:
+        shares = [ours / theirs for _, ours, theirs in rounds]
+        yield ["This version's share", f"{statistics.median(shares):.2f}", f"{max(shares):.2f}"]
 
 
 def control_rows(dashboard: Dashboard) -> list[list[str]]:
@@ -123,7 +147,8 @@ def peak_memories(server: running.Server) -> list[str]:
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--study", default="lung-gordon")
-    parser.add_argument("--command", nargs=1, help="an installed `eigenscope` to start")
+    parser.add_argument("--against", type=Path, metavar="DIR", help="another version's checkout")
+    parser.add_argument("--repeats", type=int, default=5, help="starts of each (default: 5)")
     parser.add_argument("--cells", type=int, help="time a simulated study of this size instead")
     arguments = parser.parse_args()
     if arguments.cells:
@@ -132,9 +157,7 @@ def main() -> None:
     folder = Path(arguments.data, arguments.study)
     files = folder / "expression.csv.gz", "--samples", folder / "samples.csv"
     with running.chromium() as browser, tempfile.TemporaryDirectory() as home:
-        rows = [
-            row("Command to first plot", (first_plot(browser, arguments.command) for _ in range(5)))
-        ]
+        rows = list(start_rows(browser, arguments.repeats, arguments.against))
         with running.server(home, *files) as server:
             dashboard = Dashboard(browser, server).open()
             dashboard.page.wait_for_timeout(6000)

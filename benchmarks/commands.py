@@ -4,20 +4,26 @@ Both sides read the file, keep the 2,000 most variable genes for an embedding, a
 Eigenscope also works out the file's layout and preparation, which the scripts are told.
 """
 
+import os
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import pandas as pd
+from anndata import AnnData
 
-from benchmarks.common import argument_parser, axis_agreement, format_seconds, print_table, timed
-from benchmarks.synthetic import factor_study
+from benchmarks.common import argument_parser, axis_agreement, format_seconds, print_table
+from benchmarks.scale import apart
+from benchmarks.synthetic import factor_study, planted_classes
 
+ROOT = Path(__file__).resolve().parents[1]
 EIGENSCOPE = [sys.executable, "-c", "from dashboard.cli import main; main()"]
 SHAPES = ((72, 7_000), (1_000, 20_000))
+LARGE = 11_000, 20_000
 READ = "import pandas as pd; X = pd.read_csv('expression.csv', index_col=0).T"
 EMBED = """
 from sklearn.{} import {}
@@ -46,11 +52,36 @@ def write_study(folder: Path, samples: int, genes: int) -> None:
     classes.rename("class").to_csv(folder / "samples.csv", index_label="sample")
 
 
-def race(folder: Path, repeats: int, *commands: list[str]) -> list[float]:
-    """Each command's shortest time. They take turns, so that a disturbance falls on all."""
-    run = partial(subprocess.run, cwd=folder, check=True, capture_output=True)
-    rounds = [[timed(partial(run, words))[0] for words in commands] for _ in range(repeats)]
-    return [min(times) for times in zip(*rounds, strict=True)]
+def write_large_study(folder: Path) -> None:
+    """In single precision, with as many classes as a pan-cancer cohort."""
+    values, classes = planted_classes(*LARGE, 33)
+    study = AnnData((values + 8).astype("float32"))
+    study.obs_names = [f"S{number}" for number in range(len(classes))]
+    study.obs["class"] = [f"type {code}" for code in classes]
+    study.write_h5ad(folder / "large.h5ad")
+
+
+def with_bytecode(folder: Path) -> dict[str, str]:
+    """An environment that keeps compiled modules, as an installation does. Run once to fill it."""
+    return os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder)}
+
+
+def cost(folder: Path, words: list[str]) -> tuple[float, float, float]:
+    """Seconds by the clock and of the processor, and the peak of memory in GiB."""
+    environment = with_bytecode(folder / "bytecode") | {"PYTHONPATH": str(ROOT)}
+    start = time.perf_counter()
+    with (log := folder / "log.txt").open("w") as said:
+        process = subprocess.Popen(words, cwd=folder, env=environment, stdout=said, stderr=said)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(log.read_text())
+    peak = usage.ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak
+
+
+def race(folder: Path, repeats: int, *commands: list[str]) -> np.ndarray:
+    """Each command's least `cost`. They take turns, so that a disturbance falls on all."""
+    return np.min([[cost(folder, words) for words in commands] for _ in range(repeats)], axis=0)
 
 
 def agreement(folder: Path, command: str) -> float:
@@ -62,25 +93,37 @@ def agreement(folder: Path, command: str) -> float:
 
 
 def rows(folder: Path, repeats: int) -> Iterator[list[object]]:
-    (seconds,) = race(folder, repeats, [*EIGENSCOPE, "--help"])
-    yield ["--help", "", format_seconds(seconds), "", "", ""]
+    (ours,) = race(folder, repeats, [*EIGENSCOPE, "--help"])
+    yield ["--help", "", format_seconds(ours[0]), "", "", "", ""]
     for samples, genes in SHAPES:
         write_study(folder, samples, genes)
         for command, script in WORK.items():
             words = [*EIGENSCOPE, *command.split(), "expression.csv", "--out", "ours.csv"]
             ours, theirs = race(folder, repeats, words, [sys.executable, "-c", READ + script])
-            times = format_seconds(ours), format_seconds(theirs), f"{theirs / ours:.1f}x"
+            times = format_seconds(ours[0]), format_seconds(theirs[0])
+            ratios = (f"{ratio:.1f}x" for ratio in (theirs / ours)[:2])
             name = command.partition(" --samples")[0]
-            yield [name, f"{samples:,} x {genes:,}", *times, agreement(folder, command)]
+            yield [name, f"{samples:,} x {genes:,}", *times, *ratios, agreement(folder, command)]
+
+
+def large_row(folder: Path) -> list[str]:
+    apart(write_large_study, folder)
+    words = ["rank", "large.h5ad", "--method", "fisher", "--label", "class", "--out", "ours.csv"]
+    *times, peak = cost(folder, [*EIGENSCOPE, *words])
+    return ["rank, {:,} x {:,}".format(*LARGE), *map(format_seconds, times), f"{peak:.1f} GiB"]
 
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--repeats", type=int, default=5, help="runs of each (default: 5)")
-    repeats = parser.parse_args().repeats
-    header = ["Command", "Samples x genes", "Eigenscope", "Script", "Speed-up", "Agreement"]
-    with TemporaryDirectory() as folder:
-        print_table(header, rows(Path(folder), repeats))
+    repeats = "runs of each, at least 2, since the first compiles (default: 5)"
+    parser.add_argument("--repeats", type=int, default=5, help=repeats)
+    parser.add_argument("--large", action="store_true", help="also rank 11,000 samples")
+    options = parser.parse_args()
+    header = ["Command", "Samples x genes", "Eigenscope", "Script", "Speed-up", "By CPU time"]
+    with TemporaryDirectory() as name:
+        print_table([*header, "Agreement"], rows(Path(name), max(options.repeats, 2)))
+        if options.large:
+            print_table(["Command", "Time", "CPU time", "Peak memory"], [large_row(Path(name))])
 
 
 if __name__ == "__main__":
