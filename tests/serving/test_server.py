@@ -17,6 +17,7 @@ from urllib.parse import parse_qs, urlsplit
 import psutil
 import pytest
 
+from dashboard.services import FIRST_EXAMPLE
 from dashboard.storage.store import Store
 from tests import running
 from tests.serving.visitor import Visitor
@@ -75,7 +76,7 @@ def test_the_owners_body_is_awaited(server):
 def test_all_that_is_stored_is_private(server):
     visitor = Visitor(server.address)
     visitor.get("_dash-layout")
-    assert "figure" in plot(visitor, "example-khan")
+    assert "figure" in plot(visitor, FIRST_EXAMPLE)
     stored = list(server.home.rglob("*"))
     assert {"values.npy", "cache.db", "workspace.sqlite"} <= {path.name for path in stored}
     assert [path for path in stored if path.stat().st_mode & 0o077] == []
