@@ -25,17 +25,18 @@ def class_effects(X: Any, codes: np.ndarray, scale: Scale) -> Iterator[tuple[int
     moments = class_moments(X, codes)
     sizes = moments.sizes
     reads = count_sums(X, codes, len(sizes), np.ones(len(codes)), scale) if scale.counts else None
-    for code in np.flatnonzero(np.minimum(sizes, sizes.sum() - sizes) >= 2):
+    for code in np.flatnonzero(np.minimum(sizes, sizes.sum() - sizes) >= 2).tolist():
         fits = fits_of_sides(_against_rest(moments, code))
         if not fits.varies.any():
             continue
         with suppress(InputError):
             columns = {"effect": marker_effect(fits, moderate(fits)), "difference": fits.difference}
             if reads:
-                columns["log2_fold_change"] = count_changes(*(_sides(r, code) for r in reads))
+                sums, totals = (_sides(part, code) for part in reads)
+                columns["log2_fold_change"] = count_changes(sums, totals)
             elif scale in LOG2_UNITS:
                 columns["log2_fold_change"] = fits.difference * LOG2_UNITS[scale]
-            yield int(code), pd.DataFrame(columns)
+            yield code, pd.DataFrame(columns)
 
 
 def _against_rest(moments: Moments, code: int) -> Moments:
