@@ -18,6 +18,7 @@ from core.prediction.space import Space
 from core.prediction.within import Predictions, large_study_units, predict, require_classes
 from core.samples.folds import subject_codes
 from core.samples.labels import encode_labels
+from core.samples.testable import enough_labels
 
 if TYPE_CHECKING:
     from core.analysis.analysis import Analysis
@@ -51,6 +52,13 @@ def predictions_job(analysis: Analysis) -> Job:
         )
     require_classes(analysis.classes)
     return Job(_steps, _on_all_genes(analysis))
+
+
+def can_quote_accuracy(analysis: Analysis) -> bool:
+    """Whether the labels are enough. A large study is not searched for duplicates to say so."""
+    n = len(analysis.samples)
+    units = subject_codes(analysis.subjects, n) if n > EXACT_SAMPLES else analysis.units
+    return enough_labels(analysis.classes, units)
 
 
 def holds_predictions(analysis: Analysis, column: str | None) -> bool:

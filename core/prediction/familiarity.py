@@ -15,7 +15,7 @@ from core.subtypes.views import TINY
 NEIGHBOURS = 5
 MOST_COMPARED = 1200
 PLACINGS = 20
-# In deviations of the gaps that randomly placed labels leave. About 5% of known samples pass it.
+# In deviations of the gaps that randomly placed labels leave.
 DEVIATIONS = 2.5
 # A gap below this share of the neighbours' likeness is no gap, however rare.
 LEAST_GAP = 0.1

@@ -28,7 +28,7 @@ CONFIDENCE = (
 )
 UNFAMILIAR = (
     "These samples are more like one another than like any labelled sample, or far from all. They "
-    "may be a class that has no label yet, or faulty samples. With few labels, about 1 in 20 "
+    "may be a class that has no label yet, or faulty samples. With few labels, about 1 in 12 "
     "ordinary samples is flagged too."
 )
 MAP = "Ringed samples are labelled. The others are predicted, and fainter where less sure."

@@ -7,6 +7,7 @@ from dash import ClientsideFunction, Dash, Input, Output, dcc, html
 
 from core.analysis.assessment import kappa_job
 from core.analysis.job import Job
+from core.analysis.predictions import can_quote_accuracy
 from core.embeddings import METHODS
 from core.evaluation.curves import STANDARD_METHODS
 from core.evaluation.headline import QUICK_SAMPLES, quick_repeats
@@ -40,6 +41,8 @@ def register(app: Dash, services: Services) -> None:
         if not painted:
             return None
         analysis = services.analysis(scope)
+        if not can_quote_accuracy(analysis):
+            analysis = analysis.changed(label=None)
         repeats = quick_repeats(len(analysis.samples))
         return kappa_job(analysis, STANDARD_METHODS, PICTURE_DIMS, repeats, "svm", QUICK_SAMPLES)
 
