@@ -38,7 +38,8 @@ def source_of(analysis: Analysis, suggestion: Suggestion | None = None) -> Prove
 def fitted_labels(analysis: Analysis, method: str) -> list[str]:
     """The columns whose classes shaped this picture, through the method or the gene panel."""
     by_method = analysis.label if METHODS[method].uses_labels else None
-    return list(dict.fromkeys(filter(None, [by_method, analysis.panel and analysis.panel.label])))
+    by_panel = analysis.panel.label if analysis.panel else None
+    return list(dict.fromkeys(filter(None, [by_method, by_panel])))
 
 
 def as_seen(analysis: Analysis, source: Provenance, members: np.ndarray) -> Provenance:
