@@ -12,8 +12,6 @@ HEADER_BOXES = """() => [...document.querySelectorAll(
     "#header :is(h1, .tab, #saved, .field > label, .dash-dropdown, #export), #header > .button")]
   .map(part => part.getBoundingClientRect()).filter(box => box.width)
   .map(box => [box.left, box.right])"""
-SIXTH_TAB = """() => document.querySelector("#header nav").append(
-  Object.assign(document.createElement("b"), {textContent: "Predict", className: "button tab"}))"""
 OVERFLOWING = """() => [...document.querySelectorAll("html, main.shown, #toolbar, #controls")]
   .filter(part => part.scrollWidth > part.clientWidth).map(part => part.id || part.tagName)"""
 
@@ -88,7 +86,7 @@ def test_kappa_shows_where_it_acts_and_is_the_kappa_used(open_study):
     expect(title).to_have_text("Isomap, κ = 48")
 
 
-def test_every_tab_fits_a_small_window_with_room_for_a_sixth(open_study):
+def test_every_tab_fits_a_small_window(open_study):
     dashboard = open_study(blobs(), size=(1024, 640), dims=2)
     page = dashboard.page
     click(page.locator("#legend .name").first)
@@ -96,9 +94,8 @@ def test_every_tab_fits_a_small_window_with_room_for_a_sixth(open_study):
     page.click("#selection-save")
     dashboard.edit_group("Mine", "Delete")
     expect(page.locator("#undo")).to_be_visible()
-    page.evaluate(SIXTH_TAB)
     loaded = {"Data": ".ag-row", "Compare": "table", "Genes": ".ag-row", "Explore": "#legend"}
-    for tab, content in ({"Subtypes": "h2"} | loaded).items():
+    for tab, content in ({"Subtypes": "h2", "Predict": "h2"} | loaded).items():
         dashboard.tab(tab)
         page.wait_for_selector(f"main.shown {content}", state="attached")
         page.wait_for_function(f"!({OVERFLOWING})().length")
