@@ -25,6 +25,8 @@ LEAST_EXPLAINED, MOST_BLANK = 0.05, 0.1
 # than this share may be its consequence, and adjusting for it would remove the answer.
 BACKGROUND_WORDS = {"age", "sex", "gender", "tissue", "ancestry", "ethnicity", "race", "strain"}
 MOST_SHARED = 0.02
+# But one that makes this much of an axis is a cause of its own, unless it follows that closely.
+DOMINANT, MOST_SHARED_IF_DOMINANT = 0.5, 0.25
 
 
 def usable_terms(analysis: Analysis) -> dict[str, Term]:
@@ -54,19 +56,20 @@ def suggested_covariates(analysis: Analysis, found: Differences) -> dict[str, st
     for name, axes in table.groupby("column", sort=False):
         if name in taken or name not in analysis.known_sheet or len(reasons) == MOST_SUGGESTED:
             continue
-        if _is_background(analysis, found, name) and _can_add(analysis, options, name):
-            best = axes.loc[axes["explained"].idxmax()]
+        best = axes.loc[axes["explained"].idxmax()]
+        most = MOST_SHARED_IF_DOMINANT if best["explained"] >= DOMINANT else MOST_SHARED
+        if _is_background(analysis, found, name, most) and _can_add(analysis, options, name):
             reasons[name] = f"It explains {best['explained']:.0%} of PC {best['axis'] + 1}."
     return reasons
 
 
-def _is_background(analysis: Analysis, found: Differences, name: str) -> bool:
+def _is_background(analysis: Analysis, found: Differences, name: str, most_shared: float) -> bool:
     column = analysis.column(name).iloc[found.samples]
     if column.isna().mean() > MOST_BLANK or column.nunique() < 2:
         return False
     if is_technical(analysis, name) or BACKGROUND_WORDS.intersection(name_words(name)):
         return True
-    return _shared(column, Term("", found.values, found.levels)) <= MOST_SHARED
+    return _shared(column, Term("", found.values, found.levels)) <= most_shared
 
 
 def _shared(column: pd.Series, tested: Term) -> float:

@@ -130,7 +130,7 @@ def test_editing_labels_reranks_and_keeps_the_original_column(open_study):
     study = make_study(per_class=3, shift=1)
     dashboard = open_study(study, tab="genes", **{"genes-method": "fisher"})
     page, labels = dashboard.page, study.obs["class"].copy()
-    expect(page.locator("#genes-curve-status")).to_contain_text("no accuracy is quoted")
+    expect(page.locator("#genes-curve-status")).to_contain_text("too few labels")
     dashboard.press("genes-side", "Edit labels")
     for samples, label in [(["S07", "S09"], "class 1"), (["S00"], None)]:
         for sample in samples:

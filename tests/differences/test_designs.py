@@ -224,3 +224,9 @@ def test_a_batch_is_suggested_but_no_consequence_or_confounded_column():
     analysis = core.Analysis(study)
     assert list(suggested_covariates(analysis, analysis.differences())) == ["batch"]
     assert not suggested_covariates(analysis, analysis.differences(covariates=["batch"]))
+
+
+def test_a_column_that_makes_an_axis_is_suggested_though_the_classes_differ_in_it():
+    analysis = core.Analysis(core.load_example("chiaretti"), label="molecular subtype")
+    found = analysis.differences(level="BCR/ABL", reference="None found")
+    assert "lineage" in suggested_covariates(analysis, found)
