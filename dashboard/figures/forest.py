@@ -37,8 +37,16 @@ def forest_plot(table: pd.DataFrame) -> Figure:
     names = rows.groupby("block").agg({"y": "mean", "name": "first"})
     ends = np.log10(np.clip([*rows["low"].dropna(), *rows["high"].dropna(), 0.5, 2], 1e-3, 1e3))
     ticks = _TICKS if np.ptp(ends) < 2.5 else _TICKS[np.log10(_TICKS) % 1 == 0]
-    scale: dict[str, Any] = {"type": "log", "range": [ends.min() - 0.08, ends.max() + 0.08], "fixedrange": True}
-    down: dict[str, Any] = {"range": [rows["y"].max() + 0.7, -0.7], "showgrid": False, "fixedrange": True}
+    scale: dict[str, Any] = {
+        "type": "log",
+        "range": [ends.min() - 0.08, ends.max() + 0.08],
+        "fixedrange": True,
+    }
+    down: dict[str, Any] = {
+        "range": [rows["y"].max() + 0.7, -0.7],
+        "showgrid": False,
+        "fixedrange": True,
+    }
     down |= {"showline": False, "tickfont": {"color": theme.INK, "size": 12}}
     one = {"type": "line", "x0": 1, "x1": 1, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
     traces = [_marks(part, *_LOOKS[kind][1:]) for kind, part in rows.groupby("kind", sort=False)]
