@@ -90,6 +90,15 @@ class Dashboard:
         self.page.click(f"#{dropdown}")
         self.page.locator(".dash-dropdown-content").get_by_text(option, exact=True).click()
 
+    def switch_to(self, study):
+        """Tests share a server, and a menu of over 100 studies draws only those in view."""
+        self.page.click("#study")
+        menu = self.page.locator(".dash-dropdown-content")
+        menu.wait_for()
+        if (search := menu.locator("input[type=search]")).count():
+            search.press_sequentially(study)
+        menu.get_by_text(study, exact=True).click()
+
     def press(self, segmented, option):
         self.page.locator(f"#{segmented} label").filter(
             has=self.page.get_by_text(option, exact=True)

@@ -69,7 +69,7 @@ def test_another_study_opens_only_once_the_last_edit_is_saved(open_study, server
     page.click("#legend >> text=B")
     with page.expect_request(EDITS):
         page.click("#selection-save")
-    dashboard.choose("study", "Swiss roll (example)")
+    dashboard.switch_to("Swiss roll (example)")
     page.wait_for_timeout(300)
     held[0].continue_() if arrives else held[0].fulfill(json={"error": "The disk is full."})
     expect(page.locator("#study")).to_contain_text("Swiss roll" if arrives else "Test study")

@@ -129,7 +129,7 @@ def test_a_study_whose_id_reads_as_a_number_is_the_one_that_opens(open_study, se
     Store(server.home).add(replace(small_record(f"Numbered {study}"), id=study))
     dashboard = open_study(small_study(), dims=2)
     page = dashboard.page
-    dashboard.choose("study", f"Numbered {study}")
+    dashboard.switch_to(f"Numbered {study}")
     page.wait_for_url(f"**/?study={study}&*dims=*")
     expect(page.locator("#saved")).to_have_text("Saved")
     address = page.url

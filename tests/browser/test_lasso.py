@@ -108,7 +108,7 @@ def test_selection_shows_in_thumbnails_and_outlasts_changes(open_study):
     dashboard.painted()
     assert dashboard.selected() == set(range(1, 60, 3))
 
-    dashboard.choose("study", "Plasma proteins (example)")
+    dashboard.switch_to("Plasma proteins (example)")
     expect(page.locator("#plot-subtitle")).to_contain_text("48 samples")
     assert dashboard.selected() == set()
 
