@@ -6,15 +6,10 @@ import numpy as np
 import pandas as pd
 
 from core.common.errors import InputError
-from core.samples.columns import column_kind, name_words
+from core.samples.columns import column_kind
+from core.samples.covariates import read_amounts, read_classes, read_numbers
 from core.samples.dates import as_dates, elapsed_days
 from core.samples.labels import encode_labels
-
-# A few whole numbers are codes, such as of a centre, unless their name says that they measure.
-QUANTITY_WORDS = {
-    "age", "dose", "bmi", "weight", "height", "time", "hour", "hours", "day", "days", "week",
-    "weeks", "month", "months", "year", "years", "rin", "score", "concentration", "duration",
-}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -54,11 +49,7 @@ class Term:
 
 def is_quantity(column: pd.Series) -> bool:
     """Whether a column holds amounts, and not classes or their codes."""
-    if pd.api.types.is_bool_dtype(column):
-        return False
-    if not pd.api.types.is_numeric_dtype(column):
-        return _among_words(column) is not None
-    return column_kind(column) == "numeric" or _named_amount(column)
+    return read_amounts(column) is not None
 
 
 def class_term(column: pd.Series) -> Term:
@@ -67,13 +58,12 @@ def class_term(column: pd.Series) -> Term:
 
 
 def number_term(column: pd.Series) -> Term:
-    numbers = column if pd.api.types.is_numeric_dtype(column) else _among_words(column)
+    numbers = read_numbers(column)
     if numbers is None and (dates := as_dates(column)) is not None:
         numbers = elapsed_days(dates)
     if numbers is None:
         raise InputError(f"“{column.name}” holds words, so there is no trend along it.")
-    values = numbers.to_numpy(float, na_value=np.nan)
-    return Term(str(column.name), np.where(np.isfinite(values), values, np.nan))
+    return Term(str(column.name), numbers.to_numpy(float, na_value=np.nan))
 
 
 def code_column(column: pd.Series) -> Term:
@@ -81,26 +71,10 @@ def code_column(column: pd.Series) -> Term:
     if is_quantity(column):
         return number_term(column)
     if column_kind(column) != "identifier":
-        return class_term(column)
+        return class_term(read_classes(column))
     if as_dates(column) is not None:
         return number_term(column)
     raise InputError(
         f"Nearly every sample has a “{column.name}” of its own, and not all are numbers. "
         "Choose a column of classes or of numbers."
     )
-
-
-def _named_amount(column: pd.Series) -> bool:
-    return bool(QUANTITY_WORDS.intersection(name_words(column.name)))
-
-
-def _among_words(column: pd.Series) -> pd.Series | None:
-    """Measurements that a few entries such as "unknown" have turned into text. Those are blank."""
-    if pd.api.types.is_datetime64_any_dtype(column):
-        return None
-    codes, distinct = pd.factorize(column)
-    parsed = pd.to_numeric(pd.Series(distinct, dtype=object), errors="coerce").to_numpy(float)
-    numbers = pd.Series(np.append(parsed, np.nan)[codes], name=column.name)
-    measured = _named_amount(column) or bool((numbers % 1 > 0).any())
-    mostly = numbers.count() >= 0.8 * column.count() and numbers.nunique() > 3
-    return numbers if measured and mostly else None

@@ -1,20 +1,16 @@
 """Age, stage and grade, however a sheet names and spells them, and other covariates."""
 
 import re
-from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from core.samples.columns import column_kind, name_words
-from core.samples.events import is_unknown, value_texts
+from core.samples.covariates import MOSTLY, known_cells, read_amounts, read_classes, read_numbers
 from core.samples.outcome_columns import outcome_columns
 from core.samples.outcome_names import DAYS_IN, read_name
 
 MOST_LEVELS = 12
 OLDEST = 125
-# Of a column's known cells, the share that must be numbers, or must name a stage or grade.
-_MOSTLY = 0.8
 
 _NAMES = {
     "age": re.compile(r"\b(patient|pt|dx|diag)?age(at\w*|dx|diag\w*|y(ea)?rs?|group)?\b|to birth"),
@@ -34,7 +30,6 @@ _RANK_WORDS = re.compile(r"\b(stage|stadium|grade|who|figo|ajcc|iss|gleason)(?![
 _RANK = re.compile(r"(?:y?[cp]?[gtnm]|[cp])? ?(iv|i{1,3}|\d{1,2})(?: ?[a-ces]{1,2}\d?)?")
 _UNRANKED = re.compile(r"(y?[cp]?[gtnm])?x|-\d+|99+|\?|(un|not )(staged|graded)")
 _ROMAN = ("0", "i", "ii", "iii", "iv")
-_NUMBER = re.compile(r"(?:age\W*)?[<>≥≤=\s]*(-?\d+(?:[.,]\d+)?)\s*\+?\s*([a-z][a-z./ ]*)?")
 
 
 def usual_covariates(sheet: pd.DataFrame) -> list[str]:
@@ -78,10 +73,10 @@ def clinical_kind(column: pd.Series) -> str | None:
         return kind
     if pd.api.types.is_numeric_dtype(column) or column.nunique() > 3 * MOST_LEVELS:
         return None
-    cells = _known_cells(column).dropna()
+    cells = known_cells(column).dropna()
     for kind in ("stage", "grade"):
         spelt = rf"(who )?{kind}[ _:-]*([iv]+|\d)\w{{0,2}}|(low|intermediate|high)[ _-]{kind}"
-        if len(cells) and cells.str.fullmatch(spelt, case=False).mean() >= _MOSTLY:
+        if len(cells) and cells.str.fullmatch(spelt, case=False).mean() >= MOSTLY:
             return kind
     return None
 
@@ -92,43 +87,16 @@ def read_covariate(column: pd.Series) -> pd.Series:
     Placeholders such as `[Not Available]` and `GX` become gaps, and `IIIA` joins stage III.
     """
     kind = clinical_kind(column)
-    numeric = pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
-    if numeric and (kind == "age" or column_kind(column) == "numeric"):
-        numbers = pd.Series(column.to_numpy(float, na_value=np.nan), column.index, name=column.name)
-        if kind == "age":
-            return _years(numbers)
-        if not kind or numbers.nunique() > MOST_LEVELS:
-            return numbers.where(np.isfinite(numbers))
-    cells = _known_cells(column)
-    if kind in ("stage", "grade"):
-        return _ranks(cells)
-    if kind == "age" or cells.nunique() > MOST_LEVELS:
-        numbers = cells.map(partial(_number, age=kind == "age"), na_action="ignore").astype(float)
-        if numbers.count() >= _MOSTLY * cells.count():
-            return _years(numbers) if kind else numbers
-    # `Male` and `male` are one class, under its first spelling.
-    spellings = {text.casefold(): text for text in reversed(cells.dropna().unique())}
-    return cells.map(lambda text: spellings[text.casefold()], na_action="ignore").astype("category")
+    if kind == "age" and (ages := read_numbers(column, age=True)) is not None:
+        return _years(ages)
+    amounts = read_amounts(column)
+    if kind in ("stage", "grade") and (amounts is None or amounts.nunique() <= MOST_LEVELS):
+        return _ranks(known_cells(column))
+    return read_classes(column) if amounts is None else amounts
 
 
 def is_number(covariate: pd.Series) -> bool:
     return pd.api.types.is_float_dtype(covariate)
-
-
-def _known_cells(column: pd.Series) -> pd.Series:
-    cells = value_texts(column)
-    # `+` and `-` are classes, as of a receptor, if the column has both.
-    signs = ("+", "-") if cells.eq("+").any() else ()
-    unknown = [text for text in cells.dropna().unique() if text not in signs and is_unknown(text)]
-    return cells.mask(cells.isin(unknown)).astype(object)
-
-
-def _number(text: str, age: bool) -> float:
-    """An age such as `>89` or `54 years` is its number; a range such as `40-49` is none."""
-    if not (found := _NUMBER.fullmatch(text.lower())) or (found[2] and not age):
-        return np.nan
-    unit = read_name(found[2] or "").unit or "year"
-    return float(found[1].replace(",", ".")) * (DAYS_IN[unit] / DAYS_IN["year"])
 
 
 def _years(ages: pd.Series) -> pd.Series:

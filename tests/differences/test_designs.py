@@ -157,6 +157,19 @@ def test_redundant_and_blank_covariates():
         assert "Left out 1 sample" in notes_of(found)
 
 
+def test_covariates_as_people_type_them_give_the_clean_result():
+    age = [61, 45, 89, 52, 70, 38, 66, 49, 73, 58, 41, np.nan]
+    sex = [*list("FMFMMFFMMF"), None, "M"]
+    typed_age = [*map(str, age[:2]), ">89", "52 years", *map(str, age[4:11]), "Not Reported"]
+    typed_sex = [*list("FMfmMFfMmF"), "[Not Available]", "M"]
+    clean, typed, other = (
+        differ(small(age=years, sex=sexes), "class", "B", covariates=["age", "sex"])["p_value"]
+        for years, sexes in ((age, sex), (typed_age, typed_sex), (age[::-1], sex))
+    )
+    assert_allclose(typed, clean)
+    assert not np.allclose(other, clean)
+
+
 def test_a_corrected_batch_is_a_covariate_and_a_confounded_one_a_warning():
     study = small(batch=list("ppppqqppqqqq"), run=list("rrrrrrssssss"))
     recipe = replace(core.default_recipe(study), batch="batch")
