@@ -20,9 +20,8 @@ import orjson
 from core.common.errors import InputError
 from core.pathways.collections import free_title
 from core.prediction.transfer.classifier import FrozenClassifier
-from dashboard.storage.collections import UNDO_MILLISECONDS, now
 from dashboard.storage.deletions import Deletions
-from dashboard.storage.home import connect, transaction
+from dashboard.storage.home import UNDO_MILLISECONDS, connect, now, transaction
 
 # In the place of a study's id, for those that came as a file.
 _UPLOADED = "classifiers"

@@ -11,11 +11,10 @@ import orjson
 from core.analysis.gene_sets import OWN
 from core.common.errors import InputError
 from core.pathways.collections import SHIPPED, Collection, free_title
-from dashboard.storage.home import connect, transaction
+from dashboard.storage.home import UNDO_MILLISECONDS, connect, now, transaction
 
 # They are documents under names that no study's id can have. A removed one waits for Undo.
 _KEPT, _REMOVED = "collections", "removed collections"
-UNDO_MILLISECONDS = 24 * 3600 * 1000
 
 
 class SharedCollections(Mapping[str, Collection]):
@@ -92,7 +91,3 @@ def _free_title(database: sqlite3.Connection, title: str) -> str:
 def _move(database: sqlite3.Connection, old: tuple[str, str], new: tuple[str, str]) -> None:
     change = "UPDATE documents SET study = ?, key = ?, revision = ? WHERE study = ? AND key = ?"
     database.execute(change, [*new, now(), *old])
-
-
-def now() -> int:
-    return time.time_ns() // 10**6

@@ -5,6 +5,7 @@ import re
 import secrets
 import shutil
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -14,6 +15,13 @@ from dashboard.storage.migrations import FORMAT_VERSION, migrate_database, requi
 
 DATABASE = "workspace.sqlite"
 FOLDERS = ("studies", "uploads", "cache")
+# So long, what was removed from the workspace can be restored.
+UNDO_MILLISECONDS = 24 * 3600 * 1000
+
+
+def now() -> int:
+    """In milliseconds, as revisions are."""
+    return time.time_ns() // 10**6
 
 
 def open_home(home: Path) -> None:

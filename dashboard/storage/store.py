@@ -22,7 +22,14 @@ from dashboard.storage.classifiers import Kept, SharedClassifiers, hand_down
 from dashboard.storage.collections import SharedCollections
 from dashboard.storage.deletions import Deletions, inherited_folders
 from dashboard.storage.documents import DOCUMENTS, document, from_bytes, to_bytes
-from dashboard.storage.home import connect, explaining_faults, open_home, remove_folder, transaction
+from dashboard.storage.home import (
+    connect,
+    explaining_faults,
+    now,
+    open_home,
+    remove_folder,
+    transaction,
+)
 from dashboard.storage.matrices import read_matrix, remove_matrix, write_folder
 from dashboard.storage.tables import table_to_bytes
 
@@ -86,7 +93,7 @@ class Store:
         folder, study_id = self.home / "studies" / name, record.id
         row = (study_id, record.name, name, record.matrix_hash, *record.study.shape)
         # Counted from the clock: an example deleted and added again must not repeat a revision.
-        revision = time.time_ns() // 10**6
+        revision = now()
         documents = {key: document(record, key) for key in DOCUMENTS}
         with explaining_faults(self.home), self._folders_lock():
             try:
