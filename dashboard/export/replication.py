@@ -18,10 +18,6 @@ from dashboard.storage.store import Store
 KEY = "replication"
 
 
-def is_shown(view: View) -> bool:
-    return (view.get("tab", ""), view.get("predict-part", "")) == ("predict", "other")
-
-
 def script_lines(store: Store, analysis: Analysis, view: View) -> list[str]:
     if (kept := chosen_classifier(analysis, view)) is None:
         raise InputError("Choose or freeze a classifier first, so that there is a result to copy.")

@@ -3,6 +3,7 @@
 Users' text enters it through `repr` alone, and never in a comment.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
@@ -36,14 +37,19 @@ from dashboard.storage.store import Store
 
 
 def python_script(store: Store, analysis: Analysis, view: View, selection: Any) -> str:
-    results = {"compare": _comparison, "genes": _ranking, "subtypes": _subtypes}
-    results["predict"] = predictions.script_lines
-    result = results.get(view.get("tab", ""), _embedding)
+    results: dict[str, Callable[[Analysis, View], list[str]]] = {
+        "subtypes": _subtypes,
+        "genes": _ranking,
+        "genes/differences": differences.script_lines,
+        "predict": predictions.script_lines,
+        "predict/other": partial(replication.script_lines, store),
+        "compare": _comparison,
+    }
+    tab = view.get("tab", "")
+    result = results.get(f"{tab}/{view.get(f'{tab}-part', '')}") or results.get(tab, _embedding)
     used: set[str | None] = {Picture.of(view, analysis).colour or None}
-    if result is _ranking and view.get("genes-part", "") == "differences":
-        result, used = differences.script_lines, differences.columns_used(analysis, view)
-    if replication.is_shown(view):
-        result = partial(replication.script_lines, store)
+    if result is differences.script_lines:
+        used = differences.columns_used(analysis, view)
     group = selected_group(analysis, selection if result is _embedding else None)
     blocks = [
         [
