@@ -41,6 +41,10 @@ function share() {
   else set("selection", { data: shared });
 }
 
+// Samples that are no longer a whole class still owe themselves to its column, which may be an outcome.
+/** @param {{ origin: Origin, fitted: string[] }} picked */
+const shaping = ({ origin, fitted }) => (origin?.[0] ? [...fitted, origin[0]] : fitted);
+
 /** `fitted` are the columns that shaped the picture in which the samples were picked.
  * @param {Numbers} mask @param {Origin} origin @param {string} how @param {string[]} fitted */
 export function choose(mask, origin = null, how = "lasso", fitted = []) {
@@ -49,13 +53,13 @@ export function choose(mask, origin = null, how = "lasso", fitted = []) {
   if (past.push(now) > MOST_UNDOS) past.shift();
   const combine = { add: (old, bit) => old | bit, subtract: (old, bit) => old & (1 - bit) }[how];
   const combined = combine && now.shared;
-  const both = [...new Set([...now.fitted, ...fitted])];
+  const both = [...new Set([...shaping(now), ...shaping({ origin, fitted })])];
   if (combined) apply({ mask: now.mask.map((old, i) => combine(old, mask[i])), origin: null, fitted: both });
   else apply({ mask: how === "subtract" ? [] : mask, origin, fitted });
 }
 
 actions.clearSelection = () => choose([]);
-actions.invertSelection = () => choose(inverted(state.selection.mask), null, "lasso", state.selection.fitted);
+actions.invertSelection = () => choose(inverted(state.selection.mask), null, "lasso", shaping(state.selection));
 const undo = () => past.length && apply(past.pop());
 actions.undoSelection = undo;
 

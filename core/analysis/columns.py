@@ -1,6 +1,7 @@
 """The columns that samples can be labelled or coloured by: the sheet's, and the user's groups."""
 
-from itertools import count
+from collections.abc import Iterable
+from itertools import chain, count
 
 import numpy as np
 import pandas as pd
@@ -42,6 +43,12 @@ def labels_behind(record: Record, column: str) -> tuple[str, ...]:
         return tuple(record.derived[column].labels)
     groups = (g for g in record.groups if column in (ALL_GROUPS, group_column(g.name)))
     return tuple(label for group in groups for label in group.labels)
+
+
+def with_labels_behind(record: Record, columns: Iterable[str]) -> tuple[str, ...]:
+    """What is fitted to these columns is fitted to those behind them too."""
+    chains = ((column, *labels_behind(record, column)) for column in columns)
+    return tuple(dict.fromkeys(chain.from_iterable(chains)))
 
 
 def drawn_columns(record: Record) -> set[str]:

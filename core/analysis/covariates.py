@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from core.analysis.columns import known_columns, labels_behind
+from core.analysis.columns import known_columns
 from core.analysis.decisions import require_column
 from core.analysis.record import Record
 from core.common.arguments import several
@@ -68,21 +68,20 @@ def covariate_sheet(
 
 
 def refuse_outcome(
-    analysis: Analysis, column: str | None, reading: Outcome, labels: Sequence[str] = ()
+    analysis: Analysis, column: str | None, reading: Outcome, labels: Sequence[str]
 ) -> None:
     """Survival cannot be tested against itself, nor against what was fitted to it.
 
-    `labels` are those behind samples that are no column.
+    `labels` are the columns behind `column`, or behind samples that are no column.
     """
     if column in _columns(reading):
         raise InputError(
             f"This is defined by “{column}”, so its survival is bound to differ. "
             "Choose something that does not come from the outcome."
         )
-    labels = [*labels, *labels_behind(analysis.record, column or "")]
     if seen := [name for name in labels if name in outcome_names(analysis, reading)]:
         raise InputError(
-            f"{f'“{column}”' if column else 'This selection'} comes from a fit to “{seen[0]}”, "
+            f"{f'“{column}”' if column else 'This selection'} was shaped by “{seen[0]}”, "
             "which is an outcome, so it is bound to follow survival in these samples. Test it in "
             "another cohort."
         )

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from core.analysis.columns import with_labels_behind
 from core.analysis.record import Provenance
 from core.embeddings import METHODS
 from core.groups.suggestions import Suggestion
@@ -39,7 +40,7 @@ def fitted_labels(analysis: Analysis, method: str) -> list[str]:
     """The columns whose classes shaped this picture, through the method or the gene panel."""
     by_method = analysis.label if METHODS[method].uses_labels else None
     by_panel = analysis.panel.label if analysis.panel else None
-    return list(dict.fromkeys(filter(None, [by_method, by_panel])))
+    return list(with_labels_behind(analysis.record, filter(None, [by_method, by_panel])))
 
 
 def as_seen(analysis: Analysis, source: Provenance, members: np.ndarray) -> Provenance:

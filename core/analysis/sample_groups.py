@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from core.analysis.columns import drawn_columns, group_column, labels_behind
+from core.analysis.columns import drawn_columns, group_column, labels_behind, with_labels_behind
 from core.analysis.decisions import known_class, known_samples
 from core.analysis.provenance import USUAL_TRIES, as_seen, pool, source_of
 from core.analysis.record import Derivation, Group, Provenance
@@ -34,7 +34,7 @@ class SampleGroup:
     """A mask over the samples in use. `origin` is the column and value that name exactly these.
 
     `source` says how they were found, if by a search or inside a subset. `labels` are the sheet's
-    columns that shaped the pictures they were drawn on.
+    columns that shaped the pictures they were drawn on, or whose classes were joined to make them.
     """
 
     members: np.ndarray
@@ -131,15 +131,15 @@ def class_group(analysis: Analysis, column: str, value: str) -> SampleGroup:
         classes = encode_labels(analysis.column(column), len(members))
         if value in classes.names:
             members = classes.codes == classes.names.index(value)
+    labels = labels_behind(analysis.record, column)
     if derivation := analysis.record.derived.get(column):
         source = _derived_source(analysis, derivation, value, members)
-        return SampleGroup(members, [column, value], True, source, tuple(derivation.labels))
+        return SampleGroup(members, [column, value], True, source, labels)
     own = column in analysis.record.study.obs
     computed = own and not CLUSTERING_WORDS.isdisjoint(name_words(column))
     saved = column in drawn_columns(analysis.record)
     group = next((g for g in analysis.record.groups if saved and g.name == value), None)
     source = _saved_source(analysis, group, members) if group else None
-    labels = labels_behind(analysis.record, column)
     return SampleGroup(members, [column, value], computed or saved, source, labels)
 
 
@@ -196,8 +196,9 @@ def selected_group(analysis: Analysis, selection: dict[str, Any] | None) -> Samp
         )
     if origin and np.array_equal((named := class_group(analysis, *origin)).members, members):
         return named
-    fitted = tuple((selection or {}).get("fitted") or ())
-    return replace(picked_group(analysis, members), labels=fitted)
+    picked = picked_group(analysis, members)
+    shaping = [*picked.labels, *(origin or ())[:1], *((selection or {}).get("fitted") or ())]
+    return replace(picked, labels=with_labels_behind(analysis.record, shaping))
 
 
 def picked_group(analysis: Analysis, members: np.ndarray) -> SampleGroup:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from core.analysis.columns import is_continuous, known_columns
+from core.analysis.columns import is_continuous, known_columns, labels_behind
 from core.analysis.covariates import (
     covariate_sheet,
     outcome_names,
@@ -92,7 +92,8 @@ def survival(
     side, other = compared_groups(analysis, group, against)
     reading = reading or outcome(analysis)
     source = side.origin[0] if side.origin else None
-    refuse_outcome(analysis, source, reading, side.labels + (other.labels if other else ()))
+    for each in filter(None, (side, other)):
+        refuse_outcome(analysis, each.origin[0] if each.origin else None, reading, each.labels)
     others = other_samples(analysis, side, other)
     table, sheet = follow_up(analysis, reading), covariate_sheet(analysis, covariates, reading)
     # Stage IIIA against the rest cannot be adjusted for stage, though III is more than IIIA.
@@ -135,7 +136,7 @@ def column_survival(
     """
     require_column(analysis.all_columns, column)
     reading = reading or outcome(analysis)
-    refuse_outcome(analysis, column, reading)
+    refuse_outcome(analysis, column, reading, labels_behind(analysis.record, column))
     values = analysis.all_columns[column]
     if is_continuous(values) or clinical_kind(values):
         values = read_covariate(values)

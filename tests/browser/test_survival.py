@@ -26,7 +26,13 @@ def test_a_group_drawn_on_a_picture_of_the_outcome_gets_no_survival_test(open_st
     places = dashboard.positions()
     dashboard.lasso_around(sorted(places, key=places.get)[:20])
     page.click("#selection-open-survival")
-    expect(page.locator("#survival-page")).to_contain_text("comes from a fit to “relapse”")
+    expect(page.locator("#survival-page")).to_contain_text("was shaped by “relapse”")
+    # Nor does one that is pieced together from the outcome's own classes.
+    dashboard.repainting(lambda: dashboard.press("method", "PCA"))
+    page.locator("#legend .name").first.click()
+    page.locator("[data-action=invertSelection]").click()
+    page.click("#selection-open-survival")
+    expect(page.locator("#survival-page")).to_contain_text("was shaped by “relapse”")
 
 
 def test_an_unclear_value_is_asked_and_the_answers_are_kept_and_undone(open_study):

@@ -1,10 +1,14 @@
 """What an analysis concludes about survival, by a group, a column or a gene."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 import core
+from core.analysis.provenance import fitted_labels
+from core.analysis.sample_groups import selected_group
 from dashboard.results.survival_wording import conclusion, group_conclusion
 from tests.outcomes.studies import UP, cohort
 from tests.shared_data import shared_study
@@ -64,7 +68,7 @@ def test_nothing_is_tested_against_the_outcome_that_made_it():
         analysis.column_survival("os_months")
     chosen = core.Analysis(STUDY, label="class", panel=analysis.gene_panel(top=20, method="t"))
     for score in (analysis.axis_score("lda"), chosen.axis_score("pca")):
-        with pytest.raises(core.InputError, match="a fit to “dead”"):
+        with pytest.raises(core.InputError, match="shaped by “dead”"):
             analysis.with_column("axis", score.values, score.derivation).column_survival("axis")
     free = analysis.axis_score("pca")
     assert (
@@ -86,5 +90,28 @@ def test_a_saved_group_that_was_drawn_on_a_fit_to_the_outcome_is_refused():
     groups = [core.Group("seen", samples, labels=["dead"]), core.Group("blind", samples)]
     analysis = core.Analysis(study, groups=groups)
     assert 0 < analysis.survival("blind").p_value <= 1
-    with pytest.raises(core.InputError, match="a fit to “dead”"):
+    with pytest.raises(core.InputError, match="shaped by “dead”"):
         analysis.survival("seen")
+
+
+@pytest.mark.parametrize("labels", [["dead"], []])
+def test_a_selection_keeps_the_outcome_behind_the_groups_that_it_was_made_of(labels):
+    samples = STUDY.obs_names[:30].tolist()
+    saved = core.Group("seen", samples, labels=labels, source=core.Provenance(tries=3))
+    analysis = core.Analysis(STUDY, label="Group: seen", groups=[saved])
+    same, wider = (analysis.mask_text(np.arange(len(STUDY)) < size) for size in (30, 40))
+    selections = [
+        {"mask": same},
+        {"mask": wider, "fitted": ["Group: seen"]},
+        {"mask": wider, "origin": ["Group: seen", "seen"]},
+        {"mask": wider, "fitted": fitted_labels(analysis, "lda")},
+    ]
+    for selection in selections:
+        side = selected_group(analysis, selection)
+        with pytest.raises(core.InputError, match="“dead”") if labels else nullcontext():
+            assert 0 < analysis.survival(side).p_value <= 1
+
+
+def test_the_dead_are_no_group_to_compare_with():
+    with pytest.raises(core.InputError, match="bound to differ"):
+        core.Analysis(STUDY).survival("A", against=("dead", 1))
