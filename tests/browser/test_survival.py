@@ -28,6 +28,7 @@ def test_a_group_drawn_on_a_picture_of_the_outcome_gets_no_survival_test(open_st
     page.click("#selection-open-survival")
     expect(page.locator("#survival-page")).to_contain_text("was shaped by “relapse”")
     # Nor does one that is pieced together from the outcome's own classes.
+    page.keyboard.press("Escape")
     dashboard.repainting(lambda: dashboard.press("method", "PCA"))
     page.locator("#legend .name").first.click()
     page.locator("[data-action=invertSelection]").click()
