@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.classifiers.c45 import tuned_rule_sets
-from core.classifiers.svm import predict_tuned
+from core.classifiers.svm import KernelSVM, nested_svms, predict_tuned
 from core.evaluation.measures import balanced_accuracy
 from core.evaluation.protocol import Protocol, Split
 from core.preparation.batches import training_kernels
@@ -20,11 +20,8 @@ BASELINES = ("majority", "chance", "all_genes", "all_genes_balanced")
 
 def svm(coords: np.ndarray, known: np.ndarray, split: Split, dims: list[int]) -> np.ndarray:
     axes = standardised(coords, split.train)
-    train, test = axes[split.train], axes[split.test]
-    kernels = ((train[:, :d] @ train[:, :d].T, test[:, :d] @ train[:, :d].T) for d in dims)
-    return np.array(
-        [predict_tuned(within, known, across, split.folds) for within, across in kernels]
-    )
+    svms = nested_svms(axes[split.train], known, axes[split.test], int(known.max()) + 1, dims)
+    return np.array([predict_tuned(each, split.folds) for each in svms])
 
 
 def c45(coords: np.ndarray, known: np.ndarray, split: Split, dims: list[int]) -> np.ndarray:
@@ -45,7 +42,8 @@ def baselines(protocol: Protocol) -> pd.DataFrame:
     for repeat, split in enumerate(protocol.splits):
         known, truth = codes[split.train], codes[split.test]
         within, across = training_kernels(kernel, geometry.batches, split.train)
-        right = predict_tuned(within, known, across[split.test], split.folds) == truth
+        machine = KernelSVM(within, known, across[split.test], int(known.max()) + 1)
+        right = predict_tuned(machine, split.folds) == truth
         majority = np.mean(truth == np.bincount(known).argmax())
         chance = 1 / np.unique(truth).size
         rows.append((repeat, majority, chance, right.mean(), balanced_accuracy(right, truth)))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from core.classifiers.svm import svm_margins
+from core.classifiers.svm import nested_svms
 from core.common.arguments import several, whole_number, whole_numbers
 from core.common.errors import InputError
 from core.geometry.geometry import checked_batches
@@ -292,14 +292,10 @@ def _order(
 def _margins(
     ranked: np.ndarray, counts: np.ndarray, classes: Classes, train: np.ndarray, test: np.ndarray
 ) -> np.ndarray:
-    """Counts x test samples x classes. Each kernel is the one before plus the added genes."""
-    both = ranked[np.concatenate([train, test])].astype(np.float64)
-    kernel = np.zeros((len(both), len(train)))
-    codes, size, margins = classes.codes[train], len(train), []
-    for added in np.split(both, counts[:-1], axis=1):
-        kernel += added @ added[:size].T
-        margins.append(svm_margins(kernel[:size], codes, kernel[size:], len(classes.names), C=1.0))
-    return np.array(margins)
+    """Counts x test samples x classes."""
+    known, n_classes = classes.codes[train], len(classes.names)
+    svms = nested_svms(ranked[train], known, ranked[test], n_classes, counts.tolist())
+    return np.array([svm.margins(C=1.0) for svm in svms])
 
 
 def _table(pieces: list[dict[str, np.ndarray]], plan: CurvePlan, notes: list[str]) -> pd.DataFrame:

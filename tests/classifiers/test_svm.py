@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from sklearn.model_selection import GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
-from sklearn.svm import SVC
+from sklearn.svm import SVC, LinearSVC
 
-from core.classifiers.svm import C_GRID, predict_tuned, svm_margins, tune_c
+from core.classifiers.svm import C_GRID, KernelSVM, nested_svms, predict_tuned, tune_c
 from core.classifiers.tuning import tuning_folds
 from core.stats.scaling import standardised
 
@@ -16,11 +16,23 @@ def overlapping_classes(seed, n_classes, n=60, shift=1.5):
     return X[:n], codes[:n], X[n:]
 
 
+def svm_on(train, codes, test, n_classes):
+    [svm] = nested_svms(train, codes, test, n_classes, [train.shape[1]])
+    return svm
+
+
+def many_classes(seed, n_classes, width, n=150, shift=1.0):
+    rng = np.random.default_rng(seed)
+    codes = np.arange(2 * n) % n_classes
+    X = rng.normal(size=(2 * n, width)) + shift * rng.normal(size=(n_classes, width))[codes]
+    return X[:n], codes[:n], X[n:], codes[n:]
+
+
 @pytest.mark.parametrize("n_classes", [2, 4])
 @pytest.mark.parametrize("C", C_GRID)
 def test_private_binding_gives_the_margins_of_svc(n_classes, C, capfd):
     train, codes, test = overlapping_classes(0, n_classes)
-    margins = svm_margins(train @ train.T, codes, test @ train.T, n_classes, C)
+    margins = svm_on(train, codes, test, n_classes).margins(C)
     assert capfd.readouterr().out == ""
     peer = OneVsRestClassifier(SVC(kernel="linear", C=C)).fit(train, codes)
     ours = margins[:, 1] if n_classes == 2 else margins
@@ -35,16 +47,49 @@ def test_tuning_chooses_what_grid_search_chooses():
         folds = tuning_folds(codes, None, seed)
         model = OneVsRestClassifier(SVC(kernel="linear"))
         peer = GridSearchCV(model, {"estimator__C": C_GRID}, cv=folds).fit(train, codes)
-        chosen.add(C := tune_c(train @ train.T, codes, folds))
+        chosen.add(C := tune_c(svm := svm_on(train, codes, test, n_classes), folds))
         assert peer.best_params_ == {"estimator__C": C}
-        ours = predict_tuned(train @ train.T, codes, test @ train.T, folds)
+        ours = predict_tuned(svm, folds)
         assert np.array_equal(ours, peer.predict(test))
     assert len(chosen) > 1
 
 
-def test_a_class_unseen_in_training_is_never_predicted():
+@pytest.mark.parametrize("C", C_GRID)
+@pytest.mark.parametrize("shift", [0, 1])
+def test_many_classes_get_the_margins_of_linear_svc_on_any_number_of_axes(C, shift):
+    train, codes, test, _ = many_classes(0, 12, 50, n=48, shift=shift)
+    dims = [1, 3, 26, 50]
+    for d, svm in zip(dims, nested_svms(train, codes, test, 12, dims), strict=True):
+        own, new = train[:, :d], test[:, :d]
+        # The large scale takes away liblinear's penalty on the offset.
+        peer = LinearSVC(C=C, dual=False, intercept_scaling=100, tol=1e-12, max_iter=10_000)
+        expected = peer.fit(own, codes).decision_function(new)
+        np.testing.assert_allclose(svm.margins(C), expected, atol=0.02)
+        by_kernel = KernelSVM(own @ own.T, codes, new @ own.T, 12)
+        np.testing.assert_allclose(by_kernel.margins(C), expected, atol=0.03)
+        assert not np.allclose(svm.margins(C / 1000), expected, atol=0.02)
+
+
+def test_classes_in_the_middle_of_a_picture_are_not_lost_to_the_hinge():
+    train, codes, test, truth = many_classes(0, 30, 3, n=210, shift=10)
+    train, test = train / train.std(), test / train.std()
+    ours = svm_on(train, codes, test, 30).margins(10).argmax(axis=1)
+    hinge = OneVsRestClassifier(SVC(kernel="linear", C=10)).fit(train, codes).predict(test)
+    assert np.mean(ours == truth) > np.mean(hinge == truth) + 0.1
+
+
+@pytest.mark.parametrize("width", [2, 30])
+def test_many_classes_on_flat_or_repeated_axes_get_finite_margins(width):
+    train, codes, test, _ = many_classes(0, 12, 1)
+    for scale in (0, 1):
+        svm = svm_on(np.tile(scale * train, width), codes, np.tile(test, width), 12)
+        assert np.isfinite(svm.margins(10)).all()
+
+
+@pytest.mark.parametrize("n_classes", [3, 12])
+def test_a_class_unseen_in_training_is_never_predicted(n_classes):
     train, codes, test = overlapping_classes(1, 2)
-    margins = svm_margins(train @ train.T, 2 * codes, test @ train.T, 3, 1.0)
+    margins = svm_on(train, 2 * codes, test, n_classes).margins(1.0)
     assert set(margins.argmax(axis=1)) == {0, 2}
 
 
