@@ -14,7 +14,8 @@ ORDER = {
     "core": "common samples stats reading annotation examples preparation geometry quality "
     "embeddings classifiers evaluation ranking,comparison differential pathways outcomes groups "
     "subtypes groups.suggestions prediction analysis",
-    "dashboard": "address,resources storage jobs services figures ui results export tabs web cli",
+    "dashboard": "address,loading,resources storage jobs services figures ui results export "
+    "tabs web cli",
 }
 LEVELS = {
     (package, part): (rank, level)

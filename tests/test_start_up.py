@@ -11,10 +11,11 @@ import pytest
 
 import core
 from core.analysis import gene_ranking
+from dashboard.loading import zarr_is_optional
 
 ROOT = Path(__file__).resolve().parents[1]
 OTHER_FEATURES = {"core.subtypes", "core.outcomes", "core.pathways", "core.prediction"}
-OTHER_LIBRARIES = {"dask", "pydantic", "sklearn", "scipy.stats", "dash"}
+OTHER_LIBRARIES = {"dask", "pydantic", "sklearn", "scipy.stats", "scipy.spatial", "dash"}
 
 
 def printed(program):
@@ -35,12 +36,25 @@ def test_a_command_loads_no_other_feature(tmp_path, command, own):
 
 def test_dask_can_be_used_after_anndata_was_loaded_without_it():
     pytest.importorskip("dask")
-    program = """from dashboard.cli.loading import loading_libraries
+    program = """from dashboard.loading import loading_libraries
 with loading_libraries():
     import anndata
 import dask
 print(dask.delayed(abs)(-2).compute())"""
     assert printed(program) == ["2"]
+
+
+def test_what_was_put_off_still_works_and_so_does_anndata(tmp_path):
+    program = f"""import sys
+from dashboard.loading import loading_libraries
+with loading_libraries():
+    import anndata, core, numpy
+print("zarr" in sys.modules, "numpy.f2py" in sys.modules)
+core.load_example("pbmc").write_h5ad(path := {str(tmp_path / "copy.h5ad")!r})
+print(anndata.read_h5ad(path).X.nnz == core.load_example("pbmc").X.nnz)
+import zarr
+print(zarr.ones(3)[:].sum(), numpy.polynomial.Polynomial([1, 2])(3))"""
+    assert printed(program) == [str(not zarr_is_optional()), "False", "True", "3.0", "7.0"]
 
 
 def test_every_method_of_an_analysis_is_its_function():

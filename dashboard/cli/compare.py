@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 
 from core.common.errors import InputError
 from dashboard.cli import many_studies, options
-from dashboard.cli.loading import loading_libraries
 from dashboard.cli.output import print_json, print_notes, printable, write_table
+from dashboard.loading import loading_libraries
 
 if TYPE_CHECKING:
     from core.comparison.summary import Summary

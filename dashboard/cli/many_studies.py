@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from core.common.errors import InputError
 from dashboard.cli import options
-from dashboard.cli.loading import loading_libraries
 from dashboard.cli.output import check_target, print_notes, printable, progress
+from dashboard.loading import loading_libraries
 
 if TYPE_CHECKING:
     from core.analysis.analysis import Analysis

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dashboard.cli import options, output
-from dashboard.cli.loading import loading_libraries
+from dashboard.loading import loading_libraries
 
 if TYPE_CHECKING:
     from core.analysis.analysis import Analysis

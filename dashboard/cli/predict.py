@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from core.common.errors import InputError
 from dashboard.cli import answers, options, output
 from dashboard.cli.answers import Answer
-from dashboard.cli.loading import loading_libraries
+from dashboard.loading import loading_libraries
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -13,7 +13,6 @@ from _thread import interrupt_main
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -22,14 +21,13 @@ import platformdirs
 
 from core.common.errors import InputError
 from dashboard.cli import options
-from dashboard.cli.loading import loading_libraries
 from dashboard.cli.output import progress
+from dashboard.loading import for_good, loading_libraries
 from dashboard.storage.home import open_home, read_token
 
 USAGE = "%(prog)s [FILE] [--samples SHEET] [options]\n       %(prog)s COMMAND FILE [options]"
 DEFAULT_PORT = 8050
 LOOPBACK = "127.0.0.1"
-_FIRST_PLOT_SECONDS = 5
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
@@ -75,7 +73,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _serve(arguments: argparse.Namespace, listener: socket.socket, token: str, ticket: str) -> None:
-    with loading_libraries():
+    with for_good():
         from dashboard.web.access import Gate, Site
         from dashboard.web.index_page import create_frame, in_front_of
         from dashboard.web.server import create_server
@@ -103,10 +101,6 @@ def _load_app(home: Path, path: str, cleanup: ExitStack) -> Any:
         from dashboard.services import Services
         from dashboard.web.app import create_app
     sys.setswitchinterval(usual)
-    # The first plot does not need it, and the first selection should not wait for it.
-    later = threading.Timer(_FIRST_PLOT_SECONDS, import_module, ["scipy.stats"])
-    later.daemon = True
-    later.start()
     return create_app(cleanup.enter_context(closing(Services(home))), path)
 
 
