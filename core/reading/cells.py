@@ -19,6 +19,7 @@ from core.common.limits import require_memory
 from core.reading.numbers import PLAIN, NumberStyle
 
 NEWLINE = ord("\n")
+PADDING = " \t\r\n\0"
 SWAP_MARKS = bytes.maketrans(b",.", b".,")
 
 
@@ -92,13 +93,20 @@ class Cells:
 
     def _decoded(self, starts: np.ndarray, ends: np.ndarray) -> list[str]:
         spans = zip(starts.tolist(), ends.tolist(), strict=True)
-        return [tidy(self.data[start:end].decode()) for start, end in spans]
+        return tidied([self.data[start:end].decode() for start, end in spans])
+
+
+def tidied(texts: list[str]) -> list[str]:
+    """Each made `tidy`. One look at them all shows that most rows need nothing."""
+    joined = "".join(texts)
+    clean = joined.isascii() and not any(mark in joined for mark in PADDING)
+    return texts if clean else [tidy(text) for text in texts]
 
 
 def tidy(text: str) -> str:
     """A cell without padding or invisible marks, and with accents in one form on every system."""
     if text.isascii():
-        return text.strip(" \t\r\n\0")
+        return text.strip(PADDING)
     return unicodedata.normalize("NFC", text.strip().strip("\0\ufeff\u200b"))
 
 

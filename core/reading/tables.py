@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from core.reading.cells import Cells, tidy
+from core.reading.cells import Cells, tidied
 
 Row = tuple[int, list[str]]
 # A sample is complete at any of these numbers of rows and cells: the wider, the fewer rows.
@@ -54,7 +54,7 @@ class Table(ABC):
     def _first_rows(self, first_line: int) -> Iterator[Row]:
         count = size = 0
         for line, cells in self.rows():
-            if line >= first_line and any(cells := [tidy(cell) for cell in cells]):
+            if line >= first_line and any(cells := tidied(cells)):
                 yield line, cells
                 count, size = count + 1, size + len(cells)
                 if any(count >= rows and size >= total for rows, total in ENOUGH):

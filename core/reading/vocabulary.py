@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 # Patterns are matched against `key(name)`.
 GENE_HEADER = re.compile(
@@ -80,6 +81,7 @@ SAMPLE_NAME = re.compile(
 )
 
 
+@lru_cache(4096)
 def key(name: str) -> str:
     """A column name without case or punctuation, which R and spreadsheets both change."""
     return re.sub(r"[\W_]", "", name.lower())
