@@ -9,7 +9,7 @@ from core.differential.design import Comparison
 from core.differential.linear_model import summing
 from core.differential.moderated_t import GeneFits
 from core.preparation.scale import LOG2_UNITS, Scale
-from core.stats.sparse_sums import class_runs
+from core.stats.sparse_sums import sums_by_class
 
 # On a linear scale, genes that reach zero get this share of a typical gene's mean added.
 BACKGROUND_SHARE = 0.1
@@ -80,9 +80,13 @@ def count_sums(
     sums = np.zeros((2, n_cells, X.shape[1]))
     totals = sums + adding.sum(axis=1).reshape(2, -1, 1)
     if sparse.issparse(X):
-        for cell, rows, block in class_runs(X, cells):
-            block.data = _amounts(block.data.astype(X.dtype), scale).astype(np.float64)
-            sums[:, cell] += weights[:, rows] @ block
+
+        def measure(rows: np.ndarray, run: sparse.csr_array) -> np.ndarray:
+            run.data = _amounts(run.data, scale).astype(np.float64)
+            # SciPy multiplies by one vector several times as fast as by each of two.
+            return np.array([each[rows] @ run for each in weights])
+
+        sums += sums_by_class(X, cells, (2, n_cells), measure)
     else:
         height = max(max(_VALUES_AT_ONCE, sums.size) // X.shape[1], 1)
         for run in (slice(start, start + height) for start in range(0, len(X), height)):

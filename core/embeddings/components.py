@@ -4,7 +4,7 @@ One embedding of the whole would spend its axes on telling the pieces apart, and
 a point. Here every piece keeps the shape that it has by itself.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,9 +12,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from core.common.errors import InputError
+from core.common.threads import in_threads
 from core.embeddings.results import Axes, Request
 from core.embeddings.scaling import classical_scaling
-from core.geometry import Geometry
+from core.geometry import EXACT_SAMPLES, Geometry
 from core.geometry.graphs import undirected_graph
 from core.geometry.spectra import axis_signs, padded
 
@@ -91,7 +92,8 @@ def side_by_side(
     parts = np.split(np.argsort(part, kind="stable"), np.cumsum(np.bincount(part))[:-1])
     parts.sort(key=lambda members: geometry.ranks[members].min())
     width = max(dims, SIZING_AXES)
-    drawings = [_drawing(geometry, members, draw, width, to_scale) for members in parts]
+    each: Callable[..., Iterator[Axes]] = map if geometry.n <= EXACT_SAMPLES else in_threads
+    drawings = list(each(lambda members: _drawing(geometry, members, draw, width, to_scale), parts))
     radii = [np.linalg.norm(axes.coords[:, :SIZING_AXES], axis=1).max() for axes in drawings]
     centroids = np.array([geometry.span[members].mean(axis=0) for members in parts])
     places = _places(centroids, np.array(radii), width)
@@ -113,7 +115,7 @@ def _drawing(
     """One part about its own centre, as large as it is in the data."""
     if np.ptp(geometry.identical()[members]) == 0:
         return Axes(np.zeros((len(members), dims)))
-    alone = geometry.subset(members, refine=False)
+    alone = geometry.piece(members)
     axes = draw(alone, members, dims)
     shape = padded(axes.coords - axes.coords.mean(axis=0), dims)
     if not to_scale:

@@ -12,8 +12,8 @@ from core.geometry import duplicates
 from core.geometry.exact import ExactSpace
 from core.geometry.graphs import undirected_graph
 from core.geometry.matrix import Matrix, Profiles, checked_matrix
-from core.geometry.memo import Memo
-from core.geometry.reduced import COMPONENTS, ReducedSpace
+from core.geometry.memo import Memo, Share
+from core.geometry.reduced import COMPONENTS, ReducedSpace, leading_scores
 from core.geometry.search import COMPLETE_SEARCH
 from core.geometry.spectra import Eigenpairs, axis_signs, padded, settled_eigenpairs
 from core.geometry.ties import canonical_ranks
@@ -48,23 +48,33 @@ class Geometry:
     batches : array, optional
         `Prepared.batches`, if `X` is batch-corrected. It changes no distance; the fits that read
         labels need it to be fair to held-out samples.
+    share : callable, optional
+        `share(name, compute)` returns `compute()`, or the same result from another process. It is
+        asked for the components and neighbours of a geometry that is not exact.
     """
 
     def __init__(
-        self, X: Any, metric: str = "euclidean", *, exact: bool | None = None, batches: Any = None
+        self,
+        X: Any,
+        metric: str = "euclidean",
+        *,
+        exact: bool | None = None,
+        batches: Any = None,
+        share: Share | None = None,
     ) -> None:
         if metric not in METRICS:
             raise InputError(f"There is no distance {metric!r}. Choose {' or '.join(METRICS)}.")
         self._source = checked_matrix(X)
         self._rows: np.ndarray | None = None
         self._parent: tuple[Geometry, np.ndarray] | None = None
-        self._memo = Memo()
+        self._is_piece = False
         self.metric = metric
         self.n: int = self._source.shape[0]
         self.n_genes: int = self._source.shape[1]
         self.denoised = needs_denoising(X) and min(self.n - 1, self.n_genes) > COMPONENTS
         self.exact = self.n <= EXACT_SAMPLES and not self.denoised if exact is None else exact
         self.batches = checked_batches(batches, self.n)
+        self._memo = Memo(None if self.exact else share)
 
     @property
     def X(self) -> Matrix:
@@ -151,10 +161,13 @@ class Geometry:
         width = min(_rounded_up(k, FEWEST_NEIGHBOURS), self.n - 1)
 
         def search() -> tuple[np.ndarray, np.ndarray]:
+            if self._is_piece and (inherited := self._inherited_neighbours(width)):
+                return inherited
             indices, squared = self._space.nearest(width, self.ranks)
             return indices, self.in_metric(squared)
 
-        indices, distances = self.cached(("neighbours", width), search)
+        key = "neighbours", width
+        indices, distances = self.cached(key, lambda: self._memo.shared(key, search))
         return indices[:, :k], distances[:, :k]
 
     def graph(self, k: int) -> sparse.csr_array:
@@ -191,9 +204,32 @@ class Geometry:
             return self.cached("refined", lambda: self._part(indices, refine))
         return self._part(indices, refine)
 
+    def piece(self, members: np.ndarray) -> "Geometry":
+        """An unrefined `subset` of samples whose neighbours are mostly one another."""
+        part = self.subset(members, refine=False)
+        part._is_piece = True
+        return part
+
+    def _inherited_neighbours(self, k: int) -> tuple[np.ndarray, np.ndarray] | None:
+        """Those in the whole, sought again where some lie outside. None if that saves little."""
+        if self._parent is None or not isinstance(space := self._space, ReducedSpace):
+            return None
+        whole, members = self._parent
+        places = np.full(whole.n, -1)
+        places[members] = np.arange(self.n)
+        indices, distances = (table[members] for table in whole.neighbours(k))
+        indices = places[indices]
+        again = np.flatnonzero((indices < 0).any(axis=1))
+        if len(again) > min(self.n // 2, COMPLETE_SEARCH // 2):
+            return None
+        indices[again], squared = space.nearest_of(again, k, self.ranks)
+        distances[again] = self.in_metric(squared)
+        return indices, distances
+
     def _part(self, indices: np.ndarray, refine: bool) -> "Geometry":
         part = object.__new__(Geometry)
         part.__dict__.update(self.__dict__, n=len(indices), _memo=Memo(), _parent=(self, indices))
+        part._is_piece = False
         part._rows = indices if self._rows is None else self._rows[indices]
         part.batches = None if self.batches is None else self.batches[indices]
         if refine and (self.denoised or not self.exact) and part.n <= EXACT_SAMPLES:
@@ -244,9 +280,10 @@ class Geometry:
         if self._parent is not None:
             parent, indices = self._parent
             return parent._space.subset(indices)
-        if self.exact and self.denoised:
-            return ExactSpace.of(Profiles(ReducedSpace.of(self.profiles).span))
-        return (ExactSpace if self.exact else ReducedSpace).of(self.profiles)
+        if self.exact and not self.denoised:
+            return ExactSpace.of(self.profiles)
+        space = ReducedSpace(*self._memo.shared("scores", lambda: leading_scores(self.profiles)))
+        return ExactSpace.of(Profiles(space.span)) if self.exact else space
 
 
 def as_geometry(X: Any) -> Geometry:

@@ -3,9 +3,10 @@
 import numpy as np
 
 from core.common.limits import require_memory
+from core.common.threads import run_in_threads
 from core.geometry.centred import Centred
 from core.geometry.matrix import Profiles, slices
-from core.geometry.search import candidate_neighbours
+from core.geometry.search import candidate_neighbours, nearest_of_some
 from core.geometry.spectra import NEGLIGIBLE, ROUNDING, Eigenpairs, leading_eigenpairs
 from core.geometry.ties import coarse_keys
 
@@ -29,16 +30,6 @@ class ReducedSpace:
         self._values = values[real] if len(real) else np.zeros(1)
         self._lengths = np.einsum("ij,ij->i", self.span, self.span)
         self.squared_radii = self._lengths + left_out
-
-    @classmethod
-    def of(cls, profiles: Profiles) -> "ReducedSpace":
-        n, genes = profiles.X.shape
-        numbers = (6 * n + 4 * KRYLOV_PASSES * genes) * (COMPONENTS + SPARE_DIRECTIONS)
-        require_memory(8 * numbers, f"The geometry of {n:,} samples")
-        centred = Centred(profiles)
-        scores, lengths = centred.scores_and_lengths(_leading_directions(centred))
-        left_out = lengths - np.einsum("ij,ij->i", scores, scores)
-        return cls(scores, np.maximum(left_out, 0))
 
     @property
     def kept_share(self) -> float:
@@ -69,31 +60,73 @@ class ReducedSpace:
 
     def nearest(self, k: int, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         n = len(ranks)
-        require_memory(48 * n * k, f"Finding {k:,} neighbours for {n:,} samples")
+        require_memory(32 * n * k, f"Finding {k:,} neighbours for {n:,} samples")
         by_rank = np.argsort(ranks)
         found = by_rank[candidate_neighbours(self.span[by_rank], k + 1)][ranks]
-        squared = np.empty(found.shape)
-        for rows in slices(n, 8 * (k + 1) * self.span.shape[1]):
-            offsets = self.span.take(found[rows], axis=0)
-            offsets -= self.span[rows, None]
-            squared[rows] = np.einsum("ijk,ijk->ij", offsets, offsets)
-        squared[squared <= ROUNDING**2 * self._lengths[:, None]] = 0
-        keys = coarse_keys(squared) | ranks[found]
-        keys[found == np.arange(n)[:, None]] = np.iinfo(np.int64).max
-        order = np.argsort(keys, axis=1)[:, :k]
-        return np.take_along_axis(found, order, 1), np.take_along_axis(squared, order, 1)
+        return self._in_order(np.arange(n), found, ranks)
+
+    def nearest_of(
+        self, some: np.ndarray, k: int, ranks: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """`nearest` for a few of the samples."""
+        by_rank = np.argsort(ranks)
+        found = by_rank[nearest_of_some(self.span[by_rank], ranks[some], k + 1)]
+        return self._in_order(some, found, ranks)
+
+    def _in_order(
+        self, samples: np.ndarray, found: np.ndarray, ranks: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each sample's candidates by their exact distance, less itself or else the farthest."""
+        shape = len(found), found.shape[1] - 1
+        indices, distances = np.empty(shape, np.intp), np.empty(shape)
+
+        def measure(rows: slice) -> None:
+            own, near = samples[rows, None], found[rows]
+            offsets = self.span.take(near, axis=0)
+            offsets -= self.span[own]
+            squared = np.einsum("ijk,ijk->ij", offsets, offsets)
+            squared[squared <= ROUNDING**2 * self._lengths[own]] = 0
+            keys = coarse_keys(squared) | ranks[near]
+            keys[near == own] = np.iinfo(np.int64).max
+            order = np.argsort(keys, axis=1)[:, :-1]
+            indices[rows] = np.take_along_axis(near, order, 1)
+            distances[rows] = np.take_along_axis(squared, order, 1)
+
+        run_in_threads(measure, slices(len(found), 8 * found.shape[1] * self.span.shape[1]))
+        return indices, distances
 
 
-def _leading_directions(centred: Centred) -> np.ndarray:
-    """Orthonormal gene weights of the leading components, genes x `COMPONENTS`."""
+def leading_scores(profiles: Profiles) -> tuple[np.ndarray, np.ndarray]:
+    """The arguments of a `ReducedSpace`."""
+    n, genes = profiles.X.shape
+    numbers = (6 * n + 4 * KRYLOV_PASSES * genes) * (COMPONENTS + SPARE_DIRECTIONS)
+    require_memory(8 * numbers, f"The geometry of {n:,} samples")
+    centred = Centred(profiles)
+    scores, lengths = centred.scores_and_lengths(leading_directions(centred))
+    return scores, np.maximum(lengths - np.einsum("ij,ij->i", scores, scores), 0)
+
+
+def leading_directions(centred: Centred, count: int = COMPONENTS) -> np.ndarray:
+    """Orthonormal gene weights of the leading components, genes x `count`."""
     genes = centred.shape[1]
     if genes <= FEW_GENES:
-        return leading_eigenpairs(centred.scatter(), COMPONENTS)[0]
+        return leading_eigenpairs(centred.scatter(), count)[0]
     # Block Krylov iteration: each pass over the data widens the basis that is searched.
-    block = np.random.default_rng(0).standard_normal((genes, COMPONENTS + SPARE_DIRECTIONS))
+    block = np.random.default_rng(0).standard_normal((genes, count + SPARE_DIRECTIONS))
     basis = images = np.empty((genes, 0))
     for _ in range(KRYLOV_PASSES):
-        fresh = np.linalg.qr(np.hstack([basis, block]))[0][:, basis.shape[1] :]
+        fresh = _orthonormal(block, basis)
         block = centred.scatter_times(fresh)
         basis, images = np.hstack([basis, fresh]), np.hstack([images, block])
-    return basis @ np.linalg.eigh(basis.T @ images)[1][:, : -COMPONENTS - 1 : -1]
+    return basis @ np.linalg.eigh(basis.T @ images)[1][:, : -count - 1 : -1]
+
+
+def _orthonormal(block: np.ndarray, basis: np.ndarray) -> np.ndarray:
+    """What `block` adds to the span of `basis`. The second round mends the first's rounding."""
+    for _ in range(2):
+        longest = np.einsum("ij,ij->j", block, block).max(initial=0)
+        block = block - basis @ (basis.T @ block)
+        sizes, turn = np.linalg.eigh(block.T @ block)
+        real = sizes > max(1e-13 * sizes.max(initial=0), 1e-26 * longest)
+        block = block @ (turn[:, real] / np.sqrt(sizes[real]))
+    return block

@@ -60,8 +60,7 @@ def _clean_sparse(study: "AnnData", X: sparse.csr_matrix, recipe: Recipe) -> Cle
     require_memory(X.data.nbytes + X.indices.nbytes, "Preparing this study")
     X, samples, genes = sparse_steps.without_blanks(X)
     notes = _dropped(study, samples, 0, study.n_vars - len(genes))
-    totals = sparse_steps.totals(X)
-    sparse_steps.transform(X, recipe, totals)
+    X, totals = sparse_steps.transformed(X, recipe)
     return Cleaned(X, samples, genes, totals, np.zeros(len(samples)), np.zeros(len(genes)), notes)
 
 

@@ -18,6 +18,7 @@ from core.preparation.defaults import FEWEST_GENES, default_recipe
 from core.preparation.recipe import Recipe
 from core.preparation.scale import Scale, describe_scale
 from core.stats.scaling import standardised
+from core.stats.sparse_sums import take_columns
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -172,7 +173,8 @@ def _embedding_input(
         variable, notes = _most_variable(values, int(recipe.variable_genes), cleaned.gene_gaps)
     chosen = values
     if len(variable) < values.shape[1]:
-        chosen = values[:, variable] if sparse.issparse(values) else values.take(variable, axis=1)
+        is_sparse = sparse.issparse(values)
+        chosen = take_columns(values, variable) if is_sparse else values.take(variable, axis=1)
     if batches is not None:
         chosen = remove_batch_effect(chosen, batches)
     return variable, for_embedding(chosen, recipe), notes

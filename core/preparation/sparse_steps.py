@@ -1,13 +1,11 @@
 """The steps of a recipe on a sparse matrix, touching only its stored values."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from scipy import sparse
 
+from core.common.threads import in_threads, run_in_threads, sum_in_threads
 from core.preparation.recipe import Recipe
-
-BLOCK_VALUES = 1_000_000
+from core.stats.sparse_sums import power_sums, row_runs, run_of, stored
 
 
 def obstacle(recipe: Recipe) -> str | None:
@@ -32,47 +30,44 @@ def as_rows(X: sparse.spmatrix) -> sparse.csr_matrix:
 
 
 def without_blanks(X: sparse.csr_matrix) -> tuple[sparse.csr_matrix, np.ndarray, np.ndarray]:
-    """A floating-point copy without empty samples and genes, and the positions of those kept."""
-    used = np.zeros(X.shape[1], bool)
-    for _, stored in _blocks(X):
-        used[X.indices[stored]] = True
+    """`X` without empty samples and genes, and the positions of those kept. Values are shared."""
+    used, runs = np.zeros(X.shape[1], bool), [stored(X, rows) for rows in row_runs(X)]
+    run_in_threads(lambda at: used.all() or used.put(X.indices[at], True, mode="clip"), runs)
     samples, genes = np.flatnonzero(np.diff(X.indptr)), np.flatnonzero(used)
     indices = X.indices
     if not used.all():
-        indices, renumbered = np.empty_like(indices), (np.cumsum(used) - 1).astype(indices.dtype)
-        for _, stored in _blocks(X):
-            renumbered.take(X.indices[stored], out=indices[stored], mode="clip")
-    data = X.data.astype(float if X.dtype == float else np.float32)
+        indices, numbers = np.empty_like(indices), (np.cumsum(used) - 1).astype(indices.dtype)
+        run_in_threads(lambda at: numbers.take(X.indices[at], out=indices[at], mode="clip"), runs)
     starts = np.append(X.indptr[samples], X.indptr[-1])
-    kept = sparse.csr_matrix((data, indices, starts), shape=(len(samples), len(genes)))
+    kept = sparse.csr_matrix((X.data, indices, starts), shape=(len(samples), len(genes)))
     return kept, samples, genes
 
 
-def totals(X: sparse.csr_matrix) -> np.ndarray:
-    return (X @ np.ones(X.shape[1], X.dtype)).astype(float)
+def transformed(X: sparse.csr_matrix, recipe: Recipe) -> tuple[sparse.csr_matrix, np.ndarray]:
+    """Normalised and logged values in the places of `X`, and each sample's total before that."""
+    data = np.empty(X.nnz, float if X.dtype == float else np.float32)
+    values, ones = sparse.csr_matrix((data, X.indices, X.indptr), X.shape), np.ones(X.shape[1])
 
-
-def transform(X: sparse.csr_matrix, recipe: Recipe, depths: np.ndarray) -> None:
-    """Normalise and log `X` in place."""
-    lengths = np.diff(X.indptr)
-    for rows, stored in _blocks(X):
-        data = X.data[stored]
+    def transform(rows: slice) -> np.ndarray:
+        run = run_of(values, rows)
+        run.data[:] = X.data[stored(X, rows)]
+        totals = (run @ ones.astype(run.dtype)).astype(float)
         if recipe.normalise == "total":
-            data *= np.repeat((recipe.depth / depths[rows]).astype(X.dtype), lengths[rows])
+            run.data *= np.repeat((recipe.depth / totals).astype(run.dtype), np.diff(run.indptr))
         if recipe.log:
-            data += 1
-            np.log2(data, out=data)
+            run.data += 1
+            np.log2(run.data, out=run.data)
         elif recipe.unit == "log10":
-            data *= np.log2(10)
+            run.data *= np.log2(10)
+        return totals
+
+    return values, np.concatenate(list(in_threads(transform, row_runs(X))))
 
 
 def variances(X: sparse.csr_matrix) -> np.ndarray:
-    sums, squares = np.zeros((2, X.shape[1]))
-    for _, stored in _blocks(X):
-        genes, data = X.indices[stored].astype(np.intp), X.data[stored].astype(float)
-        sums += np.bincount(genes, data, X.shape[1])
-        squares += np.bincount(genes, data * data, X.shape[1])
-    return np.maximum(squares / X.shape[0] - (sums / X.shape[0]) ** 2, 0)
+    sums = sum_in_threads(lambda rows: power_sums(run_of(X, rows)), row_runs(X))
+    means, squares = sums / X.shape[0]
+    return np.maximum(squares - means**2, 0)
 
 
 def column(X: sparse.csr_matrix, gene: int) -> np.ndarray:
@@ -84,11 +79,3 @@ def column(X: sparse.csr_matrix, gene: int) -> np.ndarray:
         low, high = np.where(before, middle + 1, low), np.where(before, high, middle)
     place = np.minimum(low, last)
     return np.where((low < X.indptr[1:]) & (X.indices[place] == gene), X.data[place], 0)
-
-
-def _blocks(X: sparse.csr_matrix) -> Iterator[tuple[slice, slice]]:
-    """Runs of rows, with their stored values, small enough that temporaries stay small."""
-    step = max(1, BLOCK_VALUES * X.shape[0] // max(X.nnz, 1))
-    for start in range(0, X.shape[0], step):
-        stop = min(start + step, X.shape[0])
-        yield slice(start, stop), slice(X.indptr[start], X.indptr[stop])

@@ -12,7 +12,7 @@ from core.geometry import Geometry
 from core.geometry.memo import Memo
 from core.stats.contrasts import BLOCK_CELLS
 from core.stats.scaling import standardise
-from core.stats.sparse_sums import scale_columns, with_own_values
+from core.stats.sparse_sums import scaled_columns
 
 # Past this many cells a sparse matrix stays sparse and a dense one is held in single precision.
 LARGE_CELLS = 10_000_000
@@ -66,8 +66,7 @@ class StandardGenes:
         weights = weights.astype(self.values.dtype)
         if not sparse.issparse(self.values):
             return self.values * weights
-        scale_columns(copy := with_own_values(self.values, self.values.dtype), weights)
-        return copy
+        return scaled_columns(self.values, weights)
 
     def graph(self, k: int) -> sparse.csr_array:
         return self.memo.get(("graph", k), lambda: self.geometry.graph(k))

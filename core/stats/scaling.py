@@ -7,7 +7,7 @@ from scipy import sparse
 
 from core.common.limits import require_memory
 from core.stats.contrasts import BLOCK_CELLS, class_moments
-from core.stats.sparse_sums import scale_columns, with_own_values
+from core.stats.sparse_sums import scaled_columns
 
 # A spread below this share of a column's level is rounding error, and must not be blown up.
 FLAT = 1e-10
@@ -83,20 +83,18 @@ def _centre(block: np.ndarray, rows: np.ndarray | slice) -> tuple[np.ndarray, in
 def _standardise_sparse(X: Any, dtype: Any) -> tuple[sparse.csr_array, np.ndarray, int]:
     require_memory(X.nnz * 16, "Scaling the genes")
     values = sparse.csr_array(X)
-    if values.has_canonical_format:
-        values = with_own_values(values, dtype)
-    else:
+    gaps = np.empty(0, int)
+    if not values.has_canonical_format or not np.isfinite(values.data.sum()):
         values = sparse.csr_array(values, dtype=dtype, copy=True)
         values.sum_duplicates()
-    gaps = np.flatnonzero(~np.isfinite(values.data))
+        gaps = np.flatnonzero(~np.isfinite(values.data))
     if len(gaps):
         values.data[gaps] = 0
         seen = X.shape[0] - np.bincount(values.indices[gaps], minlength=X.shape[1])
         values.data[gaps] = (values.sum(axis=0) / np.maximum(seen, 1))[values.indices[gaps]]
     overall = class_moments(values, np.zeros(X.shape[0], dtype=np.intp))
     deviations = np.sqrt(overall.variances[0])
-    scale_columns(values, _reciprocal(deviations).astype(dtype))
-    return values, deviations, len(gaps)
+    return scaled_columns(values, _reciprocal(deviations).astype(dtype)), deviations, len(gaps)
 
 
 def _reciprocal(deviations: np.ndarray) -> np.ndarray:

@@ -40,7 +40,7 @@ def test_sums_in_runs_match_dense_ones(monkeypatch):
     monkeypatch.setattr(sparse_sums, "RUN_VALUES", 1)
     X = logged_counts()[0]
     stored, members = sparse.csr_array(X), np.arange(6)[:, None] == CODES
-    assert len(list(sparse_sums.row_runs(stored, np.arange(len(X))))) > 5
+    assert len(list(sparse_sums.row_runs(stored))) > 5
     np.testing.assert_allclose(sparse_sums.weighted_sums(members, stored), members @ X)
     sums = sparse_sums.class_sums(stored, CODES, 6, powers=2)
     np.testing.assert_allclose(sums, [members @ X, members @ X**2])
