@@ -60,10 +60,14 @@ def hypergeometric_tail(hits: np.ndarray, sizes: np.ndarray, drawn: int, total: 
 
 def _fisher_tail(n: int, size: int, levels: np.ndarray | int, inside: np.ndarray | int) -> float:
     """The smallest one-sided tail of any level."""
-    from scipy.stats import hypergeom
-
-    law = (n, levels, size)
-    return float(np.min([hypergeom.sf(inside - 1, *law), hypergeom.cdf(inside, *law)]))
+    # By hand, since importing `scipy.stats` takes longer than most verdicts.
+    levels, inside = np.atleast_1d(levels, inside)
+    lengths = np.minimum(levels, size) + 1
+    level = np.repeat(np.arange(len(levels)), lengths)
+    hits = np.arange(len(level)) - (np.cumsum(lengths) - lengths)[level]
+    chances = _hypergeometric(hits, levels[level], size, n)
+    sides = hits >= inside[level], hits <= inside[level]
+    return float(min(1, *(np.bincount(level, chances * side).min() for side in sides)))
 
 
 def _hypergeometric(hits: np.ndarray, size: np.ndarray | int, drawn: int, total: int) -> np.ndarray:

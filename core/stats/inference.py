@@ -64,10 +64,11 @@ def holm(p_values: np.ndarray) -> np.ndarray:
 
 def false_discovery_rate(p_values: np.ndarray) -> np.ndarray:
     """Benjamini and Hochberg's adjustment, over the values that are not NaN."""
-    from scipy.stats import false_discovery_control
-
-    adjusted, tested = np.full(len(p_values), np.nan), ~np.isnan(p_values)
-    adjusted[tested] = false_discovery_control(p_values[tested])
+    # By hand, since importing `scipy.stats` takes longer than most tables of markers.
+    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))][::-1]
+    stepped = p_values[order] * (order.size / np.arange(order.size, 0, -1))
+    adjusted = np.full(len(p_values), np.nan)
+    adjusted[order] = np.minimum(np.minimum.accumulate(stepped), 1)
     return adjusted
 
 

@@ -13,15 +13,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from core.common.errors import InputError
 from core.pathways.collections import free_title
-from core.prediction.transfer.classifier import FrozenClassifier
 from dashboard.storage.deletions import Deletions
 from dashboard.storage.home import UNDO_MILLISECONDS, connect, now, transaction
+
+if TYPE_CHECKING:
+    from core.prediction.transfer.classifier import FrozenClassifier
 
 # In the place of a study's id, for those that came as a file.
 _UPLOADED = "classifiers"
@@ -188,4 +190,6 @@ def _content(home: Path, id: str) -> bytes:
 
 @lru_cache(maxsize=4)
 def _parsed(content: bytes, title: str) -> FrozenClassifier:
+    from core.prediction.transfer.classifier import FrozenClassifier
+
     return FrozenClassifier.from_json(content, f"The stored “{title}”")
