@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import psutil
 
 from core.common.memory import Memory
+from core.geometry.memo import Share
 
 T = TypeVar("T")
 
@@ -17,7 +18,7 @@ class MemoryCache:
         self.results = Memory(max_bytes=2**27, max_entries=1024)
         # Apart, so that many classes' tables of markers cannot push out a long search.
         self.finished = Memory(max_bytes=2**27, max_entries=1024)
-        # Prepared matrices and geometries: too large to write, and quick to make again.
+        # Prepared matrices and geometries: too large to `write`.
         self.working = Memory(max_bytes=psutil.virtual_memory().total // 12, max_entries=64)
 
     def get(self, key: str, compute: Callable[[], T]) -> T:
@@ -27,6 +28,10 @@ class MemoryCache:
             return result
 
         return self.finished.get(key, stored)
+
+    def sharing(self, key: str, values: int) -> Share:
+        """Where large arrays that are made from so many `values` go, for other processes to use."""
+        return lambda _, compute: compute()
 
     def read(self, key: str) -> Any:
         """The result that was written under `key`, or None."""

@@ -1,5 +1,6 @@
 """Computed results, in memory and on disk. Bounded, and safe to delete at any time."""
 
+import gc
 import hashlib
 import logging
 import threading
@@ -12,10 +13,15 @@ import diskcache
 
 import core
 from core.analysis.cache import MemoryCache
+from core.common.hashing import fingerprint
+from core.geometry.memo import Share
 from dashboard.storage.codec import decode, encode
 from dashboard.storage.home import remove_folder
+from dashboard.storage.shared import SharedArrays
 
 DISK_BYTES = 2**30
+# With fewer values, a study is prepared twice in little more time than it takes to share it.
+SHARED_VALUES = 20_000_000
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +48,21 @@ class Cache(MemoryCache):
         self._index_file: int | None = None
         self._opening = threading.Lock()
         self._version = code_version() if folder else ""
+        self._shared = SharedArrays(folder / "shared") if folder else None
+
+    def sharing(self, key: str, values: int) -> Share:
+        shared, version = self._shared, self._version
+        if shared is None or values < SHARED_VALUES:
+            return super().sharing(key, values)
+        return lambda name, compute: shared.get(fingerprint(version, key, name), compute)
+
+    def end_sharing(self) -> None:
+        """Remove the shared arrays. A server does so when it starts, and when it stops."""
+        if self._shared is not None and not self._shared.is_empty():
+            # A mapped file keeps its room on the disk, and Windows refuses to remove it.
+            self.forget()
+            gc.collect()
+            self._shared.clear()
 
     def read(self, key: str) -> Any:
         """The result on disk, or None. A damaged entry is a miss, and is then overwritten."""
@@ -58,6 +79,7 @@ class Cache(MemoryCache):
 
     def erase(self) -> bool:
         """Remove all that is on disk; False if some is in use. Other processes start afresh too."""
+        self.end_sharing()
         with self._opening:
             self._disk = None
             return self._folder is None or remove_folder(self._folder)
