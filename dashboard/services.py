@@ -28,6 +28,7 @@ class Services:
         self.uploads.sweep()
         self.dropped = Dropped()
         self.cache = Cache(home / "cache")
+        self.cache.end_sharing()
         self.jobs = Scheduler(home)
         self.eraser = Eraser(self.store, self.cache, self.uploads, self.jobs)
         self._adding_example = threading.Lock()
@@ -74,3 +75,4 @@ class Services:
     def close(self) -> None:
         self.jobs.close()
         self.eraser.close()
+        self.cache.end_sharing()

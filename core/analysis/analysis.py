@@ -20,6 +20,7 @@ from core.common.hashing import fingerprint
 from core.embeddings import METHODS, Embedding, embed
 from core.geometry import Geometry
 from core.geometry.matrix import dense
+from core.geometry.memo import Share
 from core.preparation import Prepared, Recipe, prepare, sparse_steps
 from core.preparation.batches import CorrectionRefused
 from core.preparation.pipeline import for_embedding
@@ -187,7 +188,8 @@ class Analysis:
     @property
     def prepared(self) -> Prepared:
         """The values of the samples in use, after the recipe."""
-        return self.cache.working.get(self._prepared_key, self._prepare)
+        key = self._prepared_key
+        return self.cache.working.get(key, lambda: self._sharing(key)("prepared", self._prepare))
 
     @property
     def samples(self) -> np.ndarray:
@@ -256,7 +258,10 @@ class Analysis:
         return self.cache.working.get(
             self._geometry_key,
             lambda: Geometry(
-                self.embedding_input, self.scope.metric, batches=self.prepared.batches
+                self.embedding_input,
+                self.scope.metric,
+                batches=self.prepared.batches,
+                share=self._sharing(self._geometry_key),
             ),
             growth,
         )
@@ -360,6 +365,10 @@ class Analysis:
                 chosen &= classes.codes == classes.names.index(value)
                 self.subset = [column, value]
         return np.flatnonzero(chosen)
+
+    def _sharing(self, key: str) -> Share:
+        study = self.record.study
+        return self.cache.sharing(key, study.X.size * len(self._chosen) // study.n_obs)
 
     def _prepare(self) -> Prepared:
         study = self.record.study
