@@ -1,15 +1,18 @@
 """Time the dashboard in Chromium: from command to first plot, and from input to paint."""
 
+import json
 import statistics
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import psutil
 
 from benchmarks.commands import ROOT, with_bytecode
@@ -29,10 +32,30 @@ STOPWATCH = """name => { window.lap = new Promise(done => {
   const stop = () => setTimeout(() => done((performance.now() - start) / 1000));
   document.addEventListener(name, () => requestAnimationFrame(stop), {once: true});
 }) }"""
-NEXT_FRAME = "() => new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
-# The address that is opened, and what then shows that its picture is there.
-EIGENPLOT = {"study": "example-khan", "tab": "explore"}, "#stage[data-state=painted]"
-FIRST_SCREEN: tuple[dict[str, str], str] = {}, "#subtypes-results:not([hidden])"
+# The address that is opened, and what then shows, in turn.
+Screen = tuple[dict[str, str], dict[str, str]]
+PAINTED = "#stage[data-state=painted]"
+EIGENPLOT: Screen = (
+    {"study": "example-khan", "tab": "explore"},
+    {
+        "Command to first plot": f"#opening[data-state=painted], {PAINTED}",
+        "Command to the whole Explore tab": PAINTED,
+    },
+)
+OTHER_EIGENPLOT: Screen = EIGENPLOT[0], {"The other version's first plot": PAINTED}
+FIRST_SCREEN: Screen = (
+    {},
+    {"Command to the first example's subtypes": "#subtypes-results:not([hidden])"},
+)
+# Notes when the frame that first shows each selector has ended. Asking the page instead would
+# count whatever it does next.
+FIRST_SHOWN = """window.shown = {};
+const awaited = new Set(%s);
+new MutationObserver(() => [...awaited].filter(s => document.querySelector(s)).forEach(s => {
+  awaited.delete(s);
+  requestAnimationFrame(() => setTimeout(() => shown[s] = Date.now() / 1000));
+})).observe(document, {subtree: true, childList: true, attributeFilter: ["data-state", "hidden"]});
+"""
 
 
 def painted_after(
@@ -48,37 +71,36 @@ def row(name: str, times: Iterable[float]) -> list[str]:
     return [name, format_seconds(statistics.median(laps)), format_seconds(max(laps))]
 
 
-def first_plot(
-    browser: Any, version: Path, screen: tuple[dict[str, str], str], environment: dict[str, str]
-) -> float:
+def start_times(
+    browser: Any, version: Path, screen: Screen, environment: dict[str, str]
+) -> dict[str, float]:
     """A new data folder and an empty browser cache, with a browser window already open."""
-    (view, shown), command = screen, [sys.executable, str(version / "app.py")]
+    (view, stages), command = screen, [sys.executable, str(version / "app.py")]
     with closing(browser.new_page(viewport=WINDOW)) as page, tempfile.TemporaryDirectory() as home:
         page.set_default_timeout(90_000)
-        start = time.perf_counter()
+        page.add_init_script(FIRST_SHOWN % json.dumps([*stages.values()]))
+        start = time.time()
         with running.server(home, command=command, env=environment) as server:
             page.goto(server.url(**view))
-            page.wait_for_selector(shown, state="attached")
-            page.evaluate(NEXT_FRAME)
-            return time.perf_counter() - start
+            page.wait_for_function("n => Object.keys(shown).length === n", arg=len(stages))
+            shown = page.evaluate("shown")
+    return {name: shown[selector] - start for name, selector in stages.items()}
 
 
 def start_rows(browser: Any, repeats: int, other: Path | None) -> Iterator[list[str]]:
     """The versions take turns. A first round, which compiles their modules, is not counted."""
-    starts = {
-        "Command to the first example's subtypes": (ROOT, FIRST_SCREEN),
-        "Command to first plot": (ROOT, EIGENPLOT),
-    } | ({"The same in the other version": (other.resolve(), EIGENPLOT)} if other else {})
+    starts = [(ROOT, FIRST_SCREEN), (ROOT, EIGENPLOT)]
+    starts += [(other.resolve(), OTHER_EIGENPLOT)] if other else []
+    laps = defaultdict(list)
     with tempfile.TemporaryDirectory() as compiled:
         environment = with_bytecode(Path(compiled))
-        _, *rounds = (
-            [first_plot(browser, *start, environment) for start in starts.values()]
-            for _ in range(repeats + 1)
-        )
-    yield from map(row, starts, zip(*rounds, strict=True))
-    if other:
-        shares = [ours / theirs for _, ours, theirs in rounds]
-        yield ["This version's share", f"{statistics.median(shares):.2f}", f"{max(shares):.2f}"]
+        for start in starts * (repeats + 1):
+            for name, seconds in start_times(browser, *start, environment).items():
+                laps[name].append(seconds)
+    yield from (row(name, times[1:]) for name, times in laps.items())
+    for name in EIGENPLOT[1] if other else ():
+        shares = np.divide(laps[name], laps[next(iter(OTHER_EIGENPLOT[1]))])[1:]
+        yield [f"{name}, as a share of that", f"{np.median(shares):.2f}", f"{shares.max():.2f}"]
 
 
 def control_rows(dashboard: Dashboard) -> list[list[str]]:

@@ -13,6 +13,7 @@ from dashboard.jobs.erasing import Eraser
 from dashboard.jobs.scheduler import Scheduler
 from dashboard.storage.cache import Cache
 from dashboard.storage.dropped import Dropped
+from dashboard.storage.isolation import Child
 from dashboard.storage.store import Entry, Store
 from dashboard.storage.uploads import Uploads
 
@@ -21,7 +22,7 @@ FIRST_EXAMPLE = f"example-{DISCOVERY}"
 
 
 class Services:
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, worker: Child | None = None) -> None:
         self.store = Store(home)
         self.store.sweep()
         self.uploads = Uploads(home / "uploads")
@@ -29,7 +30,7 @@ class Services:
         self.dropped = Dropped()
         self.cache = Cache(home / "cache")
         self.cache.end_sharing()
-        self.jobs = Scheduler(home)
+        self.jobs = Scheduler(home, worker)
         self.eraser = Eraser(self.store, self.cache, self.uploads, self.jobs)
         self._adding_example = threading.Lock()
 

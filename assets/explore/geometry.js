@@ -22,12 +22,31 @@ export function seenFrom(view, centre, distance) {
   ].reduce(multiply);
 }
 
+// Plotly sizes a scene by the plot's height alone, which spans 45 degrees.
+const focalLength = (/** @type {number} */ height) => height / 2 / Math.tan(Math.PI / 8);
+
+/** The matrix from data to pixels that Plotly will have for this scene, once it has drawn it.
+ * @typedef {{x: number, y: number, z: number}} Place
+ * @param {{camera: {eye: Place, center?: Place}, aspectratio: Place}} scene @param {{width: number, height: number}} size */
+export function seenThrough({ camera: { eye, center = { x: 0, y: 0, z: 0 } }, aspectratio }, { width, height }) {
+  const [x, y, z] = [eye.x - center.x, eye.y - center.y, eye.z - center.z];
+  const [turn, tilt] = [Math.atan2(y, x), Math.atan2(z, Math.hypot(x, y))];
+  const [c, s, level, rise] = [Math.cos(turn), Math.sin(turn), Math.cos(tilt), Math.sin(tilt)];
+  const view = [-s, -rise * c, level * c, 0, c, -rise * s, level * s, 0, 0, level, rise, 0];
+  const sides = [aspectratio.x, aspectratio.y, aspectratio.z].map((side) => side / (BOX[1] - BOX[0]));
+  return [
+    scaling([focalLength(height), focalLength(height), 1], [width / 2, height / 2, 0]),
+    seenFrom(view, [center.x, center.y, center.z], Math.hypot(x, y, z)),
+    scaling(sides),
+    scaling([1, 1, 1], [-0.5, -0.5, -0.5]),
+  ].reduce(multiply);
+}
+
 /** By how much to shrink a box with these `sides`, seen from `distance`, so that however it is turned `room` pixels
- * stay free on its left and right. Plotly sizes a scene by the plot's height alone, which spans 45 degrees.
+ * stay free on its left and right.
  * @param {number[]} sides @param {number} distance @param {{width: number, height: number}} size @param {number} room */
 export function shrinkage(sides, distance, { width, height }, room) {
-  const focalLength = height / 2 / Math.tan(Math.PI / 8);
-  const halfAngle = Math.atan(Math.max(width / 2 - room, room) / focalLength);
+  const halfAngle = Math.atan(Math.max(width / 2 - room, room) / focalLength(height));
   return Math.min(1, (distance * Math.sin(halfAngle)) / (Math.hypot(...sides) / 2));
 }
 

@@ -33,7 +33,7 @@ export const ready = () => Boolean(state.plot && (is3d() ? scene()?.glplot : hol
 export const is3d = () => Boolean(state.plot?.figure.layout.scene);
 const holder = () => byId(is3d() ? "plot-3d" : "plot-2d");
 // Private to Plotly, which has no public projection. tests/browser/test_lasso.py guards it.
-export const scene = () => byId("plot-3d")._fullLayout?.scene?._scene;
+export const scene = () => byId("plot-3d")?._fullLayout?.scene?._scene;
 
 function decode(trace) {
   for (const key of ["x", "y", "z", "customdata"])
@@ -121,22 +121,15 @@ function rimmed(trace) {
   return { ...trace, marker: { ...trace.marker, line: { ...trace.marker.line, color: themeColour("--surface") } } };
 }
 
-/** @param {Plot} next */
-export async function draw(next) {
-  if (next !== state.plot) {
-    if (lastFrame !== null && lastFrame !== next.frame) updateView({ zoom: null });
-    lastFrame = next.frame;
-    next.figure.data.forEach(decode);
-    if (next.figure.layout.scene) fitBox(next.figure);
-    update({ plot: next });
-  }
-  const traces = next.figure.data.filter(({ legendgroup }) => !state.hiddenClasses.includes(legendgroup));
-  visible = gather(traces.filter(({ customdata }) => customdata));
-  byId("stage").dataset.dims = is3d() ? "3" : "2";
-  const { clientWidth: width, clientHeight: height } = holder();
-  const layout = { ...structuredClone(next.figure.layout), width, height, showlegend: false, dragmode: "pan" };
-  if (is3d()) {
-    homeCamera = next.figure.layout.scene.camera;
+function unpack(figure) {
+  figure.data.forEach(decode);
+  if (figure.layout.scene) fitBox(figure);
+}
+
+function layoutIn({ clientWidth: width, clientHeight: height }, figure) {
+  const layout = { ...structuredClone(figure.layout), width, height, showlegend: false, dragmode: "pan" };
+  if (layout.scene) {
+    homeCamera = figure.layout.scene.camera;
     layout.scene = { ...themed(layout.scene), aspectratio: fittedSides(layout) };
   } else {
     const { zoom } = state.view;
@@ -144,6 +137,29 @@ export async function draw(next) {
       if (Array.isArray(zoom?.[key])) Object.assign(layout[key], { range: [...zoom[key]], autorange: false });
     }
   }
+  return layout;
+}
+
+// A figure of samples alone, for an element that is not yet part of the page (see ../opening.js).
+export function firstDrawing(element, figure) {
+  unpack(figure);
+  const layout = layoutIn(element, figure);
+  const render = () => Plotly.react(element, figure.data.map(rimmed), layout, config);
+  return { layout, points: gather(figure.data), render };
+}
+
+/** @param {Plot} next */
+export async function draw(next) {
+  if (next !== state.plot) {
+    if (lastFrame !== null && lastFrame !== next.frame) updateView({ zoom: null });
+    lastFrame = next.frame;
+    unpack(next.figure);
+    update({ plot: next });
+  }
+  const traces = next.figure.data.filter(({ legendgroup }) => !state.hiddenClasses.includes(legendgroup));
+  visible = gather(traces.filter(({ customdata }) => customdata));
+  byId("stage").dataset.dims = is3d() ? "3" : "2";
+  const layout = layoutIn(holder(), next.figure);
   // A surface would block hovering over the samples inside it, so the overlay draws its outline.
   surfaces = traces.filter(({ type }) => type === "mesh3d");
   const drawn = traces

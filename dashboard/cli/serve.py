@@ -12,9 +12,8 @@ import webbrowser
 from _thread import interrupt_main
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
 import platformdirs
@@ -75,33 +74,26 @@ def run(arguments: argparse.Namespace) -> None:
 def _serve(arguments: argparse.Namespace, listener: socket.socket, token: str, ticket: str) -> None:
     with for_good():
         from dashboard.web.access import Gate, Site
-        from dashboard.web.index_page import create_frame, in_front_of
+        from dashboard.web.front import Front
         from dashboard.web.server import create_server
 
     site = Site(token, _network_names(arguments.host), arguments.public_url)
     if site.names and site.public_url is None:
         print("Traffic on the network is not encrypted; see --public-url.", file=sys.stderr)
-    frame = create_frame(site.path)
-    with _private_files(), ExitStack() as cleanup, ThreadPoolExecutor(1) as loader:
-        loading = loader.submit(_load_app, arguments.home, site.path, cleanup)
-        gate = Gate(in_front_of(frame, loading), site, frame.csp_hashes(), ticket)
-        server = create_server(gate, listener)
+    front = Front()
+    server = create_server(Gate(front, site, ticket), listener)
+    with (
+        _private_files(),
+        ExitStack() as cleanup,
+        ThreadPoolExecutor(1) as loader,
+        suppress(KeyboardInterrupt),
+    ):
+        loader.submit(front.load, arguments.home, site.path, cleanup)
         # A failure to load stops the server as Ctrl-C would, and is then raised here.
-        with suppress(KeyboardInterrupt):
-            loading.add_done_callback(lambda done: interrupt_main() if done.exception() else None)
-            server.run()
-        loading.result()
-
-
-def _load_app(home: Path, path: str, cleanup: ExitStack) -> Any:
-    # Else the threads that send the page's scripts wait 5 ms for this one at every write.
-    usual = sys.getswitchinterval()
-    sys.setswitchinterval(0.0002)
-    with loading_libraries():
-        from dashboard.services import Services
-        from dashboard.web.app import create_app
-    sys.setswitchinterval(usual)
-    return create_app(cleanup.enter_context(closing(Services(home))), path)
+        front.app.add_done_callback(lambda app: interrupt_main() if app.exception() else None)
+        server.run()
+    if front.app.done():
+        front.app.result()
 
 
 def _add_study(arguments: argparse.Namespace) -> str | None:

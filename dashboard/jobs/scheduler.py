@@ -1,15 +1,14 @@
 """Shares the worker between jobs in turns, and drops the jobs that nobody wants any more."""
 
-import multiprocessing
 import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from core.analysis.job import Job, Progress
 from dashboard.jobs import worker
-from dashboard.storage.isolation import start_deaf_to_interrupts
+from dashboard.jobs.process import start_worker
+from dashboard.storage.isolation import Child
 
 # A page that has not asked for this long was closed. Browsers slow hidden pages to once a minute.
 _ABANDONED_SECONDS = 90
@@ -27,15 +26,15 @@ class _Task:
 
 
 class Scheduler:
-    def __init__(self, home: Path) -> None:
-        self._home = home
+    """`started` is a worker that is already loading; else one is started for the first job."""
+
+    def __init__(self, home: Path, started: Child | None = None) -> None:
+        self._home, self._worker = home, started
         self._tasks: dict[str, _Task] = {}
         self._watchers: dict[str, tuple[str, float]] = {}
         self._absent: set[str] = set()
         self._changed = threading.Condition()
         self._closed = self._restarting = False
-        self._process: Any = None
-        self._pipe: Any = None
         self._thread = threading.Thread(target=self._run, name="jobs", daemon=True)
         self._thread.start()
 
@@ -128,16 +127,16 @@ class Scheduler:
 
     def _give_turn(self, task: _Task) -> Progress:
         try:
-            if self._process is None:
-                self._start_worker()
-            self._pipe.send((task.order, set(self._unfinished())))
+            self._worker = self._worker or start_worker(self._home)
+            pipe = self._worker.pipe
+            pipe.send((task.order, set(self._unfinished())))
             grace_ends = time.monotonic() + _GRACE_SECONDS
-            while not self._pipe.poll(0.1):
+            while not pipe.poll(0.1):
                 dropped = task.order.key not in self._unfinished()
                 if self._closed or self._restarting or (dropped and time.monotonic() > grace_ends):
                     self._stop_worker()
                     return task.progress
-            return self._pipe.recv()
+            return pipe.recv()
         except (EOFError, OSError):
             self._stop_worker()
             task.crashes += 1
@@ -148,17 +147,7 @@ class Scheduler:
         except Exception as error:
             return worker.failure(error)
 
-    def _start_worker(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        self._pipe, theirs = context.Pipe()
-        process = context.Process(target=worker.serve, args=(theirs, self._home), daemon=True)
-        start_deaf_to_interrupts(process)
-        self._process = process
-        theirs.close()
-
     def _stop_worker(self) -> None:
-        if self._process is not None:
-            self._process.kill()
-            self._process.join()
-            self._pipe.close()
-            self._process = None
+        if self._worker is not None:
+            self._worker.close()
+            self._worker = None

@@ -15,7 +15,6 @@ from core.analysis.analysis import Analysis, Scope
 from core.analysis.job import Job, Progress, Work
 from core.common.errors import InputError
 from dashboard.storage.cache import Cache
-from dashboard.storage.isolation import follow_server
 from dashboard.storage.store import Store
 
 TURN_SECONDS = 0.25
@@ -34,7 +33,8 @@ class Order:
 
 
 def serve(pipe: Connection, home: Path) -> None:
-    _stay_in_background()
+    # One core is left to the plot.
+    threadpool_limits(max(1, (os.cpu_count() or 2) - 1))
     store, cache = Store(home), Cache(home / "cache")
     running: dict[str, tuple[Iterator[Progress], Progress]] = {}
     while True:
@@ -77,11 +77,3 @@ def _take_turn(steps: Iterator[Progress], progress: Progress) -> Progress:
 def failure(error: Exception) -> Progress:
     log.error("A job failed", exc_info=error)
     return Progress(1, done=True, error=f"This could not be computed ({error!r}).")
-
-
-def _stay_in_background() -> None:
-    """Leave the processor to the plot, leave Ctrl-C to the server, and never outlive it."""
-    follow_server()
-    threadpool_limits(max(1, (os.cpu_count() or 2) - 1))
-    if hasattr(os, "nice"):
-        os.nice(5)

@@ -84,6 +84,15 @@ def draw(analysis: Analysis, picture: Picture, embedding: Embedding, hover: bool
     )
 
 
+def captions(analysis: Analysis, picture: Picture, embedding: Embedding) -> dict[str, str]:
+    method = METHODS[picture.method]
+    return {
+        "title": f"{method.title}, κ = {embedding.kappa}" if method.uses_kappa else method.title,
+        "subtitle": f"{len(analysis.samples):,} samples · {len(analysis.embedded_genes):,} genes · "
+        f"{analysis.scope.metric.capitalize()} distance",
+    }
+
+
 def layers(analysis: Analysis, picture: Picture) -> list[Layer]:
     """The samples as they are coloured: by gene, by a number, by class, or all alike."""
 

@@ -13,6 +13,7 @@ import signal
 import tempfile
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -22,6 +23,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from core.common.errors import InputError
+from dashboard.loading import loading_libraries
 
 T = TypeVar("T")
 
@@ -34,23 +36,23 @@ _RESULT = "result"
 log = logging.getLogger(__name__)
 
 
-class _Reader:
-    def __init__(self) -> None:
+class Child:
+    """A process that runs `target(its end of the pipe, *arguments)`."""
+
+    def __init__(self, target: Callable[..., None], *arguments: Any, name: str) -> None:
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs,), name="reader", daemon=True)
-        starter = threading.Thread(target=start_deaf_to_interrupts, args=(self.process,))
-        starter.start()
-        starter.join()
-        theirs.close()
+        self.process = context.Process(None, target, name, (theirs, *arguments), daemon=True)
+        with theirs, ThreadPoolExecutor(1) as starter:
+            starter.submit(_start_deaf_to_interrupts, self.process).result()
 
-    def stop(self) -> None:
+    def close(self) -> None:
         self.process.kill()
         self.process.join()
         self.pipe.close()
 
 
-_waiting: list[_Reader] = []
+_waiting: list[Child] = []
 _lock = threading.Lock()
 
 
@@ -58,7 +60,7 @@ def prepare_reader() -> None:
     """Start a process now, so that it has loaded its libraries by the time files arrive."""
     with _lock:
         if not _waiting:
-            _waiting.append(_Reader())
+            _waiting.append(Child(_serve, name="reader"))
 
 
 def isolated(read: Callable[..., T], /, *arguments: Any, **options: Any) -> T:
@@ -69,7 +71,7 @@ def isolated(read: Callable[..., T], /, *arguments: Any, **options: Any) -> T:
             reader.pipe.send((partial(read, *arguments, **options), scratch, dict(os.environ)))
             refusal = reader.pipe.recv()
         except (EOFError, OSError):
-            reader.stop()
+            reader.close()
             prepare_reader()
             raise InputError(STOPPED) from None
         _give_back(reader)
@@ -82,7 +84,7 @@ def isolated(read: Callable[..., T], /, *arguments: Any, **options: Any) -> T:
             raise InputError("There is not enough free memory to hold this study.") from None
 
 
-def start_deaf_to_interrupts(process: Any) -> None:
+def _start_deaf_to_interrupts(process: Any) -> None:
     """Start `process` so that Ctrl-C cannot interrupt its imports. The calling thread goes deaf."""
     if hasattr(signal, "pthread_sigmask"):
         # The process inherits the mask. Starting the tracker lifts the mask, hence the order.
@@ -91,18 +93,18 @@ def start_deaf_to_interrupts(process: Any) -> None:
     process.start()
 
 
-def _take_reader() -> _Reader:
+def _take_reader() -> Child:
     with _lock:
         reader = _waiting.pop() if _waiting else None
-    return reader if reader and reader.process.is_alive() else _Reader()
+    return reader if reader and reader.process.is_alive() else Child(_serve, name="reader")
 
 
-def _give_back(reader: _Reader) -> None:
+def _give_back(reader: Child) -> None:
     with _lock:
         _waiting.append(reader)
         spare = _waiting.pop() if _waiting[1:] else None
     if spare:
-        spare.stop()
+        spare.close()
 
 
 def _serve(pipe: Connection) -> None:
@@ -110,8 +112,8 @@ def _serve(pipe: Connection) -> None:
     # When memory runs out, Linux is to end this process and not the server.
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
-    import_module("dashboard.storage.opening")
-    gc.freeze()
+    with loading_libraries():
+        import_module("dashboard.storage.opening")
     with suppress(EOFError):
         while True:
             refusal = _read_into(*pipe.recv())

@@ -2,7 +2,6 @@
 
 import hmac
 import ipaddress
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode, urlsplit
@@ -27,7 +26,18 @@ _FOREIGN_PAGE = (
     "Eigenscope answers its own pages only. If it stands behind a proxy, "
     "start it with --public-url."
 )
+# Nothing may come from, or go to, another address. Plotly's WebGL code needs eval.
+_CONTENT_RULES = (
+    "default-src 'self' data: blob:",
+    "script-src 'self' 'unsafe-eval'",
+    "style-src 'self' 'unsafe-inline'",
+    "object-src 'none'",
+    "base-uri 'none'",
+    "form-action 'self'",
+    "frame-ancestors 'none'",
+)
 _HEADERS = {
+    "Content-Security-Policy": "; ".join(_CONTENT_RULES),
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -65,12 +75,9 @@ class Site:
 class Gate:
     """WSGI middleware. `ticket` admits one browser once: other users can see a command line."""
 
-    def __init__(
-        self, app: Any, site: Site, script_hashes: Iterable[str] = (), ticket: str | None = None
-    ) -> None:
+    def __init__(self, app: Any, site: Site, ticket: str | None = None) -> None:
         self._app, self._site = app, site
         self._tickets = {ticket} if ticket else set()
-        self._headers = _HEADERS | {"Content-Security-Policy": _content_policy(script_hashes)}
 
     def refusal(self, request: Request) -> str | None:
         """Why `request` is turned away, judged from its headers alone."""
@@ -86,7 +93,7 @@ class Gate:
 
     def __call__(self, environ: dict[str, Any], start_response: Any) -> Any:
         request, app = Request(environ, populate_request=False, shallow=True), self._app
-        added = dict(self._headers)
+        added = dict(_HEADERS)
         if reason := self.refusal(request):
             app = Response(f"{reason}\n", 403)
         elif "token" in request.args:
@@ -132,20 +139,6 @@ class Gate:
             httponly=True,
             samesite="Lax",
         )
-
-
-def _content_policy(script_hashes: Iterable[str]) -> str:
-    """Nothing may come from, or go to, another address. Plotly's WebGL code needs eval."""
-    rules = [
-        "default-src 'self' data: blob:",
-        " ".join(["script-src 'self' 'unsafe-eval'", *script_hashes]),
-        "style-src 'self' 'unsafe-inline'",
-        "object-src 'none'",
-        "base-uri 'none'",
-        "form-action 'self'",
-        "frame-ancestors 'none'",
-    ]
-    return "; ".join(rules)
 
 
 def _host(request: Request) -> tuple[str, int | None] | None:

@@ -3,6 +3,7 @@
 import logging
 from typing import Any
 
+import dash_ag_grid  # noqa: F401  (Dash lists the scripts of the libraries that are imported.)
 import flask
 from dash import Dash, ctx
 
@@ -11,14 +12,33 @@ from dashboard.services import Services
 from dashboard.storage.isolation import prepare_reader
 from dashboard.ui.state import toast
 from dashboard.web import layout
-from dashboard.web.index_page import create_frame
+from dashboard.web.files import PRELOADS, SCRIPTS, content_type
+
+# The end of the page; `front.py` sends what comes before it.
+_INDEX = f"""{{%app_entry%}}
+<footer>{{%css%}}{{%config%}}{{%scripts%}}{{%renderer%}}</footer>
+{PRELOADS}<script type="module" src=".{SCRIPTS}main.js"></script>
+</body>
+</html>"""
 
 log = logging.getLogger(__name__)
 
 
 def create_app(services: Services, path: str = "/") -> Dash:
-    """`path` is where a proxy shows the page. `access.Gate` must stand in front of the app."""
-    app = create_frame(path, _report_failure)
+    """`path` is where a proxy shows the page. `access.Gate` and `front.Front` go before the app."""
+    app = Dash(
+        __name__,
+        update_title=None,
+        routes_pathname_prefix="/",
+        requests_pathname_prefix=path,
+        index_string=_INDEX,
+        include_assets_files=False,
+        suppress_callback_exceptions=True,
+        shared_storage=None,
+        on_error=_report_failure,
+    )
+    # `assets/main.js` starts the renderer, once the callbacks that it names are there.
+    app.renderer = ""
     _add_routes(app.server, services)
     layout.register(app, services)
     return app
@@ -40,6 +60,12 @@ def _failed(outputs: Any) -> Any:
 
 def _add_routes(server: flask.Flask, services: Services) -> None:
     request = flask.request
+
+    @server.after_request
+    def name_content_type(response: flask.Response) -> flask.Response:
+        if request.path.startswith("/_dash-component-suites/") and response.status_code < 400:
+            response.mimetype = content_type(request.path) or response.mimetype
+        return response
 
     @server.errorhandler(InputError)
     def explain(error: InputError) -> Any:

@@ -7,18 +7,16 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import flask
-import orjson
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 
-from core.analysis.analysis import Analysis
-from core.analysis.columns import default_label, label_choices, sample_columns
 from core.common.errors import InputError
-from dashboard.address import POSITIONAL, View
+from dashboard.address import View
 from dashboard.results.picture import initial_kappa
 from dashboard.services import Services
 from dashboard.tabs import TITLES
 from dashboard.ui.state import SHARED
 from dashboard.web import header, studies
+from dashboard.web.opening import requested
 
 TABS = {name: import_module(f"dashboard.tabs.{name}.tab") for name in TITLES}
 # This tab holds the shared controls, so it is always there; the others are laid out when shown.
@@ -74,7 +72,7 @@ def _layout(services: Services) -> html.Div:
 
 
 def _page(services: Services) -> html.Div:
-    analysis, view = _requested(services)
+    analysis, view = requested(services, urlsplit(flask.request.referrer or "").query)
     scope = asdict(analysis.scope)
     shared = {"scope": scope, "kappa": initial_kappa(view), "selection": None}
     stores = {
@@ -96,24 +94,3 @@ def _page(services: Services) -> html.Div:
     # A store given None would fire its callbacks as the page loads.
     kept = [dcc.Store(name) if v is None else dcc.Store(name, data=v) for name, v in stores.items()]
     return html.Div([*header.layout(analysis, services), *panes, *kept], id="app")
-
-
-def _requested(services: Services) -> tuple[Analysis, View]:
-    """The study and settings in the page's address, over those it was last left with."""
-    asked = View.from_query(urlsplit(flask.request.referrer or "").query)
-    entry = services.entry(asked.get("study", ""))
-    view = asked.completed_by(orjson.loads(entry.view))
-    if asked.get("study", entry.id) != entry.id:
-        view = View({key: value for key, value in view.settings.items() if key not in POSITIONAL})
-    record = services.store.load(entry.id)
-    labels = ["", *label_choices(sample_columns(record))]
-    subset = view.get("subset", [])
-    scope = {
-        "study": entry.id,
-        "label": view.get("label", default_label(record), labels) or None,
-        "subset": [str(part) for part in subset] if len(subset) == 2 else None,
-        "panel": view.get("panel", None, record.panels),
-        "metric": view.get("metric", "euclidean", ("euclidean", "correlation")),
-        "revision": record.revision,
-    }
-    return services.analysis(scope), view

@@ -1,9 +1,13 @@
 import mimetypes
 import re
+from contextlib import closing
 
 import pytest
+from werkzeug.test import Client
 
-from dashboard.web.index_page import create_frame
+from dashboard.services import Services
+from dashboard.web.app import create_app
+from dashboard.web.front import Front
 
 RIGHT = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
 
@@ -17,8 +21,14 @@ def wrong_registry(monkeypatch):
     assert mimetypes.guess_type("a.js")[0] == "text/plain"
 
 
-def test_scripts_and_styles_have_their_types_whatever_the_system_says(wrong_registry):
-    client = create_frame().server.test_client()
+@pytest.fixture
+def client(tmp_path):
+    with closing(Services(tmp_path)) as services:
+        (front := Front()).app.set_result(create_app(services))
+        yield Client(front)
+
+
+def test_scripts_and_styles_have_their_types_whatever_the_system_says(wrong_registry, client):
     linked = re.findall(r'(?:src|href)="\.?/?([^"]+\.(js|css|svg))\b', client.get("/").text)
     linked.append(("_dash-component-suites/dash/dcc/async-graph.js", "js"))
     assert {path[:6] for path, _ in linked} == {"assets", "_dash-", "plotly"}
@@ -27,3 +37,4 @@ def test_scripts_and_styles_have_their_types_whatever_the_system_says(wrong_regi
         with client.get(f"/{path}") as answer:
             assert (answer.status_code, answer.mimetype) == (200, RIGHT[ending]), path
     assert client.get("/assets/missing.js").mimetype == "text/html"
+    assert client.get("/assets/../app.py").status_code == 404

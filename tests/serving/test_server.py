@@ -98,7 +98,7 @@ def test_a_chosen_port_that_is_busy_is_refused_in_one_line(server, tmp_path):
 def test_a_failure_while_the_app_loads_ends_the_server_with_its_reason(tmp_path):
     script = f"""
 import dashboard.services, dashboard.cli
-def fail(home): raise OSError("no room")
+def fail(*_): raise OSError("no room")
 dashboard.services.Services = fail
 dashboard.cli.main(["--no-browser", "--port", "0", "--home", {str(tmp_path)!r}])"""
     done = subprocess.run(

@@ -25,6 +25,7 @@ from dashboard.results.picture import (
     DEFAULT_KAPPA,
     MOST_EDGES,
     Picture,
+    captions,
     details,
     draw,
     layers,
@@ -123,9 +124,7 @@ def _answer(analysis: Analysis, picture: Picture, embedding: Embedding) -> dict[
         "source": analysis.embedding_key(picture.method, picture.kappa),
         "fitted": fitted_labels(analysis, picture.method),
         "flip": picture.flip,
-        "title": _title(picture, embedding),
-        "subtitle": f"{n_samples:,} samples · {len(analysis.embedded_genes):,} genes · "
-        f"{analysis.scope.metric.capitalize()} distance",
+        **captions(analysis, picture, embedding),
         "notes": notes,
         "legend": [
             {
@@ -143,8 +142,3 @@ def _answer(analysis: Analysis, picture: Picture, embedding: Embedding) -> dict[
             if group.outlined and names is not None
         ],
     }
-
-
-def _title(picture: Picture, embedding: Embedding) -> str:
-    method = METHODS[picture.method]
-    return f"{method.title}, κ = {embedding.kappa}" if method.uses_kappa else method.title
