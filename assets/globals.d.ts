@@ -8,6 +8,7 @@ declare const dash_clientside: {
   set_props(id: string, props: object): void;
   callback_context: { triggered: { prop_id: string }[]; inputs_list: { id: string; value: any }[] };
 };
+type DashStore = { getState(): Record<string, unknown>; subscribe(listener: () => void): () => void };
 
 /** Python lays out the page, so an id does not tell which kind of element it names. */
 type PageElement = { querySelector(selector: string): PageElement; children: PageElement[] } & HTMLElement &

@@ -1,5 +1,5 @@
 // The page's entry point. A ClientsideFunction(namespace, name) in Python is an export of a module named here.
-import { answered } from "./common/dash.js";
+import { answered, skipIdleUpdates } from "./common/dash.js";
 import * as compare from "./compare/kappa.js";
 import * as sheet from "./data/sheet.js";
 import * as edits from "./edits/controls.js";
@@ -41,4 +41,5 @@ Object.assign(dash_clientside, {
   survival,
   view,
 });
+skipIdleUpdates();
 new DashRenderer({ callback_resolved: answered });

@@ -26,6 +26,26 @@ export function followRevision(revision) {
   if (revision > read("scope").revision) set("revision", { data: revision });
 }
 
+/** After each step of Dash's bookkeeping, every component on the page looks for a change in itself. Over half of
+ * those steps change nothing that a component reads, so they are kept from them. Call this before Dash starts. */
+export function skipIdleUpdates() {
+  /** @type {DashStore[]} */
+  const stores = [];
+  stores.push = (store) => {
+    const { getState, subscribe } = store;
+    store.subscribe = (listener) => {
+      let seen = getState();
+      return subscribe(() => {
+        const [before, now] = [seen, getState()];
+        seen = now;
+        if (Object.keys(now).some((part) => part !== "callbacks" && now[part] !== before[part])) listener();
+      });
+    };
+    return Array.prototype.push.call(stores, store);
+  };
+  Object.assign(window, { dash_stores: stores });
+}
+
 /** @type {Record<string, string>} */
 const lastChosen = {};
 

@@ -19,6 +19,7 @@ const CROWD_SIZES = [
 const nameFont = () => `600 13px ${themeColour("--font")}`;
 const ruler = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d"));
 let stale = true;
+let frame = 0;
 let lastTransform = "";
 let path = null;
 
@@ -106,8 +107,8 @@ function paint() {
 }
 
 // The camera glides on after the mouse stops, with no event, so each frame looks for a change.
+// With nothing on the canvas to move, the page is left to rest.
 function follow() {
-  requestAnimationFrame(follow);
   if (!plot.ready() || state.view.tab !== "explore") return;
   const transform = plot
     .transform()
@@ -116,11 +117,18 @@ function follow() {
   const needed = selection.mask() || plot.answer().crowd || plot.answer().outlines.length || plot.ellipsoids().length;
   if (stale || (needed && transform !== lastTransform)) paint();
   [stale, lastTransform] = [false, transform];
+  if (needed) wake();
 }
-follow();
+
+function wake() {
+  cancelAnimationFrame(frame);
+  frame = requestAnimationFrame(follow);
+}
+watch("view", wake);
 
 export function repaint() {
   stale = true;
+  wake();
 }
 watch("selection", repaint);
 

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from dashboard.resources import ASSETS
 from tests.browser.studies import blobs
 
@@ -12,6 +14,28 @@ DRAW = """() => {
   const figure = document.getElementById("figure");
   figure.append(document.createElementNS(figure.namespaceURI, "text"));
   return document.body.offsetHeight;
+}"""
+
+NOTICES = """() => {
+  const [store] = dash_stores;
+  const count = act => {
+    let notices = 0;
+    const stop = store.subscribe(() => notices++);
+    act();
+    stop();
+    return notices;
+  };
+  return [() => store.dispatch({type: "nothing"}), () => eigenscope.set("renamed", {data: []})]
+    .map(count);
+}"""
+
+FRAMES_ASKED = """async () => {
+  const ask = requestAnimationFrame;
+  let asked = 0;
+  window.requestAnimationFrame = task => (asked++, ask(task));
+  for (let frame = 0; frame < 10; frame++) await new Promise(ask);
+  window.requestAnimationFrame = ask;
+  return asked;
 }"""
 
 
@@ -33,6 +57,16 @@ def test_drawing_in_one_figure_does_not_restyle_its_whole_tab(browser, idle_tab)
     with idle_tab.context.new_page() as page:
         assert restyled() < 20
         assert restyled("#elsewhere:has(.list) > :not(header) { display: none; }") > 600
+
+
+@pytest.mark.usefixtures("no_background_jobs")
+def test_a_page_with_nothing_to_do_rests(open_study):
+    page = open_study(blobs(), dims=2).page
+    assert any(page.evaluate(FRAMES_ASKED) == 0 for _ in range(20))
+    page.click("#legend >> text=B")
+    assert page.evaluate(FRAMES_ASKED) >= 9, "a selection's rings follow the view"
+    idle, real = page.evaluate(NOTICES)
+    assert idle == 0 < real, "components hear only of steps that change something"
 
 
 def test_a_page_that_is_left_gives_up_its_jobs(open_study):
