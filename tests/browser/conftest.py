@@ -11,8 +11,9 @@ from tests.browser.driver import Dashboard
 # A test's page is gone before optimising its code, or collecting its garbage, has paid off.
 # A script that is parsed while it arrives is parsed anew by each page, though the process has it.
 SHORT_LIVED_PAGES = (
-    "--js-flags=--no-turbofan --no-flush-bytecode --min-semi-space-size=64"
-    " --max-semi-space-size=64 --initial-old-space-size=1000 --no-script-streaming"
+    "--js-flags=--no-turbofan --no-maglev --no-flush-bytecode --single-threaded-gc"
+    " --min-semi-space-size=64 --max-semi-space-size=64 --initial-old-space-size=1000"
+    " --no-script-streaming"
 )
 # Dash takes an empty answer to mean that nothing has changed.
 NO_BACKGROUND_JOBS = """{

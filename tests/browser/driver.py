@@ -74,7 +74,8 @@ class Dashboard:
         return self
 
     def painted(self, after=0):
-        self.page.wait_for_function("count => window.paints > count", arg=after)
+        # By default Playwright asks at every frame, and so has an idle page draw 60 a second.
+        self.page.wait_for_function("count => window.paints > count", arg=after, polling=30)
 
     def repainting(self, action):
         """Do `action`, and wait for the plot that follows."""

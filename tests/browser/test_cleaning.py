@@ -51,6 +51,7 @@ def test_the_recipe_is_edited_refused_and_reset(open_study):
     np.testing.assert_array_equal(dashboard.stored().study.X, study.X)
 
 
+@pytest.mark.usefixtures("no_background_jobs")
 def test_bad_samples_are_excluded_in_one_click_and_come_back(open_study):
     X = log_levels(n=30, genes=200)
     X[-3:], X[5] = X[-3:, ::-1], X[2]

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from dashboard.storage.store import Store
 from tests.browser.delays import CALLBACKS, hold
 from tests.browser.driver import retype
+from tests.browser.studies import blobs
 
 pytestmark = pytest.mark.usefixtures("no_background_jobs")
 
@@ -40,7 +41,7 @@ def reloading(dashboard, action):
 
 
 def uploaded(open_study, *paths):
-    dashboard = open_study("swiss-roll", tab="data")
+    dashboard = open_study(blobs(12), tab="data")
     reloading(dashboard, lambda: dashboard.upload("data-upload", *paths))
     return dashboard
 

@@ -18,6 +18,7 @@ def download(page, item, folder):
     return path
 
 
+@pytest.mark.usefixtures("no_background_jobs")
 def test_coordinates_are_those_on_the_screen(open_study, server, tmp_path):
     dashboard = open_study(small_study(), dims=2, method="isomap", kappa=6)
     dashboard.lasso_around([0, 1, 6])
@@ -30,6 +31,7 @@ def test_coordinates_are_those_on_the_screen(open_study, server, tmp_path):
     assert not list((server.home / "uploads").glob("*/*coordinates*"))
 
 
+@pytest.mark.usefixtures("no_background_jobs")
 def test_an_exported_analysis_is_uploaded_and_looks_the_same(open_study, server, tmp_path):
     dashboard = open_study(small_study(), dims=2, method="lle", kappa=7, label="batch")
     page, store = dashboard.page, Store(server.home)
@@ -48,18 +50,21 @@ def test_an_exported_analysis_is_uploaded_and_looks_the_same(open_study, server,
     assert store.load(page.evaluate("eigenscope.view.all().study")).groups == [group]
 
 
-def test_copy_as_python_fills_the_clipboard_with_a_script_that_runs(browser, server):
-    dashboard = Dashboard(browser, server).open(study="example-khan", dims=2, method="lem")
+def test_copy_as_python_fills_the_clipboard_with_a_script_that_runs(browser, server, idle_tab):
+    dashboard = Dashboard(browser, server, context=idle_tab.context)
+    dashboard.open(study="example-khan", dims=2, method="lem")
     dashboard.context.grant_permissions(["clipboard-read", "clipboard-write"])
     for name in ("Export", "Copy as Python"):
         dashboard.page.get_by_role("button", name=name).click()
     expect(dashboard.page.locator("#script-status")).to_contain_text("Copied")
     exec(dashboard.page.evaluate("navigator.clipboard.readText()"), names := {})
     assert (names["embedding"].method, len(names["coordinates"])) == ("lem", 83)
+    dashboard.context.clear_permissions()
     dashboard.close()
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("no_background_jobs")
 def test_the_report_draws_offline_and_users_text_stays_text(open_study, browser, tmp_path):
     study = small_study()
     study.obs["class"] = study.obs["class"].cat.rename_categories({"A": MARKUP})

@@ -1,6 +1,7 @@
 """Gene names on the page: a platform table serves a later study, and a search takes any name."""
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from tests.small_study import small_study
@@ -8,13 +9,15 @@ from tests.small_study import small_study
 SYMBOLS = ["TP53", "EGFR", "ALB", "GAPDH", "MYC", "SEPT9", "KRAS", "PTEN"]
 PROBES = [f"90{i}_s_at" for i in range(len(SYMBOLS))]
 
+pytestmark = pytest.mark.usefixtures("no_background_jobs")
+
 
 def test_a_platform_table_names_a_later_study_until_it_is_removed(open_study, tmp_path):
     study = small_study(n_genes=len(PROBES))
     study.var_names = PROBES
     study.to_df().T.to_csv(tmp_path / "later.csv", index_label="gene")
     pd.DataFrame({"probe": PROBES, "symbol": SYMBOLS}).to_csv(tmp_path / "chip.csv", index=False)
-    dashboard = open_study(study, tab="data")
+    dashboard = open_study(study, tab="data", dims=2)
     page = dashboard.page
     card = page.locator("#data-section-names")
     expect(card).to_contain_text("The genes have no symbols")

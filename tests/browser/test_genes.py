@@ -110,6 +110,7 @@ def test_search_paste_sort_filter_and_export_at_60000_genes(open_study):
     assert {"description", "score", "rank_semimm", "mean_class 1"} <= set(full)
 
 
+@pytest.mark.usefixtures("no_background_jobs")
 def test_a_clicked_gene_is_drawn_and_colours_the_eigenplot(open_study):
     study = make_study()
     dashboard = open_study(study, tab="genes")
@@ -202,6 +203,7 @@ def test_a_bookmarked_filter_shows_its_column(open_study):
     expect(page.locator("#genes-grid .ag-header-cell[col-id=rank_t]")).to_be_visible()
 
 
+@pytest.mark.usefixtures("no_background_jobs")
 def test_embedding_lists_its_genes_and_a_pasted_list_does_not_take_their_place(open_study):
     study = make_study()
     dashboard = open_study(study, tab="genes", **{"genes-pasted": "probe3 probe400 probe500"})

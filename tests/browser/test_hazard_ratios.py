@@ -9,6 +9,8 @@ from tests.browser.driver import retype
 from tests.outcomes.studies import DOWN, cohort
 from tests.shared_data import shared_study
 
+pytestmark = pytest.mark.usefixtures("no_background_jobs")
+
 
 def test_a_glioma_group_gives_an_adjusted_hazard_ratio(open_study):
     study = shared_study("glioma-freije")

@@ -179,7 +179,7 @@ def test_a_refresh_keeps_a_change_that_the_address_does_not_show_yet(open_study,
 
 def test_two_windows_on_one_study_do_not_disturb_each_other(open_study):
     first = open_study(small_study(), dims=2, method="lem")
-    second = open_study(small_study()).open(study=first.study(), dims=2, method="isomap")
+    second = open_study(small_study(), dims=2).open(study=first.study(), dims=2, method="isomap")
     before = first.positions()
     second.lasso_around([0, 1, 6, 7])
     second.repainting(lambda: second.choose("label", "batch"))

@@ -14,25 +14,18 @@ from tests.browser.driver import Dashboard
 from tests.shared_data import shared_path
 
 
-@pytest.fixture
-def dashboard(browser, tmp_path):
+@pytest.fixture(scope="module")
+def dashboard(browser, tmp_path_factory):
+    """The page of a first start, once its first screen has its answer."""
+    folder = tmp_path_factory.mktemp("start")
     command = [installed] if (installed := os.environ.get("EIGENSCOPE_COMMAND")) else None
-    with running.server(tmp_path / "home", command=command, cwd=tmp_path) as server:
+    with running.server(folder / "home", command=command, cwd=folder) as server:
         opened = Dashboard(browser, server).open()
+        expect(opened.page.locator("#subtypes-answer")).to_contain_text("64 samples fall into")
         yield opened
         opened.close()
         assert opened.faults == []
         assert server.log.read_text() == ""
-
-
-def test_every_example_opens_plotted_and_its_background_work_ends(dashboard):
-    expect(dashboard.page.locator("#subtypes-answer")).to_contain_text("64 samples fall into")
-    sizes = []
-    for key in EXAMPLES:
-        sizes.append(len(dashboard.open(study=f"example-{key}", tab="explore").positions()))
-        expect(dashboard.page.locator("#kappa-curve-key")).to_contain_text("LEM")
-        expect(dashboard.page.locator(".job-progress:visible")).to_have_count(0)
-    assert sizes == [83, 128, 64, 64, 57, 700, 48, 800]
 
 
 def test_upload_step_through_six_embeddings_and_drag_kappa(dashboard):
@@ -61,3 +54,12 @@ def test_upload_step_through_six_embeddings_and_drag_kappa(dashboard):
         titles.add(page.locator("#plot-title").inner_text())
     page.mouse.up()
     assert len(titles) == 3, "each position is painted while the button is still down"
+
+
+def test_every_example_opens_plotted_and_its_background_work_ends(dashboard):
+    sizes = []
+    for key in EXAMPLES:
+        sizes.append(len(dashboard.open(study=f"example-{key}", tab="explore").positions()))
+        expect(dashboard.page.locator("#kappa-curve-key")).to_contain_text("LEM")
+        expect(dashboard.page.locator(".job-progress:visible")).to_have_count(0)
+    assert sizes == [83, 128, 64, 64, 57, 700, 48, 800]

@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import core
@@ -40,6 +41,7 @@ def test_real_studies_show_their_pathways_with_no_other_file(open_study):
     expect(page.locator("#pathways-about")).to_contain_text("does not stand out")
 
 
+@pytest.mark.usefixtures("no_background_jobs")
 def test_uploaded_sets_describe_a_lasso_and_can_be_removed(open_study, tmp_path):
     good, foreign = tmp_path / "modules.gmt", tmp_path / "foreign.gmt"
     sets = {"<b>first</b>": MODULES["module 0"], "second": MODULES["module 1"]}

@@ -4,6 +4,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests.browser.driver import point_at, retype
+from tests.browser.studies import blobs
 from tests.planted_study import planted_study
 from tests.shared_data import shared_path
 
@@ -13,7 +14,7 @@ def press(page, name):
 
 
 def test_three_labels_a_class_lead_to_a_saved_table_of_all_samples(open_study, tmp_path):
-    dashboard, folder = open_study("swiss-roll", tab="data"), shared_path("data", "srbct-gems")
+    dashboard, folder = open_study(blobs(12), tab="data"), shared_path("data", "srbct-gems")
     page, truth = dashboard.page, pd.read_csv(folder / "samples.csv", index_col=0)["class"]
     few = truth.groupby(truth).sample(3, random_state=0)
     few.reindex(truth.index).to_csv(tmp_path / "samples.csv")

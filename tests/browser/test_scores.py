@@ -2,9 +2,12 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from tests.groups.test_gradient_score import N, arc_study
+
+pytestmark = pytest.mark.usefixtures("no_background_jobs")
 
 
 def test_a_gradient_is_saved_shown_found_again_and_undone(open_study):

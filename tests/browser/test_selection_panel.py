@@ -45,6 +45,7 @@ def download(page, button):
     return pd.read_csv(saved.value.path())
 
 
+@pytest.mark.usefixtures("no_background_jobs")
 def test_a_lasso_gets_a_verdict_and_markers_without_p_values(lassoed):
     page = lassoed.page
     expect(page.locator("#selection-verdict")).to_contain_text("Distinct group")
@@ -67,6 +68,7 @@ def test_a_lasso_gets_a_verdict_and_markers_without_p_values(lassoed):
     expect(page.locator("#plot-2d .cbtitle")).to_have_text("<b>Top</b>")
 
 
+@pytest.mark.usefixtures("no_background_jobs")
 def test_a_class_from_the_legend_gets_an_fdr_until_it_is_edited(open_study):
     dashboard = open_study(planted(), dims=2)
     page = dashboard.page
@@ -78,6 +80,7 @@ def test_a_class_from_the_legend_gets_an_fdr_until_it_is_edited(open_study):
     expect(page.locator("#selection-top-markers")).not_to_contain_text("FDR")
 
 
+@pytest.mark.usefixtures("no_background_jobs")
 def test_a_cut_through_one_cloud_is_not_called_distinct(open_study):
     dashboard = open_study(planted()[50:].copy(), dims=2)
     positions = dashboard.positions()
@@ -86,7 +89,7 @@ def test_a_cut_through_one_cloud_is_not_called_distinct(open_study):
 
 
 def test_none_one_and_all_get_plain_messages(open_study):
-    page = open_study(planted()).page
+    page = open_study(planted(), dims=2).page
     expect(page.locator("#selection-invitation")).to_be_visible()
     paste(page, "S 3\nnobody")
     expect(page.locator("#selection-paste-outcome")).to_contain_text("Not in this study: nobody")
@@ -101,7 +104,7 @@ def test_none_one_and_all_get_plain_messages(open_study):
 
 
 def test_one_click_selects_a_suggestion_with_the_verdict_it_promised(open_study):
-    dashboard = open_study("chiaretti", label="lineage")
+    dashboard = open_study("chiaretti", label="lineage", dims=2)
     page = dashboard.page
     card = page.locator(".selection-suggestion", has_text="Within B-cell").first
     size, promised = int(card.locator("b").inner_text().split()[0]), card.get_attribute("title")
@@ -122,6 +125,7 @@ def test_one_click_selects_a_suggestion_with_the_verdict_it_promised(open_study)
     expect(page.locator("#selection-headline")).to_have_text(promised)
 
 
+@pytest.mark.usefixtures("no_background_jobs")
 def test_a_new_selection_is_compared_with_the_rest_and_downloads_name_both_sides(lassoed):
     page, markers = lassoed.page, lassoed.page.locator("#selection-top-markers")
     lassoed.choose("selection-against", "B")
@@ -139,6 +143,7 @@ def test_a_new_selection_is_compared_with_the_rest_and_downloads_name_both_sides
     expect(page.locator("#selection-against")).to_have_text("the rest")
 
 
+@pytest.mark.usefixtures("no_background_jobs")
 def test_comparing_within_a_class_and_with_another(lassoed):
     page = lassoed.page
     expect(page.locator("#selection-top-markers")).to_contain_text("14 against 76")
@@ -156,6 +161,7 @@ def test_comparing_within_a_class_and_with_another(lassoed):
     page.wait_for_function("eigenscope.plot.onScreen().samples.length === 14")
 
 
+@pytest.mark.usefixtures("no_background_jobs")
 def test_a_group_is_saved_renamed_edited_deleted_and_restored(lassoed):
     page, groups = lassoed.page, lassoed.page.locator("#selection-groups")
 
@@ -197,6 +203,7 @@ def test_a_group_is_saved_renamed_edited_deleted_and_restored(lassoed):
     expect(page.locator("#selection-top-markers")).to_contain_text("no p-values")
 
 
+@pytest.mark.usefixtures("no_background_jobs")
 def test_survival_is_drawn(lassoed):
     page = lassoed.page
     page.click("#selection-open-survival")

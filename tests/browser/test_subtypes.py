@@ -3,13 +3,17 @@
 from xml.etree import ElementTree
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 from sklearn.metrics import adjusted_rand_score
 
+from tests.browser.studies import blobs
 from tests.planted_study import planted_study
 from tests.shared_data import shared_path
 
 SVG = "{http://www.w3.org/2000/svg}"
+
+pytestmark = pytest.mark.usefixtures("no_background_jobs")
 
 
 def press(page, name):
@@ -22,7 +26,7 @@ def leaf(page, size):
 
 
 def test_leukaemias_without_a_sheet_give_named_subtypes_a_column_and_a_heatmap(open_study):
-    dashboard, folder = open_study("swiss-roll", tab="data"), shared_path("data", "all-yeoh")
+    dashboard, folder = open_study(blobs(12), tab="data"), shared_path("data", "all-yeoh")
     page = dashboard.page
     with page.expect_event("load"):
         dashboard.upload("data-upload", folder / "expression.csv.gz", folder / "genes.csv")
@@ -52,7 +56,7 @@ def test_leukaemias_without_a_sheet_give_named_subtypes_a_column_and_a_heatmap(o
 
 
 def test_set_a_batch_aside_then_rename_move_merge_and_undo(open_study):
-    dashboard = open_study(planted_study(batch_effect=2), label="lineage")
+    dashboard = open_study(planted_study(batch_effect=2), label="lineage", dims=2)
     page, headline = dashboard.page, dashboard.page.locator("#subtypes-answer h2")
     page.locator("#legend > div", has_text="myeloid").wait_for()
     page.evaluate("eigenscope.selection.choose([1, 1])")

@@ -1,8 +1,11 @@
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.test_selection_panel import HIDDEN, planted
+
+pytestmark = pytest.mark.usefixtures("no_background_jobs")
 
 
 def clinical():
