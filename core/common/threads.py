@@ -50,12 +50,15 @@ def run_in_threads(work: Callable[[Item], Any], items: Iterable[Item]) -> None:
 
 
 def sum_in_threads(work: Callable[[Item], np.ndarray], items: Iterable[Item]) -> np.ndarray:
-    """The sum, in double precision, of the arrays for one item or more."""
-    parts = in_threads(work, items)
-    total = next(parts).astype(np.float64)
+    return total(in_threads(work, items))
+
+
+def total(parts: Iterator[np.ndarray]) -> np.ndarray:
+    """The sum, in double precision, of one array or more. The first may be overwritten."""
+    so_far = next(parts).astype(np.float64, copy=False)
     for part in parts:
-        total += part
-    return total
+        so_far += part
+    return so_far
 
 
 @contextmanager

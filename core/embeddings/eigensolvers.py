@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 from scipy.linalg import blas
-from scipy.sparse.csgraph import breadth_first_order, dijkstra
+from scipy.sparse.csgraph import breadth_first_order
 from scipy.sparse.linalg import ArpackError, LinearOperator, splu
 
 from core.common.errors import InputError
@@ -37,6 +37,10 @@ WIDEST_CUT = 2000
 CHEAP_TO_FACTORISE = 500
 SHIFT = 1e-13
 LOBPCG_BLOCK = 6
+MOST_FACTORISED_IF_APPROXIMATE = 1500
+# Eigenvalues of the affinity below `DAMPED` are flattened by a polynomial of this degree.
+DAMPED, FILTER_DEGREE = 0.7, 6
+FEWEST_FILTERED = 2000
 
 
 def laplacian_eigenvectors(
@@ -53,6 +57,8 @@ def laplacian_eigenvectors(
             return _by_inverse(_dense_inverse(dense_cost()), trivial, count)
         if _widest_cut(affinity) <= min(n / 10, WIDEST_CUT / 2):
             return _by_inverse(_sparse_inverse(sparse.eye_array(n) - affinity), trivial, count)
+        if n >= FEWEST_FILTERED and (found := _by_filter(affinity, trivial, count)):
+            return found
         lowered = _operator(n, lambda v: affinity @ v - trivial * (3 * (trivial * v).sum()))
         vectors, values = iterated_eigenpairs(lowered, count, 10 * RESTARTS)
         return vectors, values - 1
@@ -67,7 +73,8 @@ def lle_eigenvectors(
     n, trivial = geometry.n, np.full(geometry.n, geometry.n**-0.5)
     # RᵀR joins neighbours of neighbours, which doubles the cut.
     cut = 2 * _widest_cut(residual) if n > CHEAP_TO_FACTORISE else n
-    if n > EXACT_SAMPLES and cut > WIDEST_CUT:
+    thin = cut <= WIDEST_CUT and (cut < n / 5 or n > EXACT_SAMPLES)
+    if not thin and n > (EXACT_SAMPLES if geometry.exact else MOST_FACTORISED_IF_APPROXIMATE):
         return lowest_by_lobpcg(residual, guess(max(dims + 3, LOBPCG_BLOCK)), dims)
 
     def dense_cost() -> np.ndarray:
@@ -77,7 +84,6 @@ def lle_eigenvectors(
         return rows.T @ rows
 
     def iterate(count: int) -> Eigenpairs:
-        thin = cut < n / 5 or n > EXACT_SAMPLES
         inverse = _sparse_inverse(residual.T @ residual) if thin else _dense_inverse(dense_cost())
         return _by_inverse(inverse, trivial, count)
 
@@ -116,10 +122,33 @@ def _by_inverse(inverse: Callable, trivial: np.ndarray, count: int) -> Eigenpair
     return vectors, -1 / values
 
 
+def _by_filter(affinity: sparse.csr_array, trivial: np.ndarray, count: int) -> Eigenpairs | None:
+    """Iterate a Chebyshev polynomial of the affinity; None if a wanted value is among the damped.
+
+    It takes about as many products as plain iteration, and far fewer rounds of keeping them
+    orthogonal, which is most of the work on long vectors.
+    """
+    middle, reach = (DAMPED - 1) / 2, (DAMPED + 1) / 2
+    doubled = (affinity - middle * sparse.eye_array(len(trivial), format="csr")) * (2 / reach)
+
+    def filtered(vector: np.ndarray) -> np.ndarray:
+        before, last = vector, doubled @ vector / 2
+        for _ in range(FILTER_DEGREE - 1):
+            before, last = last, doubled @ last - before
+        return last - trivial * (trivial * last).sum()
+
+    try:
+        vectors, _ = iterated_eigenpairs(_operator(len(trivial), filtered), count, RESTARTS)
+    except ArpackError:
+        return None
+    values = np.einsum("ij,ij->j", vectors, affinity @ vectors)
+    return (vectors, values - 1) if values.min() > DAMPED else None
+
+
 def _sparse_inverse(cost: sparse.sparray) -> Callable:
     shifted = cost + SHIFT * cost.diagonal().max() * sparse.eye_array(cost.shape[0])
-    options = {"SymmetricMode": True}
-    return splu(shifted.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=options).solve
+    settings = {"relax": 1, "panel_size": 8, "options": {"SymmetricMode": True}}
+    return splu(shifted.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, **settings).solve
 
 
 def _dense_inverse(cost: np.ndarray) -> Callable:
@@ -133,8 +162,12 @@ def _widest_cut(graph: sparse.csr_array) -> int:
     """The most samples at any one number of steps from an outlying sample."""
     links = sparse.csr_array((np.ones(graph.nnz), graph.indices, graph.indptr), graph.shape)
     outlying = breadth_first_order(links, 0, directed=False, return_predecessors=False)[-1]
-    steps = dijkstra(links, directed=False, indices=outlying)
-    return int(np.bincount(steps.astype(int)).max())
+    order, parents = breadth_first_order(links, outlying, directed=False)
+    # The next level ends with the last sample whose parent is in this one.
+    parent_places, ends = np.argsort(order)[parents[order[1:]]], [1]
+    while ends[-1] < len(order):
+        ends.append(1 + int(parent_places.searchsorted(ends[-1])))
+    return int(np.diff(ends, prepend=0).max())
 
 
 def _operator(n: int, apply: Callable[[np.ndarray], np.ndarray]) -> LinearOperator:

@@ -1,22 +1,28 @@
 """Isomap: classical scaling of the shortest paths through the neighbour graph."""
 
-from scipy.sparse.csgraph import dijkstra
+from functools import partial
 
 from core.embeddings.components import Piece, piece_by_piece
 from core.embeddings.results import Axes, Request
-from core.embeddings.scaling import classical_scaling, landmark_count, landmark_scaling
+from core.embeddings.scaling import (
+    MOST_LANDMARKS,
+    classical_scaling,
+    landmark_count,
+    landmark_scaling,
+)
 from core.geometry import Geometry
-from core.geometry.paths import shortest_paths
+from core.geometry.paths import paths_from, shortest_paths
 
 
 def isomap(geometry: Geometry, request: Request) -> Axes:
-    return piece_by_piece(geometry, request, _connected_isomap, to_scale=True)
+    # The whole study sets the count, so that many pieces cost no more than one.
+    connected = partial(_connected_isomap, landmark_count(geometry.n))
+    return piece_by_piece(geometry, request, connected, to_scale=True)
 
 
-def _connected_isomap(piece: Piece, dims: int) -> Axes:
+def _connected_isomap(landmarks: int, piece: Piece, dims: int) -> Axes:
     geometry, graph = piece.geometry, piece.graph
-    count = landmark_count(geometry.n)
-    if geometry.exact or count == geometry.n:
+    if geometry.exact or geometry.n <= MOST_LANDMARKS:
         return Axes(classical_scaling(shortest_paths(graph), dims, geometry.ranks))
-    coords = landmark_scaling(geometry, lambda sources: dijkstra(graph, indices=sources), dims)
+    coords = landmark_scaling(geometry, partial(paths_from, graph), dims, landmarks)
     return Axes(coords, notes=("This plot is approximate: some samples serve as landmarks.",))

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
+from core.common.threads import in_threads
 from core.embeddings.components import Piece, piece_by_piece, side_by_side
 from core.embeddings.eigensolvers import lle_eigenvectors
 from core.embeddings.lem import connected_lem
@@ -66,12 +67,14 @@ def _lle_of_parts(piece: Piece, part: np.ndarray, dims: int) -> Axes:
 def reconstruction_weights(geometry: Geometry, sets: np.ndarray) -> np.ndarray:
     """Weights, summing to 1, that best rebuild each row's first sample from its others."""
     k = sets.shape[1] - 1
-    weights = np.empty((len(sets), k))
-    for rows in slices(len(sets), 4 * k * max(k, 50)):
+
+    def solve(rows: slice) -> np.ndarray:
         squared = geometry.squared_among(sets[rows])
         reach = squared[:, 0, 1:]
         local = (reach[:, :, None] + reach[:, None, :] - squared[:, 1:, 1:]) / 2
         trace = reach.sum(axis=1, keepdims=True)
         local.reshape(-1, k * k)[:, :: k + 1] += RIDGE * np.where(trace > 0, trace, 1)
-        weights[rows] = np.linalg.solve(local, np.ones(k))
+        return np.linalg.solve(local, np.ones(k))
+
+    weights = np.concatenate(list(in_threads(solve, slices(len(sets), 4 * k * max(k, 50)))))
     return weights / weights.sum(axis=1, keepdims=True)

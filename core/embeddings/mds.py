@@ -18,14 +18,18 @@ def mds(geometry: Geometry, request: Request) -> Axes:
         return replace(pca(geometry, request), notes=(SAME_AS_PCA,))
     if geometry.exact:
         return Axes(classical_scaling(geometry.distances, request.dims, geometry.ranks))
-    note = f"This plot is approximate: {landmark_count(geometry.n)} samples serve as landmarks."
-    distances_from = partial(_estimated_distances, geometry)
-    return Axes(landmark_scaling(geometry, distances_from, request.dims), notes=(note,))
+    count = landmark_count(geometry.n)
+    coords = landmark_scaling(
+        geometry, partial(_estimated_distances, geometry), request.dims, count
+    )
+    return Axes(coords, notes=(f"This plot is approximate: {count} samples serve as landmarks.",))
 
 
 def _estimated_distances(geometry: Geometry, sources: np.ndarray) -> np.ndarray:
     """What the components leave out of two samples is taken to be unrelated, so its lengths add."""
     span, radii = geometry.span, geometry.squared_radii
-    squared = np.add.outer(radii[sources], radii) - 2 * span[sources] @ span.T
+    squared = -2 * span[sources] @ span.T
+    squared += radii
+    squared += radii[sources, None]
     squared[np.arange(len(sources)), sources] = 0
-    return geometry.in_metric(np.maximum(squared, 0))
+    return geometry.in_metric(np.maximum(squared, 0, out=squared))

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from core.geometry import Geometry
-from core.geometry.matrix import slices
 from core.geometry.spectra import double_centred, leading_eigenpairs, settled_eigenpairs
 
 # Landmarks x samples is held near this, so that time does not grow with the square of the size.
@@ -33,13 +32,11 @@ def landmarks(geometry: Geometry, count: int) -> np.ndarray:
 
 
 def landmark_scaling(
-    geometry: Geometry, distances_from: Callable[[np.ndarray], np.ndarray], dims: int
+    geometry: Geometry, distances_from: Callable[[np.ndarray], np.ndarray], dims: int, count: int
 ) -> np.ndarray:
-    """Scale the landmarks, place every sample by its distances to them, and turn to fit all."""
-    chosen = landmarks(geometry, landmark_count(geometry.n))
-    rows = np.empty((len(chosen), geometry.n))
-    for run in slices(*rows.shape):
-        rows[run] = distances_from(chosen[run])
+    """Scale `count` landmarks, place every sample by its distances to them, and turn to fit all."""
+    chosen = landmarks(geometry, count)
+    rows = distances_from(chosen)
     anchors = classical_scaling(rows[:, chosen], max(dims, LANDMARK_AXES), np.arange(len(chosen)))
     coords = np.square(rows, out=rows).T @ (anchors / (-2 * np.square(anchors).sum(axis=0)))
     coords -= coords.mean(axis=0)

@@ -44,7 +44,7 @@ class Centred:
             return block.T @ block
 
         # Tall blocks, or adding up their products would cost as much as forming them.
-        return sum_in_threads(products, slices(*self.shape, least=2 * self.shape[1]))
+        return sum_in_threads(products, self._runs(least=2 * self.shape[1]))
 
     def scatter_times(self, directions: np.ndarray) -> np.ndarray:
         if self._sparse:
@@ -54,11 +54,11 @@ class Centred:
             block = self._block(rows)
             return block.T @ (block @ directions)
 
-        return sum_in_threads(product, slices(*self.shape))
+        return sum_in_threads(product, self._runs())
 
     def transposed_times(self, weights: np.ndarray) -> np.ndarray:
         if not self._sparse:
-            return sum_in_threads(lambda at: self._block(at).T @ weights[at], slices(*self.shape))
+            return sum_in_threads(lambda at: self._block(at).T @ weights[at], self._runs())
         scaled = weights * self._gain[:, None]
         product = sum_in_threads(
             lambda rows: self._run(rows).T @ scaled[rows].astype(self.dtype), self._sparse_runs()
@@ -74,7 +74,7 @@ class Centred:
             block = self._block(rows)
             return block @ directions.astype(block.dtype), np.einsum("ij,ij->i", block, block)
 
-        scores, lengths = zip(*in_threads(measure, slices(*self.shape)), strict=True)
+        scores, lengths = zip(*in_threads(measure, self._runs()), strict=True)
         return np.concatenate(scores, dtype=np.float64), np.concatenate(lengths, dtype=np.float64)
 
     def _block(self, rows: slice) -> np.ndarray:
@@ -104,6 +104,10 @@ class Centred:
         squares -= self.shape[1] * self._level**2
         along -= self._level * self.mean.sum()
         return squares * self._gain**2 - 2 * along * self._gain + self.mean @ self.mean
+
+    def _runs(self, least: int = 64) -> Iterator[slice]:
+        """Of dense blocks that fit the processor's cache."""
+        return slices(self.shape[0], 8 * self.shape[1], least)
 
     def _run(self, rows: slice) -> sparse.csr_array:
         return run_of(self.profiles.X, rows)

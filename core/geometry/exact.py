@@ -7,6 +7,7 @@ from scipy.sparse.csgraph import connected_components
 
 from core.common.errors import InputError
 from core.common.limits import require_memory
+from core.common.threads import sum_in_threads, total
 from core.geometry.matrix import Profiles, slices
 from core.geometry.memo import Memo
 from core.geometry.spectra import (
@@ -22,6 +23,10 @@ from core.geometry.ties import RANK_MASK, coarse_keys
 HARMLESS_OFFSET = 1000.0
 # A squared distance this small beside the squared lengths has lost half of its digits.
 DOUBTFUL = 1e-8
+# A product of this many multiplications is tried in single precision, which takes half the time.
+# It stands if the samples spread in every direction by this share of the largest squared radius,
+# ten thousand times its rounding error. Copies, or few genes, never do.
+LONG_PRODUCT, LEAST_SPREAD = 5e9, 1e-3
 
 
 class ExactSpace:
@@ -110,17 +115,44 @@ def _measure_again(profiles: Profiles, squared: np.ndarray, doubtful: np.ndarray
 
 def _inner_products(profiles: Profiles) -> np.ndarray:
     """Inner products of the samples about any origin near enough to keep their precision."""
-    X = profiles.X
+    X, (n, genes) = profiles.X, profiles.X.shape
+    if genes >= 2 * n and n * n * genes >= LONG_PRODUCT:
+        products = _centred_products(profiles, np.float32)
+        if _spreads_every_way(products):
+            return products
     if profiles.gain is None and _can_multiply_as_it_is(X):
         products = X @ X.T
         if products.trace() < HARMLESS_OFFSET * (products.trace() - products.sum() / len(X)):
             return products
-    products = np.zeros((X.shape[0],) * 2)
-    for genes in slices(X.shape[1], X.shape[0], least=2048):
-        block = profiles.block(genes=genes)
-        block -= block.mean(axis=0)
-        products += block @ block.T
-    return products
+    return _centred_products(profiles, np.float64)
+
+
+def _centred_products(profiles: Profiles, dtype: type) -> np.ndarray:
+    """Genes are centred, and their blocks' products added up, in double precision."""
+    X, (n, count) = profiles.X, profiles.X.shape
+    as_it_is = profiles.gain is None and not sparse.issparse(X)
+
+    def products(genes: slice) -> np.ndarray:
+        block = X[:, genes] if as_it_is else profiles.block(genes=genes)
+        centred = np.empty_like(block, dtype)
+        with np.errstate(over="ignore", invalid="ignore"):
+            np.subtract(block, block.mean(axis=0, dtype=np.float64), out=centred)
+            return centred @ centred.T
+
+    runs = slices(count, n, least=2048)
+    # Past this size BLAS keeps its own threads busy, and a product for each of ours fills memory.
+    return sum_in_threads(products, runs) if n <= 2000 else total(map(products, runs))
+
+
+def _spreads_every_way(products: np.ndarray) -> bool:
+    largest = products.diagonal().max()
+    # Centring leaves no spread along the constant vector, so that is lent some.
+    lowered = products + largest / len(products)
+    lowered[np.diag_indices_from(lowered)] -= LEAST_SPREAD * largest
+    try:
+        return bool(np.isfinite(np.linalg.cholesky(lowered).trace()))
+    except np.linalg.LinAlgError:
+        return False
 
 
 def _can_multiply_as_it_is(X: np.ndarray) -> bool:

@@ -27,7 +27,7 @@ def candidate_neighbours(points: np.ndarray, k: int) -> np.ndarray:
     that are everybody's neighbours, so it misses far fewer than its length suggests.
     """
     n, listed = len(points), max(CANDIDATES, 20 * k)
-    if _suits_a_tree(points, k):
+    if suits_a_tree(points, k):
         from scipy.spatial import KDTree
 
         tree = KDTree(points, leafsize=24, balanced_tree=False)
@@ -86,7 +86,7 @@ def _from_lists(points: np.ndarray, k: int, listed: int) -> np.ndarray:
     return found
 
 
-def _suits_a_tree(points: np.ndarray, k: int) -> bool:
+def suits_a_tree(points: np.ndarray, k: int = 17) -> bool:
     """Whether the first few axes alone rule out nearly all but a point's true neighbours."""
     if len(points) < TREE_PROBES * TREE_VISITS:
         return False

@@ -148,3 +148,18 @@ def test_shared_results_are_read_only_and_a_geometry_can_be_sent_to_a_worker():
 def test_unusable_input_gets_a_plain_reason(use, reason):
     with pytest.raises(InputError, match=reason):
         use()
+
+
+@pytest.mark.parametrize("fault", [None, "copy", "outlier", "few factors", "huge", "tiny"])
+def test_a_long_product_keeps_single_precision_only_where_it_is_enough(monkeypatch, fault):
+    monkeypatch.setattr("core.geometry.exact.LONG_PRODUCT", 0)
+    rng = np.random.default_rng(0)
+    X = rng.normal(1e4, 1, (60, 5000)) * {"huge": 1e30, "tiny": 1e-30}.get(fault, 1)
+    if fault == "copy":
+        X[1] = X[0] + rng.normal(0, 1e-3, 5000)
+    elif fault == "outlier":
+        X[0] += 300
+    elif fault == "few factors":
+        X = rng.normal(size=(60, 5)) @ X[:5]
+    error = np.abs(squareform(Geometry(X).distances, checks=False) / pdist(X) - 1).max()
+    assert error < 1e-8 if fault else 1e-10 < error < 1e-6

@@ -5,14 +5,19 @@ import tracemalloc
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
 from scipy.stats import spearmanr
 from sklearn.neighbors import NearestNeighbors
 
 from benchmarks.common import axis_agreement
 from benchmarks.synthetic import factor_study, swiss_roll
 from core import Geometry, InputError, embed
+from core.common import threads
 from core.embeddings import eigensolvers, gene_loadings, layouts, lobpcg
 from core.geometry import EXACT_SAMPLES, METRICS, search
+from core.geometry.graphs import undirected_graph
+from core.geometry.paths import paths_from
+from core.stats import sparse_sums
 from tests.embeddings.shapes import assert_same_picture
 
 
@@ -53,7 +58,7 @@ def test_the_short_list_finds_nearly_all_neighbours(monkeypatch, copies):
 def test_only_a_sheet_goes_to_the_tree_and_either_search_is_complete(noise):
     geometry = Geometry(swiss_roll(3000, 40, noise)[0], exact=False)
     theirs = NearestNeighbors(n_neighbors=10).fit(geometry.X).kneighbors(return_distance=False)
-    assert search._suits_a_tree(geometry.span, 11) == (noise < 1)
+    assert search.suits_a_tree(geometry.span, 11) == (noise < 1)
     assert np.array_equal(geometry.neighbours(10)[0], theirs)
 
 
@@ -110,3 +115,49 @@ def test_large_classes_are_drawn_apart(method, monkeypatch):
     coords = embed(Geometry(X), method, labels=labels).coords
     nearest = NearestNeighbors(n_neighbors=1).fit(coords).kneighbors(return_distance=False)[:, 0]
     assert (classes[nearest] == classes).mean() > 0.98
+
+
+def test_a_piece_has_the_neighbours_that_a_new_search_finds():
+    X = factor_study(1500, 30)
+    X[:900, 0] += 9
+    geometry = Geometry(X, exact=False)
+    members = np.flatnonzero(X[:, 0] > np.median(X[:900, 0]) - 6)
+    assert not np.isin(geometry.neighbours(32)[0][members], members).all()
+    piece, alone = geometry.piece(members), geometry.subset(members, refine=False)
+    assert piece._inherited_neighbours(32) is not None
+    np.testing.assert_array_equal(piece.neighbours(32)[0], alone.neighbours(32)[0])
+    np.testing.assert_allclose(piece.neighbours(32)[1], alone.neighbours(32)[1])
+
+
+@pytest.mark.parametrize(
+    "X", [factor_study(900, 30), swiss_roll(3000, 5)[0]], ids=["cloud", "roll"]
+)
+def test_paths_from_landmarks_are_the_shortest(X):
+    graph, sources = undirected_graph(*Geometry(X).neighbours(8)), np.arange(0, 900, 9)
+    shortest = dijkstra(graph, indices=sources)
+    np.testing.assert_allclose(paths_from(graph, sources), shortest, atol=1e-3 * shortest.max())
+
+
+@pytest.mark.parametrize(("kappa", "filtered"), [(10, True), (300, False)])
+def test_lem_through_a_filter_finds_the_same_axes(monkeypatch, kappa, filtered):
+    geometry, found, by_filter = Geometry(factor_study(700, 100)), [], eigensolvers._by_filter
+    plain = embed(geometry, "lem", kappa=kappa).coords
+    monkeypatch.setattr(eigensolvers, "FEWEST_FILTERED", 0)
+    monkeypatch.setattr(
+        eigensolvers, "_by_filter", lambda *given: found.append(by_filter(*given)) or found[0]
+    )
+    assert_same_picture(embed(geometry, "lem", kappa=kappa).coords, plain, 1e-5)
+    assert (found[0] is not None) == filtered
+
+
+@pytest.mark.parametrize("convert", [np.array, sparse.csr_array])
+def test_threads_change_no_digit(monkeypatch, convert):
+    monkeypatch.setattr(search, "COMPLETE_SEARCH", 0)
+    monkeypatch.setattr(search, "CANDIDATES", 1000)
+    monkeypatch.setattr(sparse_sums, "RUN_VALUES", 20_000)
+    X, results = convert(np.maximum(factor_study(EXACT_SAMPLES + 500, 120) - 9, 0)), []
+    for count in (1, 3):
+        monkeypatch.setattr(threads, "thread_count", lambda count=count: count)
+        with threads.one_blas_thread():
+            results.append(embed(Geometry(X), "isomap").coords)
+    np.testing.assert_array_equal(*results)
