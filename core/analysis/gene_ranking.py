@@ -17,12 +17,12 @@ from core.common.memory import Memory
 from core.ranking import (
     RANKINGS,
     Evidence,
-    StandardGenes,
     obstacle,
     ranking_table,
     stability_steps,
 )
 from core.ranking.draws import draw_per_class
+from core.ranking.large_genes import standard_genes
 from core.ranking.methods import find_ranking
 from core.ranking.stability import DRAWS, too_few_to_resample
 from core.samples.folds import subject_codes
@@ -43,7 +43,7 @@ class _Ranker:
     """One matrix's standardised genes, with its latest evidence and tables."""
 
     def __init__(self, values: Any) -> None:
-        self.genes = StandardGenes(values)
+        self.genes = standard_genes(values)
         self.evidence = Memory(max_bytes=2**62, max_entries=4)
         self.tables = Memory(max_bytes=2**27, max_entries=32)
 

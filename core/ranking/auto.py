@@ -5,7 +5,7 @@ The constants were set on the development studies of `benchmarks/auto_halves.py`
 
 import numpy as np
 
-from core.geometry import EXACT_SAMPLES, Geometry
+from core.geometry import EXACT_SAMPLES
 from core.ranking.evidence import Evidence
 from core.ranking.forward_selection import choose_panel
 from core.ranking.genes import StandardGenes
@@ -62,12 +62,12 @@ def variance_prior(deviations: np.ndarray) -> np.ndarray:
 def _coordinates(genes: StandardGenes, prior: np.ndarray) -> np.ndarray:
     """Principal coordinates under the prior, scaled so that all axes together have variance 1."""
     weights = prior / np.linalg.norm(prior[~genes.constant])
-    return Geometry(genes.weighted(weights)).principal_coordinates(min(AXES, genes.n - 1))
+    return genes.principal_coordinates(weights, min(AXES, genes.n - 1))
 
 
 def _correlations(genes: StandardGenes, targets: np.ndarray) -> np.ndarray:
     """Targets x genes, for centred targets of unit length."""
-    return targets.T.astype(genes.values.dtype) @ genes.values / np.sqrt(genes.n)
+    return genes.products(targets) / np.sqrt(genes.n)
 
 
 def _shrunken_contrasts(evidence: Evidence) -> np.ndarray:

@@ -9,7 +9,7 @@ from scipy.special import xlogy
 
 from core.ranking.genes import StandardGenes
 from core.samples.labels import Labels, encode_labels
-from core.stats.contrasts import Moments, class_moments, t_statistics
+from core.stats.contrasts import Moments, t_statistics
 from core.stats.label_graphs import label_graphs
 
 
@@ -32,7 +32,7 @@ class Evidence:
 
     @cached_property
     def moments(self) -> Moments:
-        return class_moments(self.genes.values, self.classes.codes)
+        return self.genes.moments(self.classes.codes)
 
     @cached_property
     def t(self) -> np.ndarray:

@@ -10,7 +10,7 @@ from scipy import sparse
 from core.common.errors import InputError
 from core.geometry import Geometry
 from core.geometry.memo import Memo
-from core.stats.contrasts import BLOCK_CELLS
+from core.stats.contrasts import BLOCK_CELLS, Moments, class_moments
 from core.stats.scaling import standardise
 from core.stats.sparse_sums import scaled_columns
 
@@ -61,12 +61,18 @@ class StandardGenes:
             block -= block.mean(axis=0)
         return block
 
-    def weighted(self, weights: np.ndarray) -> Any:
-        """A copy of `values` with each gene multiplied by its weight."""
+    def moments(self, codes: np.ndarray) -> Moments:
+        return class_moments(self.values, codes)
+
+    def products(self, targets: np.ndarray) -> np.ndarray:
+        """Targets x genes: each gene's inner product with each centred column of `targets`."""
+        return targets.T.astype(self.values.dtype) @ self.values
+
+    def principal_coordinates(self, weights: np.ndarray, count: int) -> np.ndarray:
+        """The samples on the leading axes, once each gene is multiplied by its weight."""
         weights = weights.astype(self.values.dtype)
-        if not sparse.issparse(self.values):
-            return self.values * weights
-        return scaled_columns(self.values, weights)
+        scaled = scaled_columns if sparse.issparse(self.values) else np.multiply
+        return Geometry(scaled(self.values, weights)).principal_coordinates(count)
 
     def graph(self, k: int) -> sparse.csr_array:
         return self.memo.get(("graph", k), lambda: self.geometry.graph(k))

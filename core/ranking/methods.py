@@ -12,7 +12,7 @@ from core.common.limits import require_memory
 from core.ranking import scores
 from core.ranking.auto import auto_score
 from core.ranking.evidence import Evidence
-from core.ranking.genes import StandardGenes
+from core.ranking.large_genes import standard_genes
 from core.ranking.scores import RankSettings, Scores
 from core.samples.labels import Labels
 
@@ -134,7 +134,7 @@ def rank_genes(
     [2, 1]
     """
     find_ranking(method)
-    table = ranking_table(Evidence(StandardGenes(X), labels), method, RankSettings(**settings))
+    table = ranking_table(Evidence(standard_genes(X), labels), method, RankSettings(**settings))
     return table.set_axis(X.columns) if isinstance(X, pd.DataFrame) else table
 
 

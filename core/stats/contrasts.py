@@ -58,26 +58,28 @@ def class_moments(X: Any, codes: np.ndarray, n_classes: int | None = None) -> Mo
 
     The cost is one pass over the labelled rows, however many classes there are.
     """
-    rows = np.flatnonzero(codes != UNLABELLED)
-    sizes = np.bincount(codes[rows], minlength=n_classes or 0)
+    sizes = np.bincount(codes[codes != UNLABELLED], minlength=n_classes or 0)
     if sparse.issparse(X):
         return Moments(sizes, *_sparse_moments(X, codes, sizes))
-    codes = codes[rows]
-    averaging = sparse.csr_array(
-        (1 / sizes[codes], (codes, np.arange(len(rows)))), shape=(len(sizes), len(rows))
-    )
-    means, variances = np.empty((2, len(sizes), X.shape[1]))
-    width = max(BLOCK_CELLS // len(rows), 128)
-    for start in range(0, X.shape[1], width):
-        genes = slice(start, start + width)
-        block = np.asarray(X[rows, genes], dtype=np.float64)
-        origin = block[0].copy()
-        block -= origin
-        centres = averaging @ block
-        block -= centres[codes]
-        means[:, genes] = centres + origin
-        variances[:, genes] = averaging @ np.square(block, out=block)
+    means, variances = np.zeros((2, len(sizes), X.shape[1]))
+    for code in np.flatnonzero(sizes):
+        means[code], variances[code] = _dense_moments(X, np.flatnonzero(codes == code))
     return Moments(sizes, means, variances)
+
+
+def _dense_moments(X: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """In one pass. Measured from the first row, a high level costs no precision."""
+    origin = X[rows[0]].astype(np.float64)
+    sums, squares = np.zeros((2, X.shape[1]))
+    height = max(BLOCK_CELLS // X.shape[1], 4)
+    for start in range(1, len(rows), height):
+        block = X[rows[start : start + height]].astype(np.float64, copy=False)
+        block -= origin
+        ones = np.ones(len(block))
+        sums += ones @ block
+        squares += ones @ np.square(block, out=block)
+    shift = sums / len(rows)
+    return origin + shift, np.maximum(squares / len(rows) - shift**2, 0)
 
 
 def _sparse_moments(X: Any, codes: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
