@@ -21,7 +21,7 @@ class ReducedSpace:
     """Points known through `span`, their centred scores, and the squared length left out."""
 
     def __init__(self, scores: np.ndarray, left_out: np.ndarray) -> None:
-        scores = scores - scores.mean(axis=0)
+        scores = scores - np.ones(len(scores)) @ scores / len(scores)
         values, turn = np.linalg.eigh(scores.T @ scores)
         real = np.flatnonzero(values > NEGLIGIBLE * values[-1])[::-1]
         # Identical samples still need a coordinate to be searched by.

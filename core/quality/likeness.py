@@ -7,7 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from core.common.arrays import dense, evenly
+from core.common.threads import in_threads
 from core.preparation.defaults import LARGEST_LOG
+from core.stats.contrasts import VARIANCE_FLOOR
+from core.stats.sparse_sums import row_runs, run_of, take_columns
 
 MOST_GENES = 2000
 # In a large study, the most suspicious samples are compared with this many ordinary ones.
@@ -90,7 +93,7 @@ def comparable_values(X: Any) -> Any:
     enough = min(0.2, np.sort(seen)[-min(MOST_GENES, len(seen))])
     genes = np.flatnonzero(seen >= max(enough, 1e-9) if seen.any() else seen == 0)
     genes = genes[evenly(len(genes), MOST_GENES)]
-    X = X[:, genes] if sparse.issparse(X) else X.take(genes, axis=1)
+    X = take_columns(X, genes) if sparse.issparse(X) else X.take(genes, axis=1)
     if not sparse.issparse(X) and (gaps := np.isnan(X)).any():
         np.copyto(X, np.nansum(X, axis=0) / np.maximum((~gaps).sum(axis=0), 1), where=gaps)
     glance = dense(X[evenly(X.shape[0], 32)])
@@ -104,14 +107,32 @@ def comparable_values(X: Any) -> Any:
 
 def _against_profile(X: Any, profile: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each sample's correlation with the profile, and its distance from it."""
-    agreement, distance = np.empty((2, X.shape[0]))
     direction = unit_rows(profile[None] - profile.mean())[0]
+    if sparse.issparse(X):
+        return _sparse_against_profile(X, profile, direction)
+    agreement, distance = np.empty((2, X.shape[0]))
     for start in range(0, X.shape[0], 256):
         rows = slice(start, start + 256)
         block = dense(X[rows])
         distance[rows] = np.linalg.norm(block - profile, axis=1)
         agreement[rows] = unit_rows(block - block.mean(axis=1, keepdims=True)) @ direction
     return agreement, distance
+
+
+def _sparse_against_profile(
+    X: Any, profile: np.ndarray, direction: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    def measure(rows: slice) -> np.ndarray:
+        run, ones = run_of(X, rows).astype(np.float64), np.ones(X.shape[1])
+        run.sum_duplicates()
+        sums = [run @ ones, run @ direction, run @ profile]
+        np.square(run.data, out=run.data)
+        return np.array([*sums, run @ ones])
+
+    totals, along, products, squares = np.hstack(list(in_threads(measure, row_runs(X))))
+    spread = squares - totals**2 / X.shape[1]
+    agreement = along / np.sqrt(np.where(spread > VARIANCE_FLOOR * squares, spread, np.inf))
+    return agreement, np.sqrt(np.maximum(squares - 2 * products + profile @ profile, 0))
 
 
 def unit_rows(rows: np.ndarray) -> np.ndarray:
