@@ -1,21 +1,13 @@
-"""The classifier that the Predict tab applies to this study, in the script and the .h5ad file."""
-
-from collections.abc import Generator
-from contextlib import suppress
-from typing import Any
+"""The classifier that the Predict tab applies to this study, in the copied script."""
 
 import pandas as pd
 
 from core.analysis.analysis import Analysis
-from core.analysis.job import Progress
 from core.common.errors import InputError
 from dashboard.address import View
 from dashboard.export.python_text import call_line
-from dashboard.results.replication import Trial, applied_classifier, chosen_classifier, trial
-from dashboard.results.survival import ratio_table
+from dashboard.results.replication import applied_classifier, chosen_classifier, trial
 from dashboard.storage.store import Store
-
-KEY = "replication"
 
 
 def script_lines(store: Store, analysis: Analysis, view: View) -> list[str]:
@@ -36,34 +28,3 @@ def script_lines(store: Store, analysis: Analysis, view: View) -> list[str]:
             "        print(group.name, group.curves.hazards.table)",
         ]
     return lines + ["places = model.place(study)"] * isinstance(shown.places, pd.DataFrame)
-
-
-def file_steps(analysis: Analysis, view: View) -> Generator[Progress, None, dict[str, Any]]:
-    """The entry of `uns`, or none. It names no sample of the first study."""
-    yield Progress(1, "Applying the classifier")
-    with suppress(InputError):
-        if kept := applied_classifier(analysis, view):
-            return {KEY: _entry(trial(analysis, kept))}
-    return {}
-
-
-def _entry(shown: Trial) -> dict[str, Any]:
-    found, table = shown.found, shown.table
-    assert found
-    table["in_both"] = table.pop("same_as").notna()
-    if isinstance(places := shown.places, pd.DataFrame):
-        table[[f"axis_{n + 1}" for n in range(places.shape[1])]] = places.to_numpy()
-    tables = {"groups": found.table, "predictions": table}
-    if found.confusion is not None:
-        counts = found.confusion.rename_axis(index="known").stack()
-        tables["confusion"] = counts.reset_index(name="samples")
-    ratios = [
-        ratio_table(group.curves, (group.name, "the rest")).assign(of=group.name)
-        for group in shown.with_curves
-        if group.curves and group.curves.hazards
-    ]
-    if ratios:
-        tables["hazard_ratios"] = pd.concat(ratios, ignore_index=True)
-    said = {"classifier": shown.kept.title, "status": found.status, "headline": found.headline}
-    indexed = {name: each.rename(index=str) for name, each in tables.items()}
-    return {**said, "notes": " ".join(found.notes), **indexed}

@@ -10,7 +10,8 @@ from numpy.testing import assert_allclose
 import core
 from dashboard import cli
 from dashboard.address import View
-from dashboard.export.differences import add_to_file
+from dashboard.export import h5ad
+from dashboard.export.h5ad.draft import Draft
 from dashboard.results import differences as results
 from dashboard.results.difference_settings import CutOffs, difference_options
 from tests.small_study import small_study, write_files
@@ -46,11 +47,10 @@ def test_every_kind_of_question_is_worded_drawn_and_saved(study, question, tmp_p
     figures = [results.overview(analysis, found, CutOffs(), plot) for plot in results.PLOTS]
     text = json.dumps([*figures, results.values_figure(analysis, found, 0)])
     assert "<b>" not in text and "NaN" not in text
-    out = anndata.AnnData(study.X)
     settings = question or {"level": ""}
     view = {f"differences-{name}": value for name, value in settings.items()}
-    add_to_file(out, analysis, View(view))
-    out.write_h5ad(tmp_path / "out.h5ad")
+    list(h5ad.genes.differences(draft := Draft(analysis, View(view), None)))
+    h5ad.write(analysis, View(view), draft.contents, tmp_path / "out.h5ad")
     saved = anndata.read_h5ad(tmp_path / "out.h5ad").varm["differences"]
     assert_allclose(saved["difference"].abs(), found.table["difference"].abs())
 

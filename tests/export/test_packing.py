@@ -7,8 +7,8 @@ import pytest
 from scipy import sparse
 
 from core.analysis.analysis import Analysis
-from dashboard.export.h5ad import _in_study_shape
-from dashboard.export.h5ad_packing import write_file
+from dashboard.export.h5ad.packing import write_file
+from dashboard.export.h5ad.prepared import in_study_shape
 
 COUNTS = np.random.default_rng(0).poisson(0.2, (40, 300)).astype(np.float32)
 COUNTS[:, 7] = COUNTS[3] = 0
@@ -34,4 +34,4 @@ def test_prepared_values_return_to_their_own_cells_and_genes(excluded):
     analysis = Analysis(anndata.AnnData(sparse.csr_matrix(COUNTS)), excluded=excluded)
     prepared, expected = analysis.prepared, np.zeros(COUNTS.shape)
     expected[np.ix_(analysis.samples, prepared.genes)] = prepared.values.toarray()
-    np.testing.assert_array_equal(_in_study_shape(analysis).toarray(), expected)
+    np.testing.assert_array_equal(in_study_shape(analysis).toarray(), expected)

@@ -1,5 +1,6 @@
 """Markers in the form of scanpy's `rank_genes_groups`."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from core.analysis.analysis import Analysis
 from core.analysis.sample_groups import SampleGroup
 
+MARKERS = "rank_genes_groups"
 # Markers are cut short only where very many classes would make their tables larger than this.
 MOST_MARKER_ROWS = 1_000_000
 _SCANPY_FIELDS = {
@@ -18,16 +20,23 @@ _SCANPY_FIELDS = {
 }
 
 
+@dataclass(frozen=True)
+class MarkerTables:
+    """Each class's `marker_rows`, and the classes' column in the file."""
+
+    column: str
+    tables: dict[str, pd.DataFrame]
+
+
 def marker_rows(analysis: Analysis, side: SampleGroup, n_sides: int) -> pd.DataFrame:
     """Highest in the group first, since scanpy takes the first rows for the group's own genes."""
     best = analysis.markers(side).table.nsmallest(MOST_MARKER_ROWS // n_sides, "rank")
     return best.reindex(columns=_SCANPY_FIELDS.values()).sort_values("effect", ascending=False)
 
 
-def scanpy_markers(
-    analysis: Analysis, tables: dict[str, pd.DataFrame], column: str, layer: str | None
-) -> dict[str, Any]:
+def scanpy_markers(analysis: Analysis, markers: MarkerTables, layer: str | None) -> dict[str, Any]:
     """A drawn group has no p-values, so they are NaN."""
+    column, tables = markers.column, markers.tables
     ids, classes = analysis.genes["id"].to_numpy(object), list(tables)
     arrays = {"names": [ids[table.index] for table in tables.values()]}
     for field, ours in _SCANPY_FIELDS.items():

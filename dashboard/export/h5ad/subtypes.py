@@ -1,13 +1,10 @@
 """The subtypes in the .h5ad file, laid out as scanpy lays out a clustering."""
 
-from collections.abc import Generator
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from anndata import AnnData
 from scipy import sparse
 
 from core.analysis.analysis import Analysis
@@ -19,70 +16,62 @@ from core.analysis.survival import has_follow_up
 from core.common.errors import InputError
 from core.subtypes import Split
 from dashboard.address import View
-from dashboard.export.scanpy_markers import marker_rows, scanpy_markers
+from dashboard.export.h5ad.draft import Draft, Part
+from dashboard.export.h5ad.scanpy_markers import MARKERS, MarkerTables, marker_rows
 from dashboard.figures.subtype_heatmap import subtype_styles
 from dashboard.figures.subtype_tree import depth
 from dashboard.results.settings import survival_columns
 from dashboard.results.subtype_figures import chosen_column
-from dashboard.storage import restore
 
 # Many sheets have a "subtype" of their own.
 COLUMN = "found_subtype"
 
 
-@dataclass(frozen=True)
-class Found:
-    """The partition, and the markers of each subtype that has any."""
-
-    partition: Partition
-    markers: dict[str, pd.DataFrame]
-
-
-def steps(analysis: Analysis, start: float) -> Generator[Progress, None, Found | None]:
-    """From the share `start` to the end. Returns None if there are no subtypes."""
+def part(draft: Draft) -> Part:
+    analysis, contents, samples = draft.analysis, draft.contents, draft.study.obs_names
     try:
-        found = yield from subtypes_job(analysis).run(start, middle := (start + 1) / 2)
+        partition = partition_of(analysis, (yield from subtypes_job(analysis).run(end=0.7)))
     except InputError:
-        return None
-    partition, markers = partition_of(analysis, found), {}
+        return
+    if not partition.subtypes:
+        return
+    draft.partition = partition
+    confidence = pd.Series(partition.confidence, partition.labels.index)
+    column = draft.add_to_samples(COLUMN, partition.labels.reindex(samples))
+    draft.add_to_samples(f"{COLUMN}_confidence", confidence.reindex(samples))
+    names, styles = contents.obs[column].cat.categories.tolist(), subtype_styles(partition)
+    contents.uns[f"{column}_colors"] = [styles[name].colour for name in names]
+    if len(names) > 1:
+        contents.uns[f"dendrogram_{column}"] = _dendrogram(partition.tree, names, column)
+    contents.obsp[f"{column}_consensus"] = _consensus(analysis, partition)
+    contents.own["subtypes"] = _subtype_table(partition)
+    if splits := [_split_row(node, node.split) for node in partition.tree.walk() if node.split]:
+        contents.own["splits"] = pd.DataFrame(splits).rename(index=str)
+    contents.own |= _checks(analysis, draft.view, partition)
+    yield from _add_markers(draft, partition, column)
+
+
+def _add_markers(draft: Draft, partition: Partition, column: str) -> Part:
+    analysis, tables = draft.analysis, {}
     for each in partition.subtypes:
-        yield Progress(middle, "Finding the subtypes’ markers")
+        yield Progress(0.7, "Finding the subtypes’ markers")
         with suppress(InputError):
             side = SampleGroup(each.members)
-            markers[each.name] = marker_rows(label_free(analysis), side, len(partition.subtypes))
-    return Found(partition, markers) if partition.subtypes else None
-
-
-def sample_columns(found: Found | None, samples: pd.Index) -> pd.DataFrame:
-    """The subtype, and then its confidence."""
-    if found is None:
-        return pd.DataFrame(index=samples)
-    labels = found.partition.labels.to_frame(COLUMN)
-    return labels.assign(**{f"{COLUMN}_confidence": found.partition.confidence}).reindex(samples)
-
-
-def add(out: AnnData, analysis: Analysis, found: Found, column: str, layer: str | None) -> None:
-    """All but `sample_columns`, of which the first was written as `column`."""
-    partition, names = found.partition, out.obs[column].cat.categories.tolist()
-    styles = subtype_styles(partition)
-    out.uns[f"{column}_colors"] = np.array([styles[name].colour for name in names], dtype=object)
-    if found.markers:
-        markers = scanpy_markers(analysis, found.markers, column, layer)
-        out.uns[f"rank_genes_groups_{column}"] = markers
+            tables[each.name] = marker_rows(label_free(analysis), side, len(partition.subtypes))
+    if tables:
+        draft.contents.markers[f"{MARKERS}_{column}"] = markers = MarkerTables(column, tables)
         if analysis.label is None:
-            out.uns.setdefault("rank_genes_groups", markers)
-    if len(names) > 1:
-        out.uns[f"dendrogram_{column}"] = _dendrogram(partition.tree, names, column)
+            draft.contents.markers.setdefault(MARKERS, markers)
+
+
+def _consensus(analysis: Analysis, partition: Partition) -> sparse.csr_matrix:
     shares = sparse.coo_matrix(partition.found.consensus)
     places = analysis.samples[partition.found.consensus_samples]
     pairs = shares.data, (places[shares.row], places[shares.col])
-    out.obsp[f"{column}_consensus"] = sparse.csr_matrix(pairs, (out.n_obs, out.n_obs))
-    out.uns[restore.KEY]["subtypes"] = _subtype_table(partition)
-    if splits := [_split_row(node, node.split) for node in partition.tree.walk() if node.split]:
-        out.uns[restore.KEY]["splits"] = pd.DataFrame(splits).rename(index=str)
+    return sparse.csr_matrix(pairs, (analysis.record.study.n_obs,) * 2)
 
 
-def checks(analysis: Analysis, view: View, partition: Partition) -> dict[str, pd.DataFrame]:
+def _checks(analysis: Analysis, view: View, partition: Partition) -> dict[str, pd.DataFrame]:
     """The table against the chosen column and the survival curves, where the sheet allows them."""
     tables = {}
     if column := chosen_column(analysis, view):
