@@ -1,6 +1,6 @@
 """What the quick subset leaves out, beside the tests that are marked one by one."""
 
-import os
+import gc
 
 import pytest
 
@@ -42,8 +42,8 @@ SLOW_TESTS = {
     "test_twenty_unrelated_columns_are_rarely_blamed",
 }
 
-# UMAP compiles itself at every start, and optimising it takes longer than running it on test data.
-os.environ.setdefault("NUMBA_OPT", "0")
+# The libraries and the tests stay to the end, yet each full collection would go through them all.
+gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -53,3 +53,7 @@ def pytest_collection_modifyitems(items):
         is_listed = module in SLOW_MODULES or item.originalname in SLOW_TESTS
         if is_listed or SLOW_TOOLS & vars(item.module).keys():
             item.add_marker("slow")
+
+
+def pytest_collection_finish():
+    gc.freeze()

@@ -31,6 +31,13 @@ def names(home):
     return {entry.id: entry.name for entry in Store(home).entries()}
 
 
+def use_another_study(server):
+    """A page that cannot read its address would now open this one."""
+    store = Store(server.home)
+    study = store.add(small_record())
+    assert store.entries()[0].id == study
+
+
 def test_studies_are_renamed_deleted_and_reopened(open_study, server):
     other, spare = (Store(server.home).add(small_record(name)) for name in ("Other", "Spare"))
     dashboard = open_study(small_study(), dims=2)
@@ -133,7 +140,7 @@ def test_a_study_whose_id_reads_as_a_number_is_the_one_that_opens(open_study, se
     page.wait_for_url(f"**/?study={study}&*dims=*")
     expect(page.locator("#saved")).to_have_text("Saved")
     address = page.url
-    open_study(small_study(), dims=2)
+    use_another_study(server)
     page.goto(address)
     expect(page.locator("#study")).to_contain_text(f"Numbered {study}")
     expect(page.locator("#saved")).to_have_text("Saved")
@@ -149,12 +156,12 @@ def test_an_address_of_a_study_that_is_gone_opens_no_other(open_study, server):
     expect(page.locator("#study")).to_contain_text("Test study")
 
 
-def test_a_setting_too_long_for_the_address_comes_back_with_its_study(open_study):
+def test_a_setting_too_long_for_the_address_comes_back_with_its_study(open_study, server):
     dashboard, long = open_study(small_study(), dims=2, method="lem"), "é, " * 30_000
     page, own = dashboard.page, dashboard.study()
     page.evaluate("pasted => eigenscope.view.update({pasted})", long)
     expect(page.locator("#saved")).to_have_text("Saved")
-    open_study(small_study(), dims=2)
+    use_another_study(server)
     page.reload()
     expect(page.locator("#plot-title")).to_contain_text("Laplacian")
     assert (dashboard.study(), page.evaluate("eigenscope.view.all().pasted")) == (own, long)

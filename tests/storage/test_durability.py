@@ -15,7 +15,9 @@ KILLS = 150
 @pytest.fixture(scope="module")
 def forks():
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([writers.__name__])
+    # Each writer would otherwise import all these anew, as it starts or first opens the store.
+    lazy = ["pydantic.type_adapter", "pyarrow.pandas_compat"]
+    context.set_forkserver_preload([writers.__name__, "pytest", *lazy])
     return context
 
 
