@@ -1,5 +1,6 @@
 """How alike samples' profiles are, measured on a log scale whatever scale they came in."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +9,8 @@ from scipy import sparse
 
 from core.common.arrays import dense, evenly
 from core.common.threads import in_threads
+from core.geometry.matrix import slices
 from core.preparation.defaults import LARGEST_LOG
-from core.stats.contrasts import VARIANCE_FLOOR
-from core.stats.sparse_sums import row_runs, run_of, take_columns
 
 MOST_GENES = 2000
 # In a large study, the most suspicious samples are compared with this many ordinary ones.
@@ -53,22 +53,23 @@ class Likeness:
 
 def measure_likeness(X: Any) -> Likeness:
     ordinary = evenly(X.shape[0], ORDINARY_SAMPLES)
-    X = comparable_values(X)
-    reference = dense(X[ordinary])
+    X = X.tocsr() if sparse.issparse(X) else X
+    read = _reader(X)
+    reference = dense(read(ordinary))
     has_baseline = bool(np.mean(reference > 0) > 0.58)
     sparse_like = np.mean(reference == 0) > 0.5
     profile = reference.mean(axis=0) if sparse_like else np.sort(reference.T)[:, len(ordinary) // 2]
-    agreement, distance = _against_profile(X, profile)
+    agreement, distance = _against_profile(read, X.shape[0], profile)
     suspicious = [np.argsort(score)[:SUSPICIOUS_SAMPLES] for score in (agreement, -distance)]
     rows = np.unique(np.concatenate([ordinary, *suspicious]))
-    block = dense(X[rows])
+    block = dense(read(rows))
     levels = block.mean(axis=1)
     block -= levels[:, None]
     lengths = np.linalg.norm(block, axis=1)
     profiles = unit_rows(block)
     correlations = profiles @ profiles.T
     squared = np.add.outer(lengths**2, lengths**2) - 2 * np.outer(lengths, lengths) * correlations
-    squared += X.shape[1] * np.subtract.outer(levels, levels) ** 2
+    squared += len(profile) * np.subtract.outer(levels, levels) ** 2
     is_ordinary, itself = np.isin(rows, ordinary), np.eye(len(rows), dtype=bool)
     return Likeness(
         agreement=agreement,
@@ -84,55 +85,55 @@ def measure_likeness(X: Any) -> Likeness:
     )
 
 
-def comparable_values(X: Any) -> Any:
+def comparable_values(X: Any) -> np.ndarray:
     """A copy of some expressed genes, logged if linear. A gap gets its gene's mean."""
-    X = X.tocsr() if sparse.issparse(X) else X
-    glance = np.nan_to_num(dense(X[evenly(X.shape[0], 32)]))
-    seen = (glance != 0).mean(axis=0)
+    return _reader(X.tocsr() if sparse.issparse(X) else X)(np.arange(X.shape[0]))
+
+
+def _reader(X: Any) -> Callable[[np.ndarray], np.ndarray]:
+    """Gives some rows of `comparable_values`. Of a sparse matrix no more than those is copied."""
+    some = evenly(X.shape[0], 32)
+    seen = (np.nan_to_num(dense(X[some])) != 0).mean(axis=0)
     # Genes seen in a handful of samples say little about the others.
     enough = min(0.2, np.sort(seen)[-min(MOST_GENES, len(seen))])
     genes = np.flatnonzero(seen >= max(enough, 1e-9) if seen.any() else seen == 0)
     genes = genes[evenly(len(genes), MOST_GENES)]
-    X = take_columns(X, genes) if sparse.issparse(X) else X.take(genes, axis=1)
-    if not sparse.issparse(X) and (gaps := np.isnan(X)).any():
-        np.copyto(X, np.nansum(X, axis=0) / np.maximum((~gaps).sum(axis=0), 1), where=gaps)
-    glance = dense(X[evenly(X.shape[0], 32)])
+    if not sparse.issparse(X):
+        X = X.take(genes, axis=1)
+        if (gaps := np.isnan(X)).any():
+            np.copyto(X, np.nansum(X, axis=0) / np.maximum((~gaps).sum(axis=0), 1), where=gaps)
+
+    def as_given(rows: np.ndarray) -> np.ndarray:
+        return X[rows][:, genes].toarray() if sparse.issparse(X) else X[rows]
+
+    glance = dense(as_given(some))
     low, middle, high = np.quantile(glance, [0.005, 0.5, 0.995])
-    if high > LARGEST_LOG and high - middle > 2 * (middle - low):
-        floor = np.quantile(glance[glance > 0], 0.1)
-        stored = X.data if sparse.issparse(X) else X
-        np.log2(1 + np.maximum(stored, 0) / floor, out=stored)
-    return X
+    if high <= LARGEST_LOG or high - middle <= 2 * (middle - low):
+        return as_given
+    floor = float(np.quantile(glance[glance > 0], 0.1))
+    return lambda rows: np.log2(1 + np.maximum(as_given(rows), 0) / floor)
 
 
-def _against_profile(X: Any, profile: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _against_profile(
+    read: Callable[[np.ndarray], np.ndarray], n: int, profile: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Each sample's correlation with the profile, and its distance from it."""
     direction = unit_rows(profile[None] - profile.mean())[0]
-    if sparse.issparse(X):
-        return _sparse_against_profile(X, profile, direction)
-    agreement, distance = np.empty((2, X.shape[0]))
-    for start in range(0, X.shape[0], 256):
-        rows = slice(start, start + 256)
-        block = dense(X[rows])
-        distance[rows] = np.linalg.norm(block - profile, axis=1)
-        agreement[rows] = unit_rows(block - block.mean(axis=1, keepdims=True)) @ direction
-    return agreement, distance
 
-
-def _sparse_against_profile(
-    X: Any, profile: np.ndarray, direction: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
     def measure(rows: slice) -> np.ndarray:
-        run, ones = run_of(X, rows).astype(np.float64), np.ones(X.shape[1])
-        run.sum_duplicates()
-        sums = [run @ ones, run @ direction, run @ profile]
-        np.square(run.data, out=run.data)
-        return np.array([*sums, run @ ones])
+        block = read(np.arange(rows.start, rows.stop))
+        block = block.astype(np.result_type(block, np.float32), copy=False)
+        offsets = block - profile.astype(block.dtype)
+        distances = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
+        # From its first value, a flat sample is exactly zero.
+        np.subtract(block, block[:, :1], out=offsets)
+        offsets -= (offsets @ np.full(len(profile), 1 / len(profile), block.dtype))[:, None]
+        lengths = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
+        along = offsets @ direction.astype(block.dtype)
+        return np.array([along / np.where(lengths > 0, lengths, 1), distances], float)
 
-    totals, along, products, squares = np.hstack(list(in_threads(measure, row_runs(X))))
-    spread = squares - totals**2 / X.shape[1]
-    agreement = along / np.sqrt(np.where(spread > VARIANCE_FLOOR * squares, spread, np.inf))
-    return agreement, np.sqrt(np.maximum(squares - 2 * products + profile @ profile, 0))
+    agreement, distance = np.hstack(list(in_threads(measure, slices(n, 8 * len(profile)))))
+    return agreement, distance
 
 
 def unit_rows(rows: np.ndarray) -> np.ndarray:

@@ -1,7 +1,6 @@
 """Cells on the principal components of the genes that vary among them."""
 
-from collections.abc import Iterator
-from functools import reduce
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,15 +8,17 @@ import pandas as pd
 from scipy import sparse
 
 from core.common.arrays import evenly
-from core.geometry.centred import Centred
-from core.geometry.matrix import Profiles, slices
+from core.common.threads import in_threads, sum_in_threads
+from core.geometry.matrix import slices
 from core.geometry.reduced import COMPONENTS, ReducedSpace
 from core.geometry.spectra import leading_eigenpairs
+from core.stats.sparse_sums import power_sums
 from core.subtypes.views import TINY
 
 GENES, INNER_GENES = 2000, 1000
 # The whole study's genes and axes come from this many cells at most. All are placed on them.
-MOST_FITTED = 30_000
+MOST_FITTED = 16_000
+MOST_KEPT_VALUES = 25_000_000
 GENES_PER_BIN = 100
 # This share of the typical deviation is added to each gene's, so that stray reads stay quiet.
 DAMPING = 0.5
@@ -29,34 +30,42 @@ def components(X: Any, rows: np.ndarray, inner: bool = False) -> np.ndarray:
     Inside one type fewer genes vary, and every cell has a say in them, for a rare type's sake.
     """
     voters = rows if inner else rows[evenly(len(rows), MOST_FITTED)]
-    means, squares = reduce(np.add, map(_sums, _blocks(X, voters))) / len(voters)
+    width = X.size // X.shape[0]
+    sums = sum_in_threads(lambda run: _sums(X[voters[run]]), slices(len(voters), 4 * width))
+    means, squares = sums / len(voters)
     variances = np.maximum(squares - means**2, 0)
     genes, scales = _variable_genes(means, variances, INNER_GENES if inner else GENES)
-    if sparse.issparse(X):
-        chosen = sparse.vstack([block[:, genes] for block in _blocks(X, rows)], "csr", np.float32)
-        chosen.data /= scales[chosen.indices]
-    else:
-        scaled = ((block[:, genes] - means[genes]) / scales for block in _blocks(X, rows))
-        chosen = np.vstack([block.astype(np.float32) for block in scaled])
-    fitted = chosen if len(voters) == len(rows) else chosen[evenly(len(rows), MOST_FITTED)]
-    directions = leading_eigenpairs(Centred(Profiles(fitted)).scatter(), COMPONENTS)[0]
-    scores = chosen @ directions.astype(np.float32)
-    return ReducedSpace(scores.astype(float), np.zeros(len(rows))).span
+    centre = means[genes].astype(X.dtype)
 
+    def scaled(some: np.ndarray) -> np.ndarray:
+        block = np.empty((len(some), len(genes)), np.float32)
+        for run in slices(len(some), 8 * max(width, len(genes))):
+            part = X[some[run]][:, genes]
+            part = part.toarray() if sparse.issparse(part) else part
+            part -= centre
+            np.divide(part, scales, out=block[run])
+        return block
 
-def _blocks(X: Any, rows: np.ndarray) -> Iterator[Any]:
-    return (X[rows[run]] for run in slices(len(rows), X.size // X.shape[0]))
+    def runs(some: np.ndarray, least: int = 1) -> list[np.ndarray]:
+        return [some[run] for run in slices(len(some), 4 * len(genes), least)]
+
+    # Blocks are made once if they fit. They are tall, or adding up their products would be slow.
+    keeps = len(voters) == len(rows) and len(rows) * len(genes) <= MOST_KEPT_VALUES
+    read: Callable[[np.ndarray], np.ndarray] = np.asarray if keeps else scaled
+    parts = runs(voters, 2 * len(genes))
+    parts = list(in_threads(scaled, parts)) if keeps else parts
+    scatter = sum_in_threads(lambda part: (block := read(part)).T @ block, parts)
+    directions = leading_eigenpairs(scatter, COMPONENTS)[0].astype(np.float32)
+    scores = list(in_threads(lambda part: read(part) @ directions, parts if keeps else runs(rows)))
+    return ReducedSpace(np.concatenate(scores, dtype=float), np.zeros(len(rows))).span
 
 
 def _sums(block: Any) -> np.ndarray:
     """Each gene's sum, and sum of squares."""
-    if not sparse.issparse(block):
-        block = block.astype(float)
-        return np.array([block.sum(axis=0), (block * block).sum(axis=0)])
-    # Sparse values have no large offset, so their own precision is enough.
-    squared = sparse.csr_array((block.data**2, block.indices, block.indptr), block.shape)
-    ones = np.ones(block.shape[0], block.dtype)
-    return np.array([ones @ block, ones @ squared], float)
+    if sparse.issparse(block):
+        return power_sums(block)
+    block = block.astype(float)
+    return np.array([block.sum(axis=0), (block * block).sum(axis=0)])
 
 
 def _variable_genes(

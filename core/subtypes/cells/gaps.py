@@ -1,6 +1,7 @@
 """Linear discriminants between sets of cells: where their borders lie, and how empty those are."""
 
 import numpy as np
+from scipy import sparse
 
 from core.groups.results import FEWEST
 from core.subtypes.views import TINY
@@ -13,12 +14,16 @@ REACH = 0.2
 SETTLING_ROUNDS = 3
 
 
+def membership(labels: np.ndarray) -> sparse.csr_array:
+    """Cells x communities, with a 1 in each row."""
+    return sparse.csr_array((np.ones(len(labels)), labels, np.arange(len(labels) + 1)))
+
+
 def settled(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Each cell in its likeliest community. A graph's borders are ragged where types touch."""
     scatter = points.T @ points
     for _ in range(SETTLING_ROUNDS):
-        sizes = np.bincount(labels)
-        sums = np.array([np.bincount(labels, axis) for axis in points.T])
+        sizes, sums = np.bincount(labels), (membership(labels).T @ points).T
         centres = sums / sizes
         within = _ridged(scatter - sums @ centres.T, len(points)) / len(points)
         weights = np.linalg.solve(within, centres)

@@ -6,7 +6,7 @@ from threading import Lock
 import numpy as np
 from scipy import sparse
 
-from core.geometry.search import candidate_neighbours, rough_neighbours
+from core.geometry.search import nearest_of_some, rough_neighbours
 
 NEIGHBOURS = 15
 # Communities need near cells, not the very nearest, so the lists searched are short.
@@ -18,9 +18,10 @@ _GENERATOR = Lock()
 def neighbour_graph(points: np.ndarray) -> sparse.csr_array:
     """Symmetric weights: the Jaccard index of two neighbours' own neighbourhoods."""
     n, k = len(points), min(NEIGHBOURS, len(points) // 3)
-    near = (
-        rough_neighbours(points, k, LISTED) if n > 2 * LISTED else candidate_neighbours(points, k)
-    )
+    if n > 2 * LISTED:
+        near = rough_neighbours(points, k, LISTED)
+    else:
+        near = nearest_of_some(points, np.arange(n), k)
     near = near.astype(np.int32)
     shared = np.empty((n, k))
     for column in range(k):

@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import cdist
 
-from core.subtypes.cells.gaps import gap_score
+from core.subtypes.cells.gaps import gap_score, membership
 from core.subtypes.views import TINY
 
 # In standard errors. Without one clear gap there are no types; with one, likely gaps count too.
@@ -40,7 +40,7 @@ def tree_of(points: np.ndarray, graph: sparse.csr_array, labels: np.ndarray) -> 
     """Join the communities `labels`, the most linked first, and then the types that are left."""
     sets = (np.flatnonzero(labels == label) for label in range(labels.max() + 1))
     nodes = [Node(cells, points[cells].mean(axis=0)) for cells in sets]
-    belongs = sparse.csr_array((np.ones(len(labels)), (np.arange(len(labels)), labels)))
+    belongs = membership(labels)
     links = (belongs.T @ graph @ belongs).toarray()
 
     @cache

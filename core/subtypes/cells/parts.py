@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 from scipy import sparse
 
+from core.common.threads import in_threads
 from core.geometry.matrix import Matrix
 from core.subtypes.cells.components import components
 from core.subtypes.cells.gaps import settled
@@ -50,10 +51,15 @@ def _forks(X: Matrix, rows: np.ndarray, rng: np.random.Generator) -> Iterator[Fo
     types = [_searched(X, rows, rng)]
     yield from _descend(types, strong=True)
     weak: list[Fork] = []
-    for part, node in sorted(types, key=lambda fork: -len(fork[1].cells)):
-        inner = [(part, node)]
-        if FEWEST_SEARCHED_AGAIN <= len(node.cells) < len(rows):
-            inner = [_searched(X, part.rows[np.sort(node.cells)], rng, inner=True)]
+    types.sort(key=lambda fork: -len(fork[1].cells))
+
+    def search_inside(task: tuple[Fork, np.random.Generator]) -> list[Fork]:
+        (part, node), own = task
+        if not FEWEST_SEARCHED_AGAIN <= len(node.cells) < len(rows):
+            return [(part, node)]
+        return [_searched(X, part.rows[np.sort(node.cells)], own, inner=True)]
+
+    for inner in in_threads(search_inside, zip(types, rng.spawn(len(types)), strict=True)):
         yield from _descend(inner, strong=True)
         weak += inner
     yield from islice(_descend(weak, strong=False), MOST_WEAK)
