@@ -106,19 +106,20 @@ def start_rows(browser: Any, repeats: int, other: Path | None) -> Iterator[list[
 def control_rows(dashboard: Dashboard) -> list[list[str]]:
     page = dashboard.page
 
-    def settled(action: Callable[[], Any]) -> float:
-        page.wait_for_timeout(150)
+    def after(pause: int, action: Callable[[], Any]) -> float:
+        page.wait_for_timeout(pause)
         return painted_after(dashboard, action)
 
     def step_kappa() -> None:
         page.locator("#kappa [role=slider]").press("ArrowRight")
 
     dashboard.repainting(lambda: dashboard.press("method", "Isomap"))
-    kappas, methods = [], []
-    for name in ("LLE", "LEM", "Isomap") * 3:
-        kappas += [settled(step_kappa) for _ in range(3)]
-        methods.append(settled(partial(dashboard.press, "method", name)))
-    return [row("A new κ", kappas), row("A new method", methods)]
+    kappas, methods = [], defaultdict(list)
+    for name, pause in zip(("LLE", "LEM", "Isomap") * 4, (150, 1000) * 6, strict=True):
+        kappas += [after(150, step_kappa) for _ in range(2)]
+        methods[pause].append(after(pause, partial(dashboard.press, "method", name)))
+    later = (row(f"A new method, {pause} ms later", times) for pause, times in methods.items())
+    return [row("A new κ", kappas), *later]
 
 
 def crowd_rows(browser: Any, n_cells: int) -> Iterator[list[str]]:

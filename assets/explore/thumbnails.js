@@ -90,26 +90,16 @@ async function loadScore(button, question, turn) {
   showScores();
 }
 
-// The server keeps what it computes, so the next step of κ finds its embedding ready. A crowd's
-// would occupy the worker for seconds, and so would the methods that have no thumbnail.
-async function prepareNextKappas(question, turn) {
-  const { method, kappa } = question.view;
-  const usesKappa = buttons().some(({ dataset }) => dataset.method === method && dataset.kappa === "True");
-  if (!usesKappa || !state.plot || state.plot.crowd) return;
-  for (const next of [kappa + 1, kappa - 1]) {
-    await turn.ask("explore/thumbnail", { ...question, view: { ...question.view, kappa: next } });
-  }
-}
-
-/** @param {Question} question */
-export function load(question) {
+/** `afterwards` is work that should wait for the thumbnails, and be dropped with them.
+ * @param {Question} question @param {(turn: import("../common/requests.js").Turn) => unknown} afterwards */
+export function load(question, afterwards) {
   requests.run(async (turn) => {
     for (const step of [loadPicture, loadScore]) {
       for (const button of buttons()) {
         await step(button, { ...question, view: { ...question.view, method: button.dataset.method } }, turn);
       }
     }
-    await prepareNextKappas(question, turn);
+    await afterwards(turn);
   });
 }
 

@@ -1,7 +1,7 @@
 // Keeps the eigenplot in step with its controls (see dashboard/tabs/explore/routes.py).
 
 import { inputValues, read, set, triggeredBy, underNewName } from "../common/dash.js";
-import { byId } from "../common/dom.js";
+import { all, byId } from "../common/dom.js";
 import { LatestWins } from "../common/requests.js";
 import { state, update } from "../common/store.js";
 import { Timer } from "../common/timing.js";
@@ -14,17 +14,48 @@ import * as thumbnails from "./thumbnails.js";
 // A request this slow is abandoned for a newer one; quicker ones are painted on the way.
 const PATIENCE_MS = 700;
 const QUIET_MS = 250;
+// Up to this many samples, the next κ costs so little that it is prepared straight away.
+const SMALL_STUDY = 500;
 const requests = new LatestWins(PATIENCE_MS);
 const [slow, quiet] = [new Timer(), new Timer()];
 // The last picture on the screen, whose orientation the next may keep.
 let before = null;
 let lastAsked = "";
 let lastLabel;
+// Plots that were asked for ahead of the user, by the text of their request.
+const prepared = new Map();
+const lookingAhead = new LatestWins(Infinity);
+
+/** @param {Question} question @param {object[]} changes @param {import("../common/requests.js").Turn} turn */
+async function prepare(question, changes, turn) {
+  for (const change of changes) {
+    const request = { ...question, view: { ...question.view, ...change, flip: [] }, before };
+    // Under a name of its own, so that it takes no job from the plot.
+    const answer = await turn.ask("explore/plot", { ...request, page: `${question.page} ahead` });
+    if (!answer.error) prepared.set(JSON.stringify(request), answer);
+  }
+}
+
+// Only methods that have a thumbnail are quick enough, and none is for a crowd.
+/** @param {Question} question */
+function likelyChanges({ view: { method, kappa } }) {
+  const quick = state.plot && !state.plot.crowd ? all(".thumbnail").map(({ dataset }) => dataset) : [];
+  const usesKappa = quick.some((each) => each.method === method && each.kappa === "True");
+  const steps = usesKappa ? [kappa + 1, kappa - 1] : [];
+  return {
+    kappas: steps.filter((next) => next >= 2 && next <= read("kappa", "max")).map((next) => ({ kappa: next })),
+    methods: quick.filter((each) => each.method !== method).map((each) => ({ method: each.method })),
+  };
+}
 
 /** @param {Question} question @param {import("../common/requests.js").Turn} turn */
 async function fetchPlot(question, turn) {
   slow.start(300, () => showStatus("busy", "Computing…"));
-  const answer = await turn.ask("explore/plot", { ...question, before }, ({ busy }) => showStatus("busy", busy));
+  const request = { ...question, before };
+  const known = prepared.get(JSON.stringify(request));
+  prepared.clear();
+  lookingAhead.cancel();
+  const answer = known ?? (await turn.ask("explore/plot", request, ({ busy }) => showStatus("busy", busy)));
   slow.stop();
   const { view } = question;
   if (answer.error) showFailure(question, answer.error);
@@ -38,8 +69,11 @@ async function fetchPlot(question, turn) {
     update({ painted: question });
   }
   if (turn.overtaken) return;
+  const { kappas, methods } = likelyChanges(question);
+  const [now, later] = answer.studySize <= SMALL_STUDY ? [kappas, methods] : [[], [...kappas, ...methods]];
+  lookingAhead.run((ahead) => prepare(question, now, ahead));
   quiet.start(QUIET_MS, () => {
-    thumbnails.load(question);
+    thumbnails.load(question, (ahead) => prepare(question, later, ahead));
     if (answer.error) return;
     if (!read("painted")) set("painted", { data: true });
     if (read("painted-method") !== view.method) set("painted-method", { data: view.method });
