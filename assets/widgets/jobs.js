@@ -5,14 +5,20 @@ import { post } from "../common/requests.js";
 import { state } from "../common/store.js";
 import { Timer } from "../common/timing.js";
 
-/** @type {Record<string, Timer>} */
+/** @type {Record<string, {timer: Timer, since?: number}>} */
 const polls = {};
 
-/** @param {{done: boolean} | undefined} shown @param {string} id */
+/** A job that has just begun may well be short, so the pauses grow with its age.
+ * @param {{done: boolean} | undefined} shown @param {string} id */
 export function pollAgain(shown, id) {
-  polls[id] ??= new Timer();
-  if (shown && !shown.done) polls[id].start(300, () => set(id, { data: Date.now() }));
-  else polls[id].stop();
+  polls[id] ??= { timer: new Timer() };
+  const poll = polls[id];
+  if (!shown || shown.done) {
+    poll.since = undefined;
+    return poll.timer.stop();
+  }
+  poll.since ??= Date.now();
+  poll.timer.start(Math.min(300, (Date.now() - poll.since) / 4), () => set(id, { data: Date.now() }));
 }
 
 // Otherwise the next study would share the worker with this one's jobs.

@@ -61,7 +61,7 @@ def register(app: Dash, services: Services) -> None:
         kept = _kept(analysis, found, *(request["narrowing"][id] for id in _NARROWING))
         order = in_order(table, kept, request["sort"])
         block = order[request["start"] : request["start"] + BLOCK_ROWS]
-        texts = [_row(analysis, found, table, row) for row in block.tolist()]
+        texts = _rows(analysis, found, table.iloc[block])
         return {"rows": texts, "count": len(order), "columns": _columns(table, found)}
 
     app.clientside_callback(
@@ -89,16 +89,16 @@ def _kept(
     return kept & gene_index(analysis).mentioning(search) if search and search.strip() else kept
 
 
-def _row(analysis: Analysis, found: Differences, table: pd.DataFrame, row: int) -> dict[str, Any]:
-    texts = {
-        name: results.number_text(table[name].iat[row], about)
-        for name, about in results.statistics(found).items()
-    }
-    if np.isnan(table["rank"].iat[row]):
-        texts = {found.change: "not tested"}
-    for name in table.columns.intersection(["id", "name", "description", *_CLASSES]):
-        texts[name] = "" if pd.isna(value := table[name].iat[row]) else value
-    return texts | {"gene": int(analysis.prepared.genes[row])}
+def _rows(analysis: Analysis, found: Differences, block: pd.DataFrame) -> list[dict[str, Any]]:
+    statistics, untested = results.statistics(found), {found.change: "not tested"}
+    words = block.columns.intersection(["id", "name", "description", *_CLASSES])
+
+    def cells(gene: dict[str, Any], position: int) -> dict[str, Any]:
+        numbers = {name: results.number_text(gene[name], it) for name, it in statistics.items()}
+        texts = {name: "" if pd.isna(gene[name]) else gene[name] for name in words}
+        return (untested if np.isnan(gene["rank"]) else numbers) | texts | {"gene": position}
+
+    return [*map(cells, block.to_dict("records"), analysis.prepared.genes[block.index].tolist())]
 
 
 def _columns(table: pd.DataFrame, found: Differences) -> list[dict[str, Any]]:
