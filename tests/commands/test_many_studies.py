@@ -28,6 +28,18 @@ def studies(tmp_path, monkeypatch):
         write_files(Path(name), study)
 
 
+@pytest.fixture(scope="module")
+def scheduler():
+    """The worker is a thread, to start at once. Tasks still reach it as bytes, through a socket."""
+    distributed = pytest.importorskip("distributed")
+    local = {"protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
+    local["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(
+        n_workers=1, threads_per_worker=2, processes=False, **local
+    ) as cluster:
+        yield cluster.scheduler_address
+
+
 def test_subtypes_of_many_studies_are_those_of_each_alone(capsys):
     main(["subtypes", "planted", "noise", "--jobs", "1", "--out", "results"])
     printed = capsys.readouterr().out
@@ -89,6 +101,19 @@ def test_a_sheet_of_500_columns_raises_no_warning():
     read = core.read_study("planted/expression.csv", "planted/samples.csv")
     assert read.obs.columns.tolist() == list(columns)
     assert read.obs["fact 499"].tolist() == columns["fact 499"].tolist()
+
+
+@pytest.mark.parametrize(
+    "command", ["subtypes", "predict --label lineage", "predict --model model.json"]
+)
+def test_dask_gives_the_tables_of_local_work(command, scheduler):
+    main(["predict", "planted", "--label", "lineage", "--save", "model.json"])
+    main([*command.split(), "planted", "noise", "--scheduler", scheduler, "--out", "results"])
+    tables = [Path(f"results/{name}.csv").read_bytes() for name in ("planted", "noise")]
+    assert tables[0] != tables[1]
+    for name, table in zip(("planted", "noise"), tables, strict=True):
+        main([*command.split(), name, "--out", "alone.csv"])
+        assert table == Path("alone.csv").read_bytes()
 
 
 @pytest.mark.slow
