@@ -130,7 +130,9 @@ def _mostly_undetected(values: Matrix) -> bool:
 def _exact_copies(geometry: Geometry) -> np.ndarray:
     """A number per sample, shared by its copies, without a search for neighbours."""
     weights = np.random.default_rng(0).standard_normal((geometry.n_genes, 2), np.float32)
-    return np.unique(geometry.X @ weights, return_inverse=True, axis=0)[1].ravel()
+    X = geometry.X
+    sums = np.column_stack([X @ each for each in weights.T]) if sparse.issparse(X) else X @ weights
+    return np.unique(sums, return_inverse=True, axis=0)[1].ravel()
 
 
 def _geometry(values: Matrix) -> Geometry:
