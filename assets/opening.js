@@ -14,6 +14,7 @@ const POINT_SIZE = 11;
 const screen = byId("opening");
 const holder = element("div", "plot");
 
+/** @param {HTMLCanvasElement} canvas @param {{layout: any, points: Points}} drawing */
 function sketch(canvas, { layout, points }) {
   const pen = painting.context(canvas);
   const m = seenThrough(layout.scene, layout);
@@ -32,6 +33,7 @@ function sketch(canvas, { layout, points }) {
   });
 }
 
+/** @param {{figure: Figure, camera?: object, title: string, subtitle: string}} sent */
 async function show({ figure, camera, title, subtitle }) {
   const [heading, canvas] = [element("header"), element("canvas", "plot")];
   heading.append(element("h2", "", title), element("span", "", subtitle));

@@ -7,14 +7,19 @@ import { sendEdit } from "../edits/queue.js";
 import { updateView } from "../shell/view.js";
 import { connectGrid } from "../widgets/grids.js";
 
-let grid = null;
+/** @type {Grid} */
+let grid;
+/** @type {{study: string, search: string} | null} */
 let question = null;
 // The newest revision that the rows account for.
 let revision = 0;
+/** @type {string | null} */
 let columns = null;
+/** @type {Promise<Answer> | null} */
 let saving = null;
 const blocks = new InOrder();
 
+/** @param {Block} block */
 async function loadBlock({ startRow, endRow, sortModel, successCallback }) {
   let answer, awaited;
   // Rows that were read before an edit would take it off the screen.
@@ -33,7 +38,9 @@ async function loadBlock({ startRow, endRow, sortModel, successCallback }) {
 }
 
 // The rows are not fetched again: under a search or an order they would move beneath the cursor.
+/** @param {GridCell} cell */
 async function saveCell({ node, data, colDef: { field, headerName }, oldValue, newValue }) {
+  if (!data) return;
   data.stored = { [field]: oldValue, ...data.stored };
   saving = sendEdit("cell", { column: headerName, row: data.row, text: newValue ?? "" });
   const answer = await saving;
@@ -49,6 +56,7 @@ async function connect() {
   grid.addEventListener("cellValueChanged", saveCell);
 }
 
+/** @param {boolean} searched */
 function reload(searched) {
   const hasRows = grid.getDisplayedRowCount() > 0;
   if (searched && hasRows) grid.ensureIndexVisible(0);
@@ -57,6 +65,7 @@ function reload(searched) {
   else grid.refreshInfiniteCache();
 }
 
+/** @param {Scope} scope @param {string | null} search */
 export function update(scope, search) {
   const before = question;
   question = { study: scope.study, search: search ?? "" };

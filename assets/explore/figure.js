@@ -17,8 +17,14 @@ const [LEGEND_WIDTH, KEY_HEIGHT, FADED] = [200, 20, 0.06];
 const [SIDE, ROOM] = [600, 32];
 const [INK, MUTED, GRID] = ["#1e293b", "#64748b", "#d5dbe3"];
 
+/** `moved` takes a pixel to the figure's own axes.
+ * @typedef {Figure & {placed: Placed, area: Area, moved: (pixel: number[]) => number[]}} Flat */
+
+/** @param {string} [text] */
 const escaped = (text) => element("span", "", text).innerHTML;
+/** @type {(x: any[], y: any[], settings: object) => Trace} */
 const flat = (x, y, settings) => ({ type: "scatter", x, y, showlegend: false, ...settings });
+/** @param {number[][]} corners @param {object} [style] */
 const line = (corners, style) =>
   flat(
     corners.map(([x]) => x),
@@ -26,6 +32,7 @@ const line = (corners, style) =>
     { mode: "lines", line: style },
   );
 
+/** @param {string} text @param {number[]} place @param {object} settings */
 const label = (text, [x, y], settings) => ({
   text,
   x,
@@ -52,6 +59,7 @@ function fitted() {
 }
 
 // Plotly would save a 3D scene as a bitmap. Projecting it gives real shapes, turned as on screen.
+/** @param {Trace[]} data @param {Layout} layout @returns {Flat} */
 function flattened(data, { scene, ...layout }) {
   const { m, width, height } = fitted();
   const { edges, titles } = box(m);
@@ -80,14 +88,16 @@ function flattened(data, { scene, ...layout }) {
   };
 }
 
-// `moved` takes a pixel to the figure's own axes.
+/** @param {Trace[]} data @returns {Flat} */
 function asOnScreen(data) {
   const m = plot.transform();
+  /** @param {number[]} pixel */
   const moved = ([x, y]) => [(x - m[12]) / m[0], (y - m[13]) / m[5]];
   return { data, layout: byId("plot-2d").layout, placed: plot.onScreen(), area: plot.area(), moved };
 }
 
 // The groups' outlines and the selection's rings, and the groups' names.
+/** @param {Flat} drawn */
 function marks({ placed, area, moved }) {
   const [groups, selected] = [overlay.outlines(placed, area), selection.mask()];
   const traces = groups.map(({ corners }) =>
@@ -111,12 +121,14 @@ function marks({ placed, area, moved }) {
 
 // All samples in one trace, so that near ones cover far ones. Without depth they are shuffled, so
 // that no class covers another. As on screen, a crowd's selection stands in front of the faded rest.
+/** @param {Trace[]} traces */
 function samples(traces) {
   const { crowd } = plot.answer();
   const selected = crowd && selection.mask();
+  /** @type {(values: string | ArrayLike<string | number>, i: number) => string | number} */
   const at = (values, i) => (typeof values === "object" ? values[i] : values);
   const points = traces.flatMap(({ x, y, depth, customdata, marker }) =>
-    Array.from(customdata, (sample, i) => ({
+    Array.from(customdata ?? [], (sample, i) => ({
       x: x[i],
       y: y[i],
       color: at(marker.color, i),
@@ -126,17 +138,19 @@ function samples(traces) {
     })),
   );
   points.sort((a, b) => a.opacity - b.opacity || b.far - a.far);
-  const [x, y, color, symbol, opacity] = ["x", "y", "color", "symbol", "opacity"].map((field) =>
-    points.map((point) => point[field]),
-  );
+  const fields = /** @type {const} */ (["x", "y", "color", "symbol", "opacity"]);
+  const [x, y, color, symbol, opacity] = fields.map((field) => points.map((point) => point[field]));
   // The last trace has the colour bar, if there is one.
   const marker = { ...traces.at(-1)?.marker, color, symbol, opacity };
   return flat(x, y, { mode: "markers", marker: { ...marker, line: { ...marker.line, width: crowd ? 0 : 0.7 } } });
 }
 
+/** @param {Trace[]} traces */
 function keys(traces) {
+  /** @param {string} name @param {string} color @param {string} symbol */
   const key = (name, color, symbol) =>
     flat([null], [null], { mode: "markers", name, marker: { color, symbol }, showlegend: true });
+  /** @param {Trace} trace */
   const shapes = ({ marker }) => [marker.symbol].flat();
   const classes = traces
     .filter(({ showlegend }) => showlegend)
@@ -154,6 +168,7 @@ actions.saveEigenplot = ({ dataset: { name, format } }) => {
   const { traces, names } = marks(drawn);
   const data = [...drawn.data.filter(({ customdata }) => !customdata), samples(points), ...keys(points), ...traces];
   const { margin, annotations = [] } = drawn.layout;
+  /** @type {Layout} */
   const layout = {
     ...drawn.layout,
     annotations: [...annotations, ...names],

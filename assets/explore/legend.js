@@ -11,7 +11,9 @@ import { updateView } from "../shell/view.js";
 let entries = null;
 let lastDrawn = "";
 
+/** @param {string} name */
 export const isHidden = (name) => state.hiddenClasses.includes(name);
+/** @param {string[]} names */
 const unhide = (names) => update({ hiddenClasses: state.hiddenClasses.filter((name) => !names.includes(name)) });
 
 /** @param {LegendEntry} entry @param {number} index */
@@ -28,6 +30,7 @@ function row({ name, count, colour, symbol }, index) {
   return line;
 }
 
+/** @param {number} index */
 export function toggle(index) {
   const name = String(entries?.[index].name);
   if (isHidden(name)) unhide([name]);
@@ -52,11 +55,13 @@ export function reveal(mask) {
 }
 
 // Classes stay hidden while the colours are by the same column, and something is left to see.
+/** @param {LegendEntry[]} next */
 function stillHidden(next) {
   const names = next.map(({ name }) => name);
   if (!entries) return names.filter((name) => [state.view.hidden].flat().includes(name));
   if (same(next, entries)) return state.hiddenClasses;
-  const column = (legend) => legend.find(({ origin }) => origin)?.origin[0];
+  /** @param {LegendEntry[]} legend */
+  const column = (legend) => legend.find(({ origin }) => origin)?.origin?.[0];
   return column(next) === column(entries) && !names.every(isHidden) ? names.filter(isHidden) : [];
 }
 

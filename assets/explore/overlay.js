@@ -21,9 +21,12 @@ const ruler = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCan
 let stale = true;
 let frame = 0;
 let lastTransform = "";
+/** @type {number[][] | null} */
 let path = null;
 
+/** @param {Placed} placed @param {Uint8Array} mask */
 export const pairs = (placed, mask) => {
+  /** @type {number[][]} */
   const chosen = [];
   placed.samples.forEach((sample, i) => {
     if (mask[sample] && !Number.isNaN(placed.x[i])) chosen.push([placed.x[i], placed.y[i]]);
@@ -32,6 +35,7 @@ export const pairs = (placed, mask) => {
 };
 
 // Each outlined group's name, its outline, and the centre of the name, in pixels within `area`.
+/** @param {Placed} placed @param {Area} area */
 export function outlines(placed, area) {
   ruler.font = nameFont();
   const groups = plot.answer().outlines.flatMap((group) => {
@@ -42,9 +46,11 @@ export function outlines(placed, area) {
   return namePlaces(groups, area).map((place, i) => ({ ...groups[i], ...place }));
 }
 
+/** @param {{x: Numbers, y: Numbers}} points */
 export const silhouette = ({ x, y }) =>
   hull(Array.from(x, (across, i) => [across, y[i]]).filter(([across]) => !Number.isNaN(across)));
 
+/** @param {Pen} pen @param {number[][]} corners @param {string} colour */
 function trace(pen, corners, colour, dashes = [5, 4]) {
   pen.beginPath();
   for (const [x, y] of corners) pen.lineTo(x, y);
@@ -58,6 +64,7 @@ function trace(pen, corners, colour, dashes = [5, 4]) {
 }
 
 // With a rim of the background, to be legible over samples.
+/** @param {Pen} pen @param {string} words @param {number} x @param {number} y */
 function write(pen, words, x, y) {
   pen.save();
   Object.assign(pen, {
@@ -112,7 +119,7 @@ function follow() {
   if (!plot.ready() || state.view.tab !== "explore") return;
   const transform = plot
     .transform()
-    .map((value) => value.toPrecision(5))
+    .map((/** @type {number} */ value) => value.toPrecision(5))
     .join();
   const needed = selection.mask() || plot.answer().crowd || plot.answer().outlines.length || plot.ellipsoids().length;
   if (stale || (needed && transform !== lastTransform)) paint();
@@ -132,6 +139,7 @@ export function repaint() {
 }
 watch("selection", repaint);
 
+/** @param {number[][] | null} points */
 export function showLasso(points) {
   path = points;
   repaint();

@@ -1,17 +1,21 @@
 // Canvas drawing shared by the thumbnails and by the layer over the plot.
 
+/** @param {string} hex */
 const rgb = (hex) => [1, 3, 5].map((start) => parseInt(hex.slice(start, start + 2), 16));
 /** @type {(channels: number[]) => number} */
 const pixel = ([red, green, blue]) => (0xff000000 | (blue << 16) | (green << 8) | red) >>> 0;
 const FADED = 0x38ffffff;
 
 // In 2D, a fixed shuffle keeps the last class from covering the others.
+/** @param {number} sample */
 export const flatDepth = (sample) => (sample * 0.618034) % 1;
 
 // One 32-bit colour per point of a marker trace.
+/** @param {Trace} trace */
 export function colours({ marker, x }) {
   if (typeof marker.color === "string") return new Uint32Array(x.length).fill(pixel(rgb(marker.color)));
-  const stops = marker.colorscale.map(([, hex]) => rgb(hex));
+  /** @type {number[][]} */
+  const stops = marker.colorscale.map((/** @type {[number, string]} */ [, hex]) => rgb(hex));
   const shades = Array.from({ length: 256 }, (_, shade) => {
     const place = (shade / 256) * (stops.length - 1);
     const [low, high] = stops.slice(Math.floor(place));
@@ -24,6 +28,7 @@ export function colours({ marker, x }) {
 }
 
 // Whether a place, counted from -1 to 1 across and down, is inside each of Plotly's symbols.
+/** @type {Record<string, (x: number, y: number) => boolean>} */
 const SHAPES = {
   square: (x, y) => Math.max(x, y) < 0.8,
   circle: (x, y) => Math.hypot(x, y) < 0.95,
@@ -34,13 +39,16 @@ const SHAPES = {
 const SYMBOLS = Object.keys(SHAPES);
 
 // One place in SHAPES per point of a marker trace.
+/** @param {Trace} trace */
 export const shapes = ({ marker: { symbol }, x }) =>
   Array.isArray(symbol)
     ? symbol.map((each) => SYMBOLS.indexOf(each))
     : new Uint8Array(x.length).fill(SYMBOLS.indexOf(symbol));
 
 // Each shape's pixels, as steps from its top left corner. Under five pixels, only a square can be drawn.
+/** @param {number} side @param {number} width */
 function stamps(side, width) {
+  /** @param {number} place */
   const offCentre = (place) => Math.abs((2 * place + 1) / side - 1);
   const cells = Array.from({ length: side * side }, (_, i) => [i % side, Math.floor(i / side)]);
   return Object.values(SHAPES).map((holds) =>
@@ -49,15 +57,18 @@ function stamps(side, width) {
 }
 
 // A cleared context whose units are CSS pixels.
-export function context(canvas) {
+/** @param {HTMLElement} element */
+export function context(element) {
+  const canvas = /** @type {HTMLCanvasElement} */ (element);
   canvas.width = canvas.clientWidth * devicePixelRatio;
   canvas.height = canvas.clientHeight * devicePixelRatio;
-  const pen = canvas.getContext("2d", { willReadFrequently: true });
+  const pen = /** @type {Pen} */ (canvas.getContext("2d", { willReadFrequently: true }));
   pen.scale(devicePixelRatio, devicePixelRatio);
   return pen;
 }
 
 // Writes pixels directly, which stays quick for 100,000 points. Unselected points fade.
+/** @param {Pen} pen @param {Painted} points @param {number} size @param {Uint8Array | null} [selected] */
 export function splat(pen, points, size, selected) {
   const { x, y, depth, colours, shapes, samples } = points;
   const { width, height } = pen.canvas;
@@ -83,6 +94,7 @@ export function splat(pen, points, size, selected) {
   pen.putImageData(image, 0, 0);
 }
 
+/** @param {Pen} pen @param {Painted} points @param {number} radius @param {Uint8Array | null} selected */
 export function dots(pen, { x, y, colours, samples }, radius, selected) {
   for (const faded of [true, false]) {
     pen.globalAlpha = faded ? 0.18 : 0.95;

@@ -19,11 +19,14 @@ const config = {
 const AXES_2D = ["xaxis", "yaxis"];
 // In pixels, beside the 3D box.
 const TITLE_ROOM = 40;
+/** @type {string | null} */
 let lastFrame = null;
 /** @type {Points} */
 let visible;
+/** @type {Trace[]} */
 let surfaces = [];
-let homeCamera = null;
+/** @type {{eye: Xyz, center: Xyz}} */
+let homeCamera;
 
 /** The answer that is drawn. Ask `ready` first where there may be none. */
 export const answer = () => /** @type {Plot} */ (state.plot);
@@ -35,13 +38,16 @@ const holder = () => byId(is3d() ? "plot-3d" : "plot-2d");
 // Private to Plotly, which has no public projection. tests/browser/test_lasso.py guards it.
 export const scene = () => byId("plot-3d")?._fullLayout?.scene?._scene;
 
+/** @param {Trace} trace */
 function decode(trace) {
   for (const key of ["x", "y", "z", "customdata"])
     if (trace[key]?.bdata !== undefined) trace[key] = numbers(trace[key]);
   if (trace.marker?.color.bdata) trace.marker.color = numbers(trace.marker.color);
 }
 
+/** @param {Trace[]} traces @returns {Points} */
 function gather(traces) {
+  /** @type {<Values extends Float32Array | Int32Array | Uint32Array | Uint8Array>(Kind: new (length: number) => Values, part: (trace: Trace) => Numbers | undefined) => Values} */
   const joined = (Kind, part) => {
     const values = new Kind(traces.reduce((sum, { x }) => sum + x.length, 0));
     let start = 0;
@@ -64,15 +70,18 @@ function gather(traces) {
 
 // Plotly recompiles its shaders whenever a 3D axis changes its ticks, which doubles the time to
 // paint. The ticks have no labels, so the points are scaled into a fixed box instead.
+/** @param {Figure} figure */
 function fitBox({ data, layout }) {
   for (const key of ["x", "y", "z"]) {
     const [low, high] = range(data.flatMap((trace) => (trace.customdata ? range(trace[key]) : [])));
-    for (const trace of data) trace[key] = trace[key].map((value) => (high > low ? (value - low) / (high - low) : 0.5));
+    for (const trace of data)
+      trace[key] = trace[key].map((/** @type {number} */ value) => (high > low ? (value - low) / (high - low) : 0.5));
     layout.scene[`${key}axis`].range = [...BOX];
   }
 }
 
 // Plotly gets only the corners of a crowd, to set its axes; the overlay paints the points.
+/** @param {Trace} trace */
 function corners(trace) {
   const marker = { ...trace.marker, size: 0.01, symbol: "circle" };
   if (typeof marker.color !== "string") marker.color = [marker.cmin, marker.cmax];
@@ -97,6 +106,7 @@ function liveCamera() {
 }
 
 // The style sheet cannot reach into WebGL.
+/** @param {Layout} scene3d */
 function themed(scene3d) {
   for (const key of ["xaxis", "yaxis", "zaxis"]) {
     scene3d[key].gridcolor = scene3d[key].linecolor = themeColour("--grid-3d");
@@ -106,27 +116,33 @@ function themed(scene3d) {
   return { ...scene3d, camera: scene() ? liveCamera() : camera?.eye ? camera : scene3d.camera };
 }
 
+/** @param {Xyz} point */
 const xyz = ({ x, y, z }) => [x, y, z];
 const homeDistance = () => Math.hypot(...xyz(homeCamera.eye).map((value, i) => value - xyz(homeCamera.center)[i]));
 
 // The box gives way in a narrow plot, not the camera, which is the user's and is kept in bookmarks.
+/** @param {Layout} layout */
 function fittedSides({ scene: { aspectratio }, width, height }) {
   const factor = shrinkage(xyz(aspectratio), homeDistance(), { width, height }, TITLE_ROOM);
   const [x, y, z] = xyz(aspectratio).map((side) => side * factor);
   return { x, y, z };
 }
 
+/** @param {Trace} trace */
 function rimmed(trace) {
   if (!trace.z || !trace.marker?.line.color) return trace;
   return { ...trace, marker: { ...trace.marker, line: { ...trace.marker.line, color: themeColour("--surface") } } };
 }
 
+/** @param {Figure} figure */
 function unpack(figure) {
   figure.data.forEach(decode);
   if (figure.layout.scene) fitBox(figure);
 }
 
+/** @param {HTMLElement} element @param {Figure} figure */
 function layoutIn({ clientWidth: width, clientHeight: height }, figure) {
+  /** @type {Layout} */
   const layout = { ...structuredClone(figure.layout), width, height, showlegend: false, dragmode: "pan" };
   if (layout.scene) {
     homeCamera = figure.layout.scene.camera;
@@ -141,6 +157,7 @@ function layoutIn({ clientWidth: width, clientHeight: height }, figure) {
 }
 
 // A figure of samples alone, for an element that is not yet part of the page (see ../opening.js).
+/** @param {HTMLElement} element @param {Figure} figure */
 export function firstDrawing(element, figure) {
   unpack(figure);
   const layout = layoutIn(element, figure);
@@ -175,7 +192,10 @@ export async function draw(next) {
 
 function saveZoom() {
   const axes = byId("plot-2d")._fullLayout;
-  const ranges = AXES_2D.map((key) => [key, axes[key].range.map((end) => Number(end.toPrecision(6)))]);
+  const ranges = AXES_2D.map((key) => [
+    key,
+    axes[key].range.map((/** @type {number} */ end) => Number(end.toPrecision(6))),
+  ]);
   updateView({ zoom: AXES_2D.every((key) => axes[key].autorange) ? null : Object.fromEntries(ranges) });
 }
 
@@ -206,9 +226,10 @@ export function wholeScene() {
   return [seenFrom(view, xyz(homeCamera.center), homeDistance()), model, scaling(dataScale)].reduce(multiply);
 }
 
+/** @param {{x: Numbers, y: Numbers, z?: Numbers}} points */
 export const project = (points) => projected(transform(), points);
 
-// The left, top, width and height of where samples are drawn.
+/** @returns {Area} */
 export const area = () =>
   is3d() ? { l: 0, t: 0, w: holder().clientWidth, h: holder().clientHeight } : holder()._fullLayout._size;
 
@@ -222,6 +243,7 @@ export function onScreen() {
 
 export function saveCamera() {
   if (!state.plot || !is3d() || !scene()) return;
+  /** @type {(key: string, value: unknown) => unknown} */
   const round = (_, value) => (typeof value === "number" ? Number(value.toFixed(5)) : value);
   const { eye, center } = liveCamera();
   updateView({ camera: JSON.parse(JSON.stringify({ eye, center }, round)) });

@@ -13,21 +13,26 @@ import * as plot from "./plot.js";
 const SMALLEST_LASSO = 4;
 const HOVER_REACH = 6;
 
+/** @param {MouseEvent} event */
 const place = (event) => {
   const { left, top } = byId("stage").getBoundingClientRect();
   return [event.clientX - left, event.clientY - top];
 };
+/** @param {Event} event */
 const overPlot = (event) => within(event, "#plot-3d, #plot-2d") && plot.ready();
 
+/** @param {string} tool */
 export function chooseTool(tool) {
   byId("stage").dataset.tool = tool;
   for (const button of all("#toolbar [data-tool]")) button.ariaPressed = String(button.dataset.tool === tool);
 }
 actions.chooseTool = (button) => chooseTool(button.dataset.tool);
 
+/** @param {PointerEvent} start @param {string | undefined} how */
 function drawLasso(start, how) {
   const path = [place(start)];
   const drawing = new AbortController();
+  /** @type {<Type extends keyof WindowEventMap>(type: Type, listener: (event: WindowEventMap[Type]) => unknown) => void} */
   const on = (type, listener) => addEventListener(type, listener, { capture: true, signal: drawing.signal });
   const end = () => {
     drawing.abort();
@@ -90,6 +95,7 @@ async function describeSample(event, turn) {
   if (lines) showTip(lines.join("\n"), event.clientX + 12, event.clientY);
 }
 
+/** @param {PointerEvent} event */
 function hover(event) {
   resting.stop();
   hovers.cancel();

@@ -17,6 +17,7 @@ function caption({ title = "", subtitle = "", notes = [] }) {
   byId("plot-notes").replaceChildren(...notes.map((note) => element("li", "", note)));
 }
 
+/** @param {"busy" | "failed" | "painted"} status */
 export function showStatus(status, sentence = "") {
   const { dataset } = byId("stage");
   // The picture from before a failure stays hidden until a new one is painted.

@@ -10,6 +10,8 @@ import * as selection from "../selection/selection.js";
 import * as painting from "./painting.js";
 import * as plot from "./plot.js";
 
+/** @typedef {import("../common/requests.js").Turn} Turn */
+
 const MARGIN = 7;
 const GREY = 0xffb8a394;
 const pictures = new Map();
@@ -19,13 +21,16 @@ const requests = new LatestWins(Infinity);
 let shown;
 const buttons = () => all(".thumbnail");
 // A picture outlasts an edit of its study, until the new one arrives.
+/** @param {object} scope */
 const subject = (scope) => JSON.stringify({ ...scope, revision: null });
 
+/** @param {PageElement} button */
 function pictureOf({ dataset }) {
   const picture = pictures.get(dataset.method);
   return shown && picture?.subject === subject(shown.scope) ? picture : undefined;
 }
 
+/** @param {PageElement} button */
 function paint(button) {
   const canvas = button.querySelector("canvas");
   const pen = painting.context(canvas);
@@ -36,6 +41,7 @@ function paint(button) {
     ? plot.points()
     : { ...picture, colours: new Uint32Array(picture.x.length).fill(GREY) };
   const flip = (shown.view.method === button.dataset.method && state.plot?.flip) || [];
+  /** @param {Float32Array} values @param {number} size @param {boolean} reversed */
   const spread = (values, size, reversed) => {
     const [low, high] = range(values);
     return Float32Array.from(samples, (sample) => {
@@ -64,6 +70,7 @@ function showScores() {
   byId("score-meaning").replaceChildren(...(sentence ? [meaning] : []));
 }
 
+/** @type {(button: PageElement, question: Question, turn: Turn) => Promise<void>} */
 async function loadPicture(button, question, turn) {
   const { method, kappa: usesKappa } = button.dataset;
   const key = `${JSON.stringify(question.scope)} ${usesKappa === "True" && question.view.kappa}`;
@@ -71,6 +78,7 @@ async function loadPicture(button, question, turn) {
   button.ariaBusy = String(!isLoaded);
   if (isLoaded) return;
   const answer = await turn.ask("explore/thumbnail", question);
+  /** @type {Record<string, any>} */
   const picture = { key, subject: subject(question.scope), failed: Boolean(answer.error) };
   if (!answer.error) {
     picture.samples = numbers(answer.samples);
@@ -84,6 +92,7 @@ async function loadPicture(button, question, turn) {
   paint(button);
 }
 
+/** @type {typeof loadPicture} */
 async function loadScore(button, question, turn) {
   const picture = pictureOf(button);
   if (picture?.x) picture.score ??= (await turn.ask("explore/score", question)).score;
@@ -91,7 +100,7 @@ async function loadScore(button, question, turn) {
 }
 
 /** `afterwards` is work that should wait for the thumbnails, and be dropped with them.
- * @param {Question} question @param {(turn: import("../common/requests.js").Turn) => unknown} afterwards */
+ * @param {Question} question @param {(turn: Turn) => unknown} afterwards */
 export function load(question, afterwards) {
   requests.run(async (turn) => {
     for (const step of [loadPicture, loadScore]) {
@@ -104,6 +113,7 @@ export function load(question, afterwards) {
 }
 
 // Six pictures of a crowd take long enough to hold up the plot, so they follow it, one by one.
+/** @type {number[]} */
 const timers = [];
 function repaint() {
   buttons().forEach((button, i) => {

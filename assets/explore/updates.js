@@ -19,8 +19,10 @@ const SMALL_STUDY = 500;
 const requests = new LatestWins(PATIENCE_MS);
 const [slow, quiet] = [new Timer(), new Timer()];
 // The last picture on the screen, whose orientation the next may keep.
+/** @type {View | null} */
 let before = null;
 let lastAsked = "";
+/** @type {string | null | undefined} */
 let lastLabel;
 // Plots that were asked for ahead of the user, by the text of their request.
 const prepared = new Map();
@@ -80,6 +82,7 @@ async function fetchPlot(question, turn) {
   });
 }
 
+/** @param {Scope} scope @param {string} tab @param {Record<string, any>} limits @param {any[]} rest */
 function followControls(scope, tab, limits, ...rest) {
   const [initial, page] = rest.slice(-2);
   const settings = Object.fromEntries(Object.entries(inputValues(3)).map(([id, value]) => [id, value ?? null]));
@@ -101,6 +104,7 @@ function followControls(scope, tab, limits, ...rest) {
 }
 
 // A new label column takes over the colours, and choosing a column ends colouring by a gene.
+/** @param {string | null} colour @param {Choice[]} _options @param {Scope} scope */
 export function followLabel(colour, _options, { label }) {
   const named = underNewName("colour", colour);
   if (triggeredBy("colour")) set("gene", { value: null });

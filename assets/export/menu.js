@@ -7,6 +7,7 @@ import { LatestWins, post } from "../common/requests.js";
 import { state, toast } from "../common/store.js";
 import * as selection from "../selection/selection.js";
 
+/** @param {string} id */
 const stored = (id) => read(id) ?? null;
 const requests = new LatestWins();
 
@@ -14,6 +15,7 @@ const requests = new LatestWins();
 const question = () =>
   structuredClone({ page: stored("page"), scope: stored("scope"), selection: selection.now(), view: state.view });
 
+/** @param {boolean} shown */
 function showMenu(shown) {
   const opener = byId("export-open");
   if (opener) opener.ariaExpanded = String(shown);
@@ -46,6 +48,7 @@ actions.export = (item) => {
   requests.run(async (turn) => download(await turn.ask(`export/${item.dataset.kind}`, asked, showProgress)));
 };
 
+/** @param {Answer} answer */
 function download(answer) {
   showProgress({});
   showMenu(false);

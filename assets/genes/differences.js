@@ -7,14 +7,19 @@ import { InOrder, post } from "../common/requests.js";
 import { same } from "../common/store.js";
 import { connectGrid } from "../widgets/grids.js";
 
-let grid = null;
+/** @type {Grid} */
+let grid;
+/** @type {{question: object, narrowing: View} | null} */
 let listed = null;
+/** @type {object[] | null} */
 let shownColumns = null;
 const blocks = new InOrder();
 
+/** @param {number} count */
 const countText = (count) =>
   count ? `${count.toLocaleString("en")} gene${count === 1 ? "" : "s"}` : "No gene matches.";
 
+/** @param {Block} block */
 async function loadBlock({ startRow, sortModel, successCallback }) {
   // Why a design cannot be tested is said above the table, which is then hidden.
   const {
@@ -30,6 +35,7 @@ async function loadBlock({ startRow, sortModel, successCallback }) {
   shownColumns = columns ?? shownColumns;
 }
 
+/** @param {number} [gene] */
 function pick(gene) {
   if (gene === undefined) return;
   set("differences-gene", { data: gene });
@@ -45,6 +51,7 @@ async function connect() {
   grid.addEventListener("cellKeyDown", ({ data, event }) => event.key === "Enter" && pick(data?.gene));
 }
 
+/** @param {object | null} question */
 export function list(question) {
   if (!question) return dash_clientside.no_update;
   const first = listed === null;
@@ -57,6 +64,7 @@ export function list(question) {
   return listed;
 }
 
+/** @param {{points: {customdata?: number}[]} | null} click */
 export const pickPoint = (click) => pick(click?.points[0].customdata);
 
 actions.adjustFor = ({ dataset }) => {

@@ -5,6 +5,7 @@ import { byId } from "../common/dom.js";
 import { sendEdit } from "../edits/queue.js";
 
 // The ticks go at once, or samples ticked while this is saved would join them.
+/** @param {string | null} label */
 async function relabel(label) {
   const grid = dash_ag_grid.getApi("genes-samples");
   const nodes = grid.getSelectedNodes();

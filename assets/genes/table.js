@@ -12,17 +12,22 @@ import { connectGrid } from "../widgets/grids.js";
 const QUIET_MS = 300;
 const POLL_MS = 500;
 const SLOW_MS = 600;
-let grid = null;
-let question = null;
+/** @type {Grid} */
+let grid;
+/** @type {Question} */
+let question;
 let narrowing = { search: "", pasted: "" };
 let settled = false;
+/** @type {number | null} */
 let picked = null;
+/** @type {Record<string, string>} */
 const published = {};
 const blocks = new InOrder();
 const refreshes = new LatestWins(Infinity);
 const [slow, resting] = [new Timer(), new Timer()];
 
 // Dash reacts to every write, so only changes are written.
+/** @param {string} id @param {unknown} value */
 function publish(id, value, prop = "data") {
   const text = JSON.stringify(value);
   if (text !== published[id]) set(id, { [prop]: value });
@@ -34,7 +39,8 @@ function showAnswer({ error, busy, count, total, columns, lead, notes = [] }) {
   const nothing = count === 0 ? "No gene matches. Change the search, or choose Show all." : "";
   byId("genes-message").textContent = error ?? busy ?? nothing;
   byId("genes-lead").textContent = lead ?? "";
-  byId("genes-notes").replaceChildren(...notes.map((note) => element("li", "", note)));
+  byId("genes-notes").replaceChildren(...notes.map((/** @type {string} */ note) => element("li", "", note)));
+  /** @param {number} value */
   const number = (value) => value.toLocaleString("en");
   const part = count < total ? `${number(count)} of ` : "";
   byId("genes-count").textContent = total ? `${part}${number(total)} genes` : "";
@@ -42,6 +48,7 @@ function showAnswer({ error, busy, count, total, columns, lead, notes = [] }) {
   if (columns) publish("genes-grid", columns, "columnDefs");
 }
 
+/** @param {Block} block */
 async function loadBlock({ startRow, sortModel, filterModel, successCallback }) {
   const asked = question;
   const query = { ...narrowing, sort: sortModel, filters: filterModel };
@@ -76,6 +83,7 @@ async function refresh() {
 
 const colourExplore = () => set("genes-colouring", { data: { ...question, gene: picked ?? null } });
 
+/** @param {GridCell} cell */
 function pick({ data }) {
   if (!data) return;
   picked = data.gene;
@@ -115,10 +123,11 @@ document.addEventListener("click", (event) => {
   if (list?.open && !within(event, "#genes-paste")) list.open = false;
 });
 
+/** @param {Scope} scope @param {any[]} rest */
 function followControls(scope, ...rest) {
   const [search, pasted, page] = rest.slice(-3);
   const view = inputValues(1, -2);
-  const first = question === null;
+  const first = !question;
   const next = { search: search ?? "", pasted: pasted ?? "" };
   if (grid && !same(next, narrowing) && grid.getDisplayedRowCount()) {
     grid.ensureIndexVisible(0);

@@ -11,7 +11,9 @@ import { startView, updateView } from "../shell/view.js";
 import { unpack } from "./masks.js";
 import * as selection from "./selection.js";
 
+/** @type {string | null} */
 let page = null;
+/** @type {string | null | undefined} */
 let lastMask = null;
 let selectedSinceRequest = false;
 
@@ -30,6 +32,7 @@ watch("selection", () => {
 });
 
 // A group is selected whole, so any hidden class that holds part of it is shown again.
+/** @param {{mask: string, origin: Origin}} group */
 async function choose({ mask, origin }, byUser = false) {
   const members = unpack(mask);
   if (legend.reveal(members)) await redraw();
@@ -39,6 +42,7 @@ async function choose({ mask, origin }, byUser = false) {
 actions.selectionPick = ({ dataset }) => choose(JSON.parse(dataset.pick), true);
 actions.selectionUnfold = (button) => button.setAttribute("aria-expanded", button.ariaExpanded !== "true");
 
+/** @param {string | null} name */
 function open(name) {
   const opener = byId(`selection-open-${page}`);
   set("selection-page", { data: name && { name, view: state.view } });
@@ -54,10 +58,12 @@ document.addEventListener("keydown", (event) => {
 });
 
 // The server's choice of samples gives way to one that the user has made since asking.
+/** @param {{mask: string, origin: Origin}} choice */
 export function follow(choice) {
   if (!selectedSinceRequest) choose(choice);
 }
 
+/** @param {string | null} rival */
 export function keepRival(rival) {
   const named = underNewName("selection-against", rival);
   if (named !== rival) set("selection-against", { value: named });
@@ -65,6 +71,7 @@ export function keepRival(rival) {
   updateView({ "selection-against": named || null });
 }
 
+/** @param {Picked<string> | null} selected @param {{name: string} | null} opened */
 export function arrange(selected, opened) {
   byId("explore-tab").classList.toggle("has-selection", Boolean(selected));
   if (selected?.mask !== lastMask) byId("selection-body").scrollTop = 0;

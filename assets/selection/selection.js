@@ -8,12 +8,17 @@ import { Timer } from "../common/timing.js";
 import { inverted, pack, unpack } from "./masks.js";
 
 const MOST_UNDOS = 50;
+/** @type {Record<string, ((old: number, bit: number) => number) | undefined>} */
+const COMBINATIONS = { add: (old, bit) => old | bit, subtract: (old, bit) => old & (1 - bit) };
+/** @type {Picked<Uint8Array>[]} */
 const past = [];
-let visible = null;
+/** @type {Uint8Array} */
+let visible;
 const sharing = new Timer();
 
 const storageKey = () => `eigenscope-selection-${state.view.study}`;
 const stored = () => JSON.parse(sessionStorage.getItem(storageKey()) ?? "null");
+/** @param {Uint8Array} mask */
 const count = (mask) => mask.reduce((sum, bit) => sum + bit, 0);
 
 // Only what can be seen stays selected, so that highlight, count and tables always agree.
@@ -51,7 +56,7 @@ export function choose(mask, origin = null, how = "lasso", fitted = []) {
   if (!visible) return;
   const now = state.selection;
   if (past.push(now) > MOST_UNDOS) past.shift();
-  const combine = { add: (old, bit) => old | bit, subtract: (old, bit) => old & (1 - bit) }[how];
+  const combine = COMBINATIONS[how];
   const combined = combine && now.shared;
   const both = [...new Set([...shaping(now), ...shaping({ origin, fitted })])];
   if (combined) apply({ mask: now.mask.map((old, i) => combine(old, mask[i])), origin: null, fitted: both });
@@ -60,7 +65,10 @@ export function choose(mask, origin = null, how = "lasso", fitted = []) {
 
 actions.clearSelection = () => choose([]);
 actions.invertSelection = () => choose(inverted(state.selection.mask), null, "lasso", shaping(state.selection));
-const undo = () => past.length && apply(past.pop());
+function undo() {
+  const last = past.pop();
+  if (last) apply(last);
+}
 actions.undoSelection = undo;
 
 document.addEventListener("keydown", (event) => {

@@ -2,6 +2,7 @@
 import { read, set, triggeredBy } from "../common/dash.js";
 import { sendEdit } from "../edits/queue.js";
 
+/** @param {string} time @param {string} last_seen @param {string} event @param {Record<string, string>} shown */
 export function choose(time, last_seen, event, shown) {
   for (const [part, value] of Object.entries({ time, last_seen, event })) {
     // Showing a new reading sets the dropdowns too, but to what `shown` says.
@@ -12,6 +13,7 @@ export function choose(time, last_seen, event, shown) {
 }
 
 // The menu of covariates (see dashboard/ui/covariates.py).
+/** @param {string | null} name */
 export function adjust(name) {
   if (name) sendEdit("covariates", { name, used: true });
 }

@@ -5,8 +5,10 @@ import { all, element } from "../common/dom.js";
 import { same } from "../common/store.js";
 import { sendEdit } from "../edits/queue.js";
 
+/** @param {string} action @param {object} details */
 const edit = (action, details) => sendEdit("subtypes", { action, ...details });
 
+/** @param {{any: boolean, scope: Scope} | null} stage @param {object | null} view */
 export function followStage(stage, view) {
   if (!stage || same(stage, view)) return Array(3).fill(dash_clientside.no_update);
   return [stage, stage.any ? stage.scope : null, !stage.any];

@@ -3,7 +3,8 @@ import { same, state } from "../common/store.js";
 import { pause } from "../common/timing.js";
 import { updateView } from "../shell/view.js";
 
-/** @param {string} id @param {object} options */
+/** @param {string} id
+ * @param {{datasource: {getRows(block: Block): unknown}, rowClassRules?: Record<string, (cell: GridCell) => unknown>}} options */
 export async function connectGrid(id, options) {
   const grid = await dash_ag_grid.getApiAsync(id);
   /** @type {() => {colId: string, sort: string}[] | undefined} */
@@ -28,13 +29,11 @@ export async function connectGrid(id, options) {
   grid.addEventListener("newColumnsLoaded", restore);
   grid.addEventListener(
     "sortChanged",
-    (/** @type {{source: string}} */ { source }) =>
-      source === "uiColumnSorted" && updateView({ [`${id}-sort`]: sortOf() }),
+    ({ source }) => source === "uiColumnSorted" && updateView({ [`${id}-sort`]: sortOf() }),
   );
   grid.addEventListener(
     "filterChanged",
-    (/** @type {{source: string}} */ { source }) =>
-      source === "columnFilter" && updateView({ [`${id}-filters`]: filtersOf() }),
+    ({ source }) => source === "columnFilter" && updateView({ [`${id}-filters`]: filtersOf() }),
   );
   return grid;
 }
