@@ -168,10 +168,17 @@ def higher_genes(analysis: Analysis, members: np.ndarray) -> pd.DataFrame:
 
 def _marker_names(analysis: Analysis, members: np.ndarray) -> tuple[str, ...]:
     """Among the best, genes with one symbol come first: a probe's number tells nothing."""
-    genes = analysis.genes.iloc[higher_genes(analysis, members).index[: 2 * MARKERS_SHOWN]]
-    nameless = (genes["name"] == genes["id"]) & (human_symbols(analysis)[genes.index] == "")
-    ranked = sorted(genes.itertuples(), key=lambda gene: (nameless[gene.Index], ";" in gene.name))
-    return tuple(dict.fromkeys(gene.name for gene in ranked))[:MARKERS_SHOWN]
+
+    def best() -> tuple[str, ...]:
+        genes = analysis.genes.iloc[higher_genes(analysis, members).index[: 2 * MARKERS_SHOWN]]
+        unknown = (genes["name"] == genes["id"]) & (human_symbols(analysis)[genes.index] == "")
+        ranked = sorted(genes.itertuples(), key=lambda g: (unknown[g.Index], ";" in g.name))
+        return tuple(dict.fromkeys(gene.name for gene in ranked))[:MARKERS_SHOWN]
+
+    # A new cut or name is an edit of the study too, but changes no gene's name.
+    record = analysis.record
+    names = record.id, record.revisions.get("genes", record.revision)
+    return analysis.memoised("subtype marker names", best, names, np.packbits(members))
 
 
 def _thinned(members: np.ndarray) -> SampleGroup:

@@ -199,8 +199,8 @@ def test_two_windows_on_one_study_do_not_disturb_each_other(open_study):
 
 def test_a_slow_answer_never_overwrites_a_newer_one(open_study):
     page = open_study(small_study(), dims=2).page
-    release = hold(page, "**/explore/plot", lambda ask: '"isomap"' in ask.post_data, handled=False)
-    page.click("[data-method=isomap]")
+    release = hold(page, "**/explore/plot", lambda ask: '"mmp"' in ask.post_data, handled=False)
+    page.locator("#method").get_by_text("MMP").click()
     release.arrived()
     page.click("[data-method=lem]")
     expect(page.locator("#plot-title")).to_contain_text("Laplacian")

@@ -87,6 +87,9 @@ def register(app: Dash, services: Services) -> None:
         prevent_initial_call=True,
     )
     def draw(scope: dict[str, Any] | None, method: str, picked: Any) -> Any:
+        if scope and services.store.entry(scope["study"]).revision > scope["revision"]:
+            # A sample was just labelled. The worker is predicting anew, and the page will follow.
+            return no_update
         if scope is None or (rows := ready_rows(analysis := services.analysis(scope))) is None:
             return theme.blank()
         try:
