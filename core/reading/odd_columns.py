@@ -7,6 +7,7 @@ theirs do unless it has almost no signal. A gene's length or score does neither.
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -165,6 +166,7 @@ def _is_sample_name(name: str) -> bool:
     return bool(words.SAMPLE_NAME.match(name)) or words.has_word(words.CONTROL_WORD, name)
 
 
+@lru_cache(1024)
 def _series(name: str) -> str:
     return re.sub(r"\d+", "0", name.lower())
 

@@ -4,7 +4,7 @@ import codecs
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
 import numpy as np
@@ -32,12 +32,21 @@ class TextTable(Table):
 
     @cached_property
     def encoding(self) -> str:  # type: ignore[override]
+        if self._is_plain:
+            return "utf-8"
         with self.file.path.open("rb") as stream:
             while chunk := stream.read(CHUNK_BYTES):
                 if not chunk.isascii():
                     whole = chunk + stream.readline(CHUNK_BYTES)
                     return text_encoding(whole, self.options.encoding)
         return "utf-8"
+
+    @cached_property
+    def _is_plain(self) -> bool:
+        """ASCII with LF at the ends of lines, as most large files are. It needs no decoding."""
+        with self.file.path.open("rb") as stream:
+            chunks = iter(partial(stream.read, CHUNK_BYTES), b"")
+            return all(chunk.isascii() and b"\r" not in chunk for chunk in chunks)
 
     @cached_property
     def separator(self) -> str:  # type: ignore[override]
@@ -92,16 +101,23 @@ class TextTable(Table):
     def _whole_lines(self) -> Iterator[bytes]:
         """UTF-8 blocks that end at the end of a row, with every line end as LF."""
         rest = b""
-        with self.file.path.open(encoding=self.encoding, errors="replace") as stream:
-            while chunk := stream.read(CHUNK_BYTES):
-                block = rest + chunk.encode()
-                if cut := _last_row_end(block, self.quote.encode()):
-                    yield block[:cut]
-                rest = block[cut:]
-                if len(rest) > LONGEST_LINE:
-                    raise InputError(f"{self.name} has a line over 64 MB, the limit for a table.")
+        for chunk in self._chunks():
+            block = rest + chunk
+            if cut := _last_row_end(block, self.quote.encode()):
+                yield block[:cut]
+            rest = block[cut:]
+            if len(rest) > LONGEST_LINE:
+                raise InputError(f"{self.name} has a line over 64 MB, the limit for a table.")
         if rest:
             yield rest.rstrip(b"\n") + b"\n"
+
+    def _chunks(self) -> Iterator[bytes]:
+        if self._is_plain:
+            with self.file.path.open("rb") as raw:
+                yield from iter(partial(raw.read, CHUNK_BYTES), b"")
+        else:
+            with self.file.path.open(encoding=self.encoding, errors="replace") as text:
+                yield from map(str.encode, iter(partial(text.read, CHUNK_BYTES), ""))
 
 
 def is_text_file(file: File) -> bool:
