@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, special
+from scipy import sparse
 
 from core.common.errors import InputError
 from core.common.limits import require_memory
@@ -190,7 +190,9 @@ def _fits(axes: np.ndarray, column: pd.Series) -> list[tuple[float, float]]:
     total = axes[known].var(axis=0) * known.sum()
     left = np.clip(1 - np.divide(fitted, total, out=np.zeros_like(total), where=total > 0), 0, 1)
     explained = np.maximum(1 - left * (spare + used) / spare, 0)
-    return list(zip(explained, special.betainc(spare / 2, used / 2, left), strict=True))
+    from scipy.special import betainc
+
+    return list(zip(explained, betainc(spare / 2, used / 2, left), strict=True))
 
 
 def _group_means(X: Any, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
