@@ -4,11 +4,17 @@ The method is Newton's. Each step is a ridge regression on the samples inside th
 search ends, at the exact solution, when a step leaves those samples the same.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 MOST_STEPS, MOST_HALVINGS = 100, 30
 # Keeps the system solvable while no sample is inside the margin. The offset has no other penalty.
 OFFSET_RIDGE = 1e-9
+MOST_JOINT_AXES = 24
+
+# From classes x samples masks, to each class's inner products of the axes over its samples.
+Systems = Callable[[np.ndarray], np.ndarray]
 
 
 class SquaredHinge:
@@ -23,11 +29,7 @@ class SquaredHinge:
         self.weights = np.zeros((len(signs), self.X.shape[1]))
         if start is not None:
             self.weights[:, [*range(start.shape[1] - 1), -1]] = start
-        # With each sample's products of two axes, one matrix product gives every class's system.
-        rows, columns = np.nonzero(np.tri(len(self.ridge)))
-        self.products = self.X[:, rows] * self.X[:, columns]
-        self.places = np.empty((len(self.ridge),) * 2, dtype=np.intp)
-        self.places[rows, columns] = self.places[columns, rows] = np.arange(len(rows))
+        self.systems = (_jointly if X.shape[1] <= MOST_JOINT_AXES else _one_by_one)(self.X)
 
     def solve(self, C: float) -> np.ndarray:
         """A row per class: the weights w, and then the offset b."""
@@ -50,8 +52,20 @@ class SquaredHinge:
         return 1 - signs * (weights @ self.X.T)
 
     def _regression(self, inside: np.ndarray, signs: np.ndarray, ridge: np.ndarray) -> np.ndarray:
-        systems = (inside.astype(np.float64) @ self.products)[:, self.places] + np.diag(ridge)
+        systems = self.systems(inside) + np.diag(ridge)
         return np.linalg.solve(systems, ((inside * signs) @ self.X)[..., None])[..., 0]
+
+
+def _jointly(X: np.ndarray) -> Systems:
+    """With each sample's products of two axes, one matrix product serves every class."""
+    rows, columns = np.nonzero(np.tri(X.shape[1]))
+    products, places = X[:, rows] * X[:, columns], np.empty((X.shape[1],) * 2, dtype=np.intp)
+    places[rows, columns] = places[columns, rows] = np.arange(len(rows))
+    return lambda inside: (inside.astype(np.float64) @ products).take(places, axis=1)
+
+
+def _one_by_one(X: np.ndarray) -> Systems:
+    return lambda inside: np.array([part.T @ part for part in (X[mask] for mask in inside)])
 
 
 def _descend(

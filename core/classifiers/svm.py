@@ -6,7 +6,7 @@ all, unless a class lies at the picture's edge, and the winning margin is mere r
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -16,7 +16,9 @@ from core.classifiers.tuning import Fold, best_setting
 C_GRID = (0.1, 1.0, 10.0)
 MOST_HINGE_CLASSES = 10
 # On more axes than this, Newton's method is slower than libsvm.
-MOST_NEWTON_AXES = 40
+MOST_NEWTON_AXES = 80
+# A third quicker than libsvm's usual 0.001, and fewer than one call in a thousand changes.
+SQUARED_TOLERANCE = 0.02
 # libsvm rounds the kernel to float32, and on nearly coincident points can then circle for ever.
 MOST_STEPS = 100_000
 
@@ -44,34 +46,40 @@ class KernelSVM:
     def margins(self, C: float) -> np.ndarray:
         """Test samples x classes. The largest wins; a class unseen in training gets -inf."""
         margins = np.full((len(self.test_kernel), self.n_classes), -np.inf)
-        kernel, bound = self.kernel, C
-        if self.n_classes > MOST_HINGE_CLASSES:
-            # In the dual, the squared hinge is a ridge on the kernel and no bound.
-            kernel, bound = kernel + np.eye(len(kernel)) / (2 * C), np.inf
-            self.hard_margins.clear()
+        squared = self.n_classes > MOST_HINGE_CLASSES
+        against_rest = self._squared_hinge(C) if squared else partial(self._hinge, C)
         if len(self.present) == 1:
             margins[:, self.present[0]] = 1.0
         elif len(self.present) == 2:
             first, second = self.present
-            margins[:, second] = margin = self._against_rest(second, kernel, bound)
+            margins[:, second] = margin = against_rest(second)
             margins[:, first] = -margin
         else:
             for code in self.present:
-                margins[:, code] = self._against_rest(code, kernel, bound)
+                margins[:, code] = against_rest(code)
         return margins
 
-    def _against_rest(self, code: int, kernel: np.ndarray, C: float) -> np.ndarray:
+    def _hinge(self, C: float, code: int) -> np.ndarray:
         # A solution with no multiplier at its bound also solves every larger C.
         if (known := self.hard_margins.get(code)) and known[0] <= C:
             return known[1]
-        target = (self.codes == code).astype(np.float64)
-        support, _, _, weights, offset, *_ = _libsvm_fit()(
-            kernel, target, kernel="precomputed", C=C, max_iter=MOST_STEPS
-        )
-        margin = -(self.test_kernel.take(support, axis=1) @ weights[0] + offset[0])
+        margin, weights = self._fit(self.kernel, code, C=C)
         if np.abs(weights).max(initial=0.0) < C:
             self.hard_margins[code] = (C, margin)
         return margin
+
+    def _squared_hinge(self, C: float) -> Callable[[int], np.ndarray]:
+        """In the dual, that loss is a ridge on the kernel, and no bound."""
+        kernel = self.kernel + np.eye(len(self.kernel)) / (2 * C)
+        return lambda code: self._fit(kernel, code, C=np.inf, tol=SQUARED_TOLERANCE)[0]
+
+    def _fit(self, kernel: np.ndarray, code: int, **settings: float) -> tuple[np.ndarray, ...]:
+        """The test samples' margins for one class, and the support vectors' weights."""
+        target = (self.codes == code).astype(np.float64)
+        support, _, _, weights, offset, *_ = _libsvm_fit()(
+            kernel, target, kernel="precomputed", max_iter=MOST_STEPS, **settings
+        )
+        return -(self.test_kernel.take(support, axis=1) @ weights[0] + offset[0]), weights
 
 
 class AxesSVM:
