@@ -96,5 +96,7 @@ class Eraser:
         for forget in (self._store.forget, self._cache.forget):
             if is_mapped(folder):
                 forget()
+                # The first study is opened while libraries load, and so was frozen with them.
+                gc.unfreeze()
                 gc.collect()
         return not is_mapped(folder)
