@@ -147,13 +147,17 @@ class Analysis:
         chosen = pack_mask(self._chosen, record.study.n_obs)
         self._prepared_key = fingerprint(record.matrix_hash, record.recipe, chosen, batches)
         self._geometry_key = fingerprint(self._prepared_key, self.panel, scope.metric)
-        labels = self.all_columns.get(self.label or "")
+        labels = cache.results.get(
+            (*identity, "labels", self.label),
+            lambda: fingerprint(self.all_columns.get(self.label or "")),
+        )
         decided = record.subject, record.verdict_roles, self.label, self.label_is_drawn
         self.key = fingerprint(self._geometry_key, self._sheet_key, labels, decided)
 
     def changed(self, **scope: Any) -> "Analysis":
         """The same study under another scope, such as `panel=None` for label-free genes."""
-        return Analysis(self.record, replace(self.scope, **scope), self.cache)
+        new = replace(self.scope, **scope)
+        return self if new == self.scope else Analysis(self.record, new, self.cache)
 
     def cached(self, name: str, compute: Callable[[], T], *settings: Any) -> T:
         """`compute()`, kept in memory and on disk under this analysis and `settings`."""
