@@ -36,7 +36,7 @@ def marked_classes(analysis: Analysis, classes: Classes) -> pd.DataFrame:
     if marks.empty:
         return marks
     size, best = marks.columns[-1], np.zeros(len(marks))
-    for code, table in _class_tables(analysis, classes):
+    for code, table in class_tables(analysis, classes):
         effect, change = table["effect"].to_numpy(), table[size].to_numpy()
         detected = np.asarray(table.get("by_detection", False))
         higher = np.where(detected, effect, change) > 0
@@ -49,7 +49,7 @@ def marked_classes(analysis: Analysis, classes: Classes) -> pd.DataFrame:
     return marks
 
 
-def _class_tables(analysis: Analysis, classes: Classes) -> Iterator[tuple[int, pd.DataFrame]]:
+def class_tables(analysis: Analysis, classes: Classes) -> Iterator[tuple[int, pd.DataFrame]]:
     """Each class's code and markers. A class with too few samples to compare is marked by none."""
     prepared, units = analysis.prepared, analysis.units[classes.labelled]
     batch = analysis.record.recipe.batch
@@ -68,6 +68,6 @@ def _class_tables(analysis: Analysis, classes: Classes) -> Iterator[tuple[int, p
                 batch=analysis.column(batch) if batch else None,
                 subjects=analysis.units,
                 annotations=analysis.known_sheet,
-                auc=False,
+                auc_genes=0,
             )
             yield code, found.table

@@ -17,7 +17,13 @@ if TYPE_CHECKING:
     from core.analysis.analysis import Analysis
 
 
-def markers(analysis: Analysis, group: GroupLike, against: GroupLike | None = None) -> Markers:
+def markers(
+    analysis: Analysis,
+    group: GroupLike,
+    against: GroupLike | None = None,
+    *,
+    auc_genes: int | None = None,
+) -> Markers:
     """Find the genes that differ between two groups.
 
     Only measured values count, never filled ones. A batch that the recipe corrects is a
@@ -28,6 +34,8 @@ def markers(analysis: Analysis, group: GroupLike, against: GroupLike | None = No
     group, against : GroupLike
         See `sample_group`. By default the group is compared with the rest, which for a class of
         the sheet means the other labelled samples.
+    auc_genes : int, optional
+        As for `core.find_markers`.
 
     Returns
     -------
@@ -54,10 +62,11 @@ def markers(analysis: Analysis, group: GroupLike, against: GroupLike | None = No
             annotations=analysis.known_sheet,
             drawn=drawn,
             tests=_tests_of_reads(analysis, side, other),
+            auc_genes=auc_genes,
         )
         return replace(found, notes=(*doubts, *found.notes))
 
-    return analysis.memoised("markers", find, side.key, other and other.key)
+    return analysis.memoised("markers", find, side.key, other and other.key, auc_genes)
 
 
 def _tests_of_reads(

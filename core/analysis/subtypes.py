@@ -158,7 +158,7 @@ def higher_genes(analysis: Analysis, members: np.ndarray) -> pd.DataFrame:
 
     def best() -> pd.DataFrame:
         try:
-            found = analysis.markers(_thinned(members), _thinned(~members))
+            found = analysis.markers(_thinned(members), _thinned(~members), auc_genes=MOST_MARKERS)
         except InputError:
             return pd.DataFrame({"rank": [], "effect": []}, np.empty(0, dtype=int))
         return found.table.iloc[found.strongest(MOST_MARKERS, 1)]

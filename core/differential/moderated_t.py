@@ -40,8 +40,10 @@ class Moderated:
 
 def fit_genes(X: Any, inside: np.ndarray, blocks: np.ndarray) -> GeneFits:
     """The model of two sides within blocks, on each gene's measured values."""
-    if sparse.issparse(X) and (blocks == blocks[0]).all() and 0 < inside.sum() < len(inside):
-        return fits_of_sides(class_moments(X, inside.astype(int)))
+    if (blocks == blocks[0]).all() and 0 < inside.sum() < len(inside):
+        sides = class_moments(X, inside.astype(int))
+        if sparse.issparse(X) or not np.isnan(sides.means).any():
+            return fits_of_sides(sides)
     model = Model(np.unique(blocks, return_inverse=True)[1], inside[:, None].astype(float))
     counts, means = class_means(X, inside.astype(int))
     return GeneFits(**vars(fit_model(X, model)), counts=counts, means=means)

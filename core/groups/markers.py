@@ -86,7 +86,7 @@ def find_markers(
     drawn: bool = True,
     annotations: pd.DataFrame | None = None,
     tests: pd.DataFrame | None = None,
-    auc: bool = True,
+    auc_genes: int | None = None,
 ) -> Markers:
     """Find the genes that differ between two sets of samples, by a moderated t-test.
 
@@ -109,8 +109,9 @@ def find_markers(
         clear differences in the values do.
     tests : pandas.DataFrame, optional
         Each gene's t, p_value and fdr, from a fit that knows more, such as voom on the counts.
-    auc : bool
-        False leaves out that column, which is most of the work.
+    auc_genes : int, optional
+        Give the AUC, which is most of the work, only for this many genes: those with the highest
+        effect. The others' is blank.
 
     Returns
     -------
@@ -144,7 +145,7 @@ def find_markers(
         "effect": marker_effect(fits, moderated),
         "log2_fold_change": fold_changes(X, values, comparison, seen, scale),
         "difference": seen.difference,
-        "auc": gene_auc(values, comparison.inside, comparison.batches) if auc else None,
+        "auc": np.nan,
         "t": moderated.t,
         "p_value": moderated.p_value,
         # Only where it is used: loading SciPy's tests takes a third of a short command's time.
@@ -160,6 +161,7 @@ def find_markers(
     if gaps:
         detection = compare_detection(~np.isnan(evidence), units.inside, units.blocks)
         table = _with_detection(table, detection, comparison.sizes)
+    table["auc"] = _auc(values, comparison, table["effect"].to_numpy(), auc_genes)
     table.insert(0, "rank", _ranks(table["effect"].to_numpy()))
     notes = filter(None, (overlap, *comparison.notes, *_notes(table, comparison, scale)))
     table = table.drop(columns=["p_value", "fdr"] if drawn else [], errors="ignore")
@@ -186,6 +188,15 @@ def marker_effect(fits: GeneFits, moderated: Moderated) -> np.ndarray:
         raise InputError("The samples on each side are identical, so there is no spread to judge.")
     measured = fits.weight / fits.weight.max()
     return measured * fits.difference / (spread + np.nanmedian(spread))
+
+
+def _auc(values: Any, comparison: Comparison, effect: np.ndarray, most: int | None) -> np.ndarray:
+    if most is None:
+        return gene_auc(values, comparison.inside, comparison.batches)
+    auc = np.full(len(effect), np.nan)
+    if len(genes := np.argsort(-effect, kind="stable")[:most]):
+        auc[genes] = gene_auc(values[:, genes], comparison.inside, comparison.batches)
+    return auc
 
 
 def _ranks(effect: np.ndarray) -> np.ndarray:

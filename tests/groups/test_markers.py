@@ -102,6 +102,13 @@ def test_auc_equals_mann_whitney():
     assert_allclose(find_markers(X, group).table["auc"], expected)
 
 
+def test_the_auc_can_be_kept_to_the_highest_genes():
+    X, members = np.random.default_rng(0).normal(size=(20, 50)), np.arange(20) < 8
+    whole, few = (find_markers(X, members, auc_genes=most) for most in (None, 5))
+    best = np.sort(whole.strongest(5, 1))
+    pd.testing.assert_series_equal(few.table["auc"].dropna(), whole.table["auc"].iloc[best])
+
+
 def test_drawn_groups_get_no_p_values():
     X, group = noise()
     X[group, 7] -= 3
