@@ -147,6 +147,7 @@ class Analysis:
         chosen = pack_mask(self._chosen, record.study.n_obs)
         self._prepared_key = fingerprint(record.matrix_hash, record.recipe, chosen, batches)
         self._geometry_key = fingerprint(self._prepared_key, self.panel, scope.metric)
+        # Once for each edit: hashing a large study's labels would be most of a request's work.
         labels = cache.results.get(
             (*identity, "labels", self.label),
             lambda: fingerprint(self.all_columns.get(self.label or "")),

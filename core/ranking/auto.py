@@ -9,7 +9,7 @@ from core.geometry import EXACT_SAMPLES
 from core.ranking.evidence import Evidence
 from core.ranking.forward_selection import choose_panel
 from core.ranking.genes import StandardGenes
-from core.ranking.label_spreading import main_axes, spread_labels
+from core.ranking.label_spreading import main_axes, spread_labels, unit_columns
 from core.ranking.scores import RankSettings, Scores
 
 AXES = 30
@@ -33,20 +33,27 @@ def auto_score(evidence: Evidence, settings: RankSettings) -> Scores:
     """Scores above 1 mark the chosen panel; the other genes follow on their own merit."""
     genes, classes = evidence.genes, evidence.classes
     prior = genes.memo.get("prior", lambda: variance_prior(genes.deviations))
-    power = SPREADING_PRIOR if len(classes.names) > 1 else 1
-    coordinates = genes.memo.get(("coordinates", power), lambda: _coordinates(genes, prior**power))
+    notes: tuple[str, ...] = ()
+    if genes.n > EXACT_SAMPLES:
+        notes = (f"With {genes.n:,} samples, the principal axes behind auto are approximate.",)
     if len(classes.names) < 2:
-        targets = main_axes(coordinates)
+        targets = main_axes(_coordinates(genes, prior, 1))
         relevance = np.linalg.norm(_correlations(genes, targets), axis=0)[None]
         note = "With fewer than two classes labelled, Auto ranks by the study's main patterns."
-        return _rank(genes, targets, relevance, prior, np.sqrt(prior), (note,))
-    beliefs, doubts = spread_labels(coordinates, classes)
-    believed, labelled = _correlations(genes, beliefs), _shrunken_contrasts(evidence)
+        return _rank(genes, targets, relevance, prior, np.sqrt(prior), (note, *notes))
+    if classes.labelled.all():
+        # There is nothing to spread or to doubt, so no axes are needed.
+        beliefs = unit_columns(np.eye(len(classes.names))[classes.codes])
+        doubts, believed, notes = np.empty((genes.n, 0)), _contrasts(evidence), ()
+    else:
+        beliefs, doubts = spread_labels(_coordinates(genes, prior, SPREADING_PRIOR), classes)
+        believed = _correlations(genes, beliefs)
+    labelled = _shrunken_contrasts(evidence)
     relevance = np.abs((1 - LABELS_SHARE) * believed + LABELS_SHARE * labelled)
     doubt = DOUBT_WEIGHT * np.mean(~classes.labelled)
     targets = np.hstack([beliefs / np.sqrt(beliefs.shape[1]), np.sqrt(doubt) * doubts])
     say = PRIOR_LABELS / (PRIOR_LABELS + classes.sizes.mean())
-    return _rank(genes, targets, relevance, prior, prior ** (say / 2))
+    return _rank(genes, targets, relevance, prior, prior ** (say / 2), notes)
 
 
 def variance_prior(deviations: np.ndarray) -> np.ndarray:
@@ -59,10 +66,11 @@ def variance_prior(deviations: np.ndarray) -> np.ndarray:
     return LEAST_PRIOR + (1 - LEAST_PRIOR) * np.maximum(by_place, by_size)
 
 
-def _coordinates(genes: StandardGenes, prior: np.ndarray) -> np.ndarray:
+def _coordinates(genes: StandardGenes, prior: np.ndarray, power: float) -> np.ndarray:
     """Principal coordinates under the prior, scaled so that all axes together have variance 1."""
-    weights = prior / np.linalg.norm(prior[~genes.constant])
-    return genes.principal_coordinates(weights, min(AXES, genes.n - 1))
+    weights, count = prior**power, min(AXES, genes.n - 1)
+    weights /= np.linalg.norm(weights[~genes.constant])
+    return genes.memo.get(("axes", power), lambda: genes.principal_coordinates(weights, count))
 
 
 def _correlations(genes: StandardGenes, targets: np.ndarray) -> np.ndarray:
@@ -70,13 +78,17 @@ def _correlations(genes: StandardGenes, targets: np.ndarray) -> np.ndarray:
     return genes.products(targets) / np.sqrt(genes.n)
 
 
+def _contrasts(evidence: Evidence) -> np.ndarray:
+    """Each gene's covariance with each standardised class, on the labelled samples alone."""
+    sizes = evidence.moments.sizes
+    return evidence.moments.offsets * np.sqrt(sizes / (sizes.sum() - sizes))[:, None]
+
+
 def _shrunken_contrasts(evidence: Evidence) -> np.ndarray:
-    """Each gene's correlation with each class on the labelled samples alone, shrunk."""
+    """As correlations, shrunk."""
     moments = evidence.moments
-    total = moments.sizes.sum()
-    odds = moments.sizes / (total - moments.sizes)
-    variance = (moments.within + moments.between) / total
-    return moments.offsets * np.sqrt(odds)[:, None] / np.sqrt(variance + VARIANCE_SHRINKAGE)
+    variance = (moments.within + moments.between) / moments.sizes.sum()
+    return _contrasts(evidence) / np.sqrt(variance + VARIANCE_SHRINKAGE)
 
 
 def _rank(
@@ -85,7 +97,7 @@ def _rank(
     relevance: np.ndarray,
     prior: np.ndarray,
     favour: np.ndarray,
-    notes: tuple[str, ...] = (),
+    notes: tuple[str, ...],
 ) -> Scores:
     merit = _best_for_some_class(relevance * favour)
     order = np.argsort(np.where(genes.constant, 1, -merit), kind="stable")
@@ -99,8 +111,6 @@ def _rank(
     score = merit.copy()
     score[panel] = 1 + still_to_gain / (still_to_gain[0] or 1)
     order = np.concatenate([panel, order[~np.isin(order, panel)]])
-    if genes.n > EXACT_SAMPLES:
-        notes += (f"With {genes.n:,} samples, the principal axes behind auto are approximate.",)
     return Scores(score, {"relevance": strongest, "prior": prior}, order, notes)
 
 

@@ -23,9 +23,14 @@ def spread_labels(coordinates: np.ndarray, classes: Classes) -> tuple[np.ndarray
     scores = regression.from_labels(classes.codes, len(classes.names), LABEL_NOISE)
     for _ in range(PASSES):
         scores = self_trained(regression, scores, classes.codes).scores
-    beliefs = beliefs_of(scores, classes.codes, GAIN)
-    beliefs -= beliefs.mean(axis=0)
-    return beliefs / np.linalg.norm(beliefs, axis=0), _doubts(places, classes.labelled)
+    beliefs = unit_columns(beliefs_of(scores, classes.codes, GAIN))
+    return beliefs, _doubts(places, classes.labelled)
+
+
+def unit_columns(columns: np.ndarray) -> np.ndarray:
+    """Centred, and of length 1."""
+    centred = columns - columns.mean(axis=0)
+    return centred / np.linalg.norm(centred, axis=0)
 
 
 def _at_one_length(coordinates: np.ndarray) -> np.ndarray:

@@ -1,14 +1,16 @@
-"""Standardised genes of a large dense matrix, without a second matrix to hold them."""
+"""Standardised genes of a large matrix, without a second matrix to hold them."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from core.geometry import EXACT_SAMPLES
 from core.geometry.memo import Memo
 from core.geometry.reduced import FEW_GENES, leading_directions
+from core.ranking import sparse_products
 from core.ranking.genes import StandardGenes, as_matrix
 from core.stats.contrasts import Moments, class_moments
 
@@ -19,12 +21,14 @@ FAINT = 1e-4
 def standard_genes(X: Any) -> StandardGenes:
     """`StandardGenes(X)`, in the form that suits its size."""
     X = as_matrix(X)
-    large = isinstance(X, np.ndarray) and len(X) > EXACT_SAMPLES and X.shape[1] > FEW_GENES
-    if large and X.dtype.kind == "f" and np.isfinite(X.sum()):
-        overall = class_moments(X, np.zeros(len(X), dtype=np.intp))
+    large = X.shape[0] > EXACT_SAMPLES and X.shape[1] > FEW_GENES
+    X = sparse.csr_array(X) if sparse.issparse(X) else X
+    stored = X.data if sparse.issparse(X) else X
+    if large and X.dtype in (np.float32, np.float64) and np.isfinite(stored.sum()):
+        overall = class_moments(X, np.zeros(X.shape[0], dtype=np.intp))
         means, deviations = overall.means[0], np.sqrt(overall.variances[0])
         if not (deviations < FAINT * np.abs(means))[deviations > 0].any():
-            return LargeGenes(X, means, deviations)
+            return (SparseGenes if sparse.issparse(X) else LargeGenes)(X, means, deviations)
     return StandardGenes(X)
 
 
@@ -55,6 +59,17 @@ class LargeGenes(StandardGenes):
     def principal_coordinates(self, weights: np.ndarray, count: int) -> np.ndarray:
         weighted = _Weighted(self.X, self.means, self.scales * weights)
         return weighted.times(leading_directions(weighted, count))
+
+
+class SparseGenes(LargeGenes):
+    def columns(self, genes: Any) -> np.ndarray:
+        return sparse_products.centred_columns(self.X, genes, self.means[genes], self.scales[genes])
+
+    def products(self, targets: np.ndarray) -> np.ndarray:
+        return sparse_products.target_products(self.X, targets) * self.scales
+
+    def principal_coordinates(self, weights: np.ndarray, count: int) -> np.ndarray:
+        return sparse_products.weighted_coordinates(self.X, self.scales * weights, count)
 
 
 @dataclass(frozen=True)
