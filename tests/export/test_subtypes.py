@@ -57,6 +57,10 @@ def test_the_file_holds_them_as_scanpy_holds_a_clustering(edited, exported):
     markers = out.uns["rank_genes_groups_found_subtype"]
     assert set(partition.subtypes[0].markers) <= set(markers["names"][NAME][:30])
     assert np.isnan(markers["pvals"][NAME]).all()
+    # They come from one pass over all subtypes, and must be those of each against the rest.
+    alone = edited.marker_table(partition.subtypes[0].members).set_index("id")
+    for theirs, ours in {"scores": "effect", "logfoldchanges": "log2_fold_change"}.items():
+        np.testing.assert_allclose(markers[theirs][NAME], alone[ours][markers["names"][NAME]])
     consensus = edited.subtype_consensus()
     places = out.obs_names.get_indexer(consensus.index)
     shares = out.obsp["found_subtype_consensus"].toarray()

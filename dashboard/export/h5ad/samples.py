@@ -39,7 +39,7 @@ def groups(draft: Draft) -> Part:
         yield Progress(number / len(sides), f"Judging {side.name}")
         column, name = side.origin or []
         with suppress(InputError):
-            rows = marker_rows(analysis, side, len(sides))
+            rows = marker_rows(analysis.markers(side, auc_genes=0).table, len(sides))
             markers.setdefault(draft.written[column], {})[name] = rows
         if column not in draft.study.obs:
             verdicts.append(_verdict_row(analysis, side))

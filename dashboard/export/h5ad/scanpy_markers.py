@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from core.analysis.analysis import Analysis
-from core.analysis.sample_groups import SampleGroup
 
 MARKERS = "rank_genes_groups"
 # Markers are cut short only where very many classes would make their tables larger than this.
@@ -28,9 +27,10 @@ class MarkerTables:
     tables: dict[str, pd.DataFrame]
 
 
-def marker_rows(analysis: Analysis, side: SampleGroup, n_sides: int) -> pd.DataFrame:
+def marker_rows(table: pd.DataFrame, n_sides: int) -> pd.DataFrame:
     """Highest in the group first, since scanpy takes the first rows for the group's own genes."""
-    best = analysis.markers(side).table.nsmallest(MOST_MARKER_ROWS // n_sides, "rank")
+    best = table.iloc[np.argsort(-np.abs(table["effect"].to_numpy()), kind="stable")]
+    best = best.head(MOST_MARKER_ROWS // n_sides)
     return best.reindex(columns=_SCANPY_FIELDS.values()).sort_values("effect", ascending=False)
 
 

@@ -9,11 +9,12 @@ from scipy import sparse
 
 from core.analysis.analysis import Analysis
 from core.analysis.job import Progress
+from core.analysis.marked_classes import class_tables
 from core.analysis.partition import Branch, Partition
-from core.analysis.sample_groups import SampleGroup
 from core.analysis.subtypes import label_free, partition_of, subtypes_job
 from core.analysis.survival import has_follow_up
 from core.common.errors import InputError
+from core.samples.labels import Classes
 from core.subtypes import Split
 from dashboard.address import View
 from dashboard.export.h5ad.draft import Draft, Part
@@ -52,12 +53,15 @@ def part(draft: Draft) -> Part:
 
 
 def _add_markers(draft: Draft, partition: Partition, column: str) -> Part:
-    analysis, tables = draft.analysis, {}
-    for each in partition.subtypes:
+    analysis, names = draft.analysis, [each.name for each in partition.subtypes]
+    # The unassigned samples are a last class, so that they count among each subtype's rest.
+    members = [each.members for each in partition.subtypes]
+    codes = np.select(members, list(range(len(names))), len(names))
+    classes, tables = Classes(codes, (*names, "")[: codes.max() + 1]), {}
+    for code, table in class_tables(label_free(analysis), classes):
         yield Progress(0.7, "Finding the subtypes’ markers")
-        with suppress(InputError):
-            side = SampleGroup(each.members)
-            tables[each.name] = marker_rows(label_free(analysis), side, len(partition.subtypes))
+        if code < len(names):
+            tables[names[code]] = marker_rows(table, len(names))
     if tables:
         draft.contents.markers[f"{MARKERS}_{column}"] = markers = MarkerTables(column, tables)
         if analysis.label is None:
