@@ -8,9 +8,11 @@ example:
 """
 
 import argparse
+from importlib import import_module
 
 from dashboard.cli import options, output
 from dashboard.cli.one_study import opened, shared_options
+from dashboard.loading import for_good
 
 USAGE = "%(prog)s FILE [--samples SHEET] [--label COLUMN] --out report.html [options]"
 
@@ -22,15 +24,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     with opened(arguments, "Preparing", (".html", ".h5ad")) as (analysis, view, show):
-        from dashboard.cli.study import study_json, study_notes
-        from dashboard.export import h5ad, report
-        from dashboard.export.coordinates import picture_axes
+        kind = "h5ad" if arguments.out.suffix.lower() == ".h5ad" else "report"
+        with for_good():
+            from dashboard.cli.study import study_json, study_notes
+            from dashboard.export.coordinates import picture_axes
+
+            export = import_module(f"dashboard.export.{kind}")
 
         if method := arguments.method:
             # The dashboard would fall back on another picture; a command must refuse.
             analysis.embedding(method, view.get("kappa", 10), picture_axes(method))
             view.settings |= {"method": method, "flip": []}
-        export = h5ad if arguments.out.suffix.lower() == ".h5ad" else report
         result = output.finish(export.steps(analysis, view.settings, None), show)
         with output.writing(arguments.out) as path:
             export.write(analysis, view, result, path)
