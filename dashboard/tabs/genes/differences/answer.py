@@ -16,6 +16,8 @@ from dashboard.ui.widgets import button, card, graph, message, notes, segmented
 
 _ASKED = Input("differences-asked", "data")
 _LIMITS = Input("differences-fdr", "value"), Input("differences-fold", "value")
+# An output of the conclusion. Dash holds the figures back for it, so their drawing cannot delay it.
+_CONCLUDED = Input("differences-results", "hidden")
 _NO_COLUMN = (
     "Add a sample sheet under Data, or save a group in Explore, to have classes to compare."
 )
@@ -75,9 +77,10 @@ def register(app: Dash, services: Services) -> None:
         _ASKED,
         *_LIMITS,
         Input("differences-plot", "value"),
+        _CONCLUDED,
         prevent_initial_call=True,
     )
-    def draw(question: dict[str, Any] | None, fdr: float, fold: float, plot: str) -> Any:
+    def draw(question: dict[str, Any] | None, fdr: float, fold: float, plot: str, _: bool) -> Any:
         if not question:
             return no_update
         try:
