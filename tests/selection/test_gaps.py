@@ -12,7 +12,7 @@ from core.analysis.analysis import Analysis, Scope
 from core.analysis.record import Record
 from core.analysis.settings import RankingOptions
 from core.preparation import Recipe
-from dashboard.export.h5ad import _in_study_shape
+from dashboard.export.h5ad.prepared import in_study_shape
 from dashboard.figures.volcano import volcano
 from dashboard.results import wording
 from dashboard.results.genes import values_figure
@@ -40,7 +40,7 @@ def test_colours_hover_boxes_and_the_exported_layer_keep_gaps():
     figure = values_figure(analysis, RankingOptions(), 1)
     assert figure["data"][0]["median"] == [np.median(X[12:15, 1])]
     assert figure["layout"]["annotations"][0]["text"] == "A (detected in 3 of 15)"
-    np.testing.assert_array_equal(_in_study_shape(analysis), X)
+    np.testing.assert_array_equal(in_study_shape(analysis), X)
 
 
 @pytest.mark.parametrize("fill", ["median", "zero"])
