@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from benchmarks.commands import EIGENSCOPE
+from benchmarks.commands import EIGENSCOPE, with_bytecode
 from benchmarks.common import argument_parser, format_seconds, print_table
 from benchmarks.scale import apart
 from benchmarks.synthetic import cell_counts, planted_classes
@@ -29,6 +29,16 @@ ROWS = {
     "h5ad": ("Whole analysis, {:,} cells", "report cells.h5ad --label type"),
 }
 
+# The command, with only those sections of the report that the first release had.
+FIRST_SECTIONS = """
+from dashboard.loading import loading_libraries
+with loading_libraries():
+    from dashboard.export.report import SECTIONS
+first = "Data", "Embeddings", "Groups", "Which", "Genes", "Methods"
+SECTIONS[:] = [section for section in SECTIONS if section[0].startswith(first)]
+"""
+FEWER_SECTIONS = [*EIGENSCOPE[:-1], FIRST_SECTIONS + EIGENSCOPE[-1]]
+
 
 class Cost(NamedTuple):
     clock: float
@@ -40,14 +50,17 @@ class Cost(NamedTuple):
         times = map(format_seconds, (self.clock, self.processor))
         return [*times, f"{self.memory / 2**30:.1f} GiB", format_bytes(self.written)]
 
+    def ratios(self, other: "Cost") -> str:
+        return f"{other.clock / self.clock:.2f}x; {other.processor / self.processor:.2f}x"
+
 
 def write_cells(path: Path, n: int) -> None:
     counts, types = cell_counts(n, GENES)
     AnnData(counts, _sheet(types)).write_h5ad(path)
 
 
-def write_classes(path: Path) -> None:
-    values, classes = planted_classes(1000, GENES, 50)
+def write_classes(path: Path, *shape: int) -> None:
+    values, classes = planted_classes(*shape)
     AnnData((values + 8).astype(np.float32), _sheet(classes)).write_h5ad(path)
 
 
@@ -55,10 +68,10 @@ def _sheet(codes: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame({"type": [f"type {code}" for code in codes]}).rename(index="cell{}".format)
 
 
-def cost_of(command: str, out: Path, version: Path) -> Cost:
+def cost_of(command: str, out: Path, version: Path, program: list[str] = EIGENSCOPE) -> Cost:
     """Runs it with the code in the folder `version`."""
-    start, words = time.perf_counter(), [*EIGENSCOPE, *command.split(), "--out", out.name]
-    environment = os.environ | {"PYTHONPATH": str(version.resolve())}
+    start, words = time.perf_counter(), [*program, *command.split(), "--out", out.name]
+    environment = with_bytecode(out.with_name("bytecode")) | {"PYTHONPATH": str(version.resolve())}
     with (log := out.with_name("log.txt")).open("w") as said:
         process = subprocess.Popen(words, cwd=out.parent, env=environment, stdout=said, stderr=said)
     _, status, usage = os.wait4(process.pid, 0)
@@ -71,25 +84,33 @@ def cost_of(command: str, out: Path, version: Path) -> Cost:
 
 
 def write_inputs(folder: Path, names: list[str], data: Path, n: int) -> None:
+    apart(write_classes, folder / "small.h5ad", 40, 200, 2)
     if "cohort" in names:
         for file in ("expression.csv.gz", "samples.csv"):
             (folder / file).write_bytes((data / "lung-gordon" / file).read_bytes())
     if "classes" in names:
-        apart(write_classes, folder / "classes.h5ad")
+        apart(write_classes, folder / "classes.h5ad", 1000, GENES, 50)
     if {"report", "h5ad"} & set(names):
         apart(write_cells, folder / "cells.h5ad", n)
 
 
 def rows(folder: Path, names: list[str], n: int, other: Path | None) -> Iterator[list[str]]:
+    # A small report first, so that no version pays for compiling its modules.
+    for version in filter(None, (THIS_VERSION, other)):
+        cost_of("report small.h5ad --label type", folder / "out.html", version)
     for name in names:
         title, command = ROWS[name]
         out = folder / ("out.h5ad" if name == "h5ad" else "out.html")
-        ours = cost_of(command, out, THIS_VERSION)
-        yield [title.format(n), *ours.cells(), ""]
-        if other:
-            theirs = cost_of(command, out, other)
-            ratios = f"{theirs.clock / ours.clock:.1f}x; {theirs.processor / ours.processor:.1f}x"
-            yield ["The other version", *theirs.cells(), ratios]
+        ours = {title.format(n): cost_of(command, out, THIS_VERSION)}
+        if name in ("cohort", "classes"):
+            ours["The first release's sections"] = cost_of(
+                command, out, THIS_VERSION, FEWER_SECTIONS
+            )
+        theirs = cost_of(command, out, other) if other else None
+        for what, cost in ours.items():
+            yield [what, *cost.cells(), cost.ratios(theirs) if theirs else ""]
+        if theirs:
+            yield ["The other version", *theirs.cells(), ""]
 
 
 def main() -> None:
