@@ -63,8 +63,9 @@ def _add_routes(server: flask.Flask, services: Services) -> None:
 
     @server.after_request
     def name_content_type(response: flask.Response) -> flask.Response:
-        if request.path.startswith("/_dash-component-suites/") and response.status_code < 400:
-            response.mimetype = content_type(request.path) or response.mimetype
+        known = request.path.startswith("/_dash-component-suites/") and content_type(request.path)
+        if known and response.status_code < 400:
+            response.mimetype = known
         return response
 
     @server.errorhandler(InputError)

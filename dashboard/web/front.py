@@ -62,10 +62,8 @@ class Front:
 
     def __call__(self, environ: dict[str, Any], start_response: Any) -> Any:
         if environ["PATH_INFO"] == "/":
-            answer = Response(self._page(environ), mimetype="text/html")
-        else:
-            answer = own_file(environ) or self.app.result().server
-        return answer(environ, start_response)
+            return Response(self._page(environ), mimetype="text/html")(environ, start_response)
+        return (own_file(environ) or self.app.result().server)(environ, start_response)
 
     def _load(self, home: Path, path: str, cleanup: ExitStack) -> Any:
         worker = cleanup.enter_context(closing(start_worker(home)))
@@ -88,7 +86,7 @@ class Front:
             except Exception:
                 log.debug("No first picture; the page itself will say why", exc_info=True)
 
-    def _page(self, environ: dict[str, Any]) -> Iterator[str | bytes]:
+    def _page(self, environ: dict[str, Any]) -> Iterator[str]:
         if self.app.done():
             yield _HEAD + _PLOTLY
         else:
@@ -98,4 +96,4 @@ class Front:
             wait([picture, self.app], return_when=FIRST_COMPLETED)
             if picture.done() and picture.result():
                 yield f'<data id="opening-plot" value="{html.escape(picture.result())}"></data>\n'
-        yield Response.from_app(self.app.result().server, environ, buffered=True).get_data()
+        yield Response.from_app(self.app.result().server, environ).get_data(as_text=True)
