@@ -15,9 +15,9 @@ from core.classifiers.tuning import Fold, best_setting
 
 C_GRID = (0.1, 1.0, 10.0)
 MOST_HINGE_CLASSES = 10
-# On more axes than this, Newton's method is slower than libsvm.
-MOST_NEWTON_AXES = 80
-# A third quicker than libsvm's usual 0.001, and fewer than one call in a thousand changes.
+# On more axes than this, or with fewer samples for each, Newton's method is slower than libsvm.
+MOST_NEWTON_AXES, SAMPLES_PER_AXIS = 80, 4
+# A third quicker than libsvm's usual 0.001, and about one prediction in 1,000 changes.
 SQUARED_TOLERANCE = 0.02
 # libsvm rounds the kernel to float32, and on nearly coincident points can then circle for ever.
 MOST_STEPS = 100_000
@@ -119,7 +119,7 @@ def nested_svms(
     both, size = np.vstack([train, test], dtype=np.float64), len(train)
     kernel, used, start = np.zeros((len(both), size)), 0, None
     for d in dims:
-        if n_classes > MOST_HINGE_CLASSES and d <= MOST_NEWTON_AXES:
+        if n_classes > MOST_HINGE_CLASSES and d <= min(MOST_NEWTON_AXES, size / SAMPLES_PER_AXIS):
             yield (svm := AxesSVM(both[:size, :d], codes, both[size:, :d], n_classes, start))
             start = svm.solver.weights
         else:

@@ -57,8 +57,8 @@ def test_tuning_chooses_what_grid_search_chooses():
 @pytest.mark.parametrize("C", C_GRID)
 @pytest.mark.parametrize("shift", [0, 1])
 def test_many_classes_get_the_margins_of_linear_svc_on_any_number_of_axes(C, shift):
-    train, codes, test, _ = many_classes(0, 12, 50, n=48, shift=shift)
-    dims = [1, 3, 26, 50]
+    train, codes, test, _ = many_classes(0, 12, 30, n=108, shift=shift)
+    dims = [1, 3, 26, 30]
     for d, svm in zip(dims, nested_svms(train, codes, test, 12, dims), strict=True):
         own, new = train[:, :d], test[:, :d]
         # The large scale takes away liblinear's penalty on the offset.
@@ -78,9 +78,9 @@ def test_classes_in_the_middle_of_a_picture_are_not_lost_to_the_hinge():
     assert np.mean(ours == truth) > np.mean(hinge == truth) + 0.1
 
 
-@pytest.mark.parametrize("width", [2, 30])
+@pytest.mark.parametrize("width", [2, 30, 40])
 def test_many_classes_on_flat_or_repeated_axes_get_finite_margins(width):
-    train, codes, test, _ = many_classes(0, 12, 1)
+    train, codes, test, _ = many_classes(0, 12, 1, n=120)
     for scale in (0, 1):
         svm = svm_on(np.tile(scale * train, width), codes, np.tile(test, width), 12)
         assert np.isfinite(svm.margins(10)).all()

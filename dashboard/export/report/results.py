@@ -9,6 +9,7 @@ from dash import html
 from core.analysis import assessment, gene_ranking
 from core.analysis.gene_counts import curve_job
 from core.analysis.settings import RankingOptions
+from core.classifiers.svm import MOST_HINGE_CLASSES
 from core.common.errors import InputError
 from core.common.wording import counted
 from core.comparison.tasks import Plan
@@ -127,10 +128,13 @@ def _comparison_methods(draft: Draft, plan: Plan, repeats: int, labelled: bool) 
         return [f"Embeddings in {dims} are compared by how well they keep neighbours."]
     subject = draft.analysis.record.subject
     together = f"Samples that share a “{subject}” stay" if subject else "Near-duplicates stay"
+    many = len(draft.analysis.classes.names) > MOST_HINGE_CLASSES
+    loss = f"SVMs for more than {MOST_HINGE_CLASSES} classes use the squared hinge loss."
     return [
         f"Embeddings in {dims} are compared by how well a linear SVM and C4.5 rules predict "
         f"“{draft.analysis.label}”, over {repeats} stratified splits that train on a third of the "
         "labelled samples and test on the rest.",
+        *[loss] * many,
         f"{together} on one side of each split.",
         "Each method's κ and number of axes are chosen on test samples other than those scored.",
         f"The top {plan.prune:.0%} of genes are picked by t-statistic on the training samples.",
