@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 from anndata import AnnData
 
+import core
 from benchmarks.common import load_study
 
 LEUKAEMIA = {"ALL": "ALL", "AML": "AML"}
@@ -23,6 +24,17 @@ TUNED = (
 UNSEEN = (
     ("glioma-phillips", "glioma-nutt", "class", GRADE),
     ("glioma-freije", "glioma-phillips", "subtype", SUBTYPE),
+)
+LINEAGE = {"B-cell": "B", "T-cell": "T", "CD19+ B": "B", "CD4+/CD25 T Reg": "T"}
+LINEAGE |= dict.fromkeys(("CD8+ Cytotoxic T", "CD8+/CD45RA+ Naive Cytotoxic"), "T")
+LINEAGE |= dict.fromkeys(("CD4+/CD45RO+ Memory", "CD4+/CD45RA+/CD25- Naive T"), "T")
+MYELOID = {"ALL": "lymphoid", "CD19+ B": "lymphoid", "AML": "myeloid", "CD14+ Monocyte": "myeloid"}
+# Arrays against sequencing. No two of these studies are of the same kind of sample.
+SEQUENCED = (
+    ("chiaretti", "singlecell-pbmc68k", "class", LINEAGE),
+    ("leukemia-armstrong", "singlecell-pbmc68k", "class", MYELOID),
+    ("leukemia-golub", "singlecell-pbmc68k", "class", MYELOID),
+    ("chiaretti", "rnaseq-hapmap", "sex", {"female": "female", "male": "male"}),
 )
 TISSUES = {
     "leukemia-golub": "blood",
@@ -42,6 +54,10 @@ TISSUES = {
 @cache
 def cohort(data: Path, name: str) -> AnnData:
     """`data` lies beside `cohorts`, and `platforms`, whose tables name the probes."""
+    if name == "chiaretti":
+        study = core.load_example(name)
+        study.obs["class"] = study.obs["lineage"]
+        return study
     study = load_study(data / name if (data / name).is_dir() else data.parent / "cohorts" / name)
     for path in sorted((data.parent / "platforms").glob("*.csv")):
         symbols = pd.read_csv(path, index_col=0)["symbol"].reindex(study.var_names)

@@ -16,10 +16,11 @@ from sklearn.svm import SVC
 import core
 from benchmarks.common import DEFAULT_DATA, argument_parser, print_table
 from benchmarks.subtypes import DEVELOPMENT, SET_ASIDE, four_subtypes, tumour_set
+from core.prediction.familiarity import strangeness
 from core.prediction.learning import class_scores
-from core.prediction.next_labels import label_next
+from core.prediction.next_labels import doubts_of, label_next
 from core.prediction.space import Space
-from core.prediction.within import CONFIDENT, Predictions, doubts_of, predict
+from core.prediction.within import CONFIDENT, Predictions, predict
 from core.samples.labels import UNLABELLED, encode_labels
 from core.subtypes.views import most_variable
 
@@ -124,12 +125,13 @@ def labelling(cohort: Cohort, start: float, rng: np.random.Generator) -> dict[st
     for order in ("suggested", "random"):
         shown, queue = first.copy(), list(rng.permutation(np.flatnonzero(~first & ~test)))
         while (count := shown.sum()) <= (4 if order == "suggested" else 6) * k:
-            scores = class_scores(cohort.space, np.where(shown, truth, UNLABELLED), k)
+            scores = class_scores(cohort.space, codes := np.where(shown, truth, UNLABELLED), k)
             if count % k == 0:
                 error = balanced_error(truth[test], scores[test].argmax(axis=1))
                 row[f"{order}, {count // k} a class"] = error
             if order == "suggested":
-                queue = label_next(cohort.space, shown, doubts_of(scores), units)[:1]
+                strange = strangeness(cohort.space, codes, scores, cohort.units, 0) > 0
+                queue = label_next(cohort.space, shown, doubts_of(scores, strange), units)[:1]
             added, queue = queue[: 1 if order == "suggested" else k], queue[k:]
             shown[added] = True
     return row
@@ -184,6 +186,7 @@ def report_speed() -> None:
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("parts", nargs="+", choices=(*PARTS, "speed"))
+    parser.add_argument("--half", choices=HALVES, help="run one half alone")
     parser.add_argument("--cohorts", type=Path, default=DEFAULT_DATA.with_name("cohorts"))
     parser.add_argument("--draws", type=int, default=10)
     options = parser.parse_args()
@@ -191,7 +194,11 @@ def main() -> None:
         report_speed()
     if parts := [part for part in options.parts if part in PARTS]:
         studies = tumour_set([options.data, options.cohorts])
-        halves = {half: [Cohort.of(*studies[n]) for n in names] for half, names in HALVES.items()}
+        halves = {
+            half: [Cohort.of(*studies[n]) for n in names]
+            for half, names in HALVES.items()
+            if options.half in (None, half)
+        }
         for part in parts:
             report(halves, part, options.draws)
 

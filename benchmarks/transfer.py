@@ -19,7 +19,7 @@ from sklearn.metrics import balanced_accuracy_score
 from sklearn.svm import SVC
 
 import core
-from benchmarks.cohort_pairs import TISSUES, TUNED, UNSEEN, both_ways, cohort
+from benchmarks.cohort_pairs import SEQUENCED, TISSUES, TUNED, UNSEEN, both_ways, cohort
 from benchmarks.common import argument_parser, print_table
 
 HALVED = (
@@ -57,7 +57,7 @@ def print_confidence(tables: list[pd.DataFrame]) -> None:
 
 
 def pairs(data: Path) -> None:
-    for chosen in (TUNED, UNSEEN):
+    for chosen in (TUNED, UNSEEN, SEQUENCED):
         rows, tables = {}, []
         for title, first, second in both_ways(data, chosen):
             model, truth = core.train_classifier(first, "class"), second.obs["class"]

@@ -23,6 +23,7 @@ from core.common.errors import InputError
 from core.outcomes.survival import compare_survival
 from core.prediction.transfer import landmarks
 from core.prediction.transfer.contents import FrozenClass, Origin, Prognosis
+from core.prediction.transfer.identity import programmes_of
 from core.prediction.transfer.matching import Columns, genes_of
 from core.prediction.transfer.ranks import normal_scores, rank_blocks
 from core.prediction.transfer.rule import Rule
@@ -95,7 +96,8 @@ def frozen(
     codes = classes.codes
     rows = training_rows(codes, len(genes))
     scores = normal_scores(study.X, columns, analysis.samples[rows])
-    found = fit(scores, codes[rows], analysis.units[rows], n_genes, panel)
+    programmes = programmes_of(gene.symbol for gene in genes)
+    found = fit(scores, codes[rows], analysis.units[rows], n_genes, panel, programmes)
     groups = (
         FrozenClass(name, int(classes.sizes[code]), *check, _prognosis(analysis, codes, code))
         for code, (name, check) in enumerate(zip(classes.names, found.checks, strict=True))

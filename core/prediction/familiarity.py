@@ -1,96 +1,154 @@
 """Samples that are like none of the labelled ones.
 
-A class that nobody labelled shows as samples far more like one another than like any label. How
-far is too far depends on the number of labels, so it is found by placing as many at random.
+A class that nobody labelled shows in three ways. A walk among similar samples takes long to meet a
+label. No class scores well. And if a few of its samples are labelled as a new class, a clear group
+gathers round them, too large to have missed every label by chance.
 """
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import spsolve
 
 from core.geometry.matrix import slices
-from core.prediction.learning import representatives
+from core.prediction.learning import class_scores, plain_metric, representatives
 from core.prediction.space import Space
 from core.samples.labels import UNLABELLED
-from core.subtypes.views import TINY
+from core.subtypes.views import TINY, directions
 
-NEIGHBOURS = 5
+NEIGHBOURS, SEEDS = 7, 3
 MOST_COMPARED = 1200
-PLACINGS = 20
-# In deviations of the gaps that randomly placed labels leave.
-DEVIATIONS = 2.5
-# A gap below this share of the neighbours' likeness is no gap, however rare.
-LEAST_GAP = 0.1
+# How much a walk prefers the more similar of a sample's neighbours.
+PREFERENCE = 4.0
+# A walk gives up after this many times the steps that randomly placed labels would need.
+PATIENCE = 20
+# Log-odds for each unit of `_signs`, by logistic regression on the development cohorts.
+WEIGHTS, LIMIT = np.array([0.7, 0.6, 3.6, 2.4]), 2.7
 # A lone sample is this many times as far from the nearest label as is usual for its class.
 LONE = 1.8
 
 
-def unfamiliar(
-    space: Space, codes: np.ndarray, calls: np.ndarray, units: np.ndarray, seed: int
+def strangeness(
+    space: Space, codes: np.ndarray, scores: np.ndarray, units: np.ndarray, seed: int
 ) -> np.ndarray:
-    """A mask, which never holds a labelled sample. `calls` are every sample's likeliest class."""
+    """Above 0 for an unfamiliar sample, on the scale of log-odds; -inf for a labelled one."""
     unlabelled = codes == UNLABELLED
     if not unlabelled.any():
-        return unlabelled
+        return np.full(len(codes), -np.inf)
     compared = representatives(codes, MOST_COMPARED, seed)
-    labels = np.flatnonzero(~unlabelled[compared])
-    classes = np.where(unlabelled, calls, codes)
-    blocks = [
-        _surroundings(space, units, np.arange(len(codes))[rows], compared, labels)
-        for rows in slices(len(codes), len(compared))
-    ]
-    neighbours, near, nearest_label, distance = map(np.concatenate, zip(*blocks, strict=True))
+    classes = np.where(unlabelled, scores.argmax(axis=1), codes)
+    neighbours, likeness = _neighbours(space, units, compared)
+    steps = _steps(neighbours[compared], likeness[compared])
+    odds = np.empty(len(codes))
+    signs = _signs(space.take(compared), codes[compared], scores[compared], steps, seed)
+    own = signs @ WEIGHTS - LIMIT
+    odds[:] = own[neighbours].mean(axis=1)
+    odds[compared] = own
+    # A labelled sample of the same subject vouches for it.
+    odds[np.isin(units, units[~unlabelled])] = -np.inf
+    odds[_lone(space, compared[~unlabelled[compared]], classes)] = np.inf
+    return np.where(unlabelled, odds, -np.inf)
+
+
+def _signs(
+    space: Space, codes: np.ndarray, scores: np.ndarray, steps: sparse.csr_array, seed: int
+) -> np.ndarray:
+    """A column for each sign of a class that nobody labelled."""
+    free = codes == UNLABELLED
+    calls = np.where(free, scores.argmax(axis=1), codes)
 
     def shared(values: np.ndarray) -> np.ndarray:
-        return (values + values[compared][neighbours].sum(axis=1)) / (neighbours.shape[1] + 1)
+        return (values + 3 * steps @ (values * free)) / (1 + 3 * steps @ free)
 
-    likeness = _likeness(space, units, compared, compared)
-    placed = _random_placings(classes[compared], labels, seed)
-    by_chance = near[compared] - np.array([likeness[:, each].max(axis=1) for each in placed])
-    around = np.column_stack([np.arange(len(compared)), neighbours[compared]])
-    low, usual = np.quantile(by_chance[:, around].mean(axis=2), [0.16, 0.5])
-    limit = np.maximum(usual + DEVIATIONS * (usual - low), LEAST_GAP * np.abs(shared(near)))
-    return unlabelled & ((shared(near - nearest_label) > limit) | _lone(distance, classes))
-
-
-def _likeness(space: Space, units: np.ndarray, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Cosines. A subject's own samples count as unrelated, or they would be its only neighbours."""
-    first, second = (
-        (space.places[each] / np.sqrt(space.lengths[each, None] + TINY)).astype(np.float32)
-        for each in (rows, others)
+    remoteness, scarcity = _remoteness(steps, free), shared(_scarcity(steps, codes, calls))
+    best = scores.max(axis=1)
+    weakness = shared(np.quantile(best[free], 0.75) - best)
+    first = int(np.argmax(np.where(free, shared(remoteness + scarcity + 3 * weakness), -np.inf)))
+    near = steps[[first]].toarray()[0] * free
+    seeds = [first, *(at for at in np.argsort(-near)[: SEEDS - 1] if near[at])]
+    return np.column_stack(
+        [remoteness, scarcity, weakness, _new_class(space, codes, calls, seeds, seed)]
     )
-    return np.where(units[rows, None] == units[others], 0, first @ second.T)
 
 
-def _surroundings(
-    space: Space, units: np.ndarray, rows: np.ndarray, compared: np.ndarray, labels: np.ndarray
-) -> tuple[np.ndarray, ...]:
-    """The nearest of `compared`, the likeness to them and to the best label, and its distance."""
-    likeness = _likeness(space, units, rows, compared)
-    count = min(NEIGHBOURS, max(len(compared) // 6, 1))
-    neighbours = np.argpartition(likeness, -count, axis=1)[:, -count:].copy()
-    near = np.take_along_axis(likeness, neighbours, axis=1).mean(axis=1)
-    to_labels = likeness[:, labels]
-    best, nearest = to_labels.max(axis=1), compared[labels][to_labels.argmax(axis=1)]
-    own, other = space.sizes[rows], space.sizes[nearest]
-    distance = np.sqrt(np.maximum(own**2 + other**2 - 2 * own * other * best, 0))
-    # A labelled sample of the same subject vouches for it.
-    best = np.where(np.isin(units[rows], units[compared[labels]]), np.maximum(best, near), best)
-    return neighbours, near, best, distance
+def _remoteness(steps: sparse.csr_array, free: np.ndarray) -> np.ndarray:
+    """The log of the steps to the first label, over those expected from the labels' share."""
+    share = 1 - free.mean()
+    going_on = sparse.diags_array(free / (1 + share / PATIENCE)) @ steps
+    return np.log(0.1 + share * _summed(going_on, free.astype(float)))
 
 
-def _random_placings(classes: np.ndarray, labels: np.ndarray, seed: int) -> list[np.ndarray]:
-    """Each has as many positions in every predicted class as the real labels have."""
-    rng = np.random.default_rng(seed)
-    codes, counts = np.unique(classes[labels], return_counts=True)
-    pools = [np.flatnonzero(classes == code) for code in codes]
-    return [
-        np.concatenate([rng.permutation(p)[:count] for p, count in zip(pools, counts, strict=True)])
-        for _ in range(PLACINGS)
-    ]
+def _scarcity(steps: sparse.csr_array, codes: np.ndarray, calls: np.ndarray) -> np.ndarray:
+    """How much rarer the labels of a sample's class are around it than in all of that class."""
+    labels = (codes[:, None] == np.arange(codes.max() + 1)).astype(float)
+    going_on = 1 / (1 + labels.sum() / len(codes))
+    met = steps @ _summed(going_on * steps, labels) * (1 - going_on)
+    usual = labels.sum(axis=0)[calls] / np.bincount(calls)[calls]
+    return -np.log(0.05 + met[np.arange(len(codes)), calls] / usual)
 
 
-def _lone(distance: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    usual = np.full(len(distance), np.median(distance))
-    for code in np.unique(classes):
+def _new_class(
+    space: Space, codes: np.ndarray, calls: np.ndarray, seeds: list[int], seed: int
+) -> np.ndarray:
+    """For the group that `seeds` gather: its lead, times the surprise that no label fell in it."""
+    k, trial = codes.max() + 1, codes.copy()
+    trial[seeds] = k
+    scores = class_scores(space, trial, k + 1, seed)
+    leads = scores[:, k] - scores[:, :k].max(axis=1)
+    members = (trial == k) | ((trial == UNLABELLED) & (leads > 0))
+    taken = np.bincount(calls[members], minlength=k) / np.bincount(calls)
+    surprise = -np.bincount(codes[codes != UNLABELLED]) @ np.log1p(-taken)
+    # A group that draws its old class's labels along with it is only that class again.
+    left_behind = -leads[codes == np.bincount(calls[members]).argmax()].mean()
+    lead = min(np.median(leads[members]), np.median(leads[members]) / 2 + left_behind)
+    return members * max(lead, 0) * np.log1p(surprise)
+
+
+def _summed(steps: sparse.csr_array, values: np.ndarray) -> np.ndarray:
+    """`values`, added up over a walk of any length."""
+    return spsolve(sparse.csc_array(sparse.eye_array(len(values)) - steps), values)
+
+
+def _neighbours(
+    space: Space, units: np.ndarray, compared: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each sample's nearest among `compared`, and the cosines. Its own subject comes last."""
+    places = directions((space.places * np.sqrt(plain_metric(space.spreads))).astype(np.float32))
+    count, found = min(NEIGHBOURS, max(len(compared) // 5, 1)), []
+    for rows in slices(len(units), len(compared)):
+        cosines = np.where(
+            units[rows, None] == units[compared], -1, places[rows] @ places[compared].T
+        )
+        nearest = np.argpartition(cosines, -count, axis=1)[:, -count:].copy()
+        found.append((nearest, np.take_along_axis(cosines, nearest, axis=1)))
+    neighbours, likeness = map(np.concatenate, zip(*found, strict=True))
+    return neighbours, likeness.astype(float)
+
+
+def _steps(neighbours: np.ndarray, likeness: np.ndarray) -> sparse.csr_array:
+    """A walk's chances of going from each sample to each other. Mutual neighbours count most."""
+    n, count = neighbours.shape
+    weights = np.exp(PREFERENCE * (likeness - likeness.max(axis=1, keepdims=True)))
+    links = sparse.csr_array(
+        (weights.ravel(), neighbours.ravel(), np.arange(n + 1) * count), (n, n)
+    )
+    links = (links + links.T) / 2 + (links * links.T).sqrt()
+    return sparse.csr_array(sparse.diags_array(1 / links.sum(axis=1)) @ links)
+
+
+def _lone(space: Space, labels: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Samples that are far from every label in the values as given, as a failed array is."""
+    unit = (space.places / np.sqrt(space.lengths[:, None] + TINY)).astype(np.float32)
+    distance = np.empty(len(classes))
+    for rows in slices(len(classes), len(labels)):
+        cosines = unit[rows] @ unit[labels].T
+        own, other = space.sizes[rows], space.sizes[labels[cosines.argmax(axis=1)]]
+        distance[rows] = np.sqrt(
+            np.maximum(own**2 + other**2 - 2 * own * other * cosines.max(axis=1), 0)
+        )
+    others = np.ones(len(classes), dtype=bool)
+    others[labels] = False
+    usual = np.full(len(distance), np.median(distance[others]))
+    for code in np.unique(classes[others]):
         members = classes == code
-        usual[members] = np.maximum(usual[members], np.median(distance[members]))
+        usual[members] = np.maximum(usual[members], np.median(distance[members & others]))
     return distance > LONE * usual

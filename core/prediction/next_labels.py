@@ -1,12 +1,20 @@
 """Which samples to label next: those whose label would say most about the uncertain ones."""
 
 import numpy as np
+from scipy.special import softmax
 
 from core.prediction.learning import plain_metric
 from core.prediction.space import Space
 from core.stats.self_training import GUESS_NOISE, Regression
 
 SUGGESTED = 5
+# How sharply scores are read when choosing, which is milder than for the confidence.
+DOUBTING_GAIN = 5.0
+
+
+def doubts_of(scores: np.ndarray, unfamiliar: np.ndarray) -> np.ndarray:
+    """Each call's chance of being wrong if the labels are sound, which choosing more assumes."""
+    return np.maximum(1 - softmax(DOUBTING_GAIN * scores, axis=1).max(axis=1), unfamiliar / 2)
 
 
 def label_next(

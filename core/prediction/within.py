@@ -5,18 +5,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
+from scipy.special import expit
 
 from core.common.arguments import per_sample, whole_number
 from core.common.errors import InputError
 from core.common.wording import counted, listed
 from core.geometry import EXACT_SAMPLES, Geometry
 from core.geometry.matrix import Matrix, checked_matrix
-from core.prediction.calibration import USUAL_GAIN, confidences
-from core.prediction.familiarity import unfamiliar
+from core.prediction.calibration import confidences
+from core.prediction.familiarity import strangeness
 from core.prediction.held_out import ExpectedAccuracy, HeldOut, untested_classes
 from core.prediction.learning import MOST_LEARNED, class_scores
-from core.prediction.next_labels import label_next
+from core.prediction.luck import evidence_against_luck
+from core.prediction.next_labels import doubts_of, label_next
 from core.prediction.space import Space
 from core.samples.folds import merge_units, subject_codes
 from core.samples.labels import MOST_CLASSES, Classes, Labels, encode_labels
@@ -26,8 +27,8 @@ from core.subtypes.views import most_variable
 CONFIDENT = 0.9
 # A label is doubted if another class is at least this likely without it.
 DOUBTFUL = 0.8
-# The confidence was measured on known classes, and says little of a sample like none of them.
-MOST_IF_UNFAMILIAR = 0.5
+# The confidence was measured on known classes, so it falls as a sample nears being unfamiliar.
+MOST_IF_UNFAMILIAR, WARINESS = 0.5, 3.0
 # Near-duplicates in a large study are sought on this many axes.
 DUPLICATE_AXES = 30
 
@@ -100,7 +101,7 @@ def predict_labels(X: Any, labels: Labels, subjects: Labels = None, seed: int = 
     subjects : array-like, optional
         Patients or donors. No sample is tested on a label of its own subject or near-duplicate.
     seed : int
-        For the random draws behind `familiar`, and for the subsamples of a large study.
+        For the random draws behind `confidence`, and for the subsamples of a large study.
 
     Returns
     -------
@@ -156,15 +157,17 @@ def predict(space: Space, classes: Classes, units: np.ndarray, seed: int = 0) ->
     codes, names, known = classes.codes, np.array(classes.names, dtype=object), classes.labelled
     held_out = HeldOut.of(space, classes, units, seed)
     scores = class_scores(space, codes, len(names), seed)
+    odds = strangeness(space, codes, scores, units, seed)
     # A label that nothing else can bear out is neither doubted nor believed.
     scores[known] = 1e-6 * np.eye(len(names))[codes[known]]
     scores[held_out.rows] = held_out.scores
     calls, seconds = np.argsort(-scores, axis=1, kind="stable")[:, :2].T
-    confidence = confidences(scores, held_out, unit_counts(classes, units))
-    strange = unfamiliar(space, codes, calls, units, seed)
-    confidence[strange] = np.minimum(confidence[strange], MOST_IF_UNFAMILIAR)
+    against_luck = evidence_against_luck(space, codes, units, seed)
+    confidence = confidences(scores, held_out, unit_counts(classes, units), against_luck)
+    strange = odds > 0
+    confidence = np.minimum(confidence, np.maximum(expit(-WARINESS * odds), MOST_IF_UNFAMILIAR))
     turn = pd.array([pd.NA] * len(codes), dtype="Int64")
-    picks = label_next(space, known, np.maximum(doubts_of(scores), strange / 2), units)
+    picks = label_next(space, known, doubts_of(scores, strange), units)
     turn[picks] = np.arange(1, len(picks) + 1)
     table = {
         "label": names[calls],
@@ -177,11 +180,6 @@ def predict(space: Space, classes: Classes, units: np.ndarray, seed: int = 0) ->
     }
     accuracy = ExpectedAccuracy.of(held_out, classes, units)
     return Predictions(pd.DataFrame(table), accuracy, _notes(classes, units))
-
-
-def doubts_of(scores: np.ndarray) -> np.ndarray:
-    """Each call's chance of being wrong if the labels are sound, which choosing more assumes."""
-    return 1 - softmax(USUAL_GAIN * scores, axis=1).max(axis=1)
 
 
 def large_study_units(space: Space, classes: Classes, subjects: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ import pandas as pd
 from core.common.errors import InputError
 from core.common.wording import counted, listed
 from core.prediction.transfer.contents import Contents
+from core.prediction.transfer.identity import programmes_of
 from core.prediction.transfer.matching import Columns, match_genes
 from core.prediction.transfer.ranks import rank_blocks
 from core.prediction.transfer.rule import Readings, Rule, markers_needed
@@ -34,7 +35,8 @@ class Applied:
         found = int(np.searchsorted(shared, contents.summary.n_candidates))
         if found < markers_needed(contents.summary.n_candidates) or len(shared) < 2:
             raise InputError(_too_few(contents, found, var))
-        rule = Rule.fit(contents.summary, contents.shape, shared)
+        programmes = programmes_of(contents.kept_genes[at].symbol for at in shared)
+        rule = Rule.fit(contents.summary, contents.shape, shared, programmes)
         rows = np.arange(len(names)) if rows is None else rows
         return cls(contents, X, rows, names[rows], shared, columns, rule)
 

@@ -13,12 +13,16 @@ BLUR_BY_GENE, BLUR_BY_DISTANCE = 3.0, 0.04
 SHIFT_ALLOWANCE = 1.5
 # A misfit may pass the first study's 98th percentile by this much, or its 70th if between classes.
 SLACK = np.array([0.1, 0.02])
-# Another platform keeps more than this share of a class's profile, and another tissue less.
-LEAST_PROFILE = 0.42
+# Log-odds of a stranger for each unit of `Readings`, by logistic regression on the tumour set.
+FADED, FOREIGN, SHIFT = 4.2, 1.5, -0.8
+# The odds from which a sample is a stranger, unless the first study's own samples often reach them.
+LEAST_STRANGE = 2.1
 # With under this share of the usual margin, a sample lies between classes, as a new class does.
 BETWEEN = 0.4
 # The chance that is granted to the rule of holding for a sample that is like no class.
-TRUST_IN_STRANGERS = 0.5
+TRUST_IN_STRANGERS = 0.2
+# Trust starts to fall this far short of the limit of strangeness.
+WARY = 0.5
 # The share of the first study's likeness below which genes do not keep their usual levels.
 LEAST_LIKENESS = 0.15
 # Below this likeness, the first study's own genes had no usual levels: they were ratios.
@@ -34,10 +38,10 @@ class Calibration:
     ----------
     temperature
         What votes are divided by to become log-odds.
-    likeness, shift
+    likeness, shift, foreign
         The typical sample's, as in `Readings`.
-    profile, misfit
-        The least and the most that are taken for a known class.
+    strangeness, misfit
+        The most that is taken for a known class.
     misfit_between, margin
         A stricter limit, for a sample whose margin is below this.
     """
@@ -45,7 +49,8 @@ class Calibration:
     temperature: float
     likeness: float
     shift: float
-    profile: float
+    foreign: float
+    strangeness: float
     misfit: float
     misfit_between: float
     margin: float
@@ -55,10 +60,10 @@ class Calibration:
         shift = float(np.median(held_out.shift))
         limits = np.quantile(_misfit(held_out, shift), [0.98, 0.7]) + SLACK
         margin = BETWEEN * np.median(held_out.margin)
-        lowest, usual = np.quantile(held_out.profile, [0.02, 0.5])
-        profile = min(LEAST_PROFILE * usual, usual - 1.5 * (usual - lowest))
-        typical = np.median(held_out.likeness), shift
-        values = np.clip([*typical, profile, *limits, margin], -99, 99)
+        foreign = float(np.median(np.nan_to_num(held_out.foreign)))
+        strange = max(LEAST_STRANGE, np.quantile(_strangeness(held_out, shift, foreign), 0.9))
+        typical = np.median(held_out.likeness), shift, foreign
+        values = np.clip([*typical, strange, *limits, margin], -99, 99)
         values = np.append(_temperature(held_out.votes, codes), values)
         return cls(*(round(float(value), 4) for value in values))
 
@@ -67,8 +72,9 @@ class Calibration:
         votes, shift = readings.votes, np.maximum(readings.shift - self.shift, 0)[:, None]
         blur = shift * (BLUR_BY_GENE + BLUR_BY_DISTANCE * rule.distances[votes.argmax(axis=1)])
         behind = votes - votes.max(axis=1, keepdims=True)
-        trust = np.where(self.familiar(readings), 1, TRUST_IN_STRANGERS) * rule.readable(readings)
-        trust = trust[:, None]
+        trust = np.interp(self._excess(readings), [-WARY, 0], [1, TRUST_IN_STRANGERS])
+        trust[~self.familiar(readings)] = TRUST_IN_STRANGERS
+        trust = (trust * rule.readable(readings))[:, None]
         chances = softmax(behind / (self.temperature + blur), axis=1)
         return trust * chances + (1 - trust) / votes.shape[1]
 
@@ -82,8 +88,17 @@ class Calibration:
 
     def familiar(self, readings: Readings) -> np.ndarray:
         limits = np.where(readings.margin < self.margin, self.misfit_between, self.misfit)
-        fits = (_misfit(readings, self.shift) <= limits) & (readings.profile >= self.profile)
+        fits = (_misfit(readings, self.shift) <= limits) & (self._excess(readings) <= 0)
         return fits & ~self.off_scale(readings)
+
+    def _excess(self, readings: Readings) -> np.ndarray:
+        return _strangeness(readings, self.shift, self.foreign) - self.strangeness
+
+
+def _strangeness(readings: Readings, usual_shift: float, usual_foreign: float) -> np.ndarray:
+    shift = np.maximum(readings.shift - usual_shift, 0)
+    foreign = np.nan_to_num(readings.foreign - usual_foreign)
+    return FADED * readings.faded + FOREIGN * foreign + SHIFT * shift
 
 
 def _misfit(readings: Readings, usual_shift: float) -> np.ndarray:

@@ -60,7 +60,8 @@ class _Rule(_Part):
     temperature: Annotated[float, Field(ge=0.1)]
     likeness: Score
     shift: Score
-    profile: Score
+    foreign: Score
+    strangeness: Score
     misfit: Score
     misfit_between: Score
     margin: Score

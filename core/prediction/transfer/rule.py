@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri
 
+from core.prediction.transfer.identity import Identity
 from core.prediction.transfer.ranks import GAP, NORMAL_SCORES, SHARES, STEPS
 from core.prediction.transfer.summary import PLATFORM_VARIANCE, Summary, best_genes
 
@@ -40,9 +41,11 @@ class Readings(NamedTuple):
         The best class's lead over the next, as a share of what its mean sample has.
     likeness
         The correlation with the first study's typical sample.
-    profile
-        How much of the nearest class's profile it shows in the variable genes, as a slope. Those
-        are the tissue's own, so it falls further in another tissue than on another platform.
+    faded
+        How far the nearest class's high, variable genes have fallen, in normal scores.
+    foreign
+        The log of how far programmes of cell-type markers have moved, over what the class's spread
+        and this sample's scatter explain. NaN if too few genes have known symbols.
     shift, misfit
         The squared distance from the nearest class that its factors do not explain, beyond what
         is usual: for a steady gene, and for a variable one.
@@ -53,7 +56,8 @@ class Readings(NamedTuple):
     varies: np.ndarray
     margin: np.ndarray
     likeness: np.ndarray
-    profile: np.ndarray
+    faded: np.ndarray
+    foreign: np.ndarray
     shift: np.ndarray
     misfit: np.ndarray
 
@@ -72,17 +76,29 @@ class Rule:
     offsets: np.ndarray
     weights: np.ndarray
     gauges: np.ndarray
+    identity: Identity
 
     @classmethod
-    def fit(cls, whole: Summary, shape: Shape, shared: np.ndarray | None = None) -> "Rule":
-        """The rule for the genes at the ascending positions `shared`; by default for all."""
+    def fit(
+        cls,
+        whole: Summary,
+        shape: Shape,
+        shared: np.ndarray | None = None,
+        programmes: np.ndarray | None = None,
+    ) -> "Rule":
+        """The rule for the genes at the ascending positions `shared`; by default for all.
+
+        `programmes` has `programmes_of` those genes.
+        """
         complete = shared is None or len(shared) == len(whole.sd)
         summary = whole if shared is None else whole.among(shared)
         table = NORMAL_SCORES if complete else _table(whole, summary)
         markers, centre = cls.markers_in(summary, shape), summary.centre
         offsets = _without_level(summary.means, np.ones(summary.means.shape, bool), centre)[0]
         weights = _weights(summary, offsets, markers, shape.discounts_factors)
-        return cls(summary, table, markers, offsets, weights, _gauges(summary))
+        gauges = _gauges(summary)
+        identity = Identity.of(summary, gauges[:, 1], programmes)
+        return cls(summary, table, markers, offsets, weights, gauges, identity)
 
     @staticmethod
     def markers_in(summary: Summary, shape: Shape) -> np.ndarray:
@@ -119,7 +135,6 @@ class Rule:
         halves = self.weights * self.offsets[:, markers] / 2
         votes = deviations[:, markers] @ self.weights.T - known[:, markers] @ halves.T
         nearest, variable = votes.argmax(axis=1), np.flatnonzero(self.gauges[:, 1])
-        profile = _slopes(scores[:, variable], self.summary.means[:, variable][nearest])
         deviations -= self.offsets[nearest]
         deviations -= (deviations * known) @ self._onto_factors @ self.summary.factors
         deviations *= deviations
@@ -137,7 +152,7 @@ class Rule:
             varies,
             self._margins(votes),
             likeness,
-            profile,
+            *self.identity.read(scores, known, nearest),
             shift,
             misfit,
         )
@@ -173,18 +188,6 @@ def _without_level(
     scores -= line @ terms.T
     scores *= known
     return scores, xy / np.sqrt(xx * yy)
-
-
-def _slopes(scores: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    known = ~np.isnan(scores)
-    counts = np.maximum(known.sum(axis=1), 1)
-    x, y = expected * known, np.where(known, scores, 0)
-    sum_x, sum_y = x.sum(axis=1), y.sum(axis=1)
-    xx = np.maximum(np.einsum("ij,ij->i", x, x) - sum_x**2 / counts, 1e-9)
-    xy = np.einsum("ij,ij->i", x, y) - sum_x * sum_y / counts
-    left = np.maximum(np.einsum("ij,ij->i", y, y) - sum_y**2 / counts - xy**2 / xx, 0)
-    slopes = xy / xx + DOUBT * np.sqrt(left / np.maximum(counts - 2, 1) / xx)
-    return np.where(counts > 3, slopes, 1)
 
 
 def _weights(

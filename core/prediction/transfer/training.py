@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.prediction.transfer.confidence import Calibration
+from core.prediction.transfer.confidence import LEAST_STRANGE, Calibration
 from core.prediction.transfer.ranks import rank_steps
 from core.prediction.transfer.rule import Readings, Rule, Shape
 from core.prediction.transfer.summary import Summary, summarise
@@ -21,7 +21,8 @@ UNTESTED = Calibration(
     temperature=1e5,
     likeness=0.0,
     shift=0.0,
-    profile=0.0,
+    foreign=0.0,
+    strangeness=LEAST_STRANGE,
     misfit=1.0,
     misfit_between=1.0,
     margin=0.0,
@@ -66,6 +67,7 @@ def fit(
     units: np.ndarray | None = None,
     n_genes: int | None = None,
     panel: np.ndarray | None = None,
+    programmes: np.ndarray | None = None,
 ) -> Fit:
     """`scores` are `normal_scores` of labelled samples; `panel` has the only possible markers."""
     n_genes = n_genes if panel is None else len(panel)
@@ -79,7 +81,7 @@ def fit(
     folds = stratified_folds(codes, units, FOLDS)
     # These very labels may have chosen a panel, so it gets no more credit than one chosen afresh.
     panels = [None] if panel is None else [panel, None]
-    trials = [_held_out(scores, codes, folds, shapes, n_genes, each) for each in panels]
+    trials = [_held_out(scores, codes, folds, shapes, n_genes, each, programmes) for each in panels]
     truth = codes[trials[0][0]]
     if len(np.unique(truth)) < 2:
         return Fit(kept, summary, shapes[0], UNTESTED, (Check(None, None),) * len(summary.means))
@@ -96,6 +98,7 @@ def _held_out(
     shapes: list[Shape],
     n_genes: int | None,
     panel: np.ndarray | None,
+    programmes: np.ndarray | None,
 ) -> tuple[np.ndarray, list[Readings]]:
     """The samples that could be tested, and their readings by each shape. Folds choose genes."""
     rows, parts = [], []
@@ -107,7 +110,8 @@ def _held_out(
             kept, summary = summarise(scores[~test], codes[~test], n_genes, panel)
             steps = rank_steps(scores[np.ix_(test, kept)])
             rows += np.flatnonzero(test).tolist()
-            parts.append([Rule.fit(summary, shape).read(steps) for shape in shapes])
+            own = None if programmes is None else programmes[kept]
+            parts.append([Rule.fit(summary, shape, None, own).read(steps) for shape in shapes])
     return np.array(rows, dtype=int), [Readings.joined(each) for each in zip(*parts, strict=True)]
 
 
