@@ -22,14 +22,17 @@ LUCK = 30.0
 NEGLIGIBLE = 1e-5
 
 
+def chance_of_meaning(held_out: HeldOut, against_luck: float) -> float:
+    """From even odds. A few labels must beat random placings, while many can prove themselves."""
+    tested = logsumexp(_log_joint(held_out))
+    return float(expit(max(np.log(against_luck) + min(tested, 0), tested - np.log(LUCK))))
+
+
 def confidences(
-    scores: np.ndarray, held_out: HeldOut, sizes: np.ndarray, against_luck: float
+    scores: np.ndarray, held_out: HeldOut, sizes: np.ndarray, meaningful: float
 ) -> np.ndarray:
     """The probability of each row's best class. `sizes` counts the labels of each class."""
-    joint, k = _log_joint(held_out), scores.shape[1]
-    posterior, tested = softmax(joint), logsumexp(joint)
-    # Even odds beforehand. Few labels must beat random placings; many can prove themselves.
-    meaningful = expit(max(np.log(against_luck) + min(tested, 0), tested - np.log(LUCK)))
+    posterior, k = softmax(_log_joint(held_out)), scores.shape[1]
     calls, rows = scores.argmax(axis=1), np.arange(len(scores))
     chances = np.full(scores.shape, posterior.sum(axis=1) @ STRAY_SHARES / k)
     for gain, weight in zip(GAINS, (1 - STRAY_SHARES) @ posterior, strict=True):

@@ -12,7 +12,7 @@ from core.common.errors import InputError
 from core.common.wording import counted, listed
 from core.geometry import EXACT_SAMPLES, Geometry
 from core.geometry.matrix import Matrix, checked_matrix
-from core.prediction.calibration import confidences
+from core.prediction.calibration import chance_of_meaning, confidences
 from core.prediction.familiarity import strangeness
 from core.prediction.held_out import ExpectedAccuracy, HeldOut, untested_classes
 from core.prediction.learning import MOST_LEARNED, class_scores
@@ -29,6 +29,12 @@ CONFIDENT = 0.9
 DOUBTFUL = 0.8
 # The confidence was measured on known classes, so it falls as a sample nears being unfamiliar.
 MOST_IF_UNFAMILIAR, WARINESS = 0.5, 3.0
+# Below this chance that the labels mean anything, no call can be confident.
+PROVEN = 0.8
+UNPROVEN = (
+    "These few labels could fit the expression values this well by luck, so no class is confident "
+    "yet. Label some more samples."
+)
 # Near-duplicates in a large study are sought on this many axes.
 DUPLICATE_AXES = 30
 
@@ -66,14 +72,19 @@ class Predictions:
     def headline(self) -> str:
         """The answer in a sentence."""
         rows, doubts = self.unlabelled, int(self.table["doubtful"].sum())
+        strange = int((~rows["familiar"]).sum())
+        if rows.size and strange == len(rows):
+            return "No unlabelled sample is like one of the labelled classes."
         if len(rows) == 1:
             label, confidence = rows.iloc[0][["label", "confidence"]]
             return f"The unlabelled sample is “{label}”, with {percent(confidence)} confidence."
         if len(rows):
             sure = int((rows["confidence"] >= CONFIDENT).sum())
-            share = {0: "none", len(rows): "all"}.get(sure, f"{sure:,}")
+            placed = len(rows) - strange
+            share = {0: "none", placed: "all"}.get(sure, f"{sure:,}")
+            some = f"{placed:,} of the " if strange else ""
             return (
-                f"{len(rows):,} unlabelled samples now have a class, {share} of them with at "
+                f"{some}{len(rows):,} unlabelled samples now have a class, {share} of them with at "
                 f"least {CONFIDENT:.0%} confidence."
             )
         start = f"All {len(self.table):,} samples are labelled"
@@ -162,8 +173,8 @@ def predict(space: Space, classes: Classes, units: np.ndarray, seed: int = 0) ->
     scores[known] = 1e-6 * np.eye(len(names))[codes[known]]
     scores[held_out.rows] = held_out.scores
     calls, seconds = np.argsort(-scores, axis=1, kind="stable")[:, :2].T
-    against_luck = evidence_against_luck(space, codes, units, seed)
-    confidence = confidences(scores, held_out, unit_counts(classes, units), against_luck)
+    meaningful = chance_of_meaning(held_out, evidence_against_luck(space, codes, units, seed))
+    confidence = confidences(scores, held_out, unit_counts(classes, units), meaningful)
     strange = odds > 0
     confidence = np.minimum(confidence, np.maximum(expit(-WARINESS * odds), MOST_IF_UNFAMILIAR))
     turn = pd.array([pd.NA] * len(codes), dtype="Int64")
@@ -179,7 +190,9 @@ def predict(space: Space, classes: Classes, units: np.ndarray, seed: int = 0) ->
         "label_next": turn,
     }
     accuracy = ExpectedAccuracy.of(held_out, classes, units)
-    return Predictions(pd.DataFrame(table), accuracy, _notes(classes, units))
+    unproven = meaningful < PROVEN and accuracy.value is None and not known.all()
+    notes = (*[UNPROVEN] * unproven, *_notes(classes, units))
+    return Predictions(pd.DataFrame(table), accuracy, notes)
 
 
 def large_study_units(space: Space, classes: Classes, subjects: np.ndarray) -> np.ndarray:

@@ -27,9 +27,9 @@ CONFIDENCE = (
     "is set by how well your labels predict one another."
 )
 UNFAMILIAR = (
-    "These samples are more like one another than like any labelled sample, or far from all. They "
-    "may be a class that has no label yet, or faulty samples. With few labels, about 1 in 12 "
-    "ordinary samples is flagged too."
+    "These samples form a group with no label in it, or lie far from all labels. They may be a "
+    "class that has no label yet, a part of a known class, or faulty samples. Label one of them "
+    "to find out."
 )
 MAP = "Ringed samples are labelled. The others are predicted, and fainter where less sure."
 
@@ -72,7 +72,7 @@ def accuracy_note(analysis: Analysis) -> str:
 
 def class_table(analysis: Analysis, found: Predictions) -> html.Div:
     """A row per class. Columns that would say nothing are left out."""
-    rows, guessed = found.table, found.unlabelled
+    rows, guessed = found.table, found.unlabelled.query("familiar")
     styles = class_styles(analysis, str(analysis.label))
     names = analysis.classes.names
 

@@ -46,6 +46,22 @@ def test_shuffled_labels_give_chance_and_no_confidence(count):
     assert np.mean(right) == pytest.approx(1 / 3, abs=0.1) and np.mean(confident) < 0.01
 
 
+def test_two_classes_of_three_labels_must_beat_luck():
+    X = np.vstack([study(classes=2, size=12)[0], study(classes=1, size=60, seed=1)[0]])
+    labels = np.full(len(X), None)
+    labels[[0, 1, 2]], labels[[12, 13, 14]] = "a", "b"
+    table = core.predict_labels(X, labels)
+    assert (table["confidence"] >= 0.9).mean() > 0.7 and within.UNPROVEN not in table.attrs["notes"]
+    # The same labels, on samples of one class.
+    table = core.predict_labels(X, np.roll(labels, 30))
+    assert table["confidence"].max() < 0.9 and within.UNPROVEN in table.attrs["notes"]
+
+
+def test_a_large_class_is_not_taken_for_a_new_one():
+    X, truth = study(size=130)
+    assert core.predict_labels(X, first(truth, 3))["familiar"].all()
+
+
 def test_confidence_and_expected_accuracy_hold_where_classes_overlap():
     tables = []
     for seed in range(6):

@@ -11,6 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import core
 from core.annotation.tables import genes_of
+from core.pathways.collections import CELL_TYPES, shipped_collection
 from tests.transfer.cohorts import GENES, LEVELS, accuracy, cohort, model
 
 NEW = cohort(2)
@@ -106,7 +107,21 @@ def test_strangers_are_unfamiliar_and_never_confident():
     hidden = same_platform.predict(mixed)["familiar"].groupby(mixed.obs["class"]).mean()
     assert hidden["C"] < 0.5 < min(hidden["A"], hidden["B"])
     other_tissue = model().predict(cohort(3, levels=LEVELS[::-1]))
-    assert not other_tissue["familiar"].any() and other_tissue["confidence"].max() <= 0.75
+    assert not other_tissue["familiar"].any() and other_tissue["confidence"].max() <= 0.6
+
+
+def test_a_programme_that_moves_as_one_is_another_tissue_and_scattered_genes_are_a_platform():
+    markers, rng = shipped_collection(CELL_TYPES), np.random.default_rng(0)
+    counts = pd.Series(markers.holds.sum(axis=0), markers.symbols)
+    genes = counts.nlargest(2000).index
+    immune = markers.holds[markers.names.str.contains("T cell|monocyte|macrophage")].sum(axis=0)
+    moved = 1.5 * (pd.Series(immune / counts, markers.symbols)[genes].rank(pct=True) > 0.8)
+    labels, levels = np.arange(60) % 2, rng.normal(8, 1.5, len(genes))
+    values = levels + rng.normal(0, 0.4, (60, len(genes))) + np.outer(labels, np.arange(2000) < 50)
+    values = pd.DataFrame(values, np.arange(60).astype(str), genes)
+    frozen = core.train_classifier(AnnData(values[:40]), labels[:40])
+    assert not frozen.predict(values[40:] + moved)["familiar"].any()
+    assert frozen.predict(values[40:] + rng.permutation(moved))["familiar"].all()
 
 
 def test_centred_values_get_their_class_and_a_reason_to_doubt_it():
