@@ -15,8 +15,9 @@ TOO_FEW_LABELS = (
 def unit_counts(classes: Classes, units: np.ndarray) -> np.ndarray:
     """How many independent samples or subjects each class has."""
     known = classes.labelled
-    pairs = np.unique(np.stack([classes.codes[known], units[known]]), axis=1)
-    return np.bincount(pairs[0], minlength=len(classes.names))
+    count = len(classes.names)
+    pairs = np.unique(units[known].astype(np.int64) * count + classes.codes[known])
+    return np.bincount(pairs % max(count, 1), minlength=count)
 
 
 def enough_labels(classes: Classes, units: np.ndarray) -> bool:
