@@ -6,12 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from core.common.arrays import evenly
 from core.embeddings import Embedding
 from dashboard.figures import theme
 from dashboard.figures.theme import Figure, Style, text, typed
 
-# More points than this are drawn by WebGL, and say only their layer.
-CROWD = 3000
+# More samples than this are painted as a picture, since Plotly redraws every point for each move
+# of the lasso. About so many of them are points as well, for the legend, and say only their layer.
+CROWD, POINTS_IN_A_CROWD = 3000, 1500
+PIXELS, SHADES, UNPICKED = (260, 190), 5, 0.2
 UNCLASSED = Style(theme.UNLABELLED_COLOUR, "circle")
 
 
@@ -40,40 +43,82 @@ def class_map(
 ) -> Figure:
     """`positions` identify the samples to the lasso. `hover` has each one's lines of plain text."""
     size = point_size(len(positions))
+    crowd, layers = len(positions) > CROWD, [layer for layer in layers if layer.members.any()]
 
     def trace(layer: Layer) -> dict[str, Any]:
-        members, rows = layer.members, np.flatnonzero(layer.members).tolist()
+        rows = np.flatnonzero(layer.members)
+        if crowd:
+            rows = rows[evenly(len(rows), POINTS_IN_A_CROWD // len(layers) + 1)]
         ring = {"width": size / 6, "color": theme.INK} if layer.outlined else {"width": 0}
         marker = {"color": layer.style.colour, "symbol": layer.style.symbol, "size": size}
-        drawn: dict[str, Any] = {"type": "scattergl", "hoverinfo": "name"}
+        drawn: dict[str, Any] = {"hoverinfo": "name"}
         if hover is not None:
-            drawn = {"type": "scatter", "hoverinfo": "text", "text": [_tip(hover[r]) for r in rows]}
+            drawn = {"hoverinfo": "text", "text": [_tip(hover[row]) for row in rows]}
         return drawn | {
+            "type": "scatter",
             "mode": "markers",
             "name": text(layer.name),
-            "x": typed(picture.coords[members, 0]),
-            "y": typed(picture.coords[members, -1]),
-            "customdata": positions[members].tolist(),
-            "marker": marker | {"opacity": typed(opacity[members]), "line": ring},
-            "selectedpoints": np.flatnonzero(picked[members]).tolist() if picked.any() else None,
+            "x": typed(picture.coords[rows, 0]),
+            "y": typed(picture.coords[rows, -1]),
+            "customdata": positions[rows].tolist(),
+            "marker": marker | {"opacity": typed(opacity[rows]), "line": ring},
+            "selectedpoints": np.flatnonzero(picked[rows]).tolist() if picked.any() else None,
             "selected": {"marker": {"opacity": 1, "size": size + 2}},
-            "unselected": {"marker": {"opacity": 0.2}},
+            "unselected": {"marker": {"opacity": UNPICKED}},
             **layer.settings,
         }
 
     axes = {
-        f"{letter}axis": theme.axis(title, showticklabels=False, showgrid=False, showline=True)
+        f"{letter}axis": theme.axis(
+            title, showticklabels=False, showgrid=False, showline=True, ticks=""
+        )
         for letter, title in zip("xy", picture.axis_names, strict=False)
     }
+    traces, places = [trace(layer) for layer in layers], picture.coords[:, [0, -1]]
+    everyone = None
+    if crowd:
+        shown = np.where(picked, 1, UNPICKED) if picked.any() else opacity
+        traces.insert(0, _painted(places, layers, shown))
+        # The lasso is laid over these; see assets/widgets/sampleMap.js.
+        x, y = map(typed, places.T)
+        everyone = {"x": x, "y": y, "samples": typed(positions, "i4")}
     return theme.figure(
-        [trace(layer) for layer in layers if layer.members.any()],
+        traces,
+        meta=everyone,
         dragmode="lasso",
         showlegend=any(layer.name for layer in layers),
         legend={"orientation": "h", "x": 0, "y": -0.09, "itemclick": False, "font": {"size": 11}}
-        | {"itemdoubleclick": False},
+        | {"itemdoubleclick": False, "itemsizing": "constant" if crowd else "trace"},
         margin={"l": 28, "r": 8, "t": 8, "b": 28},
         **axes,
     )
+
+
+def _painted(places: np.ndarray, layers: Sequence[Layer], opacity: np.ndarray) -> dict[str, Any]:
+    """A heatmap of small pixels, each in the colour of its boldest sample."""
+    low, step = places.min(axis=0), np.ptp(places, axis=0) / np.subtract(PIXELS, 1)
+    step[step == 0] = 1
+    across, up = np.rint((places - low) / step).astype(int).T
+    shades = np.clip(np.rint(opacity * SHADES).astype(int), 1, SHADES) - 1
+    codes = np.full(PIXELS[::-1], np.nan)
+    for number, layer in enumerate(layers):
+        at = up[layer.members], across[layer.members]
+        np.fmax.at(codes, at, shades[layer.members] * len(layers) + number)
+    colours = [
+        theme.translucent(layer.style.colour, shade / SHADES)
+        for shade in range(1, SHADES + 1)
+        for layer in layers
+    ]
+    return {
+        "type": "heatmap",
+        "z": typed(codes),
+        **dict(zip(("x0", "y0", "dx", "dy"), [*low.tolist(), *step.tolist()], strict=True)),
+        "zmin": 0,
+        "zmax": len(colours) - 1,
+        "colorscale": [[code / (len(colours) - 1), each] for code, each in enumerate(colours)],
+        "showscale": False,
+        "hoverinfo": "skip",
+    }
 
 
 def _tip(lines: Sequence[str]) -> str:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import ClientsideFunction, Dash, Input, Output, dcc, html
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 
 from core.analysis.analysis import Analysis
 from core.analysis.subtypes import label_free
@@ -44,6 +44,7 @@ def register(app: Dash, tab: str) -> None:
         Input(f"{tab}-plot", "selectedData"),
         Input(f"{tab}-plot", "clickData"),
         state.shared(tab, "selection"),
+        State(f"{tab}-plot", "figure"),
     )
 
 
