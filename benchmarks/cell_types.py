@@ -12,7 +12,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import core
 from benchmarks import synthetic
-from benchmarks.common import format_seconds, print_table
+from benchmarks.common import format_seconds, print_table, timed
 
 CLUSTER_FREE = ("one state", "factors", "skewed factors", "path")
 RARE = -1
@@ -64,10 +64,11 @@ def scores(labels: Any, types: np.ndarray, rare: Any) -> tuple[int, float, float
     return len(clusters), adjusted_rand_score(types, labels), float(best)
 
 
-def cpu_time(work: Callable[[], Any]) -> tuple[float, Any]:
+def both_times(work: Callable[[], Any]) -> tuple[np.ndarray, Any]:
+    """Seconds on the clock and on the processor, and the result."""
     start = time.process_time()
-    result = work()
-    return time.process_time() - start, result
+    seconds, result = timed(work)
+    return np.array([seconds, time.process_time() - start]), result
 
 
 def axes_of(prepared: Any) -> np.ndarray:
@@ -137,18 +138,18 @@ def speed(options: Any) -> None:
     study, types = large(options.cells)
     prepared = core.prepare(study)
     del study
-    ours, found = cpu_time(lambda: core.find_subtypes(prepared.values))
+    ours, found = both_times(lambda: core.find_subtypes(prepared.values))
     leiden(scanpy_axes(prepared.values[:9000]))  # Enough to compile the approximate search.
-    reducing, axes = cpu_time(lambda: scanpy_axes(prepared.values))
-    theirs, labels = cpu_time(lambda: leiden(axes))
+    reducing, axes = both_times(lambda: scanpy_axes(prepared.values))
+    theirs, labels = both_times(lambda: leiden(axes))
     their_scores = scores(labels, types, RARE)
     rows = [
-        ("Eigenscope, all steps", format_seconds(ours), *scores(found.labels, types, RARE)),
-        ("scanpy, all steps", format_seconds(reducing + theirs), *their_scores),
-        ("scanpy, given the components", format_seconds(theirs), *their_scores),
+        ("Eigenscope, all steps", *map(format_seconds, ours), *scores(found.labels, types, RARE)),
+        ("scanpy, all steps", *map(format_seconds, reducing + theirs), *their_scores),
+        ("scanpy, given the components", *map(format_seconds, theirs), *their_scores),
     ]
     title = f"{options.cells:,} cells"
-    print_table((title, "CPU time", "Clusters", "Adjusted Rand", "Rare type, Jaccard"), rows)
+    print_table((title, "Clock", "CPU", "Clusters", "Adjusted Rand", "Rare type, Jaccard"), rows)
 
 
 PARTS = {"accuracy": accuracy, "false-calls": false_calls, "speed": speed}

@@ -1,12 +1,14 @@
 """The large strategy: time, peak memory, and agreement with the exact one.
 
-Each timed job runs in a new process, so that its peak memory is its own and nothing is warm.
+Each timed job runs in a new process, so that its peak memory is its own. The pipelines from a
+file first run on a small one, which loads and compiles what they need.
 """
 
 import argparse
 import resource
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
@@ -16,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from anndata import AnnData
 from scipy import sparse
 
@@ -63,58 +66,107 @@ def write_counts(path: Path, n: int) -> int:
     return counts.nnz
 
 
-def our_pipeline(path: Path) -> tuple[float, float, str]:
-    def to_pca() -> Geometry:
-        geometry = Geometry(core.prepare(core.read_study(path)).embedding_input)
-        embed(geometry, "pca")
-        return geometry
+class Laps:
+    """Time on the clock and on the processor, from the start to each lap."""
 
-    first, geometry = timed(to_pca)
-    figures = first, first + timed(lambda: geometry.graph(15))[0], peak_memory()
-    sample = np.arange(0, geometry.n, max(1, geometry.n // 200))
-    true = np.argsort(geometry.distances_from(sample), axis=1)[:, 1:16]
-    found = shared_neighbours(geometry.neighbours(15)[0][sample], true)
-    print(f"The short list finds {found:.1%} of the neighbours that a complete search does.\n")
-    return figures
+    def __init__(self) -> None:
+        self.times: dict[str, np.ndarray] = {}
+        self._start = self._now()
+
+    def lap(self, name: str) -> None:
+        self.times[name] = self._now() - self._start
+
+    @staticmethod
+    def _now() -> np.ndarray:
+        return np.array([time.perf_counter(), time.process_time()])
+
+
+def warmed(pipeline: Callable[[Path], tuple], small: Path, path: Path) -> tuple:
+    pipeline(small)
+    return pipeline(path)
+
+
+def our_pipeline(path: Path) -> tuple[dict, str, float]:
+    laps = Laps()
+    geometry = Geometry(core.prepare(core.read_study(path)).embedding_input)
+    embed(geometry, "pca")
+    laps.lap("File to PCA")
+    geometry.graph(15)
+    laps.lap("With neighbours")
+    return laps.times, peak_memory(), recall(geometry.span, geometry.neighbours(14)[0])
+
+
+def recall(points: np.ndarray, found: np.ndarray) -> float:
+    """The share of some points' nearest others that were found."""
+    some = np.arange(0, len(points), max(1, len(points) // 200))
+    squared = np.square(points).sum(axis=1) - 2 * points[some] @ points.T
+    return shared_neighbours(np.argsort(squared, axis=1)[:, 1:15], found[some])
 
 
 def shared_neighbours(first: np.ndarray, second: np.ndarray) -> float:
     return float((first[:, :, None] == second[:, None, :]).any(axis=2).mean())
 
 
-def scanpy_pipeline(path: Path) -> tuple[float, float, str]:
+def scanpy_pipeline(path: Path) -> tuple[dict, str, float]:
     import scanpy
 
     # scanpy 1.11 calls this on pynndescent's result, which is now a sparse array and lacks it.
     sparse.csr_array.getnnz = sparse.csr_matrix.getnnz
-
-    def to_pca() -> Any:
-        cells = scanpy.read_h5ad(path)
-        scanpy.pp.normalize_total(cells)
-        scanpy.pp.log1p(cells)
-        scanpy.pp.highly_variable_genes(cells, n_top_genes=2000)
-        scanpy.pp.pca(cells, n_comps=50)
-        return cells
-
-    first, cells = timed(to_pca)
-    return first, first + timed(lambda: scanpy.pp.neighbors(cells, 15))[0], peak_memory()
+    laps = Laps()
+    cells = scanpy.read_h5ad(path)
+    scanpy.pp.normalize_total(cells)
+    scanpy.pp.log1p(cells)
+    scanpy.pp.highly_variable_genes(cells, n_top_genes=2000)
+    scanpy.pp.pca(cells, n_comps=50)
+    laps.lap("File to PCA")
+    scanpy.pp.neighbors(cells, 15)
+    laps.lap("With neighbours")
+    found = cells.obsp["distances"].indices.reshape(cells.n_obs, -1)
+    return laps.times, peak_memory(), recall(cells.obsm["X_pca"], found)
 
 
 def counts(share: float) -> None:
     n = int(100_000 * share)
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "counts.h5ad"
+        small, path = Path(folder, "small.h5ad"), Path(folder, "counts.h5ad")
+        # Enough cells for scanpy to choose the approximate search, which it has to compile.
+        apart(write_counts, small, 9000)
         stored = apart(write_counts, path, n)
-        ours, theirs = apart(our_pipeline, path), apart(scanpy_pipeline, path)
+        ours, theirs = (apart(warmed, way, small, path) for way in (our_pipeline, scanpy_pipeline))
+    rows = [
+        (f"{name}, {clock}", format_seconds(a), format_seconds(b), f"{b / a:.1f}x")
+        for name in ours[0]
+        for clock, a, b in zip(("clock", "CPU"), ours[0][name], theirs[0][name], strict=True)
+    ]
+    rows += [("Peak memory", ours[1], theirs[1], "")]
+    rows += [("Neighbours found", f"{ours[2]:.1%}", f"{theirs[2]:.1%}", "")]
     title = f"Counts, {n:,} x 20,000, {stored / n / 20_000:.1%} non-zero"
-    print_table(
-        (title, "File to PCA", "File to PCA and neighbours", "Peak memory"),
-        [
-            ("Eigenscope", *map(format_seconds, ours[:2]), ours[2]),
-            ("scanpy", *map(format_seconds, theirs[:2]), theirs[2]),
-            ("Ratio", f"{theirs[0] / ours[0]:.1f}x", f"{theirs[1] / ours[1]:.1f}x", ""),
-        ],
-    )
+    print_table((title, "Eigenscope", "scanpy", "Ratio"), rows)
+
+
+def first_answers(n: int) -> Iterator[tuple[str, str, str]]:
+    """In this order, once the neighbours are known, as they are when the page is drawn."""
+    counts, types = synthetic.cell_counts(n, 20_000)
+    few = np.where(np.arange(n) < 100, types.astype(str), None)
+    sheet = pd.DataFrame({"type": types.astype(str), "few": few}, np.arange(n).astype(str))
+    analysis = core.Analysis(AnnData(counts, sheet), label="type")
+    analysis.geometry.neighbours(KAPPA)
+    members = types == 0
+    for name, work in {
+        "Verdict and markers": lambda: (analysis.verdict(members), analysis.marker_table(members)),
+        "Ranking, all cells labelled": analysis.ranking,
+        "Then with 100 labels": analysis.changed(label="few").ranking,
+    }.items():
+        laps = Laps()
+        work()
+        laps.lap(name)
+        clock, processor = map(format_seconds, laps.times[name])
+        yield name, clock, processor
+
+
+def answers(share: float) -> None:
+    n = int(100_000 * share)
+    print_table((f"First answers on {n:,} cells", "Clock", "CPU"), first_answers(n))
 
 
 def _from_scratch(X: np.ndarray, methods: Sequence[str]) -> None:
@@ -166,7 +218,13 @@ def _agreement_row(name: str, X: Any) -> tuple:
     return name, *cells, f"{shared:.0%}", f"{exact.pieces} / {large.pieces}"
 
 
-PARTS = {"roll": roll, "counts": counts, "nonlinear": nonlinear, "agreement": agreement}
+PARTS = {
+    "roll": roll,
+    "counts": counts,
+    "answers": answers,
+    "nonlinear": nonlinear,
+    "agreement": agreement,
+}
 
 
 def main() -> None:
