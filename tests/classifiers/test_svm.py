@@ -56,7 +56,8 @@ def test_tuning_chooses_what_grid_search_chooses():
 
 @pytest.mark.parametrize("C", C_GRID)
 @pytest.mark.parametrize("shift", [0, 1])
-def test_many_classes_get_the_margins_of_linear_svc_on_any_number_of_axes(C, shift):
+def test_many_classes_get_the_margins_of_linear_svc_on_any_number_of_axes(C, shift, monkeypatch):
+    monkeypatch.setattr("core.classifiers.svm.SQUARED_TOLERANCE", 1e-3)
     train, codes, test, _ = many_classes(0, 12, 30, n=108, shift=shift)
     dims = [1, 3, 26, 30]
     for d, svm in zip(dims, nested_svms(train, codes, test, 12, dims), strict=True):
@@ -66,8 +67,15 @@ def test_many_classes_get_the_margins_of_linear_svc_on_any_number_of_axes(C, shi
         expected = peer.fit(own, codes).decision_function(new)
         np.testing.assert_allclose(svm.margins(C), expected, atol=0.02)
         by_kernel = KernelSVM(own @ own.T, codes, new @ own.T, 12)
-        np.testing.assert_allclose(by_kernel.margins(C), expected, atol=0.06)
+        np.testing.assert_allclose(by_kernel.margins(C), expected, atol=0.02)
         assert not np.allclose(svm.margins(C / 1000), expected, atol=0.02)
+
+
+def test_stopping_early_changes_hardly_any_prediction():
+    train, codes, test, _ = many_classes(0, 12, 30, n=240, shift=0.5)
+    exact = svm_on(train, codes, test, 12).margins(1).argmax(axis=1)
+    early = KernelSVM(train @ train.T, codes, test @ train.T, 12).margins(1).argmax(axis=1)
+    assert np.mean(exact == early) >= 0.99
 
 
 def test_classes_in_the_middle_of_a_picture_are_not_lost_to_the_hinge():
