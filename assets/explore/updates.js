@@ -50,6 +50,13 @@ function likelyChanges({ view: { method, kappa } }) {
   };
 }
 
+// A crowd's thumbnails need the worker, so the κ curve and the search for groups wait for them.
+/** @param {string} method */
+function releaseWorker(method) {
+  if (!read("worker-free")) set("worker-free", { data: true });
+  if (read("painted-method") !== method) set("painted-method", { data: method });
+}
+
 /** @param {Question} question @param {import("../common/requests.js").Turn} turn */
 async function fetchPlot(question, turn) {
   slow.start(300, () => showStatus("busy", "Computing…"));
@@ -75,10 +82,13 @@ async function fetchPlot(question, turn) {
   const [now, later] = answer.studySize <= SMALL_STUDY ? [kappas, methods] : [[], [...kappas, ...methods]];
   lookingAhead.run((ahead) => prepare(question, now, ahead));
   quiet.start(QUIET_MS, () => {
-    thumbnails.load(question, (ahead) => prepare(question, later, ahead));
+    thumbnails.load(question, (ahead) => {
+      if (answer.crowd) releaseWorker(view.method);
+      return prepare(question, later, ahead);
+    });
     if (answer.error) return;
     if (!read("painted")) set("painted", { data: true });
-    if (read("painted-method") !== view.method) set("painted-method", { data: view.method });
+    if (!answer.crowd) releaseWorker(view.method);
   });
 }
 

@@ -38,7 +38,7 @@ def layout(analysis: Analysis, view: View) -> list[Any]:
     centre = [_toolbar(picture), html.Div(stage, id="stage"), notes, _thumbnails()]
     side = html.Aside(panel.layout(analysis, view), id="side-panel")
     # Set once the plot is painted, so that slower work does not delay it.
-    painted = dcc.Store("painted"), dcc.Store("painted-method")
+    painted = dcc.Store("painted"), dcc.Store("worker-free"), dcc.Store("painted-method")
     return [controls.layout(analysis, picture), html.Section(centre, id="centre"), side, *painted]
 
 

@@ -82,7 +82,8 @@ def register(app: Dash, services: Services) -> None:
         return [cards or html.P("The search found no group to suggest.", className="muted")]
 
     outputs = [Output("selection-suggested", "children")]
-    follow(app, services, "search", inputs=AFTER_PLOT, outputs=[], start=search, show=lambda *_: [])
+    inputs = [state.shared("explore"), Input("worker-free", "data")]
+    follow(app, services, "search", inputs=inputs, outputs=[], start=search, show=lambda *_: [])
     inputs = [*AFTER_PLOT, Input("search-shown", "data")]
     follow(app, services, "suggestions", inputs=inputs, outputs=outputs, start=start, show=show)
 
