@@ -1,5 +1,7 @@
 """The large strategy: leading principal components stand in for the genes."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from core.common.limits import require_memory
@@ -111,12 +113,18 @@ def leading_directions(centred: Centred, count: int = COMPONENTS) -> np.ndarray:
     genes = centred.shape[1]
     if genes <= FEW_GENES:
         return leading_eigenpairs(centred.scatter(), count)[0]
-    # Block Krylov iteration: each pass over the data widens the basis that is searched.
+    return krylov_directions(centred.scatter_times, genes, count)
+
+
+def krylov_directions(
+    scatter_times: Callable[[np.ndarray], np.ndarray], genes: int, count: int
+) -> np.ndarray:
+    """By block Krylov iteration: each pass over the data widens the basis that is searched."""
     block = np.random.default_rng(0).standard_normal((genes, count + SPARE_DIRECTIONS))
     basis = images = np.empty((genes, 0))
     for _ in range(KRYLOV_PASSES):
         fresh = _orthonormal(block, basis)
-        block = centred.scatter_times(fresh)
+        block = scatter_times(fresh)
         basis, images = np.hstack([basis, fresh]), np.hstack([images, block])
     return basis @ np.linalg.eigh(basis.T @ images)[1][:, : -count - 1 : -1]
 
