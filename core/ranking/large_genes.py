@@ -9,7 +9,7 @@ from scipy import sparse
 
 from core.geometry import EXACT_SAMPLES
 from core.geometry.memo import Memo
-from core.geometry.reduced import FEW_GENES, leading_directions
+from core.geometry.reduced import FEW_GENES, krylov_directions
 from core.ranking import sparse_products
 from core.ranking.genes import StandardGenes, as_matrix
 from core.stats.contrasts import Moments, class_moments
@@ -58,7 +58,7 @@ class LargeGenes(StandardGenes):
 
     def principal_coordinates(self, weights: np.ndarray, count: int) -> np.ndarray:
         weighted = _Weighted(self.X, self.means, self.scales * weights)
-        return weighted.times(leading_directions(weighted, count))
+        return weighted.times(krylov_directions(weighted.scatter_times, self.n_genes, count))
 
 
 class SparseGenes(LargeGenes):
@@ -79,10 +79,6 @@ class _Weighted:
     X: np.ndarray
     means: np.ndarray
     weights: np.ndarray
-
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return self.X.shape
 
     def times(self, directions: np.ndarray) -> np.ndarray:
         scaled = (directions * self.weights[:, None]).astype(self.X.dtype)

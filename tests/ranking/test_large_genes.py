@@ -11,7 +11,6 @@ def study(monkeypatch):
     """Small, with the limits lowered so that it counts as large."""
     monkeypatch.setattr(large_genes, "EXACT_SAMPLES", 50)
     monkeypatch.setattr(large_genes, "FEW_GENES", 50)
-    monkeypatch.setattr("core.geometry.reduced.FEW_GENES", 50)
     rng = np.random.default_rng(0)
     codes = np.arange(90) % 3
     X = rng.normal(size=(90, 200)) + rng.normal(size=(3, 200))[codes]
