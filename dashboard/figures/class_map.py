@@ -14,7 +14,9 @@ from dashboard.figures.theme import Figure, Style, text, typed
 # More samples than this are painted as a picture, since Plotly redraws every point for each move
 # of the lasso. About so many of them are points as well, for the legend, and say only their layer.
 CROWD, POINTS_IN_A_CROWD = 3000, 1500
-PIXELS, SHADES, UNPICKED = (260, 190), 5, 0.2
+PIXELS, SHADES, UNPICKED = (190, 110), 5, 0.2
+# About that of a pixel, so that no sample looks more important for being a point.
+SIZE_IN_A_CROWD = 3
 UNCLASSED = Style(theme.UNLABELLED_COLOUR, "circle")
 
 
@@ -42,13 +44,13 @@ def class_map(
     picked: np.ndarray,
 ) -> Figure:
     """`positions` identify the samples to the lasso. `hover` has each one's lines of plain text."""
-    size = point_size(len(positions))
     crowd, layers = len(positions) > CROWD, [layer for layer in layers if layer.members.any()]
 
     def trace(layer: Layer) -> dict[str, Any]:
-        rows = np.flatnonzero(layer.members)
+        rows, size = np.flatnonzero(layer.members), point_size(len(positions))
         if crowd:
             rows = rows[evenly(len(rows), POINTS_IN_A_CROWD // len(layers) + 1)]
+            size = size if layer.outlined else SIZE_IN_A_CROWD
         ring = {"width": size / 6, "color": theme.INK} if layer.outlined else {"width": 0}
         marker = {"color": layer.style.colour, "symbol": layer.style.symbol, "size": size}
         drawn: dict[str, Any] = {"hoverinfo": "name"}
@@ -63,7 +65,7 @@ def class_map(
             "customdata": positions[rows].tolist(),
             "marker": marker | {"opacity": typed(opacity[rows]), "line": ring},
             "selectedpoints": np.flatnonzero(picked[rows]).tolist() if picked.any() else None,
-            "selected": {"marker": {"opacity": 1, "size": size + 2}},
+            "selected": {"marker": {"opacity": 1, "size": size if crowd else size + 2}},
             "unselected": {"marker": {"opacity": UNPICKED}},
             **layer.settings,
         }
