@@ -4,10 +4,11 @@ import json
 import statistics
 import sys
 import tempfile
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -122,12 +123,16 @@ def control_rows(dashboard: Dashboard) -> list[list[str]]:
     return [row("A new κ", kappas), *later]
 
 
-def crowd_rows(browser: Any, n_cells: int) -> Iterator[list[str]]:
+def crowd_rows(browser: Any, n_cells: int, version: Path) -> Iterator[list[str]]:
     """Sparse counts of 20,000 genes, from the file named on the command line."""
     with tempfile.TemporaryDirectory() as folder:
         apart(write_counts, path := Path(folder, "counts.h5ad"), n_cells)
         start = time.perf_counter()
-        with running.server(Path(folder, "home"), path) as server:
+        command = [sys.executable, str(version.resolve() / "app.py")]
+        with (
+            running.server(Path(folder, "home"), path, command=command) as server,
+            joint_memory(server) as used,
+        ):
             dashboard = Dashboard(browser, server, patience=150).open()
             yield row(f"{n_cells:,} cells: file to first plot", [time.perf_counter() - start])
             yield row("Colour by a gene, while thumbnails are computed", gene_times(dashboard, 1))
@@ -136,6 +141,7 @@ def crowd_rows(browser: Any, n_cells: int) -> Iterator[list[str]]:
             yield row("Colour by a gene", gene_times(dashboard, 2))
             yield row("Lasso to highlight", lasso_times(dashboard))
             yield ["Peak memory of the server; of its worker", *peak_memories(server)]
+            yield ["Both together, shared pages once", "", f"{max(used) / 2**30:.1f} GiB"]
             dashboard.close()
 
 
@@ -154,6 +160,23 @@ def lasso_times(dashboard: Dashboard) -> Iterator[float]:
         corners = [(400, 200), (right, 200), (right, 500), (400, 500)]
         yield painted_after(dashboard, partial(dashboard.drag, corners), "eigenscope:selection")
     dashboard.page.click("#toolbar >> text=Clear")
+
+
+@contextmanager
+def joint_memory(server: running.Server) -> Iterator[list[int]]:
+    """The proportional set size of the server and its children, read every half second."""
+    used, done, process = list[int](), threading.Event(), psutil.Process(server.process.pid)
+
+    def watch() -> None:
+        while not done.wait(0.5):
+            with suppress(psutil.Error):
+                used.append(sum(p.memory_full_info().pss for p in [process, *process.children()]))
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield used
+    finally:
+        done.set()
 
 
 def peak_memories(server: running.Server) -> list[str]:
@@ -176,7 +199,9 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.cells:
         with running.chromium() as browser:
-            return print_table(HEADER, crowd_rows(browser, arguments.cells))
+            for version in filter(None, (ROOT, arguments.against)):
+                print_table(HEADER, crowd_rows(browser, arguments.cells, version))
+            return
     folder = Path(arguments.data, arguments.study)
     files = folder / "expression.csv.gz", "--samples", folder / "samples.csv"
     with running.chromium() as browser, tempfile.TemporaryDirectory() as home:
