@@ -29,6 +29,7 @@ FILLED, FILLED_LEVEL = 0.25, 0.1
 DIP, CLEAN_SPLIT = 1.8, 3.3
 # Along an even line the middle holds at least this share of what the denser side holds.
 EVEN = 0.5
+FEWEST_ON_A_CURVE, FEWEST_ON_A_SHEET = 40, 60
 
 
 def ends_gradient(geometry: Geometry, members: np.ndarray) -> bool:
@@ -59,12 +60,25 @@ def is_filled(geometry: Geometry, whole: View, near: View) -> bool:
     straight = _fills(whole, clean) and whole.gap_score < DIP
     if flatness(geometry) < THIN:
         return straight and not clean
+    if clean and not _is_traced(signal, straight):
+        return False
     if straight or signal.shape[1] < 2:
         return straight
     # A straight view crowds a curve's ends together, so count along the curve.
     course = geometry.cached("group course", lambda: _course(cdist(signal, signal)))
     rest, group = medians(course, whole.members)
     return _fills(View(course * np.sign(group - rest), whole.members), clean)
+
+
+def _is_traced(signal: np.ndarray, straight: bool) -> bool:
+    """Whether enough samples trace a curve or an evenly filled sheet to excuse a clean split.
+
+    Few samples raise only two or three axes above the noise, so two classes look thin as well.
+    """
+    if len(signal) < FEWEST_ON_A_CURVE:
+        return False
+    on_a_sheet = straight and len(signal) >= FEWEST_ON_A_SHEET
+    return on_a_sheet or bool(local_shares(signal, cdist(signal, signal))[0] >= CURVE)
 
 
 def _fills(view: View, clean: bool) -> bool:

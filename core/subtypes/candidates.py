@@ -1,6 +1,7 @@
 """Rough groups to start from: Ward trees, independent components and two-peaked gene modules."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage
@@ -9,35 +10,53 @@ from core.groups.results import FEWEST
 from core.subtypes.views import TINY, directions
 
 RANKS = (3, 6, 12, 24, 40)
-SAMPLES_PER_AXIS = 2.5
-MOST_BRANCHES = 20
+SAMPLES_PER_AXIS = 2.2
+MOST_BRANCHES = 40
 MOST_COMPONENTS = 24
-ROTATIONS = 20
+ROTATIONS = 15
 SEED_GENES, MODULE_GENES, MOST_MODULES = 400, 10, 30
 # A module that shares this much with better ones is passed over.
 MODULE_OVERLAP = 0.3
 
 
-def principal_axes(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+class Axes(NamedTuple):
     """Unit axes over the samples, strongest first, and their lengths."""
+
+    axes: np.ndarray
+    lengths: np.ndarray
+
+    def places(self, rank: int) -> np.ndarray:
+        """At one length. Weak axes count for more than their length, which shows small groups."""
+        return directions(self.axes[:, :rank] * self.lengths[:rank] ** 0.5)
+
+
+def principal_axes(gram: np.ndarray) -> Axes:
     means = gram.mean(axis=0)
     values, vectors = np.linalg.eigh(gram - means - means[:, None] + means.mean())
-    return vectors[:, ::-1][:, : RANKS[-1]], np.sqrt(np.maximum(values[::-1][: RANKS[-1]], 0))
+    values, vectors = values[::-1][: RANKS[-1]], vectors[:, ::-1][:, : RANKS[-1]]
+    return Axes(np.ascontiguousarray(vectors), np.sqrt(np.maximum(values, 0)))
 
 
-def along_axes(
-    axes: np.ndarray, lengths: np.ndarray, rng: np.random.Generator, ranks: Sequence[int] = RANKS
-) -> np.ndarray:
+def along_trees(views: Sequence[Axes], ranks: Sequence[int] = RANKS) -> np.ndarray:
     """Masks, one to a row."""
-    found = []
-    for rank in ranks:
-        if rank > max(len(axes) / SAMPLES_PER_AXIS, ranks[0]):
-            break
-        found += _branches(axes[:, :rank] * lengths[:rank], min(2 * rank + 2, MOST_BRANCHES))
-        if rank <= MOST_COMPONENTS:
-            for skewed in (False, True):
-                found += list(in_two(_independent(axes[:, :rank], skewed, rng))[0])
-    return np.array(found)
+    return np.array(
+        [
+            branch
+            for view in views
+            for rank in _allowed(ranks, len(view.axes))
+            for branch in _branches(view.places(rank), 2 * rank + 4)
+        ]
+    )
+
+
+def along_components(
+    views: Sequence[Axes], rng: np.random.Generator, ranks: Sequence[int] = RANKS
+) -> tuple[np.ndarray, int]:
+    """One end of each independent component, and the number of searches for them."""
+    axes = np.array([view.axes for view in views])
+    ranks = [rank for rank in _allowed(ranks, axes.shape[1]) if rank <= MOST_COMPONENTS]
+    sources = np.hstack([_independent(axes[:, :, :rank], rng) for rank in ranks])
+    return in_two(sources)[0], 2 * len(views) * len(ranks)
 
 
 def along_modules(Z: np.ndarray) -> np.ndarray:
@@ -65,25 +84,28 @@ def in_two(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return (columns > cuts).T, between.max(axis=0) / (columns.var(axis=0) + TINY)
 
 
-def _branches(places: np.ndarray, most: int) -> list[np.ndarray]:
-    masks = list(np.eye(len(places), dtype=bool))
-    for left, right in linkage(directions(places), "ward")[:, :2].astype(int):
-        masks.append(masks[left] | masks[right])
-    return masks[-most:-1]
+def _allowed(ranks: Sequence[int], n: int) -> list[int]:
+    return [rank for rank in ranks if rank <= max(n / SAMPLES_PER_AXIS, ranks[0])]
 
 
-def _independent(axes: np.ndarray, skewed: bool, rng: np.random.Generator) -> np.ndarray:
-    """FastICA. Skew finds a small group, and tanh an even split."""
-    n, rank = axes.shape
-    white = axes * n**0.5
-    rotation = np.linalg.qr(rng.normal(size=(rank, rank)))[0]
+def _branches(places: np.ndarray, most: int) -> np.ndarray:
+    n = len(places)
+    masks = np.eye(2 * n - 1, n, dtype=bool)
+    for at, (left, right) in enumerate(linkage(places, "ward")[:, :2].astype(int), n):
+        np.bitwise_or(masks[left], masks[right], out=masks[at])
+    return masks[-min(most, MOST_BRANCHES, n // 2) : -1]
+
+
+def _independent(axes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """FastICA of each view, twice: skew finds a small group, and tanh an even split."""
+    views, n, rank = axes.shape
+    white = axes * np.float32(n**0.5)
+    rotations = np.linalg.qr(rng.standard_normal((2, views, rank, rank), np.float32))[0]
     for _ in range(ROTATIONS):
-        sources = white @ rotation
-        if skewed:
-            step = white.T @ sources**2 / n
-        else:
-            bent = np.tanh(sources)
-            step = white.T @ bent / n - rotation * (1 - bent**2).mean(axis=0)
-        left, _, right = np.linalg.svd(step)
-        rotation = left @ right
-    return white @ rotation
+        skewed, even = white @ rotations
+        bent = np.tanh(even)
+        steps = white.mT @ np.array([skewed * skewed, bent]) / n
+        steps[1] -= rotations[1] * (1 - bent * bent).mean(axis=1, keepdims=True)
+        left, _, right = np.linalg.svd(steps)
+        rotations = left @ right
+    return np.hstack(list((white @ rotations).reshape(-1, n, rank)))

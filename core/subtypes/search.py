@@ -83,9 +83,9 @@ def subtype_steps(
     rng = np.random.default_rng(whole_number(seed, "The seed", least=0))
     yield 0.0, "Looking for subtypes", None
     cohort = read_cohort(X, annotations, subjects, roles, quality, set_aside)
-    count = len(np.unique(cohort.copies[cohort.usable]))
+    count, independent = len(np.unique(cohort.copies[cohort.usable])), None
     if not cohort.as_cells and count >= SMALLEST_PART:
-        count = len(cohort.independent(np.random.default_rng(0)))
+        count = len(independent := cohort.independent(rng))
     if count < SMALLEST_PART:
         headline = (
             f"There are too few samples to look for subtypes: it takes {SMALLEST_PART} different "
@@ -93,7 +93,7 @@ def subtype_steps(
         )
         yield 1.0, "Done", replace(assemble(cohort, (), ()), headline=headline)
         return
-    splits, listed = _divisions(cohort, rng)
+    splits, listed = _divisions(cohort, independent, rng)
     judged = judge_cells if cohort.as_cells else judge
     tree: list[Judged] = []
     for division in splits:
@@ -110,10 +110,10 @@ def subtype_steps(
 
 
 def _divisions(
-    cohort: Cohort, rng: np.random.Generator
+    cohort: Cohort, independent: np.ndarray | None, rng: np.random.Generator
 ) -> tuple[Iterable[Division], Iterable[Division]]:
     """The tree's splits, and the groups to list after them; with none, the splits are listed."""
-    if cohort.as_cells:
+    if independent is None:
         return cell_divisions(cohort, rng), ()
-    tree = Tree(cohort, cohort.independent(rng), rng)
+    tree = Tree(cohort, independent, rng)
     return tree, tree.groups()

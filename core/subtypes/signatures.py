@@ -69,7 +69,7 @@ class Signatures:
             if members.sum() < FEWEST - 1:
                 return None
             if (key := members.tobytes()) not in self._fitted:
-                self._fitted[key] = self._fit(members)
+                self._fitted[key] = self.fit(members)
             found = self._fitted[key]
             members = found.places > found.cut
         return found if found.members.sum() >= FEWEST else None
@@ -80,7 +80,7 @@ class Signatures:
         direction[signature.genes] += signature.weights * signature.mixture[-1]
         return others @ direction - self.centre @ direction
 
-    def _fit(self, members: np.ndarray) -> Signature:
+    def fit(self, members: np.ndarray) -> Signature:
         n, size = len(members), int(members.sum())
         sums, spread = self.Z[members].sum(axis=0), 1 / size + 1 / (n - size)
         within = np.maximum(self.squares - sums**2 * spread, 0) / (n - 2)

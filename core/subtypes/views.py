@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from core.common.arrays import evenly
 from core.geometry.matrix import Matrix
 
-GENES, SWITCHED_GENES = 2000, 200
+GENES, FEW_GENES = 2000, 250
 # This share of the typical deviation is added to each gene's, so that quiet genes stay quiet.
 DAMPING = 0.5
 TINY = 1e-12
@@ -44,16 +45,47 @@ class View:
         return directions(Z) * len(self.genes) ** 0.5
 
 
-def switched_on(X: Matrix) -> np.ndarray:
-    """How far each sample lies above the median, in the genes that rise most; centred.
+def raised_views(values: np.ndarray, variable: np.ndarray) -> list[np.ndarray]:
+    """The samples on a few genes that rise in some of them, chosen in three ways.
+
+    `variable` are the `most_variable` columns of `values`.
+    """
+    return [
+        _switched_on(variable),
+        _with_high_tails(variable),
+        _switched_on(_above_background(values)),
+    ]
+
+
+def _switched_on(values: np.ndarray) -> np.ndarray:
+    """How far each sample lies above the median, in the genes that rise most.
 
     Genes are not scaled, because a cell type switches a few genes on many times over, while a
     batch nudges many genes either way.
     """
-    values = block(X[:, most_variable(X)])
     raised = np.maximum(values - np.median(values, axis=0), 0)
-    raised = raised[:, np.argsort(-raised.var(axis=0), kind="stable")[:SWITCHED_GENES]]
-    unit = directions(raised - raised.mean(axis=0))
+    return _leading(raised, raised.var(axis=0))
+
+
+def _above_background(X: np.ndarray) -> np.ndarray:
+    """The variable genes once all low values are alike. On arrays, those are mostly noise."""
+    raised = np.maximum(X, np.median(X[:, evenly(X.shape[1], GENES // 4)]))
+    return raised[:, most_variable(raised)]
+
+
+def _with_high_tails(values: np.ndarray) -> np.ndarray:
+    """The genes that vary much, and by a few high values rather than a few low ones."""
+    centred = values - values.mean(axis=0)
+    squares = centred * centred
+    deviations = np.sqrt(squares.mean(axis=0))
+    skews = (squares * centred).mean(axis=0) / (deviations**3 + TINY)
+    return _leading(centred, deviations * 2 ** np.clip(skews, -1, 1))
+
+
+def _leading(values: np.ndarray, merits: np.ndarray) -> np.ndarray:
+    """The best few genes, with samples at one length; centred."""
+    values = values[:, np.argsort(-merits, kind="stable")[:FEW_GENES]]
+    unit = directions(values - values.mean(axis=0))
     return unit - unit.mean(axis=0)
 
 

@@ -1,11 +1,13 @@
 """Verdicts on public studies whose answers are known."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 
 import core
 from benchmarks import calibration
-from benchmarks.group_simulations import with_skew_of
+from benchmarks.group_simulations import arc, with_skew_of
 from core.groups.suggestions import suggest_groups
 from tests.shared_data import shared_path, shared_study
 
@@ -80,3 +82,18 @@ def test_at_least_24_of_the_47_known_classes_are_distinct():
     studies = calibration.real_classes(shared_path("data"))
     classes, found = np.sum([(len(names), len(hits)) for _, names, hits in studies], axis=0)
     assert classes == 47 and found >= 24
+
+
+def test_two_tumour_types_in_a_small_study_are_no_gradient_but_an_arc_is_one():
+    study = core.load_example("khan")
+    X, known = core.prepare(study).values, core.Analysis(study).labels.to_numpy()
+    rng, kinds = np.random.default_rng(0), []
+    for _ in range(4):
+        for pair in combinations(np.unique(known), 2):
+            rows = np.ravel([rng.permutation(np.flatnonzero(known == name))[:11] for name in pair])
+            kinds.append(core.assess_group(X[rows], np.arange(22) < 11).kind)
+    assert "gradient" not in kinds
+    arcs = [core.Geometry(arc(rng, 80)) for _ in range(4)]
+    ends = [each.principal_coordinates(1)[:, 0] for each in arcs]
+    verdicts = [core.assess_group(g, x > np.median(x)) for g, x in zip(arcs, ends, strict=True)]
+    assert sum(verdict.kind == "gradient" for verdict in verdicts) >= 2

@@ -50,7 +50,8 @@ def named_and_removed(study, cause, **settings):
     analysis = core.Analysis(study, **settings)
     assert analysis.subtypes().causes[0] == cause
     again = analysis.subtypes(set_aside=[cause])
-    assert not again.causes and rand(again, PLANTED) > 0.9
+    assigned = again.labels.notna().to_numpy()
+    assert not again.causes and assigned.mean() > 0.95 and rand(again, PLANTED, assigned) > 0.9
     return again
 
 

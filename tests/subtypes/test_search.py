@@ -100,8 +100,8 @@ def test_confidence_is_not_overstated():
 def test_a_sample_has_no_part_in_its_own_place():
     Z, members = np.random.default_rng(0).standard_normal((60, 80)), np.arange(60) < 30
     signatures = Signatures(Z, *principal_axes(Z @ Z.T))
-    fitted = signatures._fit(members)
-    naive = signatures._fit(members).weights @ Z[:, fitted.genes].T
+    fitted = signatures.fit(members)
+    naive = signatures.fit(members).weights @ Z[:, fitted.genes].T
     assert fitted.separation < 1 < (naive[members].mean() - naive[~members].mean()) / naive.std()
 
 
@@ -169,7 +169,7 @@ def test_the_tumour_types_come_before_the_batches_that_cross_them():
     study = core.load_example("khan")
     found = core.find_subtypes(core.prepare(study).values)
     known = core.Analysis(study).labels
-    assert rand(found, known) > 0.5
+    assert found.n_splits == 3 and rand(found, known) > 0.75
     # The crossing groups are as distinct, and stay in the list.
     assert any(g.verdict.distinct and known[g.members].nunique() == 4 for g in found.groups)
 
