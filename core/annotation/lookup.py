@@ -24,8 +24,12 @@ _DECOY = r"^(REV|REVERSED?|DECOY|XXX)_"
 def as_text(names: Iterable[object]) -> pa.Array:
     """A missing name is empty, and a number that was read as 7157.0 is 7157."""
     column = pd.Series(names if hasattr(names, "dtype") else list(names)).astype(object)
-    text = pa.array(column.where(column.notna(), "").astype(str), pa.string())
-    return pc.replace_substring_regex(pc.utf8_trim_whitespace(text), r"^(\d+)\.0$", r"\1")
+    if pd.api.types.infer_dtype(column) != "string":
+        column = column.where(column.notna(), "").astype(str)
+    text = pc.utf8_trim_whitespace(pa.array(column, pa.string()).fill_null(""))
+    if not pc.any(pc.ends_with(text, ".0")).as_py():
+        return text
+    return pc.replace_substring_regex(text, r"^(\d+)\.0$", r"\1")
 
 
 class Names:
@@ -65,7 +69,7 @@ class Names:
                 parts, genes = self.found(species, kind, left)
                 kinds = pd.Categorical([kind], KINDS[species]).repeat(len(parts))
                 tables.append(pd.DataFrame({"part": parts, "gene": genes, "kind": kinds}))
-                left = left[~np.isin(left, parts)]
+                left = left[~np.isin(left, parts, kind="table")]
         table = pd.concat(tables).sort_values("part", kind="stable")
         return table.assign(row=self.rows[table["part"]]).drop_duplicates(["row", "gene"])
 

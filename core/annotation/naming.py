@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from anndata import AnnData
 
 COLUMNS = ("symbol", "description", "human_symbol")
+Columns = dict[str, pa.Array]
 
 
 @dataclass(frozen=True)
@@ -74,55 +75,58 @@ def annotate_genes(study: "AnnData") -> pd.DataFrame:
 
 
 def name_genes(var: pd.DataFrame) -> GeneNames:
-    table, naming, column = _from_identifiers(var)
+    identifiers = as_text(var.index)
+    table, naming, column = _from_identifiers(var, identifiers)
     symbols, descriptions = _texts(var, "symbol"), _texts(var, "description")
     # Pipelines repeat the identifier where they know no symbol.
-    own = (symbols != "") & ((symbols != var.index) | (table["symbol"] == "").to_numpy())
-    if recognised := recognise(pa.array(symbols[own], pa.string())):
-        other = np.flatnonzero(own & (symbols != table["symbol"]))
-        found = _named(pa.array(symbols[other], pa.string()), recognised).set_axis(other)
-        known = found[found["symbol"] != ""]
-        table.loc[known.index] = known
-    table.loc[own, "symbol"] = symbols[own]
-    table.loc[descriptions != "", "description"] = descriptions[descriptions != ""]
-    surest = naming or recognised
-    return GeneNames(table, own, naming, column, surest and surest.species)
+    repeated = pc.and_(pc.equal(symbols, identifiers), _given(table["symbol"]))
+    own = pc.and_not(_given(symbols), repeated)
+    if recognised := recognise(symbols.filter(own)):
+        other = pc.and_(own, pc.not_equal(symbols, table["symbol"]))
+        table = _preferring(_named(symbols, recognised, other), table)
+    table["symbol"] = pc.if_else(own, symbols, table["symbol"])
+    table["description"] = pc.if_else(_given(descriptions), descriptions, table["description"])
+    surest, frame = naming or recognised, pa.table(table).to_pandas(deduplicate_objects=False)
+    return GeneNames(frame, np.asarray(own), naming, column, surest and surest.species)
 
 
-def _from_identifiers(var: pd.DataFrame) -> tuple[pd.DataFrame, Naming | None, str | None]:
+def _from_identifiers(
+    var: pd.DataFrame, identifiers: pa.Array
+) -> tuple[Columns, Naming | None, str | None]:
     """From the index, then from columns of identifiers; and the first that was recognised."""
-    table = pd.DataFrame("", pd.RangeIndex(len(var)), COLUMNS, dtype=object)
+    table = dict.fromkeys(COLUMNS, pa.repeat("", len(var)))
     naming = column = None
     for title in [None, *(name for name in var if IDENTIFIERS.search(str(name)))]:
-        names = as_text(var.index if title is None else var[title])
-        if not (recognised := recognise(names)):
-            continue
-        found = _named(names, recognised)
-        if naming is None:
-            table, naming, column = found, recognised, title
-        else:
-            table = table.where(table["symbol"] != "", found)
+        names = identifiers if title is None else as_text(var[title])
+        if recognised := recognise(names):
+            found = _named(names, recognised, _given(names))
+            table = _preferring(table, found) if naming else found
+            naming, column = (naming, column) if naming else (recognised, title)
     return table, naming, column
 
 
-def _texts(var: pd.DataFrame, column: str) -> np.ndarray:
-    if column not in var:
-        return np.full(len(var), "", dtype=object)
-    return as_text(var[column]).to_numpy(zero_copy_only=False)
+def _texts(var: pd.DataFrame, column: str) -> pa.Array:
+    return as_text(var[column]) if column in var else pa.repeat("", len(var))
 
 
-def _named(names: pa.Array, naming: Naming) -> pd.DataFrame:
-    found = Names(names).genes(naming.species, naming.kind == "entrez")
+def _given(texts: pa.Array) -> pa.Array:
+    return pc.not_equal(texts, "")
+
+
+def _preferring(first: Columns, second: Columns) -> Columns:
+    named = _given(first["symbol"])
+    return {name: pc.if_else(named, first[name], second[name]) for name in COLUMNS}
+
+
+def _named(names: pa.Array, naming: Naming, asked: pa.Array) -> Columns:
+    found = Names(names.filter(asked)).genes(naming.species, naming.kind == "entrez")
     # A study that lists a gene by its symbol too means another one by the alias.
     listed = found["gene"].isin(found["gene"][found["kind"] == "symbol"])
-    doubtful = (listed & (found["kind"] == "alias")) | (found["gene"] == AMBIGUOUS)
-    return _table(found[~doubtful], naming.species, len(names))
-
-
-def _table(found: pd.DataFrame, species: str, size: int) -> pd.DataFrame:
-    genes, chosen = genes_of(species), found["gene"].to_numpy()
-    starts = np.searchsorted(found["row"], np.arange(size + 1)).astype(np.int32)
-    symbols, descriptions, human = (pa.ListArray.from_arrays(starts, c.take(chosen)) for c in genes)
+    found = found[~((listed & (found["kind"] == "alias")) | (found["gene"] == AMBIGUOUS))]
+    rows, chosen = np.flatnonzero(asked)[found["row"]], found["gene"].to_numpy()
+    starts = np.append(0, np.bincount(rows, minlength=len(names)).cumsum()).astype(np.int32)
+    symbols, descriptions, human = (
+        pa.ListArray.from_arrays(starts, each.take(chosen)) for each in genes_of(naming.species)
+    )
     columns = symbols, descriptions, pc.list_slice(human, 0, 1)
-    joined = map(pc.binary_join, columns, (";", "; ", ""))
-    return pa.table(list(joined), COLUMNS).to_pandas(deduplicate_objects=False)
+    return dict(zip(COLUMNS, map(pc.binary_join, columns, (";", "; ", "")), strict=True))

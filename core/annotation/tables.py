@@ -3,7 +3,6 @@
 A gene is its row in its species' table.
 """
 
-from bisect import bisect_left
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -23,7 +22,6 @@ SOURCES = {"human": "org.Hs.eg.db 3.16.0"} | dict.fromkeys(
     ("mouse", "rat"), "babelgene 22.9 and org.Hs.eg.db 3.16.0"
 )
 AMBIGUOUS = -1
-_FEW = 50
 
 
 class Genes(NamedTuple):
@@ -47,14 +45,19 @@ def genes_of(species: str) -> Genes:
 
 def find(species: str, kind: str, keys: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """Pairs of a position in `keys`, which are in upper case, and its gene or `AMBIGUOUS`."""
-    table = _read(f"{species}-{kind}")
+    names = _sorted_names(species, kind)
+    asked = np.flatnonzero(keys.is_valid().to_numpy(zero_copy_only=False))
+    wanted = _fixed_width(keys.drop_null(), names.itemsize)
+    first = names.searchsorted(wanted)
+    known = names.take(first, mode="clip") == wanted
+    positions, first = asked[known], first[known]
     # A name's rows are adjacent. Only a protein that several genes encode has more than one.
-    first = _first_rows(keys, table["name"])
-    positions = np.flatnonzero(first >= 0)
-    counts = _run_lengths(species, kind)[first[positions]]
+    counts = np.ones(len(first), int)
+    several = names.take(first + 1, mode="clip") == wanted[known]
+    counts[several] = names.searchsorted(wanted[known][several], "right") - first[several]
     within = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
-    rows = np.repeat(first[positions], counts) + within
-    return np.repeat(positions, counts), table["gene"].to_numpy()[rows]
+    rows = np.repeat(first, counts) + within
+    return np.repeat(positions, counts), _read(f"{species}-{kind}")["gene"].to_numpy()[rows]
 
 
 @cache
@@ -63,23 +66,17 @@ def entrez_numbers(species: str) -> np.ndarray:
     return np.sort(_read(f"{species}-entrez")["name"].cast(pa.int64()).to_numpy())
 
 
-def _first_rows(keys: pa.Array, names: pa.Array) -> np.ndarray:
-    """-1 for a key that the sorted `names` lack. Hashing them all would delay a typed search."""
-    if len(keys) > _FEW:
-        return pc.index_in(keys, names).fill_null(-1).to_numpy()
-
-    def row(key: str | None) -> int:
-        at = bisect_left(names, key or "", key=pa.StringScalar.as_py)
-        return at if at < len(names) and names[at].as_py() == key else -1
-
-    return np.array([row(key) for key in keys.to_pylist()], dtype=int)
-
-
 @cache
-def _run_lengths(species: str, kind: str) -> np.ndarray:
-    ends = pc.run_end_encode(_read(f"{species}-{kind}")["name"]).run_ends.to_numpy()
-    lengths = np.diff(ends, prepend=0)
-    return np.repeat(lengths, lengths)
+def _sorted_names(species: str, kind: str) -> np.ndarray:
+    """To be searched by halves, since hashing them all would take longer than most lookups."""
+    names = _read(f"{species}-{kind}")["name"]
+    # With a byte to spare, no key that was cut short can match.
+    return _fixed_width(names, pc.max(pc.binary_length(names)).as_py() + 1)
+
+
+def _fixed_width(texts: pa.Array, width: int) -> np.ndarray:
+    padded = pc.binary_slice(pc.ascii_rpad(texts, width, "\0").cast(pa.binary()), 0, width)
+    return np.frombuffer(padded.buffers()[2] or b"", f"S{width}", len(texts))
 
 
 @cache
