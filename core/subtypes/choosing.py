@@ -27,6 +27,8 @@ TESTED, EVEN_TESTED, EVEN = 3, 2, 1 / 3
 APART = 0.45
 # Divisions that part this share of what the best one parts are as good.
 NEARLY = 0.85
+# A clean division has its sides together in at most this much more of the vote than the cleanest.
+SLACK = 0.1
 # A gap is enough for a group with this share of the cohort. Others must also be stable.
 MAJOR = 0.25
 # An unproven split between broad classes is tentative if it is this stable, the cohort is less
@@ -84,14 +86,15 @@ class Chooser:
         return lambda division: shape(division.members.tobytes())
 
     def _between_classes(self, part: Part, found: Sequence[Division]) -> list[Division]:
-        """Those that part the most pairs from different classes, then the cleanest."""
+        """Those that part the most pairs from different classes, then the best clean ones."""
         ours = np.array([each.members[self._voters] for each in found], np.float32)
         theirs = part.among[self._voters] - ours
         gains = ((ours @ self._apart) * theirs).sum(axis=1)
         per_pair = gains / np.maximum(ours.sum(axis=1) * theirs.sum(axis=1), 1)
         fullest = [found[at] for at in _ranked(gains) if gains[at] >= NEARLY * gains.max()]
-        cleanest = different(found[at] for at in _ranked(per_pair))
-        return [*fullest[:TESTED], *islice(cleanest, TESTED)]
+        clean = [found[at] for at in _ranked(per_pair) if per_pair[at] >= per_pair.max() - SLACK]
+        clean.sort(key=as_a_split, reverse=True)
+        return [*fullest[:TESTED], *islice(different(clean), TESTED)]
 
     def _inside_a_class(
         self, part: Part, found: Sequence[Division], shape: Callable[[Division], Verdict]

@@ -31,7 +31,7 @@ def test_a_curved_gradient_would_be_called_distinct_without_the_bend_check(monke
 
 
 def test_few_cluster_free_studies_get_a_distinct_suggestion():
-    shares = [calibration.false_suggestions(kind, (40, 80), seed=0) for kind in CLUSTER_FREE]
+    shares = [calibration.false_suggestions(kind, (30, 40, 80), seed=0) for kind in CLUSTER_FREE]
     assert np.mean(shares) <= LEVEL
 
 

@@ -165,13 +165,17 @@ def test_first_results_come_early():
     assert shares[1] < 0.5 and steps[1][2].n_splits == 1
 
 
+def is_crossing(classes):
+    return classes.value_counts(normalize=True).max() < 0.5
+
+
 def test_the_tumour_types_come_before_the_batches_that_cross_them():
     study = core.load_example("khan")
     found = core.find_subtypes(core.prepare(study).values)
     known = core.Analysis(study).labels
     assert found.n_splits == 3 and rand(found, known) > 0.75
     # The crossing groups are as distinct, and stay in the list.
-    assert any(g.verdict.distinct and known[g.members].nunique() == 4 for g in found.groups)
+    assert any(g.verdict.distinct and is_crossing(known[g.members]) for g in found.groups)
 
 
 @pytest.mark.slow
