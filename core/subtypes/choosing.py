@@ -35,9 +35,10 @@ MAJOR = 0.25
 # flat than a curve, and the sides are this many deviations apart.
 TENTATIVE_STABILITY, CURVE, CLEAN = 0.7, 0.9, 4
 # A split inside a broad class is minor, and left to a finer cut, unless it explains this much of
-# what the best split so far explains. One whose markers rise by `RISE` deviations need only explain
-# `AMPLE` of its part, or `FOR_ITS_SIZE` of its own share of the samples or of the split before it.
-OF_THE_BEST, RISE, AMPLE, FOR_ITS_SIZE = 0.8, 3.3, 0.08, 0.7
+# what the best split so far explains, each weighed by the size of its part. One whose markers rise
+# by `RISE` deviations need only explain `AMPLE` of its part, or `FOR_ITS_SIZE` of its own share of
+# the samples or of what the split before it explained.
+OF_THE_BEST, RISE, AMPLE, FOR_ITS_SIZE = 0.6, 3.3, 0.08, 0.7
 
 
 class Chooser:
@@ -70,7 +71,8 @@ class Chooser:
         return inside
 
     def _taken(self, division: Division) -> Division:
-        self._most_explained = max(self._most_explained, division.explained)
+        weighed = division.explained * division.among.mean()
+        self._most_explained = max(self._most_explained, weighed)
         return replace(division, strong=True)
 
     def _shapes(self, part: Part) -> Callable[[Division], Verdict]:
@@ -111,7 +113,7 @@ class Chooser:
         return None
 
     def _is_minor(self, division: Division) -> bool:
-        least = OF_THE_BEST * self._most_explained
+        least = OF_THE_BEST * self._most_explained / division.among.mean()
         if division.rise >= RISE:
             before = self._explained_before.get(division.among.tobytes(), 1)
             size = min(division.members[division.among].mean(), before)
