@@ -15,7 +15,7 @@ def test_from_the_first_screen_to_a_confirmation_by_keyboard(browser, tmp_path):
         page = dashboard.page
         current = page.locator("#tour [aria-current]")
         expect(current).to_contain_text("Find subtypes")
-        for found in ("CD3D high", "16 T-cell", "T cell selection"):
+        for found in ("CD3D high", "16 T-cell", "T cell selection", "6 ALL1/AF4"):
             expect(page.locator("#subtypes-tree")).to_contain_text(found)
 
         current.press("Tab")
@@ -27,7 +27,7 @@ def test_from_the_first_screen_to_a_confirmation_by_keyboard(browser, tmp_path):
         with page.expect_event("load"):
             page.keyboard.press("Enter")
         expect(current).to_contain_text("Confirm in held-out samples")
-        expect(page.locator("#other-result h2").first).to_contain_text("“CD3D high” replicate.")
+        expect(page.locator("#other-result h2").first).to_contain_text("high” replicate; ")
         assert dashboard.study() == f"example-{HELD_OUT}"
         classifiers = Store(server.home).classifiers
         (kept,) = classifiers.listed().values()
