@@ -25,6 +25,7 @@ class Centred:
         self.shape = n, genes = profiles.X.shape
         self.dtype = profiles.X.dtype
         self._sparse = sparse.issparse(profiles.X)
+        self._thin = self._sparse and profiles.X.nnz < DENSE_ENOUGH * n * genes
         self._level = np.zeros(n) if profiles.level is None else profiles.level
         self._gain = np.ones(n) if profiles.gain is None else profiles.gain
         if self._sparse:
@@ -47,12 +48,12 @@ class Centred:
         return sum_in_threads(products, self._runs(least=2 * self.shape[1]))
 
     def scatter_times(self, directions: np.ndarray) -> np.ndarray:
-        if self._sparse:
+        if self._thin:
             return self.transposed_times(self._sparse_times(directions))
 
         def product(rows: slice) -> np.ndarray:
             block = self._block(rows)
-            return block.T @ (block @ directions)
+            return block.T @ (block @ directions.astype(block.dtype))
 
         return sum_in_threads(product, self._runs())
 
@@ -67,7 +68,7 @@ class Centred:
 
     def scores_and_lengths(self, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each row along `directions`, and its squared length."""
-        if self._sparse and self.profiles.X.nnz < DENSE_ENOUGH * self.shape[0] * self.shape[1]:
+        if self._thin:
             return self._sparse_times(directions), self._sparse_lengths()
 
         def measure(rows: slice) -> tuple[np.ndarray, np.ndarray]:
@@ -107,7 +108,7 @@ class Centred:
 
     def _runs(self, least: int = 64) -> Iterator[slice]:
         """Of dense blocks that fit the processor's cache."""
-        return slices(self.shape[0], 8 * self.shape[1], least)
+        return slices(self.shape[0], 4 * self.shape[1], least)
 
     def _run(self, rows: slice) -> sparse.csr_array:
         return run_of(self.profiles.X, rows)

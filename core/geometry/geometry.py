@@ -14,7 +14,7 @@ from core.geometry.graphs import undirected_graph
 from core.geometry.matrix import Matrix, Profiles, checked_matrix
 from core.geometry.memo import Memo, Share
 from core.geometry.reduced import COMPONENTS, ReducedSpace, leading_scores
-from core.geometry.search import COMPLETE_SEARCH, suits_a_tree
+from core.geometry.search import COMPLETE_SEARCH
 from core.geometry.spectra import Eigenpairs, axis_signs, padded, settled_eigenpairs
 from core.geometry.ties import canonical_ranks
 from core.samples.folds import merge_units
@@ -25,8 +25,7 @@ METRICS = ("euclidean", "correlation")
 EXACT_SAMPLES = 4000
 # Requests are rounded up to these sizes, so that one result serves the smaller ones after it.
 FEWEST_NEIGHBOURS = 32
-# A tree's time grows with the number sought, so there a wide search saves nothing later.
-FEWEST_FROM_A_TREE = 16
+FEWEST_IF_SEARCHED = 16
 FEWEST_AXES = 3
 
 
@@ -160,10 +159,8 @@ class Geometry:
         """Each sample's `k` nearest others (at most n - 1) and their distances, nearest first."""
         if k < 1:
             raise InputError(f"The number of neighbours must be at least 1, not {k}.")
-        by_tree = not self.exact and self.cached("by tree", lambda: suits_a_tree(self.span))
-        width = min(
-            _rounded_up(k, FEWEST_FROM_A_TREE if by_tree else FEWEST_NEIGHBOURS), self.n - 1
-        )
+        fewest = FEWEST_NEIGHBOURS if self.exact else FEWEST_IF_SEARCHED
+        width = min(_rounded_up(k, fewest), self.n - 1)
 
         def search() -> tuple[np.ndarray, np.ndarray]:
             if self._is_piece and (inherited := self._inherited_neighbours(width)):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from core.common.arrays import evenly
 from core.common.limits import require_memory
 from core.common.threads import run_in_threads
 from core.geometry.centred import Centred
@@ -17,6 +18,8 @@ COMPONENTS = 50
 FEW_GENES = 3000
 KRYLOV_PASSES = 5
 SPARE_DIRECTIONS = 10
+# A scatter matrix of more multiplications than this is formed from `FITTED` samples alone.
+LONG_SCATTER, FITTED = 1.2e11, 10_000
 
 
 class ReducedSpace:
@@ -101,10 +104,14 @@ class ReducedSpace:
 def leading_scores(profiles: Profiles) -> tuple[np.ndarray, np.ndarray]:
     """The arguments of a `ReducedSpace`."""
     n, genes = profiles.X.shape
-    numbers = (6 * n + 4 * KRYLOV_PASSES * genes) * (COMPONENTS + SPARE_DIRECTIONS)
+    numbers = (8 * n + 4 * KRYLOV_PASSES * genes) * (COMPONENTS + SPARE_DIRECTIONS)
     require_memory(8 * numbers, f"The geometry of {n:,} samples")
     centred = Centred(profiles)
-    scores, lengths = centred.scores_and_lengths(leading_directions(centred))
+    if genes <= FEW_GENES and n > 2 * FITTED and n * genes**2 > LONG_SCATTER:
+        scores, lengths = centred.scores_and_lengths(_directions_from_some(centred))
+        scores = scores @ leading_eigenpairs(scores.T @ scores, COMPONENTS)[0]
+    else:
+        scores, lengths = centred.scores_and_lengths(leading_directions(centred))
     return scores, np.maximum(lengths - np.einsum("ij,ij->i", scores, scores), 0)
 
 
@@ -127,6 +134,17 @@ def krylov_directions(
         block = scatter_times(fresh)
         basis, images = np.hstack([basis, fresh]), np.hstack([images, block])
     return basis @ np.linalg.eigh(basis.T @ images)[1][:, : -count - 1 : -1]
+
+
+def _directions_from_some(centred: Centred) -> np.ndarray:
+    """Those of a fair draw that ignores row order, and what one pass over all adds to them."""
+    X = centred.profiles.X
+    order = np.argsort(X @ np.random.default_rng(0).standard_normal(X.shape[1]).astype(X.dtype))
+    some = Centred(centred.profiles.take(order[evenly(len(order), FITTED)]))
+    first = leading_eigenpairs(some.scatter(), COMPONENTS)[0]
+    images = centred.scatter_times(first)
+    images /= np.linalg.norm(images, axis=0) + 1e-300
+    return np.hstack([first, _orthonormal(images, first)])
 
 
 def _orthonormal(block: np.ndarray, basis: np.ndarray) -> np.ndarray:

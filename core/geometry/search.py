@@ -8,10 +8,10 @@ from core.geometry.matrix import slices
 
 # Up to this many points, every pair is compared.
 COMPLETE_SEARCH = 16_000
-CANDIDATES = 8000
+CANDIDATES = 3500
 CELL_SIZE = 250
 BUCKET = 16
-LONELY = 0.02
+LONELY, MOST_LONELY = 0.02, 1000
 # The first rounds of k-means look at every few points only.
 CENTRING_STEPS = (7, 5, 1)
 TREE_AXES, TREE_PROBES, TREE_VISITS = 4, 30, 10
@@ -27,7 +27,7 @@ def candidate_neighbours(points: np.ndarray, k: int) -> np.ndarray:
     that are everybody's neighbours, so it misses far fewer than its length suggests.
     """
     n, listed = len(points), max(CANDIDATES, 20 * k)
-    if suits_a_tree(points, k):
+    if _suits_a_tree(points, k):
         from scipy.spatial import KDTree
 
         tree = KDTree(points, leafsize=24, balanced_tree=False)
@@ -37,7 +37,7 @@ def candidate_neighbours(points: np.ndarray, k: int) -> np.ndarray:
         from sklearn.neighbors import NearestNeighbors
 
         return NearestNeighbors(algorithm="brute").fit(points).kneighbors(points, k, False)
-    return _from_lists(points, k, listed)
+    return rough_neighbours(points, k, listed)
 
 
 def rough_neighbours(points: np.ndarray, k: int, listed: int) -> np.ndarray:
@@ -47,8 +47,9 @@ def rough_neighbours(points: np.ndarray, k: int, listed: int) -> np.ndarray:
     """
     found = _from_lists(points, k, max(listed, 20 * k))
     middles = directed_graph(found, np.full(found.shape, 1 / k)) @ points
-    offsets = np.square(points - middles).sum(axis=1)
-    lonely = np.argsort(-offsets, kind="stable")[: int(LONELY * len(points))]
+    middles -= points
+    offsets = np.einsum("ij,ij->i", middles, middles)
+    lonely = np.argsort(-offsets, kind="stable")[: min(int(LONELY * len(points)), MOST_LONELY)]
     found[lonely] = nearest_of_some(points, lonely, k)
     return found
 
@@ -86,7 +87,7 @@ def _from_lists(points: np.ndarray, k: int, listed: int) -> np.ndarray:
     return found
 
 
-def suits_a_tree(points: np.ndarray, k: int = 17) -> bool:
+def _suits_a_tree(points: np.ndarray, k: int) -> bool:
     """Whether the first few axes alone rule out nearly all but a point's true neighbours."""
     if len(points) < TREE_PROBES * TREE_VISITS:
         return False

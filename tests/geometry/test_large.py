@@ -14,7 +14,7 @@ from benchmarks.synthetic import factor_study, swiss_roll
 from core import Geometry, InputError, embed
 from core.common import threads
 from core.embeddings import eigensolvers, gene_loadings, layouts, lobpcg
-from core.geometry import EXACT_SAMPLES, METRICS, search
+from core.geometry import EXACT_SAMPLES, METRICS, reduced, search
 from core.geometry.graphs import undirected_graph
 from core.geometry.paths import paths_from
 from core.stats import sparse_sums
@@ -58,7 +58,7 @@ def test_the_short_list_finds_nearly_all_neighbours(monkeypatch, copies):
 def test_only_a_sheet_goes_to_the_tree_and_either_search_is_complete(noise):
     geometry = Geometry(swiss_roll(3000, 40, noise)[0], exact=False)
     theirs = NearestNeighbors(n_neighbors=10).fit(geometry.X).kneighbors(return_distance=False)
-    assert search.suits_a_tree(geometry.span, 11) == (noise < 1)
+    assert search._suits_a_tree(geometry.span, 11) == (noise < 1)
     assert np.array_equal(geometry.neighbours(10)[0], theirs)
 
 
@@ -161,3 +161,16 @@ def test_threads_change_no_digit(monkeypatch, convert):
         with threads.one_blas_thread():
             results.append(embed(Geometry(X), "isomap").coords)
     np.testing.assert_array_equal(*results)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("convert", [np.array, sparse.csr_array])
+def test_axes_begun_on_a_few_samples_are_those_of_all(monkeypatch, metric, convert):
+    X = np.maximum(factor_study(1500, 300) - 8, 0)
+    exact = Geometry(X, metric).principal_coordinates(6)
+    monkeypatch.setattr(reduced, "LONG_SCATTER", 0)
+    monkeypatch.setattr(reduced, "FITTED", 150)
+    ours = Geometry(convert(X), metric, exact=False).principal_coordinates(6)
+    assert 0.999 < axis_agreement(ours, exact).min() < 1 - 1e-9
+    backwards = Geometry(convert(X[::-1]), metric, exact=False).principal_coordinates(6)
+    assert_same_picture(backwards[::-1], ours, 1e-6)
