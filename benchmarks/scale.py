@@ -147,8 +147,8 @@ def counts(share: float) -> None:
 def first_answers(n: int) -> Iterator[tuple[str, str, str]]:
     """In this order, once the neighbours are known, as they are when the page is drawn."""
     counts, types = synthetic.cell_counts(n, 20_000)
-    few = np.where(np.arange(n) < 100, types.astype(str), None)
-    sheet = pd.DataFrame({"type": types.astype(str), "few": few}, np.arange(n).astype(str))
+    sheet = pd.DataFrame({"type": types.astype(str)}, np.arange(n).astype(str))
+    sheet["few"] = sheet["type"].head(100)
     analysis = core.Analysis(AnnData(counts, sheet), label="type")
     analysis.geometry.neighbours(KAPPA)
     members = types == 0

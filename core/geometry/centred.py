@@ -34,7 +34,7 @@ class Centred:
         elif profiles.gain is None:
             total = profiles.X.sum(axis=0, dtype=np.float64)
         else:
-            total = sum(profiles.block(rows).sum(axis=0) for rows in slices(n, genes))
+            total = sum_in_threads(lambda rows: profiles.block(rows).sum(axis=0), self._runs())
         self.mean = total / n
 
     def scatter(self) -> np.ndarray:

@@ -134,7 +134,7 @@ def _centred_products(profiles: Profiles, dtype: type) -> np.ndarray:
 
     def products(genes: slice) -> np.ndarray:
         block = X[:, genes] if as_it_is else profiles.block(genes=genes)
-        centred = np.empty_like(block, dtype)
+        centred: np.ndarray = np.empty_like(block, dtype)
         with np.errstate(over="ignore", invalid="ignore"):
             np.subtract(block, block.mean(axis=0, dtype=np.float64), out=centred)
             return centred @ centred.T

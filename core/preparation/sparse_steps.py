@@ -32,7 +32,12 @@ def as_rows(X: sparse.spmatrix) -> sparse.csr_matrix:
 def without_blanks(X: sparse.csr_matrix) -> tuple[sparse.csr_matrix, np.ndarray, np.ndarray]:
     """`X` without empty samples and genes, and the positions of those kept. Values are shared."""
     used, runs = np.zeros(X.shape[1], bool), [stored(X, rows) for rows in row_runs(X)]
-    run_in_threads(lambda at: used.all() or used.put(X.indices[at], True, mode="clip"), runs)
+
+    def mark(at: slice) -> None:
+        if not used.all():
+            used.put(X.indices[at], True, mode="clip")
+
+    run_in_threads(mark, runs)
     samples, genes = np.flatnonzero(np.diff(X.indptr)), np.flatnonzero(used)
     indices = X.indices
     if not used.all():

@@ -55,7 +55,7 @@ def class_map(
         marker = {"color": layer.style.colour, "symbol": layer.style.symbol, "size": size}
         drawn: dict[str, Any] = {"hoverinfo": "name"}
         if hover is not None:
-            drawn = {"hoverinfo": "text", "text": [_tip(hover[row]) for row in rows]}
+            drawn = {"hoverinfo": "text", "text": [_tip(hover[row]) for row in rows.tolist()]}
         return drawn | {
             "type": "scatter",
             "mode": "markers",

@@ -46,18 +46,31 @@ def components(X: Any, rows: np.ndarray, inner: bool = False) -> np.ndarray:
             np.divide(part, scales, out=block[run])
         return block
 
-    def runs(some: np.ndarray, least: int = 1) -> list[np.ndarray]:
-        return [some[run] for run in slices(len(some), 4 * len(genes), least)]
+    scores = _on_leading_axes(scaled, len(genes), voters, rows)
+    return ReducedSpace(scores, np.zeros(len(rows))).span
 
-    # Blocks are made once if they fit. They are tall, or adding up their products would be slow.
-    keeps = len(voters) == len(rows) and len(rows) * len(genes) <= MOST_KEPT_VALUES
-    read: Callable[[np.ndarray], np.ndarray] = np.asarray if keeps else scaled
-    parts = runs(voters, 2 * len(genes))
-    parts = list(in_threads(scaled, parts)) if keeps else parts
-    scatter = sum_in_threads(lambda part: (block := read(part)).T @ block, parts)
-    directions = leading_eigenpairs(scatter, COMPONENTS)[0].astype(np.float32)
-    scores = list(in_threads(lambda part: read(part) @ directions, parts if keeps else runs(rows)))
-    return ReducedSpace(np.concatenate(scores, dtype=float), np.zeros(len(rows))).span
+
+def _on_leading_axes(
+    scaled: Callable[[np.ndarray], np.ndarray], genes: int, voters: np.ndarray, rows: np.ndarray
+) -> np.ndarray:
+    """`rows` on the axes of `voters`. Blocks that serve both are made once, if they fit."""
+    keeps = len(voters) == len(rows) and len(rows) * genes <= MOST_KEPT_VALUES
+    kept: dict[int, np.ndarray] = {}
+
+    def products(run: slice) -> np.ndarray:
+        block = scaled(voters[run])
+        if keeps:
+            kept[run.start] = block
+        return block.T @ block
+
+    def place(run: slice) -> np.ndarray:
+        return (kept[run.start] if keeps else scaled(rows[run])) @ directions
+
+    # Tall blocks, or adding up their products would cost as much as forming them.
+    tall = list(slices(len(voters), 4 * genes, least=2 * genes))
+    directions = leading_eigenpairs(sum_in_threads(products, tall), COMPONENTS)[0].astype("f4")
+    scores = in_threads(place, tall if keeps else slices(len(rows), 4 * genes))
+    return np.concatenate(list(scores), dtype=float)
 
 
 def _sums(block: Any) -> np.ndarray:
