@@ -95,7 +95,10 @@ def test_none_one_and_all_get_plain_messages(open_study):
     expect(page.locator("#selection-paste-outcome")).to_contain_text("Not in this study: nobody")
     expect(page.locator("#selection-verdict h2")).to_have_text("S 3")
     expect(page.locator("#selection-top-markers")).to_contain_text("at least two samples")
-    paste(page, ", ".join(f"S {i}" for i in range(90)))
+    # Nobody types 90 names.
+    retype(page.locator("#selection-pasted"), "")
+    page.keyboard.insert_text(", ".join(f"S {i}" for i in range(90)))
+    page.click("#selection-paste")
     expect(page.locator("#selection-verdict")).to_contain_text("Every sample is selected")
     expect(page.locator("#selection-markers")).to_be_hidden()
     page.get_by_role("button", name="Clear", exact=True).click()
