@@ -76,6 +76,8 @@ def replication(
     else:
         groups = tuple(_judged(analysis, applied, table, readings.votes, column))
         status, headline = rules.overall(applied, groups)
+    if readable.any() and table["familiar"][readable].mean() < 0.5:
+        headline += " Most samples are unlike the first study’s, and may be of another kind."
     confusion = _confusion(analysis, model, table, column)
     notes = (*_notes(table, twins is not None, int(readable.sum())), *table.attrs["notes"])
     accuracy = None if confusion is None else _accuracy(model, confusion)

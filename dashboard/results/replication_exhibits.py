@@ -44,11 +44,7 @@ def headline(trial: Trial) -> str:
     if trial.found:
         return trial.found.headline
     if len(trial.predictions) > 1:
-        strange = int((~trial.predictions["familiar"]).sum())
-        doubt = (
-            f" But {strange} of them {'is' if strange == 1 else 'are'} like none of the classes."
-        )
-        return f"These {_shares(trial)}.{doubt if strange else ''}"
+        return _shares(trial)
     (name, label, sure, familiar), *_ = trial.predictions.iloc[:, :3].itertuples()
     if not familiar:
         return f"“{name}” is like none of this classifier’s classes."
@@ -66,7 +62,7 @@ def summary(trial: Trial) -> list[Any]:
     source += "." if origin.study in trial.kept.title else f" of “{origin.study}”."
     said = [source, genes]
     if trial.found:
-        said += [f"The {_shares(trial)}."]
+        said += [_shares(trial)]
     remarks = trial.found.notes if trial.found else counts["notes"]
     return [html.P(" ".join(said)), *(html.P(each, className="muted") for each in remarks)]
 
@@ -136,11 +132,14 @@ def confusion(found: Replication) -> Exhibit | None:
 
 
 def _shares(trial: Trial) -> str:
-    """Such as `40 samples were assigned: 30 to “A” and 10 to “B”`."""
-    counts = trial.predictions["label"].value_counts()
+    """An unfamiliar sample's nearest class is a guess, so it is counted apart."""
+    counts, total = trial.column.value_counts(), len(trial.predictions)
     parts = [f"{count:,} to “{trial.title(str(name))}”" for name, count in counts.items()]
-    verb = "was" if len(trial.predictions) == 1 else "were"
-    return f"{counted(len(trial.predictions), 'sample')} {verb} assigned: {listed(parts, 6)}"
+    if not parts:
+        return f"None of the {total:,} samples is like one of the classes."
+    some = f"{counts.sum():,} of the" if counts.sum() < total else "All"
+    verb = "was" if counts.sum() == 1 else "were"
+    return f"{some} {counted(total, 'sample')} {verb} assigned: {listed(parts, 6)}."
 
 
 def _badge(words: str, tone: str) -> html.Span:

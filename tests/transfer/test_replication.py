@@ -8,7 +8,7 @@ from scipy.stats import pearsonr
 
 import core
 from core.prediction.transfer.presence import coherence, find_gap
-from tests.transfer.cohorts import LOADINGS, bare, cohort, model
+from tests.transfer.cohorts import LEVELS, LOADINGS, bare, cohort, model
 
 
 def replicate(frozen, study, **decisions):
@@ -73,6 +73,12 @@ def test_survival_must_differ_in_the_same_direction(risk, holds):
     found = replicate(model(risk=4), cohort(2, risk=risk))
     assert found.groups[0].survival.holds is holds
     assert ("survival is not confirmed" in found.headline) == (holds is False)
+
+
+def test_the_headline_says_when_most_samples_are_of_another_kind():
+    strangers = core.Analysis(cohort(3, levels=LEVELS[::-1])).replication(model())
+    assert "another kind" in strangers.headline
+    assert "another kind" not in core.Analysis(cohort(3)).replication(model()).headline
 
 
 def test_the_hazard_ratio_is_that_of_the_assigned_samples():
