@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.linear_model import Ridge
 
 import core
-from core.prediction import learning, space, within
+from core.prediction import familiarity, learning, space, within
 from core.stats.self_training import Regression
 
 NAMES = np.array(["a", "b", "c", "d"], dtype=object)
@@ -86,6 +86,13 @@ def test_a_class_that_nobody_labelled_is_unfamiliar_and_labelled_next(count):
     assert hidden["familiar"].mean() < 0.1 and table["familiar"][truth != "d"].mean() > 0.9
     assert (hidden["confidence"][~hidden["familiar"]] <= 0.5).all()
     assert (hidden["label_next"] == 1).any()
+
+
+def test_a_hidden_class_is_found_from_part_of_a_large_study(monkeypatch):
+    monkeypatch.setattr(familiarity, "MOST_COMPARED", 80)
+    X, truth = study(classes=4, size=50)
+    table = core.predict_labels(X, np.where(truth == "d", None, first(truth, 3)))
+    assert (table["familiar"] == (truth != "d")).mean() > 0.95
 
 
 def test_one_broken_sample_is_unfamiliar():
