@@ -60,14 +60,14 @@ def leiden(X: np.ndarray) -> Answer:
     return partition(np.array(found.membership), len(found) > 1)
 
 
-def consensus(matrices: Sequence[np.ndarray], resamples: int) -> list[np.ndarray]:
+def consensus(matrices: Sequence[np.ndarray], resamples: int, how: str = "hc") -> list[np.ndarray]:
     """For each matrix: the seconds taken, the share of ambiguous pairs, and then the labels."""
     with tempfile.TemporaryDirectory() as folder:
         files = [f"{folder}/{at}" for at in range(len(matrices))]
         for file, X in zip(files, matrices, strict=True):
             np.concatenate([X.shape, (X - np.median(X, axis=0)).ravel()], dtype=float).tofile(file)
         script = Path(__file__).with_name("consensus.R")
-        subprocess.run(["Rscript", script, str(resamples), *files], check=True, cwd=folder)
+        subprocess.run(["Rscript", script, str(resamples), how, *files], check=True, cwd=folder)
         return [np.loadtxt(f"{file}.out") for file in files]
 
 
@@ -150,9 +150,9 @@ def report_speed(methods: Sequence[str]) -> None:
         start = time.process_time()
         found = search(X)
         rows.append(("eigenscope", n, f"{time.process_time() - start:.1f}", found.n_splits + 1))
-    if "consensus" in methods:
-        (run,) = consensus([four_subtypes(200)], 100)
-        rows.append(("consensus", 200, f"{run[0]:.1f}", len(set(run[2:]))))
+    for how in ("hc", "km") if "consensus" in methods else ():
+        (run,) = consensus([four_subtypes(200)], 100, how)
+        rows.append((f"consensus, {how}", 200, f"{run[0]:.1f}", len(set(run[2:]))))
     print_table(("Method", "Samples", "CPU seconds", "Subtypes, of 4"), rows)
 
 
