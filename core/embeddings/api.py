@@ -1,9 +1,12 @@
 """Check a request, run its method, and give every result the same form."""
 
+from contextlib import nullcontext
+
 import numpy as np
 
 from core.common.arguments import whole_number
 from core.common.errors import InputError
+from core.common.threads import one_blas_thread
 from core.embeddings.components import split_note
 from core.embeddings.crossfit import cross_fitted
 from core.embeddings.results import Axes, Embedding, Request
@@ -59,10 +62,13 @@ def embed(
     """
     geometry = as_geometry(geometry)
     row, request = _checked(geometry, method, dims, kappa, labels)
-    if row.separate is None:
-        axes = row.fit(geometry, request)
-    else:
-        axes = cross_fitted(geometry, request, row.separate, row.axis_prefix, subjects)
+    # A large study's long products have threads of their own. In its many thin ones BLAS's gain
+    # nothing, and spin for each other whenever the browser wants a core.
+    with nullcontext() if geometry.exact or not row.nested else one_blas_thread():
+        if row.separate is None:
+            axes = row.fit(geometry, request)
+        else:
+            axes = cross_fitted(geometry, request, row.separate, row.axis_prefix, subjects)
     return _finished(geometry, row, request, axes, kappa)
 
 
