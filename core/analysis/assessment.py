@@ -17,7 +17,7 @@ from core.embeddings import METHODS
 from core.evaluation.c45_rules import readable_rules
 from core.evaluation.classifiers import baselines
 from core.evaluation.curves import STANDARD_METHODS, checked_methods, dimension_blocks
-from core.evaluation.kappa import default_kappas, kappa_blocks, kappa_curves
+from core.evaluation.kappa import default_kappas, joining_kappa, kappa_blocks, kappa_curves
 from core.evaluation.protocol import Protocol, make_protocol
 from core.evaluation.recommendation import Recommendation, recommend
 from core.evaluation.scores import C45_COLUMNS, Block, Scores, collect, with_c45
@@ -200,7 +200,7 @@ def _stages(analysis: Analysis, protocol: Protocol, plan: Plan) -> dict[str, _St
         return _Stage(message, size, dimension_blocks(scorer, methods, kappa))
 
     # The candidates ignore the κ on show, or following the advice would change the advice.
-    usual = curves("", "svm", None, USUAL_KAPPA)
+    usual = curves("", "svm", None, joining_kappa(protocol.geometry, USUAL_KAPPA))
     near = plan.nearest_dims(USUAL_DIMS)
     sweep = _sweep(_scorer(analysis, protocol, (near,), "svm"), methods)
     candidates = chain(usual.blocks, sweep.blocks)

@@ -62,6 +62,10 @@ def piece_by_piece(
     return connected(Piece(geometry, neighbours, graph), request.dims)
 
 
+def count_pieces(geometry: Geometry, kappa: int) -> int:
+    return _graph_and_pieces(geometry, kappa)[1]
+
+
 def _graph_and_pieces(geometry: Geometry, kappa: int) -> tuple[sparse.csr_array, int, np.ndarray]:
     def build() -> tuple[sparse.csr_array, int, np.ndarray]:
         graph = undirected_graph(*geometry.neighbours(kappa))

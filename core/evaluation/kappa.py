@@ -9,6 +9,7 @@ import pandas as pd
 
 from core.common.arguments import whole_number, whole_numbers
 from core.embeddings import METHODS
+from core.embeddings.components import count_pieces
 from core.evaluation.curves import checked_methods
 from core.evaluation.measures import measure_columns
 from core.evaluation.protocol import MAX_SAMPLES, Protocol, Split, make_protocol
@@ -36,6 +37,12 @@ def default_kappas(n_samples: int) -> list[int]:
         Ascending values of κ that so many samples allow.
     """
     return [kappa for kappa in _KAPPAS if kappa < n_samples] or [1]
+
+
+def joining_kappa(geometry: Geometry, usual: int) -> int:
+    """The first κ of a sweep, from `usual` up, whose graph is in one piece; else `usual`."""
+    larger = (kappa for kappa in default_kappas(geometry.n) if kappa >= usual)
+    return next((kappa for kappa in larger if count_pieces(geometry, kappa) == 1), usual)
 
 
 def kappa_sweep(

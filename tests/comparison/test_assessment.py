@@ -7,7 +7,7 @@ import pandas as pd
 from anndata import AnnData
 
 from core.analysis.analysis import Analysis, Scope
-from core.analysis.assessment import _advice, assessment_steps
+from core.analysis.assessment import _advice, _stages, assessment_steps, protocol_of
 from core.analysis.record import Panel, Record
 from core.analysis.studies import comparison_steps
 from core.comparison.tasks import Plan
@@ -51,6 +51,14 @@ def test_a_graph_that_is_whole_only_in_the_scored_subsample_is_not_advised():
     assert recommend(protocol, scores).best.kappa == 14
     assert [analysis.embedding("isomap", kappa).pieces for kappa in (14, 50)] == [2, 1]
     assert _advice(analysis, protocol, scores).best.kappa == 50
+
+
+def test_graph_methods_compete_on_every_number_of_axes_though_the_usual_graph_is_in_pieces():
+    analysis = Analysis(record_of(*planted(24, 40, shift=4)), Scope(label="class"), Cache())
+    assert [analysis.embedding("isomap", kappa).pieces for kappa in (10, 12)] == [2, 1]
+    stages = _stages(analysis, protocol_of(analysis, 1), Plan(("isomap",), (3, 5)))
+    table = collect(stages["candidates"].blocks).table
+    assert set(table.loc[table["pieces"] == 1, "dims"]) == {3, 5}
 
 
 def test_a_gene_panel_is_set_aside_when_studies_are_compared():
