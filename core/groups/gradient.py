@@ -75,7 +75,7 @@ def _is_traced(signal: np.ndarray, straight: bool) -> bool:
 
     Few samples raise only two or three axes above the noise, so two classes look thin as well.
     """
-    if len(signal) < FEWEST_ON_A_CURVE:
+    if len(signal) < FEWEST_ON_A_CURVE or not signal.size:
         return False
     on_a_sheet = straight and len(signal) >= FEWEST_ON_A_SHEET
     return on_a_sheet or bool(local_shares(signal, cdist(signal, signal))[0] >= CURVE)
