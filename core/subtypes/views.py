@@ -75,11 +75,10 @@ def _above_background(X: np.ndarray) -> np.ndarray:
 
 def _with_high_tails(values: np.ndarray) -> np.ndarray:
     """The genes that vary much, and by a few high values rather than a few low ones."""
-    centred = values - values.mean(axis=0)
-    squares = centred * centred
-    deviations = np.sqrt(squares.mean(axis=0))
-    skews = (squares * centred).mean(axis=0) / (deviations**3 + TINY)
-    return _leading(centred, deviations * 2 ** np.clip(skews, -1, 1))
+    deviations = values.std(axis=0)
+    standard = (values - values.mean(axis=0)) / (deviations + TINY)
+    skews = (standard * standard * standard).mean(axis=0)
+    return _leading(values, deviations * 2 ** np.clip(skews, -1, 1))
 
 
 def _leading(values: np.ndarray, merits: np.ndarray) -> np.ndarray:

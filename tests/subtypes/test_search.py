@@ -40,6 +40,11 @@ def test_planted_subtypes_are_found_firm_and_sure(three):
     assert np.allclose(found.consensus, truth[:, None] == truth, atol=0.11)
 
 
+def test_the_unit_of_the_values_changes_nothing(three):
+    X, truth, _ = three
+    assert rand(core.find_subtypes(X * 1e12), truth) == 1
+
+
 def test_a_finer_cut_adds_one_label(three):
     *_, found = three
     assert set(found.cut(0)[0]) == {None}
