@@ -15,7 +15,7 @@ def test_from_the_first_screen_to_a_confirmation_by_keyboard(browser, tmp_path):
         page = dashboard.page
         current = page.locator("#tour [aria-current]")
         expect(current).to_contain_text("Find subtypes")
-        for found in ("CD3D high", "16 T-cell", "T cell selection", "6 ALL1/AF4"):
+        for found in ("CD3D high", "16 T-cell", "T cell selection", "“ALL1/AF4” for 6 of these 6"):
             expect(page.locator("#subtypes-tree")).to_contain_text(found)
 
         current.press("Tab")
