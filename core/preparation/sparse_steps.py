@@ -31,13 +31,17 @@ def as_rows(X: sparse.spmatrix) -> sparse.csr_matrix:
 
 def without_blanks(X: sparse.csr_matrix) -> tuple[sparse.csr_matrix, np.ndarray, np.ndarray]:
     """`X` without empty samples and genes, and the positions of those kept. Values are shared."""
-    used, runs = np.zeros(X.shape[1], bool), [stored(X, rows) for rows in row_runs(X)]
+    runs = [stored(X, rows) for rows in row_runs(X)]
 
-    def mark(at: slice) -> None:
-        if not used.all():
-            used.put(X.indices[at], True, mode="clip")
+    def mark(at: slice) -> np.ndarray:
+        # Threads that write to one small array stall each other.
+        seen = np.zeros(X.shape[1], bool)
+        seen.put(X.indices[at], True, mode="clip")
+        return seen
 
-    run_in_threads(mark, runs)
+    used = np.zeros(X.shape[1], bool)
+    for seen in in_threads(mark, runs):
+        used |= seen
     samples, genes = np.flatnonzero(np.diff(X.indptr)), np.flatnonzero(used)
     indices = X.indices
     if not used.all():

@@ -83,11 +83,11 @@ class Evidence:
     def _count_above(self, cuts: np.ndarray) -> np.ndarray:
         """Classes x genes: how many labelled samples lie above each gene's cut."""
         codes, n_classes = self.classes.codes, len(self.classes.names)
-        counts = np.zeros((n_classes, self.genes.n_genes), dtype=np.intp)
-        for code in range(n_classes):
-            for _, block in self.genes.row_blocks(np.flatnonzero(codes == code)):
-                counts[code] += _above(block, cuts)
-        return counts
+        counts = [
+            self.genes.sum_over(np.flatnonzero(codes == code), lambda _, block: _above(block, cuts))
+            for code in range(n_classes)
+        ]
+        return np.array(counts, np.intp)
 
     def _edges(self, k: int) -> tuple[np.ndarray, np.ndarray]:
         """Roughness along the edges with an unlabelled end, and along those joining classes."""

@@ -1,6 +1,6 @@
 """The standardised matrix, and all that rankings need from it before any label is read."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from core.common.errors import InputError
+from core.common.threads import in_threads, total
 from core.geometry import Geometry
 from core.geometry.memo import Memo
 from core.stats.contrasts import BLOCK_CELLS, Moments, class_moments
@@ -92,17 +93,19 @@ class StandardGenes:
         # One triangle, doubled, has the same quadratic form at half the cost.
         halved = sparse.diags_array(degrees) - 2 * sparse.triu(graph)
         laplacian = sparse.csr_array(halved, dtype=self.values.dtype)
-        total = np.zeros(self.n_genes)
-        for rows, block in self.row_blocks(np.flatnonzero(degrees)):
-            total += _column_products(laplacian[rows] @ self.values, block)
-        return np.maximum(total, 0)
+
+        def measure(rows: np.ndarray, block: Any) -> np.ndarray:
+            return _column_products(laplacian[rows] @ self.values, block)
+
+        return np.maximum(self.sum_over(np.flatnonzero(degrees), measure), 0)
 
     def weighted_variance(self, weights: np.ndarray) -> np.ndarray:
         """V(f, d) for every gene f: Σ dᵢ (fᵢ − f̄)² around the d-weighted mean."""
-        sums, squares = np.zeros((2, self.n_genes))
-        for rows, block in self.row_blocks(np.flatnonzero(weights)):
-            sums += weights[rows] @ block
-            squares += weights[rows] @ (block * block)
+
+        def measure(rows: np.ndarray, block: Any) -> np.ndarray:
+            return np.array([weights[rows] @ block, weights[rows] @ (block * block)])
+
+        sums, squares = self.sum_over(np.flatnonzero(weights), measure)
         variance = squares - sums**2 / (weights.sum() or 1)
         return np.where(variance > 100 * np.finfo(self.values.dtype).eps * squares, variance, 0)
 
@@ -115,14 +118,19 @@ class StandardGenes:
         # A gene clipped at its ceiling in most samples would otherwise have a single level.
         return np.minimum(cuts, np.nextafter(highest, -np.inf))
 
-    def row_blocks(self, rows: np.ndarray) -> Iterator[tuple[np.ndarray, Any]]:
-        """The given sorted rows, a few at a time, so that temporaries stay small."""
-        stored_per_row = max(self.values.size // self.n, 1)
-        height = max(BLOCK_CELLS // stored_per_row, 256 if sparse.issparse(self.values) else 8)
-        for start in range(0, len(rows), height):
-            part = rows[start : start + height]
-            unbroken = part[-1] - part[0] == len(part) - 1
-            yield part, self.values[slice(part[0], part[-1] + 1) if unbroken else part]
+    def sum_over(
+        self, rows: np.ndarray, measure: Callable[[np.ndarray, Any], np.ndarray]
+    ) -> np.ndarray:
+        """`measure(part, its values)` over sorted `rows`, in parts that keep temporaries small."""
+        values, is_sparse = self.values, sparse.issparse(self.values)
+        height = max(BLOCK_CELLS // max(values.size // self.n, 1), 256 if is_sparse else 8)
+
+        def of(part: np.ndarray) -> np.ndarray:
+            unbroken = len(part) and part[-1] - part[0] == len(part) - 1
+            return measure(part, values[slice(part[0], part[-1] + 1) if unbroken else part])
+
+        parts = np.split(rows, range(height, len(rows), height))
+        return total((in_threads if is_sparse else map)(of, parts))
 
 
 def as_matrix(X: Any) -> Any:

@@ -52,8 +52,9 @@ class Border:
 
 def as_judged(found: Subtypes, members: np.ndarray) -> FoundGroup | None:
     """Exactly these samples as a part of the tree at any cut, or else as a listed group."""
+    always_assigned = found.cut(len(found.splits))[0].astype(bool)
     for at, whole, border in _sides(found):
-        if (members & ~whole).any():
+        if (members & ~whole).any() or (whole & ~members & always_assigned).any():
             continue
         # The finer the cut, the more of a side's doubtful samples are left unassigned.
         cuts = range(at + 1, len(found.splits) + 1)

@@ -162,7 +162,9 @@ def test_typing_in_a_cell_outlasts_the_answers_to_earlier_edits(open_study):
     with page.expect_response(lambda answer: "data/rows" in answer.url and "new" in answer.text()):
         release()
     page.keyboard.type(" typed", delay=30)
-    page.keyboard.press("Enter")
+    # The grid tells of an edit a moment after the key, and until then the page reads "Saved".
+    with page.expect_request(EDITS):
+        page.keyboard.press("Enter")
     expect(cell(page, 0)).to_have_text("new")
     expect(cell(page, 1)).to_have_text("half typed")
     saved(page)
