@@ -16,6 +16,7 @@ import pandas as pd
 
 import core
 from core.annotation import to_human_symbols
+from dashboard.loading import loading_libraries
 from dashboard.storage.platforms import brought_platform, fitting_platform, named_by
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -78,7 +79,11 @@ def upload_with_table(slug: str, table: Path) -> str:
 
 
 def main() -> None:
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+    # The new processes inherit the settings that the dashboard's own have.
+    with (
+        loading_libraries(),
+        ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool,
+    ):
         rows = list(pool.map(measure, [SHARED / "data" / slug for slug in NAMEABLE]))
         print(pd.DataFrame(rows).round(3).to_string(index=False))
         print(*pool.map(upload_with_table, TABLES, TABLES.values()), sep="\n")

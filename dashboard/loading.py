@@ -1,6 +1,7 @@
 """Importing the libraries, which is most of a command's time on a small study."""
 
 import gc
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,8 @@ _SELDOM_USED = ("f2py", "testing", "ctypeslib", "polynomial")
 @contextmanager
 def loading_libraries() -> Iterator[None]:
     """For the block that first imports `core`'s methods, in a process of Eigenscope's own."""
+    # Arrow's own allocator claims 80 MB for small tables, which doubles the time to name genes.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     with for_good():
         if "anndata" not in sys.modules:
             numpy = vars(import_module("numpy"))
