@@ -1,4 +1,4 @@
-// Typing in an open list goes to its search box. Dash focuses the chosen option, where text is lost.
+// Two mends to Dash's dropdown lists.
 import { within } from "../common/dom.js";
 
 const LIST = ".dash-dropdown-content";
@@ -9,6 +9,7 @@ function focusSearch() {
   search?.focus();
 }
 
+// Typing in an open list goes to its search box. Dash focuses the chosen option, where text is lost.
 addEventListener("focusin", (event) => {
   const cameFrom = /** @type {Element | null} */ (event.relatedTarget);
   if (within(event, LIST) && !cameFrom?.closest(LIST)) focusSearch();
@@ -18,5 +19,15 @@ addEventListener("focusin", (event) => {
 addEventListener(
   "keydown",
   (event) => within(event, `${LIST}, .dash-dropdown`) && /^(\S|Backspace)$/.test(event.key) && focusSearch(),
+  true,
+);
+
+// Dash closes a list when its value changes, so choosing the same option again would leave it open.
+addEventListener(
+  "click",
+  (event) => {
+    const again = within(event, `${LIST} [aria-selected=true] input[type=radio]`);
+    again?.dispatchEvent(new KeyboardEvent("keydown", { key: "Escape", bubbles: true }));
+  },
   true,
 );

@@ -213,5 +213,6 @@ def _notes(table: pd.DataFrame, checked: bool, n_readable: int) -> Iterator[str]
     if strange := int((~table["familiar"]).sum()):
         yield (
             f"{strange:,} of the {counted(len(table), 'sample')} "
-            f"{'is' if strange == 1 else 'are'} unlike those of the first study."
+            f"{'is' if strange == 1 else 'are'} unlike those of the first study. The tests count "
+            f"{'it' if strange == 1 else 'each'} with its nearest class."
         )

@@ -212,7 +212,8 @@ def _details(partition: Partition, statuses: Counter[str]) -> Iterator[str]:
     if partition.causes:
         yield f"Part of this division follows {listed(map(cause_name, partition.causes))}."
     if statuses["firm"]:
-        yield "A firm subtype stands apart and recurs on resampling, as would an unrecorded batch."
+        yield "A firm subtype stands apart, and is found again when samples are left out."
+        yield "A batch that your sample sheet does not record would look the same."
     if statuses["tentative"]:
         yield "A tentative subtype is only a lead to test in new samples."
     if finer := sum(s.firm for s in partition.found.splits[partition.n_splits :]):

@@ -86,6 +86,14 @@ def test_kappa_shows_where_it_acts_and_is_the_kappa_used(open_study):
     expect(title).to_have_text("Isomap, κ = 48")
 
 
+@pytest.mark.usefixtures("no_background_jobs")
+def test_choosing_the_same_option_again_closes_a_list(open_study):
+    dashboard = open_study(blobs(), dims=2)
+    dashboard.choose("label", "class")
+    expect(dashboard.page.locator(".dash-dropdown-content")).to_be_hidden()
+    expect(dashboard.page.locator("#label")).to_have_text("class")
+
+
 def test_every_tab_fits_a_small_window(open_study):
     dashboard = open_study(blobs(), size=(1024, 640), dims=2)
     page = dashboard.page

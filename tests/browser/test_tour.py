@@ -28,6 +28,7 @@ def test_from_the_first_screen_to_a_confirmation_by_keyboard(browser, tmp_path):
             page.keyboard.press("Enter")
         expect(current).to_contain_text("Confirm in held-out samples")
         expect(page.locator("#other-result h2").first).to_contain_text("high” replicate; ")
+        expect(page.locator(".other-evidence")).to_contain_text("4 samples are too few to show")
         assert dashboard.study() == f"example-{HELD_OUT}"
         classifiers = Store(server.home).classifiers
         (kept,) = classifiers.listed().values()

@@ -57,20 +57,20 @@ def presence_evidence(
 ) -> Evidence:
     """A classifier always assigns something, so a gap or the study's labels must bear it out."""
     size, n = int(members.sum()), len(members)
-    assigned = f"{size:,} of the {n:,} samples {'is' if size == 1 else 'are'} assigned to it"
+    nearest = f"{size:,} of the {n:,} samples {'is' if size == 1 else 'are'} nearest to this class"
     if size < FEWEST_EACH_SIDE:
-        return Evidence(False, f"Only {assigned}." if size else "No sample is assigned to it.")
+        return Evidence(False, f"Only {nearest}." if size else "No sample is nearest to it.")
     if n - size < FEWEST_EACH_SIDE:
-        return Evidence(None, f"{assigned}, which leaves too few to compare them with.")
+        return Evidence(None, f"{nearest}, which leaves too few to compare them with.")
     gap = find_gap(score)
     matches = not gap.upper.all() and np.corrcoef(gap.upper, members)[0, 1] >= LEAST_MATCH
     thin = gap.thin_p <= ALPHA or gap.separation >= WIDE_GAP
     # Another platform blurs the score, so the study's own genes may show the gap in its place.
     apart = bool(matches and gap.p_value <= alpha and (thin or distinct(gap.upper)))
-    text = f"{assigned}, but no clear gap parts them from the others."
+    text = f"{nearest}, but no clear gap parts them from the others."
     if apart:
         text = (
-            f"{assigned}. The classifier’s score parts the samples into two sets, "
+            f"{nearest}. The classifier’s score parts the samples into two sets, "
             f"{gap.separation:.1f} standard deviations apart ({p_text(gap.p_value)})."
         )
     labels = None if known is None else _labels_evidence(score, known, alpha)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from core.common.wording import class_title, listed
+from core.groups.results import FEWEST
 from core.outcomes.survival import Survival
 from core.prediction.transfer import landmarks
 from core.prediction.transfer.applying import Applied
@@ -151,9 +152,11 @@ def _verdict(
         )
     if markers.holds is None:
         return NOT_REPLICATED, "does not replicate: nothing shows it to be a separate group here."
+    doubt = "nothing shows it to be a separate group here. It may be one end of a gradient"
+    if size < FEWEST:
+        doubt = f"{size} samples are too few to show whether it is a separate group"
     return PARTLY, (
-        "replicates only in part: its markers move together as they did, but nothing shows it to "
-        f"be a separate group here. It may be one end of a gradient.{outcome}"
+        f"replicates only in part: its markers move together as they did, but {doubt}.{outcome}"
     )
 
 
