@@ -67,6 +67,20 @@ const emptied = () => ({
   getRowsResponse: { rowData: [], rowCount: 0 },
 });
 
+/** @type {WeakMap<object, string>} Each figure as it came, since Plotly goes on to change it. */
+const asSent = new WeakMap();
+
+/** Most edits leave most figures as they were, and Dash would draw them all again.
+ * @param {Record<string, {figure?: object}>} outputs */
+function dropShownFigures(outputs) {
+  for (const [id, props] of Object.entries(outputs)) {
+    if (!props.figure) continue;
+    const text = JSON.stringify(props.figure);
+    if (asSent.get(dash_component_api.getLayout(id)?.props.figure) === text) delete props.figure;
+    else asSent.set(props.figure, text);
+  }
+}
+
 /** Dash calls this before it shows a callback's result, and would leave the last one up after a failure.
  * The result is changed in place, so that Dash still drops it if a newer one has been asked for.
  * @param {{clientside_function?: object, outputs: {id: string, property: string}[]}} callback
@@ -75,7 +89,7 @@ export function answered(callback, result) {
   if (callback.clientside_function || !result) return;
   const values = Object.values(result.data ?? {}).flatMap(Object.values);
   if (result.error) toast(NOT_ANSWERING, "error");
-  else if (!values.some((value) => value?.callbackFailed)) return;
+  else if (!values.some((value) => value?.callbackFailed)) return dropShownFigures(result.data ?? {});
   const empty = emptied();
   result.data = {};
   for (const { id, property } of callback.outputs) {

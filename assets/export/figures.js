@@ -117,13 +117,11 @@ export async function saveFigure(figure, { name, format }) {
 const headingAbove = (node) =>
   document.evaluate("preceding::*[self::h2 or self::h3][1]", node).iterateNext()?.textContent;
 
-// A figure that is too bare to stand alone carries a full one in `layout.meta`.
+// A figure that is too bare to stand alone carries what it lacks, or a full one, in `layout.meta`.
 actions.saveFigure = (button) => {
   const plot = button.closest(".figure").querySelector(".js-plotly-plot");
   const { data, layout, clientWidth: width, clientHeight: height } = plot;
   const [title, section] = [headingAbove(plot), plot.closest(".card")?.querySelector("h2")?.textContent];
-  saveFigure(
-    layout.meta ?? { data, layout, width, height, title, subtitle: section === title ? "" : section },
-    button.dataset,
-  );
+  const shown = { data, layout, width, height, title, subtitle: section === title ? "" : section };
+  saveFigure({ ...shown, ...layout.meta }, button.dataset);
 };

@@ -3,7 +3,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import core
-from tests.browser.driver import retype
+from tests.browser.driver import point_at, retype
 from tests.shared_data import shared_study
 
 
@@ -59,6 +59,11 @@ def test_named_proteins_adjusted_for_centre_age_and_sex(open_study):
     with page.expect_download() as download:
         page.click("#differences-csv")
     assert set(pd.read_csv(download.value.path())["gene"]) == set(large.index)
+    point_at(page.locator("#differences-overview"))
+    with page.expect_download() as download:
+        page.click(".figure:has(#differences-overview) [data-format=svg]")
+    saved = download.value.path().read_text("utf-8")
+    assert all(part in saved for part in answer.locator("header > *").all_text_contents())
 
 
 def test_day_8_against_day_0_in_mice_that_gave_two_tissues(open_study):

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from dashboard.resources import ASSETS
+from tests.browser.driver import TWO_FRAMES, retype
 from tests.browser.studies import blobs
 
 CARD = "<div><span><b>a</b></span><svg><g><text>a</text></g></svg></div>"
@@ -38,6 +39,15 @@ FRAMES_ASKED = """async () => {
   return asked;
 }"""
 
+COUNT_DRAWS = """() => {
+  const draw = Plotly.react;
+  window.draws = 0;
+  Plotly.react = (plot, ...rest) => {
+    draws += Boolean(plot.closest("#quality-distributions"));
+    return draw(plot, ...rest);
+  };
+}"""
+
 
 def test_drawing_in_one_figure_does_not_restyle_its_whole_tab(browser, idle_tab):
     """Plotly measures each text that it adds, so such a fault makes figures several times slower.
@@ -67,6 +77,29 @@ def test_a_page_with_nothing_to_do_rests(open_study):
     assert page.evaluate(FRAMES_ASKED) >= 9, "a selection's rings follow the view"
     idle, real = page.evaluate(NOTICES)
     assert idle == 0 < real, "components hear only of steps that change something"
+
+
+def test_an_edit_redraws_only_the_figures_that_it_changes(open_study):
+    dashboard = open_study(blobs(), tab="data")
+    page = dashboard.page
+
+    def redrawn(edit):
+        with page.expect_response(
+            lambda answer: "quality-findings" in (answer.request.post_data or "")
+        ):
+            edit()
+        page.wait_for_selector("._dash-loading-callback", state="detached")
+        page.evaluate(TWO_FRAMES)
+        return page.evaluate("draws")
+
+    page.wait_for_selector("#quality-distributions .trace", state="attached")
+    page.evaluate(COUNT_DRAWS)
+    assert (
+        redrawn(page.locator(".data-role").get_by_role("button", name="Technical").first.click) == 0
+    )
+    retype(page.locator("#preparation-floor"), "8")
+    page.keyboard.press("Enter")
+    page.wait_for_function("draws > 0")
 
 
 def test_a_page_that_is_left_gives_up_its_jobs(open_study):

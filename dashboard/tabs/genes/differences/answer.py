@@ -18,6 +18,7 @@ _ASKED = Input("differences-asked", "data")
 _LIMITS = Input("differences-fdr", "value"), Input("differences-fold", "value")
 # An output of the conclusion. Dash holds the figures back for it, so their drawing cannot delay it.
 _CONCLUDED = Input("differences-results", "hidden")
+_SAVED_SIZE = {"width": 720, "height": 520}
 _NO_COLUMN = (
     "Add a sample sheet under Data, or save a group in Explore, to have classes to compare."
 )
@@ -84,9 +85,13 @@ def register(app: Dash, services: Services) -> None:
         if not question:
             return no_update
         try:
-            return results.overview(*answered(services, question), limits_of(fdr, fold), plot)
+            analysis, found = answered(services, question)
+            figure = results.overview(analysis, found, limits_of(fdr, fold), plot)
         except InputError:
             return blank()
+        heading = {"title": found.title, "subtitle": results.design_sentence(found)}
+        figure["layout"]["meta"] = heading | _SAVED_SIZE
+        return figure
 
     @app.callback(
         Output("differences-gene-name", "children"),
