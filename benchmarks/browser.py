@@ -133,20 +133,23 @@ def crowd_rows(browser: Any, n_cells: int, version: Path) -> Iterator[list[str]]
             running.server(Path(folder, "home"), path, command=command) as server,
             joint_memory(server) as used,
         ):
-            dashboard = Dashboard(browser, server, patience=150).open()
+            dashboard = Dashboard(browser, server, patience=150)
+            dashboard.page.goto(server.url())
+            dashboard.page.wait_for_selector(PAINTED)
             yield row(f"{n_cells:,} cells: file to first plot", [time.perf_counter() - start])
-            yield row("Colour by a gene, while thumbnails are computed", gene_times(dashboard, 1))
             dashboard.page.wait_for_selector(".thumbnail:last-child .score:not(:empty)")
             yield row("File to all thumbnails", [time.perf_counter() - start])
-            yield row("Colour by a gene", gene_times(dashboard, 2))
-            yield row("Lasso to highlight", lasso_times(dashboard))
+            # The driver knows this version's controls only.
+            if version == ROOT:
+                yield row("Colour by a gene", gene_times(dashboard))
+                yield row("Lasso to highlight", lasso_times(dashboard))
             yield ["Peak memory of the server; of its worker", *peak_memories(server)]
             yield ["Both together, shared pages once", "", f"{max(used) / 2**30:.1f} GiB"]
             dashboard.close()
 
 
-def gene_times(dashboard: Dashboard, turn: int) -> Iterator[float]:
-    for typed in range(10 * turn, 10 * turn + 5):
+def gene_times(dashboard: Dashboard) -> Iterator[float]:
+    for typed in range(10, 15):
         dashboard.page.click("#gene")
         dashboard.page.locator(".dash-dropdown-search").fill(f"1{typed}")
         option = dashboard.page.locator(".dash-dropdown-option", has_text=f"1{typed}").first

@@ -19,15 +19,16 @@ from tests.browser.driver import Dashboard
 GENES = 20_000
 LASSOS = 6
 
-# Fires once the verdict's heading and the markers' sentence both speak of the current selection.
+# Fires once the markers speak of the current selection, and its verdict has come too.
 ANNOUNCE = """() => new MutationObserver(() => {
   const size = eigenscope.byId("selection-count").textContent.split(" ")[0];
-  const verdict = document.querySelector("#selection-verdict h2")?.textContent ?? "";
-  const markers = document.querySelector("#selection-top-markers p")?.textContent ?? "";
-  if ([verdict, markers].every(text => text.startsWith(size + " "))) {
+  const markers = eigenscope.byId("selection-top-markers").textContent;
+  const verdict = document.querySelector("#selection-verdict:not([data-dash-is-loading]) > *");
+  if (size !== window.announced && verdict && markers.includes(`(${size} against`)) {
+    window.announced = size;
     document.dispatchEvent(new Event("answered"));
   }
-}).observe(eigenscope.byId("side-panel"), {subtree: true, childList: true, characterData: true})"""
+}).observe(eigenscope.byId("side-panel"), {subtree: true, childList: true, attributes: true})"""
 
 
 def simulated(n_samples: int) -> Record:
