@@ -105,8 +105,11 @@ def cohorts(n: int) -> tuple[AnnData, AnnData]:
 
 
 def in_python(study: AnnData, model: core.FrozenClassifier) -> Iterator[float]:
+    def run(feature: Feature) -> None:
+        feature.python(core.Analysis(study, label="class"), model)
+
     for feature in FEATURES.values():
-        yield timed(lambda f=feature: f.python(core.Analysis(study, label="class"), model))[0]
+        yield timed(partial(run, feature))[0]
 
 
 def as_commands(study: AnnData, model: core.FrozenClassifier, folder: Path) -> Iterator[float]:
