@@ -64,12 +64,16 @@ def encode_column(name: str, values: pd.Series, role: str) -> Column | None:
         levels = encode_labels(values, len(values))
         return Column(name, role, levels.codes, lambda code: f"“{levels.names[code]}”", True)
     codes, steps = pd.factorize(values, sort=True)
-    style = ",.6g"
+    spell: Callable[..., str] = _number_text
     if dated:
-        style = "%Y-%m-%d" if steps.normalize().is_unique else "%Y-%m-%d %H:%M"
+        spell = ("{:%Y-%m-%d}" if steps.normalize().is_unique else "{:%Y-%m-%d %H:%M}").format
     return Column(
-        name, role, codes, lambda code: f"{steps[code]:{style}}", kind == "categorical", True, dated
+        name, role, codes, lambda code: spell(steps[code]), kind == "categorical", True, dated
     )
+
+
+def _number_text(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
 def read_column(

@@ -102,24 +102,33 @@ def _ranked(found: dict[str, _Found]) -> list[_Found]:
 def _found(column: Column, reading: Reading, members: np.ndarray, tests: int) -> _Found:
     strength = reading.agreement(members)
     filled = min(reading.known[members].mean(), reading.known[~members].mean())
-    inside, outside = members & reading.known, ~members & reading.known
-    holds = reading.chosen != reading.negated
-    sentence = (
-        f"{reading.clause} for {holds[inside].sum():,} of these "
-        f"{inside.sum():,}{'' if reading.known[members].all() else ' that have a value'}, "
-        f"and for {holds[outside].sum():,} of the other {outside.sum():,}."
-    )
     match = ColumnMatch(
         column.name,
         column.role,
         strength,
         p_value=float(min(1, reading.p_value * tests)),
         reproduces=bool(strength >= REPRODUCES and filled >= 1 - MOST_BLANK),
-        sentence=sentence,
+        sentence=_sentence(reading, members),
         confined=_confinement(column, members),
         measured=column.measured,
     )
     return _Found(column, reading, match)
+
+
+def _sentence(reading: Reading, members: np.ndarray) -> str:
+    """The side of which the clause is true comes first, or the counts would seem to refute it."""
+    inside, outside = members & reading.known, ~members & reading.known
+    holds = reading.chosen != reading.negated
+    these = f"{holds[inside].sum():,} of these {inside.sum():,}"
+    if not reading.known[members].all():
+        these += " that have a value"
+    others = f"{holds[outside].sum():,} of the other {outside.sum():,}"
+    if reading.negated:
+        return (
+            f"the other samples are those in which {reading.clause}. "
+            f"That holds for {others}, and for {these}."
+        )
+    return f"{reading.clause} for {these}, and for {others}."
 
 
 def _confinement(column: Column, members: np.ndarray) -> str:

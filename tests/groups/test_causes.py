@@ -62,6 +62,12 @@ def test_dates_whose_day_and_month_could_be_swapped_are_tried_both_ways():
         assert match.strength == pytest.approx(1) and "2020-02-04 or earlier" in match.sentence
 
 
+@pytest.mark.parametrize(("unit", "limit"), [(0.00201179, "0.03018"), (1e6, "15,000,000")])
+def test_a_limit_on_a_number_is_written_as_people_write_it(unit, limit):
+    (match,) = match_columns(pd.DataFrame({"amount": ROWS * float(unit)}), FIRST, ROWS, {})
+    assert f"is {limit} or below" in match.sentence
+
+
 def test_two_columns_together_are_both_named(rng):
     sheet = random_columns(rng, 12)
     sheet["sex"], sheet["tissue"] = (
@@ -75,6 +81,8 @@ def test_two_columns_together_are_both_named(rng):
         assert set(verdict.explained_by[:2]) == {"sex", "tissue"}
         assert "“sex” is “M”" in verdict.headline and "“tissue” is “cord”" in verdict.headline
         assert badge(verdict) == ("Distinct, already known", "info")
+        assert ("for 15 of these 15, and" in verdict.headline) == (side is members)
+        assert ("for 15 of the other 15, and" in verdict.headline) == (side is not members)
     partly = core.assess_group(X, members, sheet, roles={"tissue": "technical"})
     assert partly.lead == "batch" and partly.headline.startswith("This is partly a batch")
     assert badge(core.assess_group(X, members, sheet[["tissue"]]))[1] == "good"
