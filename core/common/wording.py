@@ -1,4 +1,4 @@
-"""Counts, lists of names and p-values, as they read in a sentence."""
+"""Counts, numbers, lists of names and p-values, as they read in a sentence."""
 
 from collections.abc import Iterable
 
@@ -10,6 +10,11 @@ _ANSWERS |= {"high", "low", "none", "other", "present", "absent"}
 def counted(count: int, noun: str) -> str:
     """`1 gene`, `2,000 genes`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def number_text(value: float, thousands: str = ",") -> str:
+    """`0.03018`, `15,000,000`: four digits, or every digit of a large number."""
+    return f"{value:{thousands}.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
 def listed(names: Iterable[object], most: int = 5) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.common.wording import listed
+from core.common.wording import listed, number_text
 from core.samples.columns import column_kind
 from core.samples.labels import encode_labels
 from core.stats.association import auc_p_value, fisher_p_value, levels_p_value, phi
@@ -64,16 +64,12 @@ def encode_column(name: str, values: pd.Series, role: str) -> Column | None:
         levels = encode_labels(values, len(values))
         return Column(name, role, levels.codes, lambda code: f"“{levels.names[code]}”", True)
     codes, steps = pd.factorize(values, sort=True)
-    spell: Callable[..., str] = _number_text
+    spell: Callable[..., str] = number_text
     if dated:
         spell = ("{:%Y-%m-%d}" if steps.normalize().is_unique else "{:%Y-%m-%d %H:%M}").format
     return Column(
         name, role, codes, lambda code: spell(steps[code]), kind == "categorical", True, dated
     )
-
-
-def _number_text(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
 def read_column(

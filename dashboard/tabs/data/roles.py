@@ -8,7 +8,7 @@ from dash import Dash, Output, html
 from core.analysis.analysis import Analysis
 from core.analysis.columns import known_columns, role_of
 from core.analysis.record import Record
-from core.common.wording import counted, listed
+from core.common.wording import counted, listed, number_text
 from core.reading.annotation import column_texts
 from core.samples.columns import column_kind
 from dashboard.address import View
@@ -79,6 +79,6 @@ def _derived_line(name: str, description: str) -> html.Div:
 def _contents(column: pd.Series, kind: str) -> str:
     if kind == "numeric":
         ends = column.min(), column.max()
-        return " to ".join(f"{end:.0f}" if abs(end) >= 1000 else f"{end:.4g}" for end in ends)
+        return " to ".join(number_text(end, thousands="") for end in ends)
     values = column_texts(column.dropna().drop_duplicates().sort_values())
     return f"{counted(len(values), 'value')}: {listed(values, 3)}"
