@@ -168,9 +168,13 @@ class Analysis:
         """As `cached`, in memory alone: for what is large, quick to make, or not plain data."""
         return self.cache.results.get(fingerprint(self.key, name, settings), compute)
 
-    def from_values(self, name: str, compute: Callable[[], T]) -> T:
-        """As `memoised`, for a large object made from `prepared` alone, whatever the label."""
-        return self.cache.working.get((self._prepared_key, name), compute)
+    def from_values(self, name: str, compute: Callable[[], T], *, large: bool = True) -> T:
+        """As `memoised`, for what is made from `prepared` alone, whatever the label.
+
+        Only a few `large` objects are kept, so small ones among them would push `prepared` out.
+        """
+        memory = self.cache.working if large else self.cache.results
+        return memory.get((self._prepared_key, name), compute)
 
     def from_names(self, name: str, compute: Callable[[], T], *settings: Any) -> T:
         """As `memoised`, for what depends on the genes' names, which `key` leaves out."""

@@ -114,4 +114,4 @@ def _naming(analysis: Analysis, by: str) -> Naming:
 
 def _from_names(analysis: Analysis, name: str, compute: Callable[[], T]) -> T:
     """Kept whatever the label column, and through edits that leave names and sets alone."""
-    return analysis.from_values(f"{name} {names_key(analysis)}", compute)
+    return analysis.from_values(f"{name} {names_key(analysis)}", compute, large=False)

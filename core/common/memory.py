@@ -68,7 +68,7 @@ class Memory:
 
 
 def footprint(value: Any, depth: int = 4) -> int:
-    """Roughly the bytes of the arrays and tables inside `value`."""
+    """Roughly the bytes of the arrays and tables inside `value`. One with two names counts once."""
     if isinstance(value, np.ndarray):
         return value.nbytes
     if isinstance(value, pd.DataFrame):
@@ -81,4 +81,5 @@ def footprint(value: Any, depth: int = 4) -> int:
     items = list(parts.values()) if isinstance(parts, dict) else parts
     # Of a long collection, such as thousands of gene sets, a sample stands for the rest.
     step = len(items) // 64 + 1
-    return step * sum(footprint(item, depth - 1) for item in items[::step])
+    sample = {id(item): item for item in items[::step]}
+    return step * sum(footprint(item, depth - 1) for item in sample.values())
