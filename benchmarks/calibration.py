@@ -70,8 +70,8 @@ def false_calls(kind: str, counts: Sequence[int], seed: int) -> pd.DataFrame:
     return lasso_calls(cluster_free(kind, counts, rng), rng)
 
 
-def has_distinct_subtype(geometry: Geometry) -> bool:
-    found = core.find_subtypes(geometry)
+def has_distinct_subtype(study: Geometry | np.ndarray, subjects: np.ndarray | None = None) -> bool:
+    found = core.find_subtypes(study, subjects=subjects)
     return any(each.verdict.distinct for each in (*found.splits, *found.groups))
 
 

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from core.common.denoising import needs_denoising
 from core.common.errors import InputError
-from core.geometry import duplicates
+from core.geometry import duplicates, replicates
 from core.geometry.exact import ExactSpace
 from core.geometry.graphs import undirected_graph
 from core.geometry.matrix import Matrix, Profiles, checked_matrix
@@ -250,7 +250,7 @@ class Geometry:
         return self.cached("identical", group)
 
     def near_duplicates(self) -> np.ndarray:
-        """A group number per sample, shared by copies and by apparent replicates."""
+        """A group number per sample, shared by copies and by very close replicates."""
 
         def group() -> np.ndarray:
             indices, distances = self.neighbours(duplicates.NEIGHBOURS)
@@ -258,6 +258,15 @@ class Geometry:
             return duplicates.linked_groups(indices, duplicates.replicate_links(indices, lengths))
 
         return self.cached("near duplicates", group)
+
+    def apparent_replicates(self) -> np.ndarray:
+        """A group number per sample, shared by replicates too noisy for `near_duplicates`.
+
+        They are not sought in a very small, large or denoised study.
+        """
+        if not (self.exact and replicates.FEWEST_SAMPLES <= self.n <= replicates.MOST_SAMPLES):
+            return np.arange(self.n)
+        return self.cached("apparent replicates", lambda: replicates.replicate_sets(self.gram))
 
     def units(self, subjects: Any = None) -> np.ndarray:
         """A number per sample, shared by a subject's samples and by near-duplicates."""

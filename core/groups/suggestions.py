@@ -16,7 +16,8 @@ from core.common.errors import InputError
 from core.geometry import Geometry, as_geometry
 from core.groups.results import FEWEST, LEVEL, Verdict
 from core.groups.separation import agree, overlap
-from core.groups.verdict import assess_group, checked_sheet, subjects_in
+from core.groups.subjects import subject_units
+from core.groups.verdict import assess_group, checked_sheet
 from core.quality import SampleQuality, assess_quality
 from core.samples.labels import Labels, encode_labels
 from core.subtypes import Subtypes, find_subtypes, subtype_steps
@@ -112,7 +113,7 @@ def suggestion_steps(
     verdicts. Those of a class are judged on `geometry`, as they will be once selected or saved.
     """
     sheet = checked_sheet(annotations, geometry.n)
-    units = geometry.units(subjects_in(sheet, subjects)[0])
+    units = subject_units(geometry, sheet, subjects, searched=True)[0]
     quality = quality or assess_quality(geometry)
     candidates: list[_Candidate] = []
     classes, all_tries = _classes(labels, geometry.n), whole.tries

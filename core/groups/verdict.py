@@ -20,9 +20,9 @@ from core.groups.known_class import recognition
 from core.groups.results import Verdict
 from core.groups.shape import judge_shape
 from core.groups.sheet import match_columns
+from core.groups.subjects import subject_units
 from core.groups.technical_measures import measures
 from core.quality import SampleQuality, assess_quality
-from core.samples.columns import guess_subject
 from core.samples.labels import Labels
 from core.samples.outcome_columns import outcome_columns
 
@@ -69,21 +69,21 @@ def assess_group(
     """
     geometry = as_geometry(geometry)
     members, sheet = sample_mask(members, geometry.n), checked_sheet(annotations, geometry.n)
+    units, subject_notes = subject_units(
+        geometry, sheet, subjects, searched=tries > 0, known=members if from_sheet else None
+    )
     price = 1.0
     if among is not None:
         among = sample_mask(among, geometry.n, "`among`")
         price = part_price(geometry, members, among) if tries else price
         rows = np.flatnonzero(among)
-        subjects = geometry.units(subjects_in(sheet, subjects)[0])[rows]
-        quality = (quality or assess_quality(geometry)).take(rows)
+        units, quality = units[rows], (quality or assess_quality(geometry)).take(rows)
         geometry, members, sheet = geometry.subset(rows), members[rows], sheet.iloc[rows]
     if not members.any() or members.all():
         headline = sentences.EVERYTHING if members.any() else sentences.NOTHING
         return Verdict("empty", "shape", headline)
     own = from_sheet if isinstance(from_sheet, str) else None
     eligible, label_notes = _labelled(sheet, own, members)
-    subjects, subject_notes = subjects_in(sheet, subjects)
-    units = geometry.units(subjects)
     counted = count_samples(geometry, members, units, eligible)
     shape = judge_shape(geometry, counted, tries, price)
     verdict = replace(shape, notes=(*label_notes, *subject_notes, *counted.notes))
@@ -120,12 +120,6 @@ def checked_sheet(annotations: pd.DataFrame | None, n: int) -> pd.DataFrame:
     # Lists and the like are neither levels nor numbers.
     objects = sheet.loc[:, sheet.dtypes == np.dtype(object)]
     return sheet.drop(columns=[name for name in objects if not all(map(is_hashable, sheet[name]))])
-
-
-def subjects_in(sheet: pd.DataFrame, subjects: Labels) -> tuple[Labels, tuple[str, ...]]:
-    if subjects is None and (column := guess_subject(sheet)) is not None:
-        return sheet[column], (f"“{column}” was taken to name each sample's subject.",)
-    return subjects, ()
 
 
 def _labelled(

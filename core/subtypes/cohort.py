@@ -16,7 +16,8 @@ from core.geometry import Geometry
 from core.geometry.duplicates import NEIGHBOURS, linked_groups
 from core.geometry.matrix import Matrix, checked_matrix
 from core.groups.results import FEWEST
-from core.groups.verdict import checked_sheet, subjects_in
+from core.groups.subjects import subject_units, subjects_in
+from core.groups.verdict import checked_sheet
 from core.quality import SampleQuality, assess_quality
 from core.quality.checks import MOST_SAMPLES_FOR_COPIES
 from core.samples.folds import merge_units
@@ -87,14 +88,18 @@ def read_cohort(
     values, missing, genes = _filled(X.X if isinstance(X, Geometry) else X)
     geometry = X if isinstance(X, Geometry) else _geometry(values)
     sheet = checked_sheet(annotations, geometry.n)
-    subjects, notes = subjects_in(sheet, subjects)
     quality = quality or assess_quality(geometry, missing=missing)
     cells = geometry.n >= FEWEST_CELLS and _mostly_undetected(values)
     as_cells = cells or geometry.n > MOST_IN_BULK
-    copies = _exact_copies(geometry) if as_cells else geometry.near_duplicates()
-    units = merge_units(copies, None if cells else subjects)
-    if cells and subjects is not None and pd.Series(subjects).dropna().duplicated().any():
-        notes = ("Each cell counts as a sample, so verdicts hold for these subjects alone.",)
+    if as_cells:
+        copies = _exact_copies(geometry)
+        subjects, notes = subjects_in(sheet, subjects)
+        units = merge_units(copies, None if cells else subjects)
+        if cells and subjects is not None and pd.Series(subjects).dropna().duplicated().any():
+            notes = ("Each cell counts as a sample, so verdicts hold for these subjects alone.",)
+    else:
+        copies = geometry.near_duplicates()
+        units, notes = subject_units(geometry, sheet, subjects, searched=True)
     usable = np.ones(geometry.n, bool) if missing is None else missing <= MOST_MISSING
     if missing is not None:
         notes += (
