@@ -15,6 +15,8 @@ RIDGE = 0.03
 # A set's weakest link is this many times its strongest to any other sample, and this many
 # deviations above the usual link.
 LEAD, DEVIATIONS = 2, 4
+# Once this share of the samples is in sets, the study is replicated, and a smaller lead will do.
+REPLICATED, LEAD_IF_REPLICATED = 1 / 4, 1.5
 _MAD_TO_DEVIATION = 1.4826
 
 
@@ -28,13 +30,23 @@ def replicate_sets(gram: np.ndarray) -> np.ndarray:
     np.fill_diagonal(links, -np.inf)
     partners = np.argsort(-links, axis=1)[:, :LARGEST_SET]
     strengths = np.take_along_axis(links, partners, axis=1) - usual
+    linked = _closed_sets(partners, strengths, least, LEAD)
+    if linked.any(axis=1).mean() >= REPLICATED:
+        linked = _closed_sets(partners, strengths, least, LEAD_IF_REPLICATED)
+    return linked_groups(partners, linked)
+
+
+def _closed_sets(
+    partners: np.ndarray, strengths: np.ndarray, least: float, lead: float
+) -> np.ndarray:
+    """Which of each sample's `partners`, strongest first, are in a set with it."""
     linked = np.zeros(partners.shape, bool)
     for count in range(1, LARGEST_SET):
-        sets = np.sort(np.column_stack([np.arange(n), partners[:, :count]]), axis=1)
-        clear = strengths[:, count - 1] > np.maximum(LEAD * strengths[:, count], least)
+        sets = np.sort(np.column_stack([np.arange(len(partners)), partners[:, :count]]), axis=1)
+        clear = strengths[:, count - 1] > np.maximum(lead * strengths[:, count], least)
         closed = (sets[sets] == sets[:, None]).all(axis=(1, 2))
         linked[closed & clear[sets].all(axis=1), :count] = True
-    return linked_groups(partners, linked)
+    return linked
 
 
 def _partial_correlations(gram: np.ndarray) -> np.ndarray:
