@@ -9,8 +9,8 @@ from core.samples.columns import guess_subject
 from core.samples.folds import merge_units
 from core.samples.labels import Labels
 
-# The share of samples in sets of replicates past which over 5% of cluster-free studies would be
-# called distinct. A search is fooled sooner, because it finds the sets.
+# The share of samples in pairs of replicates past which over 5% of cluster-free studies would be
+# called distinct. A search is fooled sooner, because it finds the pairs.
 FOOLS_A_SEARCH, FOOLS_A_VERDICT = 1 / 8, 1 / 4
 
 
@@ -39,16 +39,22 @@ def subject_units(
     if subjects is not None:
         return units, notes
     merged = merge_units(units, geometry.apparent_replicates())
-    in_sets = np.bincount(merged)[merged] > 1
+    sizes = np.bincount(merged)[merged]
     if (
         merged.max() == units.max()
-        or in_sets.mean() < (FOOLS_A_SEARCH if searched else FOOLS_A_VERDICT)
+        or not _could_pass_for_a_group(sizes, searched)
         or (known is not None and min(len(set(merged[side])) for side in (known, ~known)) < FEWEST)
     ):
         return units, notes
     return merged, (
         *notes,
-        f"{in_sets.sum():,} samples look like replicates, or like repeated samples of one patient, "
-        "and each set of them counts once. If you know each sample’s subject, name that column "
-        "instead.",
+        f"{np.sum(sizes > 1):,} samples look like replicates, or like repeated samples of one "
+        "patient, and each set of them counts once. If you know each sample’s subject, name that "
+        "column instead.",
     )
+
+
+def _could_pass_for_a_group(sizes: np.ndarray, searched: bool) -> bool:
+    """By the size of each sample's set. A few pairs arise by chance; larger sets seldom do."""
+    fools = FOOLS_A_SEARCH if searched else FOOLS_A_VERDICT
+    return bool(np.sum(sizes > 2) >= FEWEST or np.mean(sizes > 1) >= fools)
