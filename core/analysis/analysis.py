@@ -194,6 +194,10 @@ class Analysis:
             "units", lambda: self.changed(panel=None).geometry.units(self.subjects)
         )
 
+    def independent_units(self, codes: np.ndarray | None = None) -> np.ndarray:
+        """As `units`, with any unnamed replicates, as `Geometry.independent_units` has them."""
+        return self.changed(panel=None).geometry.independent_units(self.subjects, codes)
+
     @property
     def prepared(self) -> Prepared:
         """The values of the samples in use, after the recipe."""
@@ -263,17 +267,19 @@ class Analysis:
     @property
     def geometry(self) -> Geometry:
         """The distances between samples, shared by every method and κ."""
-        growth = 32 * min(len(self._chosen), 4000) ** 2
-        return self.cache.working.get(
-            self._geometry_key,
-            lambda: Geometry(
+
+        def build() -> Geometry:
+            on_all_genes = None if self.panel is None else self.changed(panel=None).geometry
+            return Geometry(
                 self.embedding_input,
                 self.scope.metric,
                 batches=self.prepared.batches,
+                replicate_sets=None if on_all_genes is None else on_all_genes.apparent_replicates(),
                 share=self._sharing(self._geometry_key),
-            ),
-            growth,
-        )
+            )
+
+        growth = 32 * min(len(self._chosen), 4000) ** 2
+        return self.cache.working.get(self._geometry_key, build, growth)
 
     @property
     def embedded_genes(self) -> np.ndarray:

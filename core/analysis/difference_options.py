@@ -21,7 +21,7 @@ from core.differential.planning import Doubt, Question
 from core.differential.units import joint_codes
 from core.samples.columns import name_words
 from core.samples.folds import subject_codes
-from core.samples.labels import label_text
+from core.samples.labels import UNLABELLED, label_text
 
 if TYPE_CHECKING:
     from core.analysis.analysis import Analysis
@@ -33,6 +33,11 @@ AXIS_WORDS = {"pseudotime", "dpt", "umap", "tsne"}
 _TIGHT_REPLICATES = (
     "The samples of a class are nearly identical. If they are technical repeats, the p-values "
     "speak of these preparations only."
+)
+_UNNAMED_REPLICATES = (
+    "Some samples look like replicates of one another, but the p-values count each of them. If "
+    "they come from one patient or animal, name that column as the subject, or the p-values will "
+    "be too small."
 )
 _CONTROL = re.compile(
     r"(control|ctrl?|normal|healthy|wt|wild.?type|un(treated|stimulated|infected)|vehicle|dmso|mock"
@@ -227,6 +232,12 @@ def independent_subjects(
     plain = subject_codes(named, len(merged))
     if any(len(set(merged[own])) < 2 <= len(set(plain[own])) for own in classes):
         return plain, [Doubt(_TIGHT_REPLICATES)]
+    # A design's own replicates look just the same, so only the user can say which these are.
+    if named is None and classes:
+        codes = np.select(classes, range(len(classes)), UNLABELLED)
+        sets, used = analysis.independent_units(codes), codes != UNLABELLED
+        if len(set(sets[used])) < len(set(merged[used])):
+            return merged, [Doubt(_UNNAMED_REPLICATES)]
     return merged, []
 
 

@@ -16,7 +16,7 @@ from core.analysis.gene_lists import pasted_genes
 from core.analysis.partition import Partition
 from core.analysis.record import Panel
 from core.analysis.sample_groups import GroupLike, other_samples
-from core.analysis.survival import follow_up, has_follow_up
+from core.analysis.survival import follow_up, has_follow_up, patients
 from core.common.arguments import per_sample, several, whole_number
 from core.common.arrays import evenly
 from core.common.errors import InputError
@@ -97,7 +97,8 @@ def frozen(
     rows = training_rows(codes, len(genes))
     scores = normal_scores(study.X, columns, analysis.samples[rows])
     programmes = programmes_of(gene.symbol for gene in genes)
-    found = fit(scores, codes[rows], analysis.units[rows], n_genes, panel, programmes)
+    units = analysis.independent_units(codes)
+    found = fit(scores, codes[rows], units[rows], n_genes, panel, programmes)
     groups = (
         FrozenClass(name, int(classes.sizes[code]), *check, _prognosis(analysis, codes, code))
         for code, (name, check) in enumerate(zip(classes.names, found.checks, strict=True))
@@ -164,7 +165,7 @@ def _prognosis(analysis: Analysis, codes: np.ndarray, code: int) -> Prognosis | 
         if has_follow_up(reading):
             sides = codes == code, (codes != code) & (codes >= 0)
             table = follow_up(analysis, reading)
-            return Prognosis.of(compare_survival(table, *sides, subjects=analysis.units))
+            return Prognosis.of(compare_survival(table, *sides, subjects=patients(analysis, table)))
     return None
 
 

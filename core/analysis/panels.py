@@ -57,7 +57,7 @@ def pasted_panel(analysis: Analysis, pasted: str) -> Panel:
     listed = gene_list(analysis, rows)
     if not listed.chosen_by_labels:
         return replace(_panel(analysis, f"{len(rows):,} pasted genes", rows, None), pasted=True)
-    units = analysis.geometry.units(analysis.subjects)
+    units = analysis.independent_units(analysis.classes.codes)
     half = _half_of(analysis.classes, units)
     title = (
         f"{counted(len(rows), 'gene')} chosen afresh on half of the labels, in place of a "
@@ -74,7 +74,7 @@ def ranked_panel(analysis: Analysis, choice: RankingOptions) -> Panel:
     if not gene_ranking.reads_labels(analysis, choice):
         return _panel(analysis, title, rows, None)
     classes = gene_ranking.revealed(analysis, choice)
-    units = analysis.geometry.units(analysis.subjects)
+    units = analysis.independent_units(analysis.classes.codes)
     asked = rows
     if np.isin(units, units[classes.labelled]).mean() > CHOOSING_SHARE:
         classes = _half_of(classes, units)

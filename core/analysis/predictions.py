@@ -56,9 +56,10 @@ def predictions_job(analysis: Analysis) -> Job:
 
 def can_quote_accuracy(analysis: Analysis) -> bool:
     """Whether the labels are enough. A large study is not searched for duplicates to say so."""
-    n = len(analysis.samples)
-    units = subject_codes(analysis.subjects, n) if n > EXACT_SAMPLES else analysis.units
-    return enough_labels(analysis.classes, units)
+    classes, n = analysis.classes, len(analysis.samples)
+    if n > EXACT_SAMPLES:
+        return enough_labels(classes, subject_codes(analysis.subjects, n))
+    return enough_labels(classes, analysis.independent_units(classes.codes))
 
 
 def holds_predictions(analysis: Analysis, column: str | None) -> bool:
@@ -107,9 +108,9 @@ def _steps(analysis: Analysis) -> Iterator[Progress]:
     space, classes, n = _space(analysis), analysis.classes, len(analysis.samples)
     yield Progress(0.5, "Predicting, and testing on the labelled samples")
     if n > EXACT_SAMPLES:
-        units = large_study_units(space, classes, subject_codes(analysis.subjects, n))
+        units = large_study_units(space, classes, analysis.subjects)
     else:
-        units = analysis.units
+        units = analysis.independent_units(classes.codes)
     found = predict(space, classes, units)
     notes = (*[DRAWN_LABELS] * analysis.label_is_drawn, *found.notes)
     table = found.table.set_axis(analysis.names.rename("sample"))

@@ -64,7 +64,8 @@ def replication(
     tested = np.zeros(len(table), dtype=bool)
     tested[looked_at] = True
     # Another sample of the same subject is no more new than the sample itself.
-    tested &= ~np.isin(analysis.units, analysis.units[pd.notna(same_as)])
+    units = analysis.independent_units()
+    tested &= ~np.isin(units, units[pd.notna(same_as)])
     table["same_as"], table["tested"] = same_as, tested
     if obstacle := _obstacle(analysis, model, table):
         sizes = table["label"][tested].value_counts()
@@ -85,7 +86,8 @@ def replication(
 
 
 def _obstacle(analysis: Analysis, model: FrozenClassifier, table: pd.DataFrame) -> str | None:
-    shared, n = table["same_as"].notna(), len(np.unique(analysis.units[table["tested"]]))
+    shared = table["same_as"].notna()
+    n = len(np.unique(analysis.independent_units()[table["tested"]]))
     if shared.all():
         return "these are the samples that the classifier was made from"
     # The file knows only some samples of a very large study; one chance match proves nothing.
@@ -103,7 +105,7 @@ def _judged(
 ) -> Iterator[GroupReplication]:
     tested, labels = table["tested"].to_numpy(), table["label"].to_numpy()
     rows = np.flatnonzero(tested)
-    rows = rows[np.sort(np.unique(analysis.units[rows], return_index=True)[1])]
+    rows = rows[np.sort(np.unique(analysis.independent_units()[rows], return_index=True)[1])]
     contents, distinct = applied.contents, partial(_is_distinct, analysis, rows)
     codes = [code for code, g in enumerate(contents.groups) if g.name != contents.origin.rest]
     genes = [rules.class_markers(applied, code) for code in codes]

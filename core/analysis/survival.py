@@ -37,6 +37,7 @@ from core.outcomes.survival import (
     survival_by_class,
     survival_by_number,
 )
+from core.samples.folds import merge_units
 from core.samples.labels import Classes, encode_labels
 from core.samples.outcome_names import read_name
 
@@ -102,7 +103,7 @@ def survival(
     def compare() -> Survival:
         rest = sheet.drop(columns=own)
         found = compare_survival(
-            table, side.members, others, subjects=analysis.units, covariates=rest
+            table, side.members, others, subjects=patients(analysis, table), covariates=rest
         )
         said = [
             f"“{name}” is not allowed for, because the group is one of its classes." for name in own
@@ -209,6 +210,12 @@ def follow_up(analysis: Analysis, outcome: Outcome) -> pd.DataFrame:
     return table.iloc[analysis.samples]
 
 
+def patients(analysis: Analysis, table: pd.DataFrame) -> np.ndarray:
+    """A code per sample. Unnamed replicates are one patient if `table` gives them one follow-up."""
+    same = table.groupby([analysis.independent_units(), "time"]).ngroup()
+    return merge_units(analysis.units, same)
+
+
 def changed_choice(record: Record, part: str, value: Any, **columns: str | None) -> dict[str, Any]:
     """`Record.survival` once the user has set one part of the `Outcome`."""
     sheet, before = known_columns(record), _choice(record, **columns)
@@ -245,7 +252,9 @@ def _by(
     compare = survival_by_class if isinstance(values, Classes) else survival_by_number
     return analysis.memoised(
         "survival by",
-        lambda: compare(table, values, subjects=analysis.units, covariates=sheet, name=name),
+        lambda: compare(
+            table, values, subjects=patients(analysis, table), covariates=sheet, name=name
+        ),
         values,
         name,
         reading.arguments,

@@ -27,7 +27,7 @@ def embed(
     """A picture of the samples.
 
     LDA and MMP place each labelled sample by a fit that saw neither its label nor those of its
-    subject and near-duplicates, so classes look apart only if they can be predicted.
+    subject and replicates, so classes look apart only if they can be predicted.
 
     Parameters
     ----------

@@ -25,7 +25,7 @@ EXPLANATION = (
 def cross_fitted(
     geometry: Geometry, request: Request, separate: Separate, prefix: str, subjects: Labels
 ) -> Axes:
-    units = geometry.units(subjects)
+    units = geometry.independent_units(subjects, request.classes.codes)
     classes, notes = _without_lone_classes(request.classes, units)
     if len(classes.names) < 2:
         axes = with_remainder(geometry, np.empty((geometry.n, 0)), prefix, request.dims)

@@ -76,7 +76,7 @@ def make_protocol(
     chose_genes: np.ndarray | None = None,
     max_samples: int = MAX_SAMPLES,
 ) -> Protocol:
-    """Stratified splits that keep subjects and near-duplicates together.
+    """Stratified splits that keep subjects and replicates together.
 
     `chose_genes` marks samples whose labels chose the matrix's genes. They, and whatever must stay
     with them, always train. Split r depends on `seed` and r alone, not on the number of repeats.
@@ -89,7 +89,7 @@ def make_protocol(
     if chose_genes is not None:
         spent = sample_mask(chose_genes, geometry.n, "chose_genes")
     if spent.any():
-        spent = _spread_to_units(spent, geometry.units(subject_ids))
+        spent = _spread_to_units(spent, geometry.independent_units(subjects, classes.codes))
     most = min(max_samples, EXACT_SAMPLES)
     samples = stratified_subsample(classes.codes, most, MIN_KEPT_PER_CLASS, seed)
     approximate = (
@@ -101,15 +101,19 @@ def make_protocol(
     nobody = encode_labels(None, geometry.n)
     bare = Protocol(geometry, samples, nobody, subject_ids[samples], spent[samples], (), notes)
     try:
-        return _with_splits(bare, classes, repeats, seed)
+        return _with_splits(bare, classes, subjects is not None, repeats, seed)
     except InputError as error:
         return replace(bare, why_unlabelled=str(error))
 
 
-def _with_splits(bare: Protocol, classes: Classes, repeats: int, seed: int) -> Protocol:
+def _with_splits(
+    bare: Protocol, classes: Classes, named: bool, repeats: int, seed: int
+) -> Protocol:
+    """`named` says whether `bare.units` are subjects that the user gave."""
     _require_classes(classes)
     notes = list(bare.notes)
-    units = _with_duplicates(bare.units, bare.geometry, notes)
+    units = bare.geometry.independent_units(bare.units if named else None, classes.codes)
+    notes += _grouping_notes(bare.units, units)
     units = _with_small_batches(units, bare.geometry.batches, classes, notes)
     spent = _spread_to_units(bare.chose_genes, units)
     if spent[classes.labelled].all():
@@ -143,17 +147,16 @@ def _require_classes(classes: Classes) -> None:
         )
 
 
-def _with_duplicates(subjects: np.ndarray, geometry: Geometry, notes: list[str]) -> np.ndarray:
-    units = geometry.units(subjects)
-    if (count := np.unique(units).size) < units.size:
-        by_subject = np.unique(subjects).size
-        causes = ["by subject"] * (by_subject < units.size)
-        causes += ["where they are nearly identical"] * (count < by_subject)
-        notes.append(
-            f"The {units.size:,} samples count as {count:,} independent ones, grouped "
-            f"{' and '.join(causes)}. A group is never used for both training and testing."
-        )
-    return units
+def _grouping_notes(subjects: np.ndarray, units: np.ndarray) -> list[str]:
+    by_subject, count = np.unique(subjects).size, np.unique(units).size
+    if count == units.size:
+        return []
+    causes = ["by subject"] * (by_subject < units.size)
+    causes += ["where they look like replicates"] * (count < by_subject)
+    return [
+        f"The {units.size:,} samples count as {count:,} independent ones, grouped "
+        f"{' and '.join(causes)}. A group is never used for both training and testing."
+    ]
 
 
 def _with_small_batches(
@@ -186,7 +189,7 @@ def _testable(classes: Classes, units: np.ndarray, spent: np.ndarray, notes: lis
     besides = " besides those that chose the genes" if spent.any() else ""
     reason = (
         f"A class needs two independent samples or subjects{besides}, one to train on and one to "
-        f"test (near-duplicates count as one), and {listed(lost)} cannot"
+        f"test (replicates count as one), and {listed(lost)} cannot"
     )
     if usable.sum() < 2:
         raise InputError(f"{reason} give that. Label more samples to measure accuracy.")

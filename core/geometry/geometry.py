@@ -49,6 +49,8 @@ class Geometry:
     batches : array, optional
         `Prepared.batches`, if `X` is batch-corrected. It changes no distance; the fits that read
         labels need it to be fair to held-out samples.
+    replicate_sets : array, optional
+        `apparent_replicates()` on all genes, if `X` holds too few of them to show replicates.
     share : callable, optional
         `share(name, compute)` returns `compute()`, or the same result from another process. It is
         asked for the components and neighbours of a geometry that is not exact.
@@ -61,6 +63,7 @@ class Geometry:
         *,
         exact: bool | None = None,
         batches: Any = None,
+        replicate_sets: np.ndarray | None = None,
         share: Share | None = None,
     ) -> None:
         if metric not in METRICS:
@@ -75,6 +78,7 @@ class Geometry:
         self.denoised = needs_denoising(X) and min(self.n - 1, self.n_genes) > COMPONENTS
         self.exact = self.n <= EXACT_SAMPLES and not self.denoised if exact is None else exact
         self.batches = checked_batches(batches, self.n)
+        self._replicate_sets = replicate_sets
         self._memo = Memo(None if self.exact else share)
 
     @property
@@ -234,6 +238,8 @@ class Geometry:
         part._is_piece = False
         part._rows = indices if self._rows is None else self._rows[indices]
         part.batches = None if self.batches is None else self.batches[indices]
+        if self._replicate_sets is not None:
+            part._replicate_sets = self._replicate_sets[indices]
         if refine and (self.denoised or not self.exact) and part.n <= EXACT_SAMPLES:
             part.exact, part.denoised, part._parent = True, False, None
             # With rows of its own, a cache does not charge it for the whole matrix.
@@ -264,13 +270,33 @@ class Geometry:
 
         They are not sought in a very small, large or denoised study.
         """
+        if self._replicate_sets is not None:
+            return self._replicate_sets
         if not (self.exact and replicates.FEWEST_SAMPLES <= self.n <= replicates.MOST_SAMPLES):
             return np.arange(self.n)
-        return self.cached("apparent replicates", lambda: replicates.replicate_sets(self.gram))
+        return self.cached(
+            "apparent replicates", lambda: replicates.replicate_sets(self.gram, self.n_genes)
+        )
 
     def units(self, subjects: Any = None) -> np.ndarray:
         """A number per sample, shared by a subject's samples and by near-duplicates."""
         return merge_units(self.near_duplicates(), subjects)
+
+    def independent_units(
+        self,
+        subjects: Any = None,
+        codes: np.ndarray | None = None,
+        notable_share: float = replicates.NOTABLE_SHARE,
+    ) -> np.ndarray:
+        """As `units`; but if no subjects are named, apparent replicates share a number too.
+
+        They must hold `notable_share` of the samples. Given the classes' `codes`, a class that
+        is only a few sets keeps its samples apart.
+        """
+        units = self.units(subjects)
+        if subjects is not None:
+            return units
+        return replicates.with_replicates(units, self.apparent_replicates(), codes, notable_share)
 
     @property
     def _exact_space(self) -> ExactSpace:

@@ -110,7 +110,7 @@ def predict_labels(X: Any, labels: Labels, subjects: Labels = None, seed: int = 
     labels : array-like
         One per sample, with None or NaN for unlabelled. At least two classes must have a label.
     subjects : array-like, optional
-        Patients or donors. No sample is tested on a label of its own subject or near-duplicate.
+        Patients or donors. No sample is tested on a label of its own subject or replicate.
     seed : int
         For the random draws behind `confidence`, and for the subsamples of a large study.
 
@@ -140,7 +140,7 @@ def predict_labels(X: Any, labels: Labels, subjects: Labels = None, seed: int = 
     X, seed = checked_matrix(X), whole_number(seed, "The seed", least=0)
     classes = encode_labels(labels, X.shape[0])
     require_classes(classes)
-    subjects = subject_codes(subjects, X.shape[0])
+    subjects = None if subjects is None else subject_codes(subjects, X.shape[0])
     space = Space.of(X, seed)
     found = predict(space, classes, _units(X, space, classes, subjects), seed)
     table = _as_given(found.table, labels, classes)
@@ -195,18 +195,18 @@ def predict(space: Space, classes: Classes, units: np.ndarray, seed: int = 0) ->
     return Predictions(pd.DataFrame(table), accuracy, notes)
 
 
-def large_study_units(space: Space, classes: Classes, subjects: np.ndarray) -> np.ndarray:
+def large_study_units(space: Space, classes: Classes, subjects: Labels) -> np.ndarray:
     """Only labelled samples can leak, so only they are searched for near-duplicates."""
-    copies = np.full(len(subjects), np.nan)
+    copies = np.full(len(classes.codes), np.nan)
     places = space.places[classes.labelled, :DUPLICATE_AXES]
     copies[classes.labelled] = Geometry(places, exact=False).near_duplicates()
     return merge_units(copies, subjects)
 
 
-def _units(X: Matrix, space: Space, classes: Classes, subjects: np.ndarray) -> np.ndarray:
+def _units(X: Matrix, space: Space, classes: Classes, subjects: Labels) -> np.ndarray:
     if X.shape[0] > EXACT_SAMPLES:
         return large_study_units(space, classes, subjects)
-    return Geometry(X[:, most_variable(X)]).units(subjects)
+    return Geometry(X[:, most_variable(X)]).independent_units(subjects, classes.codes)
 
 
 def _as_given(table: pd.DataFrame, labels: Labels, classes: Classes) -> pd.DataFrame:
@@ -230,7 +230,7 @@ def _notes(classes: Classes, units: np.ndarray) -> tuple[str, ...]:
         )
     if (distinct := len(np.unique(units[classes.labelled]))) < labels:
         notes.append(
-            "Samples of one subject, and near-duplicates, never test each other "
+            "Samples of one subject, and replicates, never test each other "
             f"({labels:,} labels count as {distinct:,})."
         )
     if len(units) > MOST_LEARNED:

@@ -265,10 +265,11 @@ def _study(
         notes.append(f"The curve is approximate: it uses {len(kept):,} of the {n:,} samples.")
         X = (X.tocsr() if sparse.issparse(X) else X)[kept]
         classes = classes.take(kept)
-        subjects = subject_codes(subjects, n)[kept]
+        subjects = None if subjects is None else subject_codes(subjects, n)[kept]
         batches = None if batches is None else batches[kept]
     genes = StandardGenes(X)
-    return genes, classes, genes.geometry.units(subjects), batches, notes
+    units = genes.geometry.independent_units(subjects, classes.codes)
+    return genes, classes, units, batches, notes
 
 
 def _unmirrored_genes(

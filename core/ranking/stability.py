@@ -52,7 +52,7 @@ def stability_steps(
     genes, classes = evidence.genes, evidence.classes
     if not find_ranking(method).reads_labels or len(classes.names) < 2:
         raise InputError("This ranking reads no labels, so resampling them changes nothing.")
-    units = genes.geometry.units(subjects)
+    units = genes.geometry.independent_units(subjects, classes.codes)
     by_class = units_per_class(classes, units)
     if reason := too_few_to_resample(classes, units):
         raise InputError(reason)

@@ -51,7 +51,7 @@ def trial_notes(
     notes = []
     if (distinct := len(np.unique(units))) < len(units):
         notes.append(
-            "Samples of one subject, and near-duplicates, never test each other "
+            "Samples of one subject, and replicates, never test each other "
             f"({len(units):,} samples count as {distinct:,})."
         )
     if per_class and (trained < per_class).any():

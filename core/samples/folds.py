@@ -1,4 +1,4 @@
-"""Stratified folds and splits that keep each unit (a subject, or near-duplicates) on one side.
+"""Stratified folds and splits that keep each unit (a subject, or replicates) on one side.
 
 `codes` are class codes as in `labels`. `units` has one id per sample, or is None when every
 sample stands alone. Unlabelled samples belong to no fold and to neither side of a split.

@@ -69,25 +69,31 @@ def test_changing_the_test_labels_changes_no_prediction(classifier):
     assert np.array_equal(first[:, test], 1 - second[:, test])
 
 
-def replicated_accuracy(scatter, named):
+def replicated_accuracy(scatter, subjects=lambda patient: None):
     scores = []
     for seed in SEEDS:
         X, labels, patient = replicated_noise(seed, scatter)
-        subjects = patient if named else None
-        table = core.accuracy_by_dimension(X, labels, ["lda"], [2], repeats=3, subjects=subjects)
+        table = core.accuracy_by_dimension(
+            X, labels, ["lda"], [2], repeats=3, subjects=subjects(patient)
+        )
         scores.append(table["accuracy"].mean())
     return np.mean(scores)
 
 
-def test_aliquots_of_noise_score_chance_once_subjects_are_named():
-    assert replicated_accuracy(scatter=1.0, named=True) < 0.57
-    assert replicated_accuracy(scatter=1.0, named=False) > 0.65
+def each_its_own(patient):
+    return np.arange(len(patient))
 
 
-def test_near_duplicates_stay_together_unasked(monkeypatch):
-    assert replicated_accuracy(scatter=0.1, named=False) < 0.57
+def test_aliquots_of_noise_score_chance_whether_or_not_subjects_are_named():
+    assert replicated_accuracy(1.0, subjects=lambda patient: patient) < 0.57
+    assert replicated_accuracy(1.0) < 0.57
+    assert replicated_accuracy(1.0, subjects=each_its_own) > 0.65
+
+
+def test_near_duplicates_stay_together_whatever_the_subjects(monkeypatch):
+    assert replicated_accuracy(0.1, subjects=each_its_own) < 0.57
     monkeypatch.setattr(core.Geometry, "near_duplicates", lambda self: np.arange(self.n))
-    assert replicated_accuracy(scatter=0.1, named=False) > 0.65
+    assert replicated_accuracy(0.1, subjects=each_its_own) > 0.65
 
 
 def test_samples_that_chose_the_genes_are_never_tested():

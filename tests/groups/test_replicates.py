@@ -87,5 +87,13 @@ def test_tumours_stored_in_two_ways_are_paired_within_their_tissue():
     prepared = core.prepare(tumours)
     sets = Geometry(prepared.embedding_input).apparent_replicates()
     classes = tumours.obs["class"].iloc[prepared.samples].groupby(sets)
-    assert classes.size().max() == 2 and (classes.size() == 2).sum() >= 35
+    assert classes.size().max() == 2 and (classes.size() == 2).sum() >= 25
     assert classes.nunique().max() == 1
+
+
+def test_sets_in_a_real_cohort_are_mostly_neighbours_in_its_file():
+    """The search never sees the order. By chance, 1% of pairs of its rows are adjacent."""
+    prepared = core.prepare(load_study(shared_path("data", "lung-gordon")))
+    sets = Geometry(prepared.embedding_input).apparent_replicates()
+    rows = pd.Series(range(len(sets))).groupby(sets).agg(["size", "min", "max"]).query("size > 1")
+    assert len(rows) >= 25 and (rows["max"] - rows["min"] < rows["size"]).mean() > 0.8

@@ -127,7 +127,7 @@ def _comparison_methods(draft: Draft, plan: Plan, repeats: int, labelled: bool) 
     if not labelled:
         return [f"Embeddings in {dims} are compared by how well they keep neighbours."]
     subject = draft.analysis.record.subject
-    together = f"Samples that share a “{subject}” stay" if subject else "Near-duplicates stay"
+    together = f"Samples that share a “{subject}” stay" if subject else "Replicates stay"
     many = len(draft.analysis.classes.names) > MOST_HINGE_CLASSES
     loss = f"SVMs for more than {MOST_HINGE_CLASSES} classes use the squared hinge loss."
     return [
