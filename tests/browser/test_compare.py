@@ -118,9 +118,10 @@ def test_without_usable_labels_the_reason_is_given_and_neighbours_decide(open_st
 
 
 def test_a_subject_column_is_used_and_its_absence_is_pointed_out(open_study):
-    patients = blobs(24, 300, classes=("A", "B"), shift=0)
-    study = blobs(96, 300, classes=("A", "B"), shift=0, seed=1)
-    patient = np.arange(96) % 24
+    patients = blobs(24, 300, classes=("A", "B"), shift=0, seed=2)
+    # Five samples of a patient are too many to be recognised without the column.
+    study = blobs(120, 300, classes=("A", "B"), shift=0, seed=3)
+    patient = np.arange(120) % 24
     study.X = (study.X + patients.X[patient]) / 2
     study.obs["patient"] = [f"P{number}" for number in patient]
     dashboard = open_study(study, label="class", **QUICK)

@@ -119,8 +119,9 @@ def test_aliquots_of_a_subject_do_not_vouch_for_one_another(method, noise):
         return abs(np.corrcoef(axis, labels)[0, 1])
 
     assert own_side(subjects=subjects) < 0.5
-    # Close aliquots are found without being named; distant ones need the subject column.
-    assert own_side() < 0.5 if noise < 1 else own_side() > 0.8
+    assert own_side() < 0.5
+    # Only near-duplicates stay together when each sample is said to be a subject of its own.
+    assert (own_side(subjects=np.arange(90)) > 0.8) == (noise == 1)
 
 
 @both_methods

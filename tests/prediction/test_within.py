@@ -128,8 +128,9 @@ def test_subjects_and_near_duplicates_do_not_test_each_other():
         X = people[subjects] + noise * rng.normal(size=(90, 300))
         return core.predict_labels(X, labels, **given).attrs["expected_accuracy"]
 
-    assert expected(1.0) > 0.9
-    assert expected(1.0, subjects=subjects) < 0.7 and expected(0.05) < 0.7
+    assert expected(1.0, subjects=np.arange(90)) > 0.9
+    assert expected(1.0, subjects=subjects) < 0.7
+    assert expected(1.0) < 0.7 and expected(0.05) < 0.7
 
 
 def test_the_order_of_samples_the_unit_of_values_and_sparseness_do_not_matter():

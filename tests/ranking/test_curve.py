@@ -81,7 +81,7 @@ def aliquots(noise):
 def test_subjects_stay_together():
     X, labels, subjects = aliquots(noise=0.8)
     together = accuracy_by_gene_count(X, labels, ["t"], [200], subjects=subjects)
-    apart = accuracy_by_gene_count(X, labels, ["t"], [200])
+    apart = accuracy_by_gene_count(X, labels, ["t"], [200], subjects=np.arange(len(X)))
     assert together["accuracy"].mean() < 0.62 < 0.8 < apart["accuracy"].mean()
 
 
