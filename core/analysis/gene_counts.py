@@ -98,7 +98,8 @@ def _curve_steps(
         listed=listed,
     )
     values, batches = analysis.prepared.measured, value_batches(analysis)
-    steps = curve_steps(values, analysis.classes, plan, analysis.subjects, batches)
+    units = analysis.independent_units(analysis.classes.codes)
+    steps = curve_steps(values, analysis.classes, plan, units, batches)
     shown = None
     for step, curve in enumerate(steps, start=1):
         splits, left_over = divmod(step, len(methods))

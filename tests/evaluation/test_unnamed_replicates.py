@@ -13,6 +13,7 @@ from anndata import AnnData
 import core
 from core.analysis.assessment import protocol_of
 from tests.evaluation.studies import replicated_noise
+from tests.shared_data import shared_study
 
 X, LABELS, PATIENT = replicated_noise(0, scatter=1.0)
 MONTHS = np.random.default_rng(0).exponential(30, PATIENT.size)
@@ -47,6 +48,15 @@ def by_top_genes(analysis):
 def test_no_replicate_tests_another(accuracy):
     assert accuracy(analysis()) < 0.62
     assert accuracy(analysis("tube")) > 0.72
+
+
+def test_every_result_counts_the_same_independent_samples():
+    real = core.Analysis(shared_study("lung-gordon"), label="class")
+    count = len(set(protocol_of(real, 3).units))
+    assert count < 170
+    curve = real.accuracy_by_gene_count(per_class=3)
+    for notes in (curve.attrs["notes"], real.predictions().notes):
+        assert f"count as {count})" in str(notes)
 
 
 def test_replicates_stay_together_on_a_panel_too_small_to_show_them():
