@@ -21,6 +21,7 @@ from core.prediction.transfer import replication as rules
 from core.prediction.transfer.applying import Applied
 from core.prediction.transfer.evidence import Known
 from core.prediction.transfer.results import CANNOT_TELL, GroupReplication, Replication
+from core.prediction.transfer.rule import Readings
 from core.samples.labels import encode_labels
 
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ def replication(
         )
         status, headline = CANNOT_TELL, f"Replication cannot be tested here: {obstacle}."
     else:
-        groups = tuple(_judged(analysis, applied, table, readings.votes, column))
+        groups = tuple(_judged(analysis, applied, table, readings, column))
         status, headline = rules.overall(applied, groups)
     if readable.any() and table["familiar"][readable].mean() < 0.5:
         headline += " Most samples are unlike the first study’s, and may be of another kind."
@@ -101,7 +102,11 @@ def _obstacle(analysis: Analysis, model: FrozenClassifier, table: pd.DataFrame) 
 
 
 def _judged(
-    analysis: Analysis, applied: Applied, table: pd.DataFrame, votes: np.ndarray, column: str | None
+    analysis: Analysis,
+    applied: Applied,
+    table: pd.DataFrame,
+    readings: Readings,
+    column: str | None,
 ) -> Iterator[GroupReplication]:
     tested, labels = table["tested"].to_numpy(), table["label"].to_numpy()
     rows = np.flatnonzero(tested)
@@ -111,11 +116,12 @@ def _judged(
     genes = [rules.class_markers(applied, code) for code in codes]
     values = applied.deviations(np.concatenate(genes), rows).astype(float)
     parts = np.split(values, np.cumsum([len(each) for each in genes])[:-1], axis=1)
+    votes, strangers = readings.votes[rows], contents.calibration.of_another_kind(readings)[rows]
     for code, markers in zip(codes, parts, strict=True):
         members = labels == (name := contents.groups[code].name)
         known = _known(analysis, column, name, rows)
         survival = _survival(analysis, members & tested, ~members & tested)
-        yield rules.judge_group(applied, code, markers, votes[rows], known, distinct, survival)
+        yield rules.judge_group(applied, code, markers, votes, strangers, known, distinct, survival)
 
 
 def _is_distinct(analysis: Analysis, rows: np.ndarray, chosen: np.ndarray) -> bool:

@@ -8,11 +8,11 @@ from core.annotation.naming import name_genes
 from core.annotation.recognition import recognise
 
 LEAST_SHARED, FEWEST_SHARED = 0.5, 5
-# These count upward too, but mean the same in every file: Affymetrix, Illumina and Agilent probes,
-# IMAGE clones, and the genes of Ensembl and of the model organisms' databases.
-_ISSUED = (
-    r".*_[as]t$|ilmn_|a_\d+_p|image:|ens[a-z]*\d{11}|fbgn|wbgene|at[1-5cm]g\d|y[a-p][lr]\d{3}[wc]"
-)
+# Of Affymetrix, Illumina and Agilent.
+_PROBES = r".*_[as]t$|ilmn_|a_\d+_p"
+# These count upward too, but mean the same in every file: probes, IMAGE clones, and the genes of
+# Ensembl and of the model organisms' databases.
+_ISSUED = _PROBES + r"|image:|ens[a-z]*\d{11}|fbgn|wbgene|at[1-5cm]g\d|y[a-p][lr]\d{3}[wc]"
 _NUMBERED = r"^(?P<before>.*?)(?P<number>\d{1,15})(?P<after>\D*)$"
 _WIDEST_STEP, _LARGEST_COUNT = 10, 1e6
 
@@ -41,6 +41,10 @@ def names_from(platform: pd.DataFrame, genes: pd.Index) -> pd.DataFrame | None:
     if shared.sum() < max(FEWEST_SHARED, LEAST_SHARED * len(keys)) or _is_numbering(keys[shared]):
         return None
     return platform.reindex(keys, fill_value="").set_axis(genes)
+
+
+def are_array_probes(names: pd.Index) -> bool:
+    return bool(_keys(names).str.match(_PROBES).mean() >= LEAST_SHARED)
 
 
 def _keys(names: pd.Index) -> pd.Index:

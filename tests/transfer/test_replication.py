@@ -8,6 +8,7 @@ from scipy.stats import pearsonr
 
 import core
 from core.prediction.transfer.presence import coherence, find_gap
+from tests.shared_data import shared_path, shared_study
 from tests.transfer.cohorts import LEVELS, LOADINGS, bare, cohort, model
 
 
@@ -101,6 +102,50 @@ def test_labels_are_found_in_any_column_and_case_and_can_deny_a_gap():
     assert found.confusion.to_numpy().tolist() == [[30, 0], [0, 30]]
     new.obs["diagnosis"] = ["a"] * 30 + ["b"] * 30
     assert not replicate(model(), new).replicated
+
+
+def test_labels_that_run_the_other_way_overrule_survival():
+    new = cohort(2, risk=4)
+    assert replicate(model(risk=4), new).replicated
+    new.obs["class"] = new.obs["class"].map({"A": "B", "B": "A"})
+    group = replicate(model(risk=4), new).groups[0]
+    assert group.survival.holds and group.status == "not replicated"
+    assert "opposite way" in group.headline and "is low in" in group.present.text
+
+
+def test_a_small_first_study_is_borne_out_by_the_labels_of_the_second():
+    mice = shared_study("rnaseq-mouse-influenza")
+    mice = mice[mice.obs["class"] != "Day4"]
+    first, second = (mice[mice.obs["sex"] == sex].copy() for sex in ("Female", "Male"))
+    second.obs = second.obs[["class"]]
+    frozen = core.train_classifier(first, "class")
+    found = replicate(frozen, second)
+    assert found.accuracy == 1 and found.groups[0].markers.holds is False
+    assert found.status == "partly" and "own labels bear" in found.groups[0].headline
+    second.obs["class"] = np.random.default_rng(0).permutation(second.obs["class"])
+    assert replicate(frozen, second).status == "not replicated"
+
+
+def test_a_gap_among_samples_of_another_tissue_is_no_replication():
+    lungs, prostates = (
+        core.read_study(
+            folder / "expression.csv.gz", folder / "samples.csv", genes=folder / "genes.csv"
+        )
+        for folder in (shared_path("data", n) for n in ("lung-bhattacharjee", "prostate-singh"))
+    )
+    found = replicate(core.Analysis(lungs, label="class").freeze(), prostates)
+    small_cell = next(group for group in found.groups if group.name == "small-cell")
+    assert small_cell.size > 20 and small_cell.markers.holds
+    assert found.status == "not replicated" and "unlike any in the first" in small_cell.headline
+
+
+def test_another_tissue_on_the_same_array_is_unfamiliar_without_symbols():
+    lymphomas = shared_study("dlbcl-shipp")
+    frozen = core.train_classifier(lymphomas[::2].copy(), "class")
+    lungs = frozen.predict(shared_study("lung-beer"))
+    assert lungs["familiar"].mean() < 0.2 and (lungs["confidence"] > 0.9).mean() < 0.1
+    assert "Without gene symbols" in str(lungs.attrs["notes"])
+    assert frozen.predict(lymphomas[1::2].copy())["familiar"].mean() > 0.8
 
 
 def test_labels_drawn_from_the_new_values_confirm_nothing():

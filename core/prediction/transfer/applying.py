@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from core.annotation.platforms import are_array_probes
 from core.common.errors import InputError
 from core.common.wording import counted, listed
 from core.prediction.transfer.contents import Contents
@@ -53,6 +55,8 @@ class Applied:
 
     def table(self, readings: Readings) -> pd.DataFrame:
         calibration, names = self.contents.calibration, [g.name for g in self.contents.groups]
+        if self._unnamed_probes:
+            readings = calibration.on_same_array(readings)
         chances = calibration.probabilities(readings, self.rule)
         readable, familiar = self.rule.readable(readings), calibration.familiar(readings)
         columns = {
@@ -64,6 +68,12 @@ class Applied:
         table = pd.DataFrame(columns, self.names)
         table.attrs = self._counts() | {"notes": tuple(self._notes(readings))}
         return table
+
+    @cached_property
+    def _unnamed_probes(self) -> bool:
+        """No programmes then tell a new tissue from a new platform, but the array is the same."""
+        names = (self.contents.kept_genes[at].name for at in self.shared)
+        return not self.rule.identity.variances.size and are_array_probes(pd.Index(names))
 
     def _counts(self) -> dict[str, int]:
         own = markers_of(self.contents)
@@ -89,6 +99,12 @@ class Applied:
         readable = self.rule.readable(readings)
         if blank := int((~readable).sum()):
             yield f"The class is a mere guess for {counted(blank, 'sample')} with too few values."
+        if self._unnamed_probes and self.contents.calibration.of_another_kind(readings).any():
+            yield (
+                "Without gene symbols, another tissue cannot be told from another way of "
+                "normalising, so both count as unfamiliar. To tell them apart, add the array’s "
+                "gene table to the first study and freeze the classifier again."
+            )
         if off := int((self.contents.calibration.off_scale(readings) & readable).sum()):
             yield (
                 f"In {counted(off, 'sample')}, the genes that were high in the first study are not "

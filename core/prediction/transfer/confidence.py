@@ -11,6 +11,8 @@ from core.prediction.transfer.rule import Readings, Rule
 BLUR_BY_GENE, BLUR_BY_DISTANCE = 3.0, 0.04
 # Another platform moves variable genes up to this many times as far as steady ones.
 SHIFT_ALLOWANCE = 1.5
+# The shift between two laboratories that use one kind of array.
+SAME_ARRAY_SHIFT = 0.1
 # A misfit may pass the first study's 98th percentile by this much, or its 70th if between classes.
 SLACK = np.array([0.1, 0.02])
 # Log-odds of a stranger for each unit of `Readings`, by logistic regression on the tumour set.
@@ -90,6 +92,15 @@ class Calibration:
         limits = np.where(readings.margin < self.margin, self.misfit_between, self.misfit)
         fits = (_misfit(readings, self.shift) <= limits) & (self._excess(readings) <= 0)
         return fits & ~self.off_scale(readings)
+
+    def on_same_array(self, readings: Readings) -> Readings:
+        """Without the allowance for a shift that only a new platform would explain."""
+        unexplained = np.maximum(readings.shift - self.shift - SAME_ARRAY_SHIFT, 0)
+        return readings._replace(misfit=readings.misfit + SHIFT_ALLOWANCE * unexplained)
+
+    def of_another_kind(self, readings: Readings) -> np.ndarray:
+        """Unfamiliar samples, but not those off the scale: ratios are, whatever their tissue."""
+        return ~self.familiar(readings) & ~self.off_scale(readings)
 
     def _excess(self, readings: Readings) -> np.ndarray:
         return _strangeness(readings, self.shift, self.foreign) - self.strangeness

@@ -23,6 +23,8 @@ WIDE_GAP = 5.0
 LEAST_MATCH, LEAST_AUC = 0.3, 0.7
 # With fewer events, a difference that is not seen says nothing.
 FEW_EVENTS = 20
+# With a smaller share of its samples like the first study's, a class has drawn something else.
+LEAST_FAMILIAR = 1 / 4
 
 # Whether the samples in a mask are a distinct group by the new study's own verdict.
 Judge = Callable[[np.ndarray], bool]
@@ -33,6 +35,15 @@ class Known(NamedTuple):
 
     column: str
     sides: np.ndarray
+
+
+class Presence(NamedTuple):
+    """Whether a class is there, and what of that can overrule its markers and its survival."""
+
+    evidence: Evidence
+    confirmed_by_labels: bool = False
+    opposed_by_labels: bool = False
+    all_strangers: bool = False
 
 
 def markers_evidence(found: Coherence, before: float, count: int, alpha: float) -> Evidence:
@@ -53,15 +64,21 @@ def markers_evidence(found: Coherence, before: float, count: int, alpha: float) 
 
 
 def presence_evidence(
-    score: np.ndarray, members: np.ndarray, known: Known | None, distinct: Judge, alpha: float
-) -> Evidence:
+    score: np.ndarray,
+    members: np.ndarray,
+    strangers: np.ndarray,
+    known: Known | None,
+    distinct: Judge,
+    alpha: float,
+) -> Presence:
     """A classifier always assigns something, so a gap or the study's labels must bear it out."""
     size, n = int(members.sum()), len(members)
     nearest = f"{size:,} of the {n:,} samples {'is' if size == 1 else 'are'} nearest to this class"
     if size < FEWEST_EACH_SIDE:
-        return Evidence(False, f"Only {nearest}." if size else "No sample is nearest to it.")
+        text = f"Only {nearest}." if size else "No sample is nearest to it."
+        return Presence(Evidence(False, text))
     if n - size < FEWEST_EACH_SIDE:
-        return Evidence(None, f"{nearest}, which leaves too few to compare them with.")
+        return Presence(Evidence(None, f"{nearest}, which leaves too few to compare them with."))
     gap = find_gap(score)
     matches = not gap.upper.all() and np.corrcoef(gap.upper, members)[0, 1] >= LEAST_MATCH
     thin = gap.thin_p <= ALPHA or gap.separation >= WIDE_GAP
@@ -73,31 +90,24 @@ def presence_evidence(
             f"{nearest}. The classifier’s score parts the samples into two sets, "
             f"{gap.separation:.1f} standard deviations apart ({p_text(gap.p_value)})."
         )
-    labels = None if known is None else _labels_evidence(score, known, alpha)
-    if known is None or labels is None:
-        return Evidence(apart, text, gap.p_value)
-    # A gap that the study's own labels deny is some other difference.
-    holds = labels.holds or (apart and _area(score, known) >= LEAST_AUC)
-    return Evidence(holds, f"{text} {labels.text}", labels.p_value)
-
-
-def _labels_evidence(score: np.ndarray, known: Known, alpha: float) -> Evidence | None:
-    members = known.sides[known.sides >= 0] == 1
-    if min(members.sum(), (~members).sum()) < FEWEST_EACH_SIDE:
-        return None
-    area = _area(score, known)
-    p_value = auc_p_value(area, int(members.sum()), len(members))
-    holds = area >= LEAST_AUC and p_value <= 2 * alpha
-    text = (
-        f"The score {'picks out' if holds else 'does not clearly pick out'} the samples that "
-        f"“{known.column}” puts in this class (AUC {area:.2f}, {p_text(p_value)})."
-    )
-    return Evidence(bool(holds), text, p_value)
-
-
-def _area(score: np.ndarray, known: Known) -> float:
+    unlike = int(strangers[members].sum())
+    if foreign := size - unlike < LEAST_FAMILIAR * size:
+        apart, text = False, f"{nearest}, but {unlike:,} of them are unlike the first study’s."
+    if known is None or min(np.sum(known.sides == side) for side in (0, 1)) < FEWEST_EACH_SIDE:
+        return Presence(Evidence(apart, text, gap.p_value), all_strangers=foreign)
     labelled = known.sides >= 0
-    return float(auc(score[labelled], known.sides[labelled, None] == 1)[0])
+    inside = known.sides[labelled] == 1
+    area = float(auc(score[labelled], inside[:, None])[0])
+    p_value = auc_p_value(area, int(inside.sum()), len(inside))
+    confirmed, opposed = (bool(a >= LEAST_AUC and p_value <= 2 * alpha) for a in (area, 1 - area))
+    does = "picks out" if confirmed else "is low in" if opposed else "does not clearly pick out"
+    text += (
+        f" The score {does} the samples that “{known.column}” puts in this class "
+        f"(AUC {area:.2f}, {p_text(p_value)})."
+    )
+    # A gap that the study's own labels deny is some other difference.
+    holds = confirmed or (apart and area >= LEAST_AUC)
+    return Presence(Evidence(holds, text, p_value), confirmed, opposed, foreign)
 
 
 def survival_evidence(before: Prognosis | None, found: Survival | str) -> Evidence:

@@ -13,6 +13,7 @@ from core.prediction.transfer.applying import Applied
 from core.prediction.transfer.evidence import (
     Judge,
     Known,
+    Presence,
     markers_evidence,
     presence_evidence,
     survival_evidence,
@@ -61,6 +62,7 @@ def judge_group(
     code: int,
     markers: np.ndarray,
     votes: np.ndarray,
+    strangers: np.ndarray,
     known: Known | None,
     distinct: Judge,
     survival: Survival | str,
@@ -72,12 +74,12 @@ def judge_group(
     alpha = ALPHA / 2 / (n_classes if n_classes > 2 else 1)
     members = votes.argmax(axis=1) == code
     found = coherence(markers * np.sign(effects))
+    presence = presence_evidence(lead(votes, code), members, strangers, known, distinct, alpha)
     evidence = (
-        presence_evidence(lead(votes, code), members, known, distinct, alpha),
         markers_evidence(found, _first_correlation(applied, code, genes), len(genes), alpha),
         survival_evidence(group.survival, survival),
     )
-    status, verdict = _verdict(group.z, int(members.sum()), *evidence)
+    status, verdict = _verdict(group.z, int(members.sum()), presence, *evidence)
     table = pd.DataFrame(
         {"first": effects, "new": _effects(markers, members)},
         [applied.contents.kept_genes[at].name for at in applied.shared[genes]],
@@ -85,7 +87,14 @@ def judge_group(
     curves = None if isinstance(survival, str) else survival
     headline = f"{_title(applied, group.name)} {verdict}"
     return GroupReplication(
-        group.name, int(members.sum()), status, headline, *evidence, curves, table
+        group.name,
+        int(members.sum()),
+        status,
+        headline,
+        presence.evidence,
+        *evidence,
+        curves,
+        table,
     )
 
 
@@ -120,11 +129,12 @@ def overall(applied: Applied, groups: Sequence[GroupReplication]) -> tuple[str, 
 
 
 def _verdict(
-    z: float | None, size: int, present: Evidence, markers: Evidence, survival: Evidence
+    z: float | None, size: int, presence: Presence, markers: Evidence, survival: Evidence
 ) -> tuple[str, str]:
+    present, confirmed = presence.evidence, presence.confirmed_by_labels
     if z is None:
         return CANNOT_TELL, "cannot be tested: the first study had too few of its samples."
-    if z < RECOGNISABLE:
+    if z < RECOGNISABLE and not confirmed:
         return NOT_REPLICATED, (
             "does not replicate: even in the first study, its samples could not be told from the "
             "others clearly better than by chance."
@@ -133,10 +143,24 @@ def _verdict(
         return CANNOT_TELL, "cannot be tested here: there are too few other samples to compare."
     if size < FEWEST_EACH_SIDE:
         return NOT_REPLICATED, "is not found in this study."
+    if presence.opposed_by_labels:
+        return NOT_REPLICATED, (
+            "does not replicate: this study’s labels run the opposite way. Check that they are "
+            "not swapped."
+        )
+    if markers.holds is False and confirmed:
+        return PARTLY, (
+            "replicates only in part: this study’s own labels bear the class out, but many of its "
+            "markers do not hold here. Do not rely on any single one."
+        )
     if markers.holds is False:
         return NOT_REPLICATED, (
             "does not replicate: samples are assigned to it, but its markers do not move together "
             "as they did."
+        )
+    if presence.all_strangers and not (confirmed or survival.holds):
+        return NOT_REPLICATED, (
+            "is not found in this study: the samples nearest to it are unlike any in the first."
         )
     outcome = {
         True: " Its difference in survival holds too.",
