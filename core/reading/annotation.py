@@ -11,7 +11,6 @@ import pandas as pd
 from core.common.read_options import AmbiguousInput
 from core.common.wording import listed
 from core.reading import vocabulary as words
-from core.reading.names import folded
 from core.reading.numbers import (
     MISSING,
     MISSING_NUMBER,
@@ -20,6 +19,7 @@ from core.reading.numbers import (
     is_number,
     is_text,
 )
+from core.reading.spellings import NO_LABEL, one_case
 from core.reading.tables import cell_text
 from core.samples.dates import date_readings
 
@@ -33,9 +33,17 @@ NO_GENE = {"", "NA", "N/A", "#N/A", "NaN", "na", "---", "-", "null"}
 def sheet_column(name: str, cells: Sequence[str], notes: list[str] | None) -> Any:
     """Numbers as numbers, dates as dates and anything else as categories, with gaps as NaN.
 
-    Without `notes` to say so in, spellings that differ by case are not merged.
+    Without `notes` to say so in, spellings that differ by case are not merged, and `unknown` stays.
     """
-    return dated(name, _numbers_or_labels(name, cells, notes), notes)
+    values = dated(name, _numbers_or_labels(name, cells, notes), notes)
+    if notes is None or not isinstance(values, pd.Categorical):
+        return values
+    unknown = [label for label in values.categories if NO_LABEL.fullmatch(label)]
+    # Beside a single other label, as in known and unknown, it is a class.
+    if not unknown or len(values.categories) - len(unknown) < 2:
+        return values
+    notes.append(f"In {name}, {listed(unknown)} is read as no label.")
+    return values.remove_categories(unknown)
 
 
 def dated(name: str, values: Any, notes: list[str] | None) -> Any:
@@ -68,7 +76,7 @@ def _numbers_or_labels(name: str, cells: Sequence[str], notes: list[str] | None)
         return values.astype(np.int64) if whole else values
     # A dash is a label opposite a plus, and "null" is a genotype; NULL comes from a database.
     absent = {"NULL", "--", "---", ".", "–", "—"} | (set() if "+" in spellings else {"-"})
-    merged = {cell: cell for cell in spellings} if notes is None else _one_case(spellings)
+    merged = {cell: cell for cell in spellings} if notes is None else one_case(spellings)
     labels = {
         cell: label
         for cell, label in merged.items()
@@ -138,18 +146,3 @@ def _numbers(spellings: list[str]) -> dict[str, float] | None:
         cell: value for cell, value in parsed.items() if value is not None and not np.isinf(value)
     }
     return known if len(known) == len(parsed) else None
-
-
-def _one_case(spellings: Counter[str]) -> dict[str, str]:
-    """Tumor, tumor and TUMOR become the commonest of them. Alleles (A, Aa, aaBB) stay apart."""
-    usual: dict[str, str] = {}
-    merged = {}
-    for cell in sorted(
-        spellings, key=lambda cell: (spellings[cell], -len(cell.encode()), cell), reverse=True
-    ):
-        word = cell in (cell.lower(), cell.upper(), cell.title(), cell.capitalize())
-        alleles = re.fullmatch(r"(?i)[a-z]\d*|([a-z])/?\1(([a-z])\3)*", cell)
-        merged[cell] = (
-            usual.setdefault(folded(cell).rstrip("."), cell) if word and not alleles else cell
-        )
-    return merged

@@ -18,6 +18,7 @@ SAME = {
     "commented header": "#" + SHEET,
     "blank rows": SHEET.replace("\n", "\n,,\n\n"),
     "missing spelled": SHEET.replace("s4,,", "s4,N/A,unknown"),
+    "label unknown": SHEET.replace("s4,,", "s4,Not reported,"),
     "names in capitals": SHEET.replace("\ns", "\nS"),
     "label in capitals": SHEET.replace("s2,tumour", "s2,Tumour "),
     "label with a full stop": SHEET.replace("s2,tumour", "s2,tumour.") + "s1,normal,40\n",
@@ -65,6 +66,25 @@ def test_labels_that_look_like_something_else_survive(write):
     )
     found = [labels(study, column)[:3] for column in study.obs]
     assert found == [["null", "wt", "None"], ["+", "-", "-"], ["AA", "aa", "Aa"], ["01", "02", "1"]]
+
+
+@pytest.mark.parametrize(
+    ("cells", "classes"),
+    [
+        (["grade IV", "Grade IV", "GRADE  IV", "grade III"], 2),
+        (["Stage II", "stage II", "stage ii", "Stage I"], 2),
+        (["Luminal A", "luminal A", "luminal a", "Luminal B"], 2),
+        (["M", "m", "F", "f"], 2),
+        (["A", "a", "B", "b"], 4),
+        (["allele A", "allele a", "genotype AA", "genotype aa"], 4),
+        (["tumour", "normal", "Unknown", "n.d."], 2),
+        (["known", "unknown", "known", "known"], 2),
+        (["HFD", "ND", "unclassified", "UNK"], 4),
+    ],
+)
+def test_spellings_of_one_label_merge_and_an_unknown_one_is_none(write, cells, classes):
+    rows = "".join(f"s{at},{cell}\n" for at, cell in enumerate(cells, 1))
+    assert joined(write, f"id,class\n{rows}").obs["class"].nunique() == classes
 
 
 def test_conflicting_rows_give_no_label(write):
