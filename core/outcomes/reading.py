@@ -14,7 +14,7 @@ from core.samples.follow_up import has_number, has_time, read_times
 from core.samples.outcome_columns import MOST_EVENT_VALUES, described, is_event
 from core.samples.outcome_names import DAYS_IN, read_name
 
-_GIVEN, _EMPTY = "a time is given", "no time is given"
+_GIVEN, _EMPTY, _BLANK = "a time is given", "no time is given", "blank"
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,13 @@ def _events(
     found = sorted(cells.dropna().unique())
     endpoint = None if time is None else read_name(columns[time].name).endpoint
     few = len(found) <= MOST_EVENT_VALUES
-    return cells, value_meanings(column.name, found if few else [], endpoint)
+    meanings = value_meanings(column.name, found if few else [], endpoint)
+    # Some sheets mark only those who died. Leaving the blanks out would lose every survivor.
+    kinds = {meaning or value for value, meaning in meanings.items()} - {"unknown"}
+    blank = cells.isna() & (time is not None and has_number(columns[time]))
+    if len(kinds) == 1 and blank.sum() > 1:
+        return cells.astype(object).mask(blank, _BLANK), meanings | {_BLANK: None}
+    return cells, meanings
 
 
 def _conversion(source: pd.Series, target: pd.Series) -> float:

@@ -12,6 +12,8 @@ from core.samples.events import value_texts
 _TIME = re.compile(r"(?P<number>[-+]?[\d.,]*\d(e[-+]?\d+)?)\.? ?\+? ?(?P<unit>[a-z]*)")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _UNIT = re.compile(r"|d|days?|w|wks?|weeks?|m|mos?|months?|y|yrs?|years?")
+# Codes for an unknown time, if they are this many times the longest other.
+_CODES, _BEYOND = (999, 9999, 99999), 3
 
 
 def read_times(column: pd.Series) -> pd.Series:
@@ -21,7 +23,9 @@ def read_times(column: pd.Series) -> pd.Series:
     if not pd.api.types.is_numeric_dtype(column):
         column = column.astype(object).map(_numbers(column))
     times = column.astype(float)
-    return times.where(np.isfinite(times) & (times >= 0))
+    times = times.where(np.isfinite(times) & (times >= 0))
+    coded = times.isin(_CODES)
+    return times.mask(coded & (times > _BEYOND * times[~coded].max()))
 
 
 def has_number(column: pd.Series) -> pd.Series:

@@ -64,7 +64,8 @@ def time_choices(sheet: pd.DataFrame, *chosen: str | None) -> list[str]:
 
 def event_choices(sheet: pd.DataFrame, chosen: str | None) -> list[str]:
     """The columns that a user could mean as the event, whatever their names."""
-    return [key for key in sheet if key == chosen or 1 < sheet[key].nunique() <= MOST_EVENT_VALUES]
+    few = sheet.columns[(sheet.nunique(dropna=False) > 1) & (sheet.nunique() <= MOST_EVENT_VALUES)]
+    return [key for key in sheet if key == chosen or key in few]
 
 
 def described(column: pd.Series) -> pd.Series:

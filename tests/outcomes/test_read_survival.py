@@ -243,3 +243,18 @@ def test_a_design_is_not_taken_for_an_outcome():
     )
     assert outcome_columns(sheet) == follow_up_columns(sheet) == []
     assert guess_label(sheet) == "status"
+
+
+@pytest.mark.parametrize("mark", [1, "yes", "Dead"])
+def test_a_column_that_marks_only_the_dead_is_asked_about(mark):
+    columns = {"survival_days": TIME, "dead": coded(mark, None)}
+    with pytest.raises(InputError, match="meant by “blank”"):
+        read_survival(pd.DataFrame(columns))
+    assert_reads(columns, values={"blank": "censored"})
+    assert_reads(columns, event=np.where(DEAD, 1, np.nan), values={"blank": "unknown"})
+
+
+def test_a_time_of_nines_is_unknown_only_if_it_is_far_beyond_the_others():
+    for last, read in ((9999, np.nan), (999, 999)):
+        columns = {"survival_days": [*TIME[:-1], last], "dead": DEAD}
+        assert_reads(columns, time=[*TIME[:-1], read])
