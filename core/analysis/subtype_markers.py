@@ -10,7 +10,8 @@ import pandas as pd
 from scipy import sparse
 
 from core.analysis.partition import Partition, Subtype
-from core.analysis.subtypes import higher_genes, label_free, subtypes
+from core.analysis.subtype_names import higher_genes
+from core.analysis.subtypes import label_free, subtypes
 from core.common.arguments import whole_number
 from core.common.arrays import dense
 from core.common.errors import InputError

@@ -18,6 +18,7 @@ from core.subtypes import Split, Subtypes
 from core.subtypes.borders import Border
 
 Markers = Callable[[np.ndarray], tuple[str, ...]]
+Names = Callable[[np.ndarray, list[np.ndarray]], Iterator[str]]
 
 
 @dataclass(frozen=True)
@@ -37,14 +38,19 @@ class _Node:
 
 
 def divide(
-    found: Subtypes, choices: SubtypeChoices, samples: pd.Index, markers: Markers, view: Provenance
+    found: Subtypes,
+    choices: SubtypeChoices,
+    samples: pd.Index,
+    markers: Markers,
+    names: Names,
+    view: Provenance,
 ) -> Partition:
-    """`markers` names a mask's genes, and `view` says which samples were searched."""
+    """`markers` gives a mask's genes and `names` its names; `view` is the samples searched."""
     n_splits = min(choices.cuts.get(choices.tree_key, found.n_splits), len(found.splits))
     splits, (labels, confidence) = found.splits[:n_splits], found.cut(n_splits)
     root = _grow(splits[0].names[1], splits, labels, Border()) if splits else None
     nodes = list(root.walk()) if root else []
-    replay = Replay(samples, _parts(splits, labels, markers))
+    replay = Replay(samples, _parts(splits, labels, names))
     waiting = tuple(at for at, edit in enumerate(choices.edits) if not replay.apply(edit))
     _make_names_unique(replay.parts)
 
@@ -83,14 +89,16 @@ def _grow(label: str, splits: tuple[Split, ...], labels: np.ndarray, border: Bor
     return _Node(label, side.members | rest.members, border, split, (side, rest))
 
 
-def _parts(splits: tuple[Split, ...], labels: np.ndarray, markers: Markers) -> list[Part]:
-    """Each is named for the best of its markers that no earlier one has taken."""
+def _parts(splits: tuple[Split, ...], labels: np.ndarray, names: Names) -> list[Part]:
+    """Each gets the best of its names that no earlier one has taken."""
     in_order = [*(split.names[1] for split in splits[:1]), *(split.names[0] for split in splits)]
     parts: list[Part] = []
+    masks = {label: mask for label in in_order if (mask := labels == label).any()}
     for colour, label in enumerate(in_order):
-        if (members := labels == label).any():
-            names = [*(f"{gene} high" for gene in markers(members)), f"Subtype {colour + 1}"]
-            name = next(name for name in names if name not in (part.name for part in parts))
+        if (members := masks.get(label)) is not None:
+            others = [mask for mask in masks.values() if mask is not members]
+            choices = chain(names(members, others), [f"Subtype {colour + 1}"])
+            name = next(name for name in choices if name not in (part.name for part in parts))
             parts.append(Part(name, members, colour, label))
     return parts
 

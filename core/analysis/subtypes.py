@@ -8,21 +8,17 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from core.analysis.gene_names import human_symbols
 from core.analysis.job import Job, Progress
 from core.analysis.partition import Partition
 from core.analysis.provenance import source_of, verdict_settings
 from core.analysis.record import Provenance
-from core.analysis.sample_groups import SampleGroup
 from core.analysis.subtype_choices import SubtypeChoices, choices_key
+from core.analysis.subtype_names import default_names, marker_names
 from core.analysis.subtype_tree import divide
 from core.common.arguments import several, whole_number
-from core.common.arrays import evenly
-from core.common.errors import InputError
 from core.common.hashing import fingerprint
 from core.common.wording import counted, listed
 from core.groups.technical_measures import DEPTH, DETECTED, LOADING, MISSING
@@ -32,9 +28,6 @@ from core.subtypes.causes import QUALITY, SEX
 if TYPE_CHECKING:
     from core.analysis.analysis import Analysis
 
-MARKERS_SHOWN, MOST_MARKERS = 6, 100
-# More samples a side than this would hardly change the best markers, only delay them.
-MARKER_SAMPLES = 2000
 # From this share of missing values, the answer says that they may have shaped it.
 MANY_MISSING = 0.2
 _CAUSES = {QUALITY: "poor sample quality", SEX: SEX, DEPTH: DEPTH, LOADING: LOADING}
@@ -95,7 +88,8 @@ def partition_of(
     """What the user sees of a search, be it finished or not."""
     analysis, choices = label_free(analysis), choices or subtype_choices(analysis)
     view = source_of(analysis) or Provenance()
-    partition = divide(found, choices, analysis.names, partial(_marker_names, analysis), view)
+    naming = partial(marker_names, analysis), partial(default_names, analysis)
+    partition = divide(found, choices, analysis.names, *naming, view)
     headline, detail = _answer(partition, analysis.subset_name)
     waiting = (
         f"This change fits none of the present subtypes, and is kept until it does: {edit.title}."
@@ -151,40 +145,6 @@ def _search(analysis: Analysis, set_aside: list[str], _gene_names: str) -> Itera
         values = pd.DataFrame(values, columns=analysis.genes["name"], copy=False)
     for step in subtype_steps(values, analysis.known_sheet, set_aside=set_aside, **settings):
         yield Progress(*step)
-
-
-def higher_genes(analysis: Analysis, members: np.ndarray) -> pd.DataFrame:
-    """The best rows of `markers`; none if either side is too small to have any."""
-
-    def best() -> pd.DataFrame:
-        try:
-            found = analysis.markers(_thinned(members), _thinned(~members), auc_genes=MOST_MARKERS)
-        except InputError:
-            return pd.DataFrame({"rank": [], "effect": []}, np.empty(0, dtype=int))
-        return found.table.iloc[found.strongest(MOST_MARKERS, 1)]
-
-    return analysis.cached("subtype markers", best, np.packbits(members))
-
-
-def _marker_names(analysis: Analysis, members: np.ndarray) -> tuple[str, ...]:
-    """Among the best, genes with one symbol come first: a probe's number tells nothing."""
-
-    def best() -> tuple[str, ...]:
-        genes = analysis.genes.iloc[higher_genes(analysis, members).index[: 2 * MARKERS_SHOWN]]
-        unknown = (genes["name"] == genes["id"]) & (human_symbols(analysis)[genes.index] == "")
-        ranked = sorted(genes.itertuples(), key=lambda g: (unknown[g.Index], ";" in g.name))
-        return tuple(dict.fromkeys(gene.name for gene in ranked))[:MARKERS_SHOWN]
-
-    # A new cut or name is an edit of the study too, but changes no gene's name.
-    record = analysis.record
-    names = record.id, record.revisions.get("genes", record.revision)
-    return analysis.memoised("subtype marker names", best, names, np.packbits(members))
-
-
-def _thinned(members: np.ndarray) -> SampleGroup:
-    rows, kept = np.flatnonzero(members), np.zeros_like(members)
-    kept[rows[evenly(len(rows), MARKER_SAMPLES)]] = True
-    return SampleGroup(kept)
 
 
 def _answer(partition: Partition, subset: str | None) -> tuple[str, str]:

@@ -1,0 +1,93 @@
+"""The genes that are higher in a subtype, and the name that they give it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from core.analysis.gene_names import human_symbols
+from core.analysis.sample_groups import SampleGroup
+from core.common.arrays import dense, evenly
+from core.common.errors import InputError
+
+if TYPE_CHECKING:
+    from core.analysis.analysis import Analysis
+
+MARKERS_SHOWN, MOST_MARKERS = 6, 100
+# More samples a side than this would hardly change the best markers, or a mean, only delay them.
+MARKER_SAMPLES, MEAN_SAMPLES = 2000, 100
+# Another subtype shares a marker if its mean is within this share of the range of the means.
+AS_HIGH = 0.25
+
+
+def higher_genes(
+    analysis: Analysis, members: np.ndarray, others: np.ndarray | None = None
+) -> pd.DataFrame:
+    """The best rows of `markers`; none if either side is too small to have any."""
+    sides = members, ~members if others is None else others
+
+    def best() -> pd.DataFrame:
+        group, against = (SampleGroup(_thinned(side, MARKER_SAMPLES)) for side in sides)
+        try:
+            found = analysis.markers(group, against, auc_genes=MOST_MARKERS)
+        except InputError:
+            return pd.DataFrame({"rank": [], "effect": []}, np.empty(0, dtype=int))
+        return found.table.iloc[found.strongest(MOST_MARKERS, 1)]
+
+    return analysis.cached("subtype markers", best, np.packbits(sides))
+
+
+def marker_names(analysis: Analysis, members: np.ndarray) -> tuple[str, ...]:
+    return tuple(_best_markers(analysis, members))
+
+
+def default_names(
+    analysis: Analysis, members: np.ndarray, others: list[np.ndarray]
+) -> Iterator[str]:
+    """Best first. A marker that one of the `others` shares needs a second that sets it apart."""
+    markers = _best_markers(analysis, members)
+    if not markers:
+        return
+    values, genes = analysis.prepared.values, list(markers.values())
+    means = np.array([_means(values, part, genes) for part in (members, *others)])
+    shared = means[1:] >= means[0] - AS_HIGH * (means[0] - means.min(axis=0))
+    yield from (f"{name} high" for at, name in enumerate(markers) if not shared[:, at].any())
+    for at, name in enumerate(markers):
+        if shared[:, at].any():
+            rivals = np.any([others[which] for which in np.flatnonzero(shared[:, at])], axis=0)
+            seconds = _best_markers(analysis, members, rivals)
+            yield from (f"{name} and {second} high" for second in seconds if second != name)
+
+
+def _best_markers(
+    analysis: Analysis, members: np.ndarray, others: np.ndarray | None = None
+) -> dict[str, int]:
+    """Rows of `genes` by name. Genes with one symbol come first: a probe's number tells nothing."""
+
+    def best() -> dict[str, int]:
+        rows = higher_genes(analysis, members, others).index[: 2 * MARKERS_SHOWN]
+        genes = analysis.genes.iloc[rows]
+        unknown = (genes["name"] == genes["id"]) & (human_symbols(analysis)[genes.index] == "")
+        ranked = genes.loc[sorted(rows, key=lambda row: (unknown[row], ";" in genes["name"][row]))]
+        names = ranked["name"].drop_duplicates()[:MARKERS_SHOWN]
+        return dict(zip(names, names.index, strict=True))
+
+    # A new cut or name is an edit of the study too, but changes no gene's name.
+    record = analysis.record
+    names = record.id, record.revisions.get("genes", record.revision)
+    sides = np.packbits([members, ~members if others is None else others])
+    return analysis.memoised("subtype marker names", best, names, sides)
+
+
+def _means(values: Any, members: np.ndarray, genes: list[int]) -> np.ndarray:
+    rows = np.flatnonzero(_thinned(members, MEAN_SAMPLES))
+    return dense(values[np.ix_(rows, np.array(genes))]).mean(axis=0)
+
+
+def _thinned(members: np.ndarray, most: int) -> np.ndarray:
+    rows, kept = np.flatnonzero(members), np.zeros_like(members)
+    kept[rows[evenly(len(rows), most)]] = True
+    return kept
