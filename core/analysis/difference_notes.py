@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from core.analysis.columns import role_of
+from core.analysis.confounders import batch_terms, follows
 from core.analysis.difference_options import DifferenceOptions
 from core.analysis.difference_values import Evidence
 from core.common.wording import counted, listed
-from core.differential.covariates import class_term
-from core.differential.linear_model import independent_columns
+from core.differential.linear_model import averaging, independent_columns
 from core.differential.planning import Doubt, Plan, Question
-from core.samples.columns import column_kind
 from core.stats.inference import ALPHA
 
 if TYPE_CHECKING:
@@ -23,6 +22,12 @@ if TYPE_CHECKING:
 _CELLS_AS_SAMPLES = (
     "Each cell counts as a sample, so the result speaks of these cells, and not of donors. If the "
     "cells come from several donors, choose that column as the subject."
+)
+# Genes' levels span this many powers of ten. In base 2 they span over twice as much.
+LOG10_SPAN = 2, 5
+_BASE_TWO = (
+    "The values were read as base-2 logs, but span as little as base-10 logs do. If that is what "
+    "they are, set the unit to log10, or the fold changes will be 3.3 times too small."
 )
 
 
@@ -63,11 +68,10 @@ def table_notes(analysis: Analysis, table: pd.DataFrame, evidence: Evidence) -> 
         notes.append(f"Genes that are constant or too rarely measured ({other:,}) are not tested.")
     if analysis.prepared.missing.any():
         notes.append("Each gene is tested on its measured values; none is filled in.")
-    if "detection_fdr" in table and (count := int((table["detection_fdr"] < ALPHA).sum())):
-        names = analysis.genes["name"][table["detection_fdr"].nsmallest(count).index]
-        notes.append(
-            f"Whether it is detected at all differs for {counted(count, 'gene')}: {listed(names)}."
-        )
+    if "detection_fdr" in table:
+        notes += _detection_notes(analysis.genes["name"], table)
+    if _spans_little(analysis, table["mean"]):
+        notes.append(_BASE_TWO)
     if analysis.prepared.scale == "z":
         notes.append("The values are z-scores, which carry no fold change.")
     return notes
@@ -76,15 +80,42 @@ def table_notes(analysis: Analysis, table: pd.DataFrame, evidence: Evidence) -> 
 def _hidden_batches(
     analysis: Analysis, question: Question, plan: Plan, samples: np.ndarray
 ) -> list[str]:
-    """Technical columns that nobody asked about, and that no adjustment could separate."""
-    named = {term.name for term in (*question.terms, *question.implied)}
-    tested, names = question.columns()[1][plan.samples], []
-    for name, column in analysis.known_sheet.iloc[samples].items():
-        if name in named or role_of(analysis.record, str(name)) != "technical":
-            continue
-        term = class_term(column)
-        few = column_kind(column) == "categorical" and 2 * len(term.levels) <= len(samples)
-        if few and term.known.all() and not independent_columns(tested, term.codes).any():
-            names.append(f"“{name}”")
-    reason = f"{question.name} cannot be told apart from {listed(names)} in these samples."
-    return [Doubt(f"{reason} Any of these differences may be technical.")] if names else []
+    """Technical columns that nobody asked about, and that wholly or partly follow the question."""
+    named = {term.name for term in (*question.terms, *question.covariates, *question.implied)}
+    tested, means = question.columns()[1][plan.samples], averaging(plan.units)
+    wholly, partly = [], []
+    for term in batch_terms(analysis, samples, named):
+        if term.known.all() and not independent_columns(tested, term.codes).any():
+            wholly.append(f"“{term.name}”")
+        elif follows(term, plan.model, means):
+            partly.append(f"“{term.name}”")
+    doubts = {
+        f"cannot be told apart from {listed(wholly)} in these samples. Any of these differences "
+        "may be technical.": wholly,
+        f"is unevenly spread over {listed(partly)}, so some of these differences may be technical. "
+        "Adjust for that before you trust them.": partly,
+    }
+    return [Doubt(f"{question.name} {doubt}") for doubt, names in doubts.items() if names]
+
+
+def _detection_notes(names: pd.Series, table: pd.DataFrame) -> Iterator[str]:
+    differs = table["detection_fdr"] < ALPHA
+    if count := int(differs.sum()):
+        best = listed(names[table["detection_fdr"].nsmallest(count).index])
+        yield f"Whether it is detected at all differs for {counted(count, 'gene')}: {best}."
+    # A knockout has no value to compare, and in a small study no test of detection can pass.
+    seen = table[["n_group", "n_other"]]
+    one_sided = ~differs & (seen == 0).any(axis=1) & (seen == seen.max()).any(axis=1)
+    if count := int(one_sided.sum()):
+        best = listed(names[table["mean"][one_sided].nlargest(count).index])
+        yield (
+            f"{best} {'is' if count == 1 else 'are'} found in every sample of one side and in none "
+            "of the other. With so few samples that can be chance, mostly for faint genes, which "
+            "are named last."
+        )
+
+
+def _spans_little(analysis: Analysis, means: pd.Series) -> bool:
+    recipe, (low, high) = analysis.record.recipe, means.quantile([0.01, 0.99])
+    as_given = recipe.unit == "log2" and not recipe.log
+    return bool(as_given and low > 0 and LOG10_SPAN[0] < high - low < LOG10_SPAN[1])

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from core.analysis.columns import DRAWN_LABELS, PREDICTION
+from core.analysis.confounders import label_doubts
 from core.analysis.job import Job, Progress
 from core.analysis.record import Derivation
 from core.common.errors import InputError
@@ -112,7 +113,7 @@ def _steps(analysis: Analysis) -> Iterator[Progress]:
     else:
         units = analysis.independent_units(classes.codes)
     found = predict(space, classes, units)
-    notes = (*[DRAWN_LABELS] * analysis.label_is_drawn, *found.notes)
+    notes = (*[DRAWN_LABELS] * analysis.label_is_drawn, *label_doubts(analysis), *found.notes)
     table = found.table.set_axis(analysis.names.rename("sample"))
     yield Progress(1, result=replace(found, table=table, notes=notes))
 

@@ -243,3 +243,32 @@ def test_a_column_that_makes_an_axis_is_suggested_though_the_classes_differ_in_i
     analysis = core.Analysis(core.load_example("chiaretti"), label="molecular subtype")
     found = analysis.differences(level="BCR/ABL", reference="None found")
     assert "lineage" in suggested_covariates(analysis, found)
+
+
+@pytest.mark.parametrize(("in_first", "uneven"), [(16, True), (10, False)])
+def test_a_batch_that_partly_follows_the_classes_is_a_warning(in_first, uneven):
+    rng, second = np.random.default_rng(0), np.arange(20) >= in_first
+    batch = np.where(np.r_[second, ~second], "b2", "b1")
+    X = rng.normal(8, 0.4, (40, 300)) + np.outer(batch == "b2", rng.normal(0, 0.6, 300))
+    analysis = core.Analysis(study_of(X, group=["A"] * 20 + ["B"] * 20, batch=batch), label="group")
+    plain, adjusted = analysis.differences(), analysis.differences(covariates=["batch"])
+    assert (plain.passing().sum() > 50) == uneven and adjusted.passing().sum() < 3
+    assert ("unevenly spread over “batch”" in str(plain.warnings)) == uneven
+    assert ("labels follow “batch”" in str(analysis.predictions().notes)) == uneven
+    assert not adjusted.warnings
+
+
+def test_a_gene_that_one_side_lacks_is_named_though_it_has_no_test():
+    study = small()[3:9].copy()
+    study.X[3:, 20], study.X[4:, 21] = np.nan, np.nan
+    assert "G20 is found in every sample of one side" in notes_of(differ(study, "class"))
+    study.X[0, 20] = np.nan
+    assert "every sample of one side" not in notes_of(differ(study, "class"))
+
+
+def test_logs_that_may_be_of_base_ten_are_pointed_out():
+    study = small()
+    study.X += np.linspace(10, 22, study.n_vars)
+    assert "base-10" not in notes_of(differ(study, "class"))
+    study.X *= np.log10(2)
+    assert "base-10" in notes_of(differ(study, "class"))
