@@ -50,8 +50,13 @@ function open(name) {
 }
 actions.selectionPage = ({ dataset }) => open(dataset.page && dataset.page !== page ? dataset.page : null);
 
+// This comes before an open list closes, so that Escape closes only that.
+addEventListener(
+  "keydown",
+  ({ key }) => key === "Escape" && page && !document.querySelector(".dash-dropdown-content") && open(null),
+  true,
+);
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && page && !within(event, ".dash-dropdown-content")) open(null);
   if (event.key === "Enter" && within(event, ".selection-form input")) {
     within(event, ".selection-form")?.querySelector("[data-request]").click();
   }

@@ -103,8 +103,13 @@ def _detection_notes(names: pd.Series, table: pd.DataFrame) -> Iterator[str]:
     if count := int(differs.sum()):
         best = listed(names[table["detection_fdr"].nsmallest(count).index])
         yield f"Whether it is detected at all differs for {counted(count, 'gene')}: {best}."
-    # A knockout has no value to compare, and in a small study no test of detection can pass.
     seen = table[["n_group", "n_other"]]
+    if (lone := (seen.min(axis=1) == 1) & (table.get("fdr", 1) < ALPHA)).any():
+        yield Doubt(
+            f"The difference in {listed(names[lone])} rests on a single measured value on one "
+            "side, and may be a faulty reading."
+        )
+    # A knockout has no value to compare, and in a small study no test of detection can pass.
     one_sided = ~differs & (seen == 0).any(axis=1) & (seen == seen.max()).any(axis=1)
     if count := int(one_sided.sum()):
         best = listed(names[table["mean"][one_sided].nlargest(count).index])

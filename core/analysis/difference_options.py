@@ -11,7 +11,7 @@ import numpy as np
 
 from core.analysis.columns import drawn_columns
 from core.analysis.decisions import known_class, require_column
-from core.analysis.sample_groups import CLUSTERING_WORDS, class_group, other_samples
+from core.analysis.sample_groups import CLUSTERING_WORDS, class_group
 from core.common.arguments import several
 from core.common.errors import InputError
 from core.common.wording import class_title, counted, listed
@@ -119,7 +119,8 @@ def settled(analysis: Analysis, options: DifferenceOptions) -> DifferenceOptions
 
 def likely_reference(levels: Sequence[str]) -> str | None:
     """The class whose name says that it is the control, if there is one."""
-    named = [name for name in levels if _CONTROL.fullmatch(name.lower())]
+    named = [name for name in levels if name == "rest"]
+    named += [name for name in levels if _CONTROL.fullmatch(name.lower())]
     return named[0] if named and len(levels) > 1 else None
 
 
@@ -150,7 +151,9 @@ def question_of(
     samples = np.flatnonzero(used)
     classes = [used & (tested.values == code) for code in range(len(tested.levels))]
     subjects, doubts = independent_subjects(analysis, options.subjects, classes)
-    subjects, notes = joint_codes(subjects[samples]), notes + doubts
+    subjects = joint_codes(subjects[samples])
+    # These doubts are about p-values.
+    notes += [] if is_drawn(analysis, options) else doubts
     question = Question(
         tested.take(samples),
         modifier.take(samples) if modifier else None,
@@ -191,7 +194,8 @@ def _tested(analysis: Analysis, options: DifferenceOptions) -> Term:
         return class_term(analysis.column(column))
     side = class_group(analysis, column, options.level)
     other = None if options.reference is None else class_group(analysis, column, options.reference)
-    others = other_samples(analysis, side, other) & analysis.column(column).notna().to_numpy()
+    # All the rest, though a subtype's verdict weighs it against its own branch alone.
+    others = other.members if other else ~side.members & analysis.column(column).notna().to_numpy()
     values = np.where(side.members, 1.0, np.where(others, 0.0, np.nan))
     return Term(
         column, values, (other.name if other else _rest(analysis, column, others), side.name)

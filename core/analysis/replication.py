@@ -81,9 +81,11 @@ def replication(
     if readable.any() and table["familiar"][readable].mean() < 0.5:
         headline += " Most samples are unlike the first study’s, and may be of another kind."
     confusion = _confusion(analysis, model, table, column)
-    notes = (*_notes(table, twins is not None, int(readable.sum())), *table.attrs["notes"])
-    accuracy = None if confusion is None else _accuracy(model, confusion)
-    return Replication(status, headline, groups, table, column, confusion, accuracy, notes)
+    notes = (*_notes(table, units, twins is not None, int(readable.sum())), *table.attrs["notes"])
+    accuracy, unscored = (None, ()) if confusion is None else _accuracy(model, confusion)
+    return Replication(
+        status, headline, groups, table, column, confusion, accuracy, notes, unscored
+    )
 
 
 def _obstacle(analysis: Analysis, model: FrozenClassifier, table: pd.DataFrame) -> str | None:
@@ -196,24 +198,33 @@ def _confusion(
     return pd.DataFrame(counts, *titles)
 
 
-def _accuracy(model: FrozenClassifier, confusion: pd.DataFrame) -> float | None:
+def _accuracy(
+    model: FrozenClassifier, confusion: pd.DataFrame
+) -> tuple[float | None, tuple[str, ...]]:
     """For a single frozen group, every other class of the new study counts as the rest."""
     own = {_plain(name): name for name in model.classes}
     truth = confusion.index.map(lambda name: own.get(_plain(name)))
     if truth.isna().all():
-        return None
+        return None, ()
     counts = confusion.groupby(
         truth.fillna(model.origin.rest) if model.origin.rest else truth
     ).sum()
-    return float(np.mean([row[name] / row.sum() for name, row in counts.iterrows()]))
+    unscored = () if model.origin.rest else tuple(confusion.index[truth.isna()])
+    return float(np.mean([row[name] / row.sum() for name, row in counts.iterrows()])), unscored
 
 
-def _notes(table: pd.DataFrame, checked: bool, n_readable: int) -> Iterator[str]:
+def _notes(table: pd.DataFrame, units: np.ndarray, checked: bool, n_readable: int) -> Iterator[str]:
     if shared := int(table["same_as"].notna().sum()):
         yield (
             f"{counted(shared, 'sample')} of this study {'is' if shared == 1 else 'are'} in the "
             "first study too, judging by the values, and so left out of every test."
         )
+    twins = table["same_as"].notna().to_numpy()
+    if kin := int(np.isin(units[~twins], units[twins]).sum()):
+        yield f"The tests also leave out {counted(kin, 'other sample')} of the same subjects."
+    tested = units[table["tested"]]
+    if (count := len(np.unique(tested))) < len(tested):
+        yield f"Samples of one subject count once, so {len(tested):,} are tested as {count:,}."
     if not checked:
         yield "The studies share too few genes to check whether any sample is in both."
     if n_readable > rules.MOST_SAMPLES:

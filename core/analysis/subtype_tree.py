@@ -63,8 +63,10 @@ def divide(
         aside = sorted(choices.set_aside) if split else None
         source = replace(view, tries=found.tries, set_aside=aside)
         if split and not split.among.all():
-            near = (p.name for p in replay.parts if split.among[p.members].mean() > 0.5)
-            source = replace(source, compared=samples[split.among].tolist(), within=listed(near, 3))
+            near = [p for p in replay.parts if split.among[p.members].mean() > 0.5]
+            kin = listed((p.name for p in near if p is not part), 3)
+            branch = f"its branch ({kin})" if kin else "its branch"
+            source = replace(source, compared=samples[split.among].tolist(), within=branch)
         firm, genes = bool(split and border.firm and not cause), markers(part.members)
         judged = split, border.verdict, firm, cause
         return Subtype(part.name, part.members, part.colour, genes, *judged, source)

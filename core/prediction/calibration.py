@@ -41,7 +41,9 @@ def confidences(
     chances = meaningful * chances + (1 - meaningful) / k
     # Labels may or may not mirror how common each class is, so a rare class is half believed rare.
     leaning = chances * np.sqrt(sizes)
-    return np.minimum(chances[rows, calls], leaning[rows, calls] / leaning.sum(axis=1))
+    lower = np.minimum(chances[rows, calls], leaning[rows, calls] / leaning.sum(axis=1))
+    # Any less would make the second guess the likelier one.
+    return np.maximum(lower, 1 / k)
 
 
 def _log_joint(held_out: HeldOut) -> np.ndarray:

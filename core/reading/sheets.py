@@ -87,7 +87,7 @@ class SheetJoiner:
                 obs[other] = added
                 return
             if differs:
-                earlier = unique_names([*obs, f"{title} (earlier)"])[-1]
+                earlier = unique_names([*obs, former_title(title)])[-1]
                 obs[earlier] = obs[title]
                 notes.append(
                     f"The sheet changed labels in {title}; the former ones are in {earlier}."
@@ -212,3 +212,8 @@ def _agreed(
             f"Listed more than once with different {title}, so left blank: {listed(clashes)}."
         )
     return [min(one) if len(one) == 1 else "" for one in values]
+
+
+def former_title(title: str) -> str:
+    """Of the column that keeps the labels which a later sheet has changed."""
+    return f"{title} (earlier)"

@@ -130,7 +130,7 @@ def _by_model(
         evidence = (each.text for each in (group.present, group.markers, group.survival))
         lines += [f"  {group.headline}", *(f"    {text}" for text in dict.fromkeys(evidence))]
     if found.accuracy is not None:
-        lines.append(f"Balanced accuracy against “{found.column}” is {found.accuracy:.0%}.")
+        lines.append(f"Balanced accuracy against “{found.column}” is {found.accuracy_text}.")
     summary = {name: getattr(found, name) for name in ("status", "headline", "column", "accuracy")}
     summary["classes"] = found.table.to_dict("records")
     return Answer(_by_sample(found.predictions), lines, summary, [*notes, *found.notes])

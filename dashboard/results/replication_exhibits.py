@@ -126,7 +126,7 @@ def confusion(found: Replication) -> Exhibit | None:
         lead += "They have other names, so no accuracy is given."
     else:
         accuracy = term("balanced accuracy", _BALANCED)
-        lead = [lead, "The ", accuracy, f" is {found.accuracy:.0%}."]
+        lead = [lead, "The ", accuracy, f" is {found.accuracy_text}."]
     grid = html.Div(table([found.column, *counts.columns, "All"], rows), className="cross-table")
     return Exhibit(f"Predictions against “{found.column}”", lead, [grid, notes(remarks)])
 

@@ -13,6 +13,7 @@ import pandas as pd
 from core.analysis.derived import derived_values
 from core.analysis.record import Derivation, Record
 from core.reading.annotation import column_texts, sheet_column
+from core.reading.sheets import former_title
 from core.samples.columns import guess_subject
 from dashboard.storage.opening import read_annotation
 from dashboard.storage.platforms import brought_platform, keep
@@ -80,6 +81,7 @@ def annotation_change(path: Path, store: Store | None = None, **options: Any) ->
         sets = after.uns.get("gene_sets")
         return {
             "sheet": after.obs,
+            "derived": record.derived | _former_copies(record, new),
             "genes": after.var,
             # The key chosen among this sheet's columns means nothing to the study's own files.
             "reading": reading | ({"sheet_keys": []} if columns else {}),
@@ -88,6 +90,16 @@ def annotation_change(path: Path, store: Store | None = None, **options: Any) ->
         }
 
     return change
+
+
+def _former_copies(record: Record, new: list[str]) -> dict[str, Derivation]:
+    """Labels that were drawn from the data still are, once a sheet has put them aside."""
+    return {
+        name: made
+        for column, made in record.derived.items()
+        for name in new
+        if name.startswith(former_title(column))
+    }
 
 
 def save_slow(store: Store, study_id: str, change: Change) -> int:

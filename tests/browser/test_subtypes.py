@@ -35,6 +35,8 @@ def test_leukaemias_without_a_sheet_give_named_subtypes_a_column_and_a_heatmap(o
     names = page.locator(".subtypes-name").all_text_contents()
     genes = set(pd.read_csv(folder / "genes.csv").stack())
     assert len(names) >= 3 and {name.removesuffix(" high") for name in names} <= genes
+    page.locator("#subtypes-tab .ag-aria-description-container").wait_for(state="attached")
+    assert page.evaluate("document.documentElement.scrollHeight") == page.viewport_size["height"]
 
     press(page, "Keep as a column")
     expect(page.locator("#label")).to_contain_text("Subtype")

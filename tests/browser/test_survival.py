@@ -30,6 +30,11 @@ def test_a_group_drawn_on_a_picture_of_the_outcome_gets_no_survival_test(open_st
     dashboard.lasso_around(sorted(places, key=places.get)[:20])
     page.click("#selection-open-survival")
     expect(page.locator("#survival-page")).to_contain_text("was shaped by “relapse”")
+    page.click("#label")
+    page.locator(".dash-dropdown-content").wait_for()
+    page.keyboard.press("Escape")
+    expect(page.locator(".dash-dropdown-content")).to_be_hidden()
+    expect(page.locator("#survival-page")).to_be_visible()
     # Nor does one that is pieced together from the outcome's own classes.
     page.keyboard.press("Escape")
     dashboard.repainting(lambda: dashboard.press("method", "PCA"))

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from core import InputError
+from core.analysis.columns import drawn_columns
 from core.analysis.gene_lists import pasted_genes
-from core.analysis.record import Record
+from core.analysis.record import Derivation, Record
 from core.reading.annotation import column_texts
 from dashboard.services import Services
 from dashboard.storage.changes import annotation_change, cells_change, save_slow, written
@@ -89,6 +90,17 @@ def test_a_cell_edited_while_a_sheet_is_read_is_kept(services, tmp_path):
 
     save_slow(store, study_id, slow)
     assert store.load(study_id).study.obs["class"].iloc[[0, 10]].tolist() == ["new", "theirs"]
+
+
+def test_found_subtypes_that_a_sheet_replaces_are_still_drawn_from_the_data(services, tmp_path):
+    store, study_id = services.store, services.store.add(small_record())
+    store.edit(study_id, cells_change("Found", {0: "a", 1: "b", 2: "b"}))
+    store.edit(study_id, lambda _: {"derived": {"Found": Derivation("subtypes")}})
+    (tmp_path / "s.csv").write_text("id,class,Found\nS01,new,c\nS02,new,b\nS03,new,b\n")
+    store.edit(study_id, annotation_change(tmp_path / "s.csv"))
+    record = store.load(study_id)
+    assert "class (earlier)" in record.study.obs
+    assert drawn_columns(record) == {"Found", "Found (earlier)"}
 
 
 def test_pasted_names_are_found_once_a_gene_table_brings_them(services, tmp_path):

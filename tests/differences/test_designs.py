@@ -10,6 +10,7 @@ from scipy import sparse
 
 import core
 from core.analysis.difference_advice import suggested_covariates
+from core.analysis.record import Group
 from core.differential.linear_model import Model, fit_model
 from tests.differences.simulated import KINDS, simulate, study_of
 
@@ -272,3 +273,18 @@ def test_logs_that_may_be_of_base_ten_are_pointed_out():
     assert "base-10" not in notes_of(differ(study, "class"))
     study.X *= np.log10(2)
     assert "base-10" in notes_of(differ(study, "class"))
+
+
+def test_a_difference_that_rests_on_one_value_is_a_warning():
+    study = small()
+    study.X[8:, 0] = np.nan
+    assert "single measured value" not in notes_of(differ(study, "class"))
+    study.X[7, 0], study.X[6, 0] = np.nan, 14
+    assert "in G0 rests on a single measured value" in notes_of(differ(study, "class"))
+
+
+def test_a_saved_group_is_compared_with_the_rest_and_not_the_reverse():
+    for name in ("Mes", "normal-like", "upper"):
+        analysis = core.Analysis(small(), groups=[Group(name, [f"S{n}" for n in range(6, 12)])])
+        found = analysis.differences(column=f"Group: {name}")
+        assert found.options.level == name and found.table["difference"][:10].min() > 1

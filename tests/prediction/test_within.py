@@ -210,3 +210,10 @@ def test_unusable_labels_are_refused(labels, reason):
 def test_identical_samples_are_refused():
     with pytest.raises(core.InputError, match="same values"):
         core.predict_labels(np.ones((6, 5)), ["a", "b"] * 3)
+
+
+def test_no_call_is_less_likely_than_a_guess():
+    X, _ = study(effect=0, classes=2, size=40)
+    labels = np.array(["rare"] * 12 + ["common"] * 48 + [None] * 20)
+    table = core.predict_labels(X, labels)
+    assert (table["label"] == "rare").any() and table["confidence"].min() >= 0.5

@@ -113,6 +113,12 @@ def test_labels_that_run_the_other_way_overrule_survival():
     assert "opposite way" in group.headline and "is low in" in group.present.text
 
 
+def test_the_accuracy_says_which_classes_it_leaves_out():
+    assert replicate(model(), cohort(2)).accuracy_text == "100%"
+    text = replicate(model(), cohort(2, classes="ABC")).accuracy_text
+    assert text == "100%, leaving out “C”, which the classifier does not know"
+
+
 def test_a_small_first_study_is_borne_out_by_the_labels_of_the_second():
     mice = shared_study("rnaseq-mouse-influenza")
     mice = mice[mice.obs["class"] != "Day4"]

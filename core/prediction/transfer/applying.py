@@ -140,9 +140,10 @@ def _parts(study: Any) -> tuple[Any, pd.Index, pd.DataFrame]:
 def _too_few(contents: Contents, found: int, var: pd.DataFrame) -> str:
     n_candidates = contents.summary.n_candidates
     needed = max(markers_needed(n_candidates), 2)
+    some = f"only {found:,}" if found else "none"
     own = listed(contents.kept_genes[at].name for at in markers_of(contents)[:3])
     return (
-        f"This study has only {found:,} of the {counted(n_candidates, 'gene')} that the classifier "
+        f"This study has {some} of the {counted(n_candidates, 'gene')} that the classifier "
         f"can use, and it needs {needed}. The classifier’s genes have names "
         f"such as {own}, and this study’s such as {listed(var.index[:3])}. If either are probes, "
         "add a gene table with their symbols."

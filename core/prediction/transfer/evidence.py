@@ -120,7 +120,7 @@ def survival_evidence(before: Prognosis | None, found: Survival | str) -> Eviden
         f"its survival is {_direction(now)}" if differs else "its survival does not clearly differ"
     )
     here = f"{here} ({_figures(now)})"
-    adjusted = _adjusted(found) if differs else ""
+    adjusted = _adjusted(found)
     if before is None or before.p_value > ALPHA:
         first = "had no follow-up to compare with" if before is None else "showed no difference"
         return Evidence(None, f"Here {here}; the first study {first}.{adjusted}", now.p_value)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from core.common.wording import listed
 from core.outcomes.survival import Survival
 
 REPLICATED, PARTLY, NOT_REPLICATED = "replicated", "partly", "not replicated"
@@ -84,6 +85,8 @@ class Replication:
         Balanced, over the classes that both studies name alike.
     notes : tuple of str
         What was left out or is in doubt, in plain words.
+    unscored : tuple of str
+        The classes in `confusion` that the classifier lacks, and that `accuracy` leaves out.
     """
 
     status: str
@@ -94,11 +97,21 @@ class Replication:
     confusion: pd.DataFrame | None
     accuracy: float | None
     notes: tuple[str, ...]
+    unscored: tuple[str, ...] = ()
 
     @property
     def replicated(self) -> bool:
         """Whether every group is."""
         return self.status == REPLICATED
+
+    @property
+    def accuracy_text(self) -> str:
+        """Such as "83%", with any classes that it leaves out; empty if there is no accuracy."""
+        if self.accuracy is None:
+            return ""
+        names = listed(f"“{name}”" for name in self.unscored)
+        apart = f", leaving out {names}, which the classifier does not know" if names else ""
+        return f"{self.accuracy:.0%}{apart}"
 
     @property
     def shared_samples(self) -> pd.Series:
