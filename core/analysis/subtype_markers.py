@@ -107,5 +107,5 @@ def _candidates(analysis: Analysis, subtype: Subtype) -> pd.DataFrame:
     table = analysis.genes.loc[best.index].join(best)
     table.insert(0, "subtype", subtype.name)
     place = {name: at for at, name in enumerate(subtype.markers)}
-    place[subtype.name.removesuffix(" high")] = -1
+    place[subtype.name.partition(" high")[0].partition(" and ")[0]] = -1
     return table.iloc[np.argsort([place.get(n, len(place)) for n in table["name"]], kind="stable")]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,14 @@ MARKERS_SHOWN, MOST_MARKERS = 6, 100
 MARKER_SAMPLES, MEAN_SAMPLES = 2000, 100
 # Another subtype shares a marker if its mean is within this share of the range of the means.
 AS_HIGH = 0.25
+# A marker with less than this share of the best one's effect may be noise, and names nothing.
+STRONG = 0.5
+
+
+class _Marker(NamedTuple):
+    name: str
+    row: int
+    effect: float
 
 
 def higher_genes(
@@ -41,39 +49,53 @@ def higher_genes(
 
 
 def marker_names(analysis: Analysis, members: np.ndarray) -> tuple[str, ...]:
-    return tuple(_best_markers(analysis, members))
+    return tuple(marker.name for marker in _best_markers(analysis, members))
 
 
 def default_names(
     analysis: Analysis, members: np.ndarray, others: list[np.ndarray]
 ) -> Iterator[str]:
     """Best first. A marker that one of the `others` shares needs a second that sets it apart."""
-    markers = _best_markers(analysis, members)
-    if not markers:
+    if not (markers := _strong(_best_markers(analysis, members))):
         return
-    values, genes = analysis.prepared.values, list(markers.values())
+    values, genes = analysis.prepared.values, np.array([marker.row for marker in markers])
     means = np.array([_means(values, part, genes) for part in (members, *others)])
     shared = means[1:] >= means[0] - AS_HIGH * (means[0] - means.min(axis=0))
-    yield from (f"{name} high" for at, name in enumerate(markers) if not shared[:, at].any())
-    for at, name in enumerate(markers):
-        if shared[:, at].any():
-            rivals = np.any([others[which] for which in np.flatnonzero(shared[:, at])], axis=0)
-            seconds = _best_markers(analysis, members, rivals)
-            yield from (f"{name} and {second} high" for second in seconds if second != name)
+    sharing = list(zip(markers, shared.T, strict=True))
+    yield from (f"{marker.name} high" for marker, rivals in sharing if not rivals.any())
+    for marker, rivals in sharing:
+        if rivals.any():
+            near = np.any([others[at] for at in np.flatnonzero(rivals)], axis=0)
+            higher, lower = (
+                _best_markers(analysis, *two) for two in ((members, near), (near, members))
+            )
+            for second in _strong([*higher, *lower]):
+                if second.name != marker.name:
+                    joint = (
+                        f"and {second.name} high"
+                        if second in higher
+                        else f"high, {second.name} low"
+                    )
+                    yield f"{marker.name} {joint}"
+
+
+def _strong(markers: list[_Marker]) -> list[_Marker]:
+    least = STRONG * max((marker.effect for marker in markers), default=0)
+    return [marker for marker in markers if marker.effect >= least]
 
 
 def _best_markers(
     analysis: Analysis, members: np.ndarray, others: np.ndarray | None = None
-) -> dict[str, int]:
-    """Rows of `genes` by name. Genes with one symbol come first: a probe's number tells nothing."""
+) -> list[_Marker]:
+    """Among the best, genes with one symbol come first: a probe's number tells nothing."""
 
-    def best() -> dict[str, int]:
-        rows = higher_genes(analysis, members, others).index[: 2 * MARKERS_SHOWN]
-        genes = analysis.genes.iloc[rows]
+    def best() -> list[_Marker]:
+        effects = higher_genes(analysis, members, others)["effect"][: 2 * MARKERS_SHOWN]
+        genes = analysis.genes.iloc[effects.index]
         unknown = (genes["name"] == genes["id"]) & (human_symbols(analysis)[genes.index] == "")
-        ranked = genes.loc[sorted(rows, key=lambda row: (unknown[row], ";" in genes["name"][row]))]
-        names = ranked["name"].drop_duplicates()[:MARKERS_SHOWN]
-        return dict(zip(names, names.index, strict=True))
+        rows = sorted(genes.index, key=lambda row: (unknown[row], ";" in genes["name"][row]))
+        names = genes["name"][rows].drop_duplicates()[:MARKERS_SHOWN]
+        return [_Marker(name, row, effects[row]) for row, name in names.items()]
 
     # A new cut or name is an edit of the study too, but changes no gene's name.
     record = analysis.record
@@ -82,9 +104,9 @@ def _best_markers(
     return analysis.memoised("subtype marker names", best, names, sides)
 
 
-def _means(values: Any, members: np.ndarray, genes: list[int]) -> np.ndarray:
+def _means(values: Any, members: np.ndarray, genes: np.ndarray) -> np.ndarray:
     rows = np.flatnonzero(_thinned(members, MEAN_SAMPLES))
-    return dense(values[np.ix_(rows, np.array(genes))]).mean(axis=0)
+    return dense(values[np.ix_(rows, genes)]).mean(axis=0)
 
 
 def _thinned(members: np.ndarray, most: int) -> np.ndarray:

@@ -80,6 +80,8 @@ def test_subtypes_are_named_for_their_markers_and_firm_only_within_firm_splits(s
     # C stands out of its part, but B is only what is left of a tentative one.
     assert [each.firm for each in finer.subtypes] == [True, True, False, False]
     colours = {each.name: each.colour for each in finer.subtypes}
+    # B shares G1 with C, and lacks only its G2.
+    colours["G1 high"] = colours.pop("G1 high, G2 low")
     assert all(colours[each.name] == each.colour for each in usual.subtypes)
     assert len(set(colours.values())) == 4
     np.testing.assert_allclose(usual.confidence, np.where(mask(A), 0.9, 0.81))

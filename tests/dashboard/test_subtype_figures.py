@@ -78,7 +78,7 @@ def test_markers_are_each_subtypes_own_genes_once_and_without_p_values(analysis,
     finer = partition_of(analysis, GIVEN, SubtypeChoices(cuts={"": 3}))
     assert analysis.subtype_markers(finer, 6).index.is_unique
     named = analysis.subtype_markers(finer, 1)
-    assert (named["name"] + " high").tolist() == [each.name for each in finer.subtypes]
+    assert named["name"].tolist() == [each.name.split()[0] for each in finer.subtypes]
 
 
 def test_no_subtypes_and_those_of_other_samples_are_refused(study, analysis, partition):

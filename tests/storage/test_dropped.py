@@ -43,7 +43,7 @@ def test_any_number_of_samples_get_their_classes_and_leave_no_trace(store, tmp_p
 
 def test_a_kept_platform_table_names_the_probes(store, tmp_path):
     values = STUDY.to_df().T.set_axis(PROBES)
-    with pytest.raises(InputError, match="only 0 of the"):
+    with pytest.raises(InputError, match="none of the"):
         applied(store, tmp_path / "new", values[["S27"]])
     (folder := tmp_path / "study").mkdir()
     values.to_csv(folder / "matrix.csv")

@@ -46,10 +46,10 @@ def test_blood_cells_keep_their_verdicts_at_any_cut_and_after_a_restart(blood):
 
 def test_differences_set_a_subtype_against_all_the_rest_and_not_only_its_branch(blood):
     later = kept(blood, partition := blood.subtypes())
-    deep = next(each for each in partition.subtypes if each.source.compared)
+    deep = next(each for each in partition.subtypes if each.provenance.compared)
     found = later.differences(column="Kept", level=deep.name)
-    assert len(deep.source.compared) < sum(found.sizes) == partition.labels.count()
-    assert deep.name not in deep.source.within
+    assert len(deep.provenance.compared) < sum(found.sizes) == partition.labels.count()
+    assert deep.name not in deep.provenance.within
 
 
 def test_suggestions_have_the_verdicts_of_the_tree(blood):

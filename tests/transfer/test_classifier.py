@@ -72,7 +72,7 @@ def test_genes_are_matched_by_symbol_and_else_by_identifier():
     probes = AnnData(np.hstack([NEW.X, NEW.X - 20]), NEW.obs, var)
     for study in (probes, NEW.to_df().set_axis(symbols, axis=1)):
         assert_frame_equal(named.predict(study), expected)
-    with pytest.raises(core.InputError, match=r"only 0 of the 400 genes.*other0"):
+    with pytest.raises(core.InputError, match=r"none of the 400 genes.*other0"):
         model().predict(probes)
 
 
