@@ -48,7 +48,7 @@ def label_doubts(analysis: Analysis) -> list[str]:
     terms = batch_terms(analysis, labelled, (analysis.label, analysis.record.recipe.batch))
     names = [f"“{term.name}”" for term in terms if follows(term, model)]
     warning = (
-        f"The labels follow {listed(names)}, so the classifier may have learnt that instead. Its "
-        "accuracy could then be too high, and correct labels could look wrong."
+        f"The labels are unevenly spread over {listed(names)}, so the classifier may have learnt "
+        "that too. Its accuracy could then be too high, and correct labels could look wrong."
     )
     return [warning] if names else []

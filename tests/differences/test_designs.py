@@ -255,7 +255,7 @@ def test_a_batch_that_partly_follows_the_classes_is_a_warning(in_first, uneven):
     plain, adjusted = analysis.differences(), analysis.differences(covariates=["batch"])
     assert (plain.passing().sum() > 50) == uneven and adjusted.passing().sum() < 3
     assert ("unevenly spread over “batch”" in str(plain.warnings)) == uneven
-    assert ("labels follow “batch”" in str(analysis.predictions().notes)) == uneven
+    assert ("spread over “batch”" in str(analysis.predictions().notes)) == uneven
     assert not adjusted.warnings
 
 
