@@ -15,6 +15,8 @@ ALL_GROUPS = "All groups"
 PREDICTION = "prediction"
 # With more values than this, a column serves as the labels only if they repeat.
 FEW_VALUES = 100
+# The class of the samples that are in no saved group.
+UNGROUPED = "rest"
 DRAWN_LABELS = "These labels were drawn from the data, so a high accuracy does not make them real."
 
 
@@ -116,7 +118,7 @@ def _can_label(column: pd.Series) -> bool:
 
 
 def rest_name(groups: list[Group]) -> str:
-    return "rest" if all(group.name != "rest" for group in groups) else "other samples"
+    return UNGROUPED if all(group.name != UNGROUPED for group in groups) else "other samples"
 
 
 def _classes(groups: list[Group], names: pd.Index) -> pd.Categorical:

@@ -43,9 +43,11 @@ def follows(batches: Term, model: Model, means: Any = None) -> bool:
 def label_doubts(analysis: Analysis) -> list[str]:
     """A warning if the labels follow a batch that the recipe leaves in the values."""
     labelled = np.flatnonzero(analysis.classes.labelled)
-    classes = class_term(analysis.column(str(analysis.label)).iloc[labelled]).columns()
+    named = analysis.label, analysis.record.recipe.batch
+    if not (terms := list(batch_terms(analysis, labelled, named))):
+        return []
+    classes = Term("", analysis.classes.codes[labelled], analysis.classes.names).columns()
     model = Model(np.zeros(len(labelled), dtype=int), classes, classes.shape[1])
-    terms = batch_terms(analysis, labelled, (analysis.label, analysis.record.recipe.batch))
     names = [f"“{term.name}”" for term in terms if follows(term, model)]
     warning = (
         f"The labels are unevenly spread over {listed(names)}, so the classifier may have learnt "

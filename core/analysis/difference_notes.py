@@ -79,7 +79,7 @@ def table_notes(analysis: Analysis, table: pd.DataFrame, evidence: Evidence) -> 
 
 def _hidden_batches(
     analysis: Analysis, question: Question, plan: Plan, samples: np.ndarray
-) -> list[str]:
+) -> Iterator[str]:
     """Technical columns that nobody asked about, and that wholly or partly follow the question."""
     named = {term.name for term in (*question.terms, *question.covariates, *question.implied)}
     tested, means = question.columns()[1][plan.samples], averaging(plan.units)
@@ -89,13 +89,16 @@ def _hidden_batches(
             wholly.append(f"“{term.name}”")
         elif follows(term, plan.model, means):
             partly.append(f"“{term.name}”")
-    doubts = {
-        f"cannot be told apart from {listed(wholly)} in these samples. Any of these differences "
-        "may be technical.": wholly,
-        f"is unevenly spread over {listed(partly)}, so some of these differences may be technical. "
-        "Adjust for that before you trust them.": partly,
-    }
-    return [Doubt(f"{question.name} {doubt}") for doubt, names in doubts.items() if names]
+    if wholly:
+        yield Doubt(
+            f"{question.name} cannot be told apart from {listed(wholly)} in these samples. Any of "
+            "these differences may be technical."
+        )
+    if partly:
+        yield Doubt(
+            f"{question.name} is unevenly spread over {listed(partly)}, so some of these "
+            "differences may be technical. Adjust for that before you trust them."
+        )
 
 
 def _detection_notes(names: pd.Series, table: pd.DataFrame) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from core.analysis.columns import drawn_columns
+from core.analysis.columns import UNGROUPED, drawn_columns
 from core.analysis.decisions import known_class, require_column
 from core.analysis.sample_groups import CLUSTERING_WORDS, class_group
 from core.common.arguments import several
@@ -119,7 +119,7 @@ def settled(analysis: Analysis, options: DifferenceOptions) -> DifferenceOptions
 
 def likely_reference(levels: Sequence[str]) -> str | None:
     """The class whose name says that it is the control, if there is one."""
-    named = [name for name in levels if name == "rest"]
+    named = [name for name in levels if name == UNGROUPED]
     named += [name for name in levels if _CONTROL.fullmatch(name.lower())]
     return named[0] if named and len(levels) > 1 else None
 

@@ -49,14 +49,14 @@ def higher_genes(
 
 
 def marker_names(analysis: Analysis, members: np.ndarray) -> tuple[str, ...]:
-    return tuple(marker.name for marker in _best_markers(analysis, members))
+    return tuple(marker.name for marker in _best_markers(analysis, members, ~members))
 
 
 def default_names(
     analysis: Analysis, members: np.ndarray, others: list[np.ndarray]
 ) -> Iterator[str]:
     """Best first. A marker that one of the `others` shares needs a second that sets it apart."""
-    if not (markers := _strong(_best_markers(analysis, members))):
+    if not (markers := _strong(_best_markers(analysis, members, ~members))):
         return
     values, genes = analysis.prepared.values, np.array([marker.row for marker in markers])
     means = np.array([_means(values, part, genes) for part in (members, *others)])
@@ -66,17 +66,18 @@ def default_names(
     for marker, rivals in sharing:
         if rivals.any():
             near = np.any([others[at] for at in np.flatnonzero(rivals)], axis=0)
-            higher, lower = (
-                _best_markers(analysis, *two) for two in ((members, near), (near, members))
-            )
-            for second in _strong([*higher, *lower]):
-                if second.name != marker.name:
-                    joint = (
-                        f"and {second.name} high"
-                        if second in higher
-                        else f"high, {second.name} low"
-                    )
-                    yield f"{marker.name} {joint}"
+            yield from _paired_names(analysis, marker.name, members, near)
+
+
+def _paired_names(
+    analysis: Analysis, first: str, members: np.ndarray, rivals: np.ndarray
+) -> Iterator[str]:
+    higher = _best_markers(analysis, members, rivals)
+    lower = _best_markers(analysis, rivals, members)
+    for second in _strong([*higher, *lower]):
+        if second.name != first:
+            pattern = "{} and {} high" if second in higher else "{} high, {} low"
+            yield pattern.format(first, second.name)
 
 
 def _strong(markers: list[_Marker]) -> list[_Marker]:
@@ -84,9 +85,7 @@ def _strong(markers: list[_Marker]) -> list[_Marker]:
     return [marker for marker in markers if marker.effect >= least]
 
 
-def _best_markers(
-    analysis: Analysis, members: np.ndarray, others: np.ndarray | None = None
-) -> list[_Marker]:
+def _best_markers(analysis: Analysis, members: np.ndarray, others: np.ndarray) -> list[_Marker]:
     """Among the best, genes with one symbol come first: a probe's number tells nothing."""
 
     def best() -> list[_Marker]:
@@ -100,7 +99,7 @@ def _best_markers(
     # A new cut or name is an edit of the study too, but changes no gene's name.
     record = analysis.record
     names = record.id, record.revisions.get("genes", record.revision)
-    sides = np.packbits([members, ~members if others is None else others])
+    sides = np.packbits([members, others])
     return analysis.memoised("subtype marker names", best, names, sides)
 
 

@@ -82,17 +82,18 @@ def presence_evidence(
     gap = find_gap(score)
     matches = not gap.upper.all() and np.corrcoef(gap.upper, members)[0, 1] >= LEAST_MATCH
     thin = gap.thin_p <= ALPHA or gap.separation >= WIDE_GAP
+    unlike = int(strangers[members].sum())
+    foreign = size - unlike < LEAST_FAMILIAR * size
     # Another platform blurs the score, so the study's own genes may show the gap in its place.
-    apart = bool(matches and gap.p_value <= alpha and (thin or distinct(gap.upper)))
+    apart = not foreign and bool(matches and gap.p_value <= alpha and (thin or distinct(gap.upper)))
     text = f"{nearest}, but no clear gap parts them from the others."
     if apart:
         text = (
             f"{nearest}. The classifier’s score parts the samples into two sets, "
             f"{gap.separation:.1f} standard deviations apart ({p_text(gap.p_value)})."
         )
-    unlike = int(strangers[members].sum())
-    if foreign := size - unlike < LEAST_FAMILIAR * size:
-        apart, text = False, f"{nearest}, but {unlike:,} of them are unlike the first study’s."
+    elif foreign:
+        text = f"{nearest}, but {unlike:,} of them are unlike the first study’s."
     if known is None or min(np.sum(known.sides == side) for side in (0, 1)) < FEWEST_EACH_SIDE:
         return Presence(Evidence(apart, text, gap.p_value), all_strangers=foreign)
     labelled = known.sides >= 0
